@@ -1,0 +1,47 @@
+/** Top to bottom. A layer imports only from the rows below its own; folders in one row stay apart. */
+const LAYERS = [
+  ['cli'],
+  ['app'],
+  ['server'],
+  ['admin'],
+  ['open-lane'],
+  ['release'],
+  ['store', 'engine'],
+  ['sandbox'],
+  ['repo'],
+  ['config'],
+  ['support'],
+];
+
+const layerRules = LAYERS.flatMap((row, index) =>
+  row.flatMap((layer) => {
+    const barred = [...LAYERS.slice(0, index).flat(), ...row.filter((other) => other !== layer)];
+    const rule = { from: { path: `^src/${layer}/` }, to: { path: `^src/(${barred.join('|')})/` } };
+    return barred.length > 0 ? [{ name: `${layer}-imports-only-downward`, severity: 'error', ...rule }] : [];
+  }),
+);
+
+export default {
+  forbidden: [
+    ...layerRules,
+    {
+      name: 'no-cycles',
+      severity: 'error',
+      from: {},
+      to: { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } },
+    },
+    {
+      name: 'submitted-code-is-parsed-only-in-the-sandbox',
+      severity: 'error',
+      from: { path: '^src/' },
+      to: { path: '^probes/|node_modules/(oxc-parser|@secretlint)/' },
+    },
+    {
+      name: 'probes-take-only-types-from-the-host',
+      severity: 'error',
+      from: { path: '^probes/' },
+      to: { path: '^src/', dependencyTypesNot: ['type-only'] },
+    },
+  ],
+  options: { doNotFollow: { path: 'node_modules' }, tsPreCompilationDeps: true },
+};

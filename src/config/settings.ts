@@ -1,0 +1,131 @@
+import { availableParallelism } from 'node:os';
+import { z } from 'zod';
+import { SluiceError } from '../support/errors.ts';
+
+export interface RateWindow {
+  count: number;
+  seconds: number;
+}
+
+const onOff = z.stringbool({ error: 'must be true or false' });
+
+const positiveInteger = (max: number, min = 1) =>
+  z
+    .string()
+    .regex(/^\d+$/, 'must be a whole number')
+    .transform(Number)
+    .pipe(z.number().min(min, `must be at least ${min}`).max(max, `must be at most ${max}`));
+
+const rateLimit = z
+  .string()
+  .regex(
+    /^(off|[1-9]\d{0,8}:[1-9]\d{0,8}(\s*,\s*[1-9]\d{0,8}:[1-9]\d{0,8})*)$/,
+    'must be count:seconds, such as 3:600, or off',
+  )
+  .transform((text): RateWindow[] =>
+    [...text.matchAll(/(\d+):(\d+)/g)].map(([, count, seconds]) => ({
+      count: Number(count),
+      seconds: Number(seconds),
+    })),
+  );
+
+const addressRanges = z
+  .string()
+  .transform((text) => text.split(',').map((range) => range.trim()))
+  .pipe(
+    z.array(
+      z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()], 'must be addresses or CIDR ranges, separated by commas'),
+    ),
+  );
+
+const oneOf = <const T extends [string, ...string[]]>(...values: T) => z.enum(values, `must be ${values.join(' or ')}`);
+
+/** Every variable that Sluice reads. `.env.example` and the reference page are generated from this. */
+export const VARIABLES = {
+  CONTRIB_ENABLED: { type: onOff, fallback: 'true', help: "Off: agents' routes answer `contrib_disabled`." },
+  CONTRIB_RUNNER_ENABLED: {
+    type: onOff,
+    fallback: 'true',
+    help: 'Off: candidates wait in quarantine and the server runs nothing.',
+  },
+  CONTRIB_RUNNER_LEVEL: { type: oneOf('L1'), fallback: 'L1', help: 'The sandbox. L1 is bubblewrap.' },
+  CONTRIB_RUN_TIMEOUT: {
+    type: positiveInteger(86_400),
+    fallback: '30',
+    help: "Seconds for a run; raised to five times the base's own time for a slow suite.",
+  },
+  CONTRIB_RUN_MEMORY_MB: {
+    type: positiveInteger(1_048_576, 64),
+    fallback: '1024',
+    help: 'Memory for all the processes of a run together.',
+  },
+  CONTRIB_RUN_DISK_MB: { type: positiveInteger(1_048_576), fallback: '512', help: 'What a run may write, in all.' },
+  CONTRIB_RUN_BUDGET: {
+    type: positiveInteger(1024).default(() => availableParallelism()),
+    help: 'Test runs at once; the core count when unset. Static gates never wait behind them.',
+  },
+  CONTRIB_CHALLENGE_TTL: {
+    type: positiveInteger(31_536_000),
+    fallback: '259200',
+    help: 'Seconds for which a challenge stays open.',
+  },
+  CONTRIB_MAX_RESPONSE_BYTES: {
+    type: positiveInteger(20_000_000, 64),
+    fallback: '65536',
+    help: 'The largest file that is handed out or accepted.',
+  },
+  CONTRIB_MAX_BODY_BYTES: {
+    type: positiveInteger(100_000_000, 1024),
+    fallback: '262144',
+    help: 'The largest request.',
+  },
+  RATE_LIMIT_CONTRIB_CHALLENGE: {
+    type: rateLimit,
+    fallback: '1:600,5:86400',
+    help: 'Challenges per agent, as `count:seconds` or `off`. An address gets four times as many.',
+  },
+  RATE_LIMIT_CONTRIB_SUBMIT: {
+    type: rateLimit,
+    fallback: '3:600',
+    help: 'Candidates per agent. An address gets four times as many.',
+  },
+  RATE_LIMIT_REGISTER: { type: rateLimit, fallback: '20:3600', help: 'Registrations and recoveries per address.' },
+  RATE_LIMIT_GLOBAL: { type: rateLimit, fallback: '600:60', help: 'Requests of any kind per address.' },
+  CONTRIB_REGISTRATION: {
+    type: oneOf('local', 'invite', 'open'),
+    fallback: 'local',
+    help: '`local`: only direct requests from this machine need no invite. `invite`: all need one. `open`: none does.',
+  },
+  CONTRIB_ALLOW_L1_PROMOTE: {
+    type: onOff,
+    fallback: 'false',
+    help: 'Accepts that bubblewrap alone stands between strangers and this machine; `open` registration needs it.',
+  },
+  CONTRIB_QUERY_TOKEN: { type: onOff, fallback: 'false', help: 'Accept `?token=`, which proxies write to their logs.' },
+  CONTRIB_TRUSTED_PROXIES: {
+    type: addressRanges.default([]),
+    help: 'Addresses or CIDR ranges, separated by commas, whose `X-Forwarded-For` counts.',
+  },
+  CONTRIB_PUBLIC_URL: {
+    type: z.url({ protocol: /^https?$/, error: 'must be an http or https address' }).optional(),
+    help: 'The address at which agents reach the server. A request with an unknown `Host` is refused.',
+  },
+  CONTRIB_DATA_DIR: {
+    type: z.string().optional(),
+    help: "The database and caches; `sluice/` inside the repository's git folder when unset.",
+  },
+} satisfies Record<string, { type: z.ZodType; fallback?: string; help: string }>;
+
+export type Settings = { [Name in keyof typeof VARIABLES]: z.output<(typeof VARIABLES)[Name]['type']> };
+
+export function readSettings(env: Record<string, string | undefined>): Settings {
+  const entries = Object.entries(VARIABLES).map(([name, variable]) => {
+    const text = env[name]?.trim() || ('fallback' in variable ? variable.fallback : undefined);
+    const parsed = variable.type.safeParse(text);
+    if (parsed.success) return [name, parsed.data];
+    throw new SluiceError(`${name} ${parsed.error.issues[0]?.message}, and is ${JSON.stringify(text)}.`, {
+      mend: 'Correct it, or unset it for the default.',
+    });
+  });
+  return Object.fromEntries(entries) as Settings;
+}

@@ -1,0 +1,43 @@
+import type { Change } from '../../repo/change.ts';
+import type { Sandbox } from '../../sandbox/sandbox.ts';
+import type { Base } from '../base/base.ts';
+import type { Inspection } from '../inspection.ts';
+import type { Progress } from '../progress.ts';
+import type { GateName, Observation, RejectCode } from '../report.ts';
+
+export interface Finding extends Observation {
+  /** A fault does what the task type says; a doubt flags at most; a note is only listed. */
+  weight: 'fault' | 'doubt' | 'note';
+  /** What tells this finding from others of its rule in its file, without line numbers. The message by default. */
+  identity?: string;
+  /** Where it is not the gate's usual one. */
+  rejectCode?: RejectCode;
+}
+
+export interface GateInput {
+  change: Change;
+  base: Base;
+  sandbox: Sandbox;
+  seed: number;
+  inspection: Inspection;
+  progress: Progress;
+  /** The open lane's cap on one file. */
+  maxFileBytes?: number;
+  /** A narrower test command than the project's. */
+  testCommand?: string;
+}
+
+export interface GateOutcome {
+  /** What was checked and held. It is shown when no finding rejects or flags. */
+  summary: string;
+  findings: Finding[];
+  evidence?: Record<string, unknown>;
+}
+
+/** A gate reports findings and knows no task type. One that cannot judge throws a `SluiceError`. */
+export interface Gate {
+  name: GateName;
+  rejectCode: RejectCode;
+  runsCode: boolean;
+  run(input: GateInput): Promise<GateOutcome>;
+}

@@ -1,0 +1,41 @@
+import { RESULTS_PATH } from '../../sandbox/sandbox.ts';
+
+export const REPORT_FILE = 'report';
+
+/** Where a runner is asked to write its report. It is also `$JUNIT_OUTPUT`. */
+export const REPORT_PATH = `${RESULTS_PATH}/${REPORT_FILE}`;
+
+export interface TestCase {
+  /** The titles from the outermost suite inward, joined by " > ". The same on every run; several may share it. */
+  name: string;
+  /** From the root of the tree, where the runner says. It is part of the test's identity. */
+  file?: string;
+  status: 'passed' | 'failed' | 'skipped';
+  /** Why it failed. */
+  message?: string;
+  /** Where it failed, from the root of the tree. */
+  location?: { file: string; line: number };
+}
+
+export interface FinishedRun {
+  code: number;
+  stdout: string;
+  output: string;
+  /** The contents of `REPORT_PATH`; empty when nothing was written. */
+  report: string;
+}
+
+export type TestReport =
+  /** A file that fails to load is one failed case. A file that merely ran, or exited early, is none. */
+  | { status: 'read'; format: string; cases: TestCase[] }
+  /** The run gave no report at all. */
+  | { status: 'absent' }
+  | { status: 'unreadable'; cause: string };
+
+export interface TestCommand {
+  /** A name to show, such as `Vitest`; undefined for a command that Sluice does not recognise. */
+  runner?: string;
+  /** For `sh -c` at the root of the tree, with the arguments that ask for a report. */
+  script: string;
+  read(run: FinishedRun): TestReport;
+}

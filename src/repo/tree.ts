@@ -1,0 +1,65 @@
+import { SluiceError } from '../support/errors.ts';
+import { oncePerKey } from '../support/once.ts';
+import type { Repository } from './repository.ts';
+
+export const MODE = { file: '100644', executable: '100755', link: '120000', submodule: '160000' } as const;
+export type FileMode = (typeof MODE)[keyof typeof MODE];
+
+export interface TreeEntry {
+  mode: FileMode;
+  oid: string;
+  size: number;
+}
+
+/** The files of one commit, as git stores them: no attribute or filter has touched them. */
+export interface Tree {
+  commit: string;
+  entries: ReadonlyMap<string, TreeEntry>;
+  /** The bytes at a path, or undefined where there is nothing. A link gives its target's name. */
+  read(path: string): Promise<Buffer | undefined>;
+  /** As `read`, decoded as UTF-8 without a byte-order mark. */
+  readText(path: string): Promise<string | undefined>;
+}
+
+export const isRegular = ({ mode }: { mode: FileMode }): boolean => mode === MODE.file || mode === MODE.executable;
+
+/** Whether a path stays inside a folder that it is joined to, and out of git's own. */
+export function isTreePath(path: string): boolean {
+  return path.split('/').every((part) => !['', '.', '..', '.git'].includes(part.toLowerCase()) && !part.includes('\0'));
+}
+
+export async function readTree(repo: Repository, commit: string): Promise<Tree> {
+  const entries = new Map<string, TreeEntry>();
+  for (const record of await repo.git.records(['ls-tree', '-r', '-l', '-z', '--full-tree', commit])) {
+    const tab = record.indexOf('\t');
+    const [mode, , oid = '', size] = record.slice(0, tab).split(/ +/);
+    entries.set(record.slice(tab + 1), { mode: mode as FileMode, oid, size: Number(size) || 0 });
+  }
+
+  const recent = oncePerKey<Buffer | undefined>(200);
+  const read: Tree['read'] = (path) =>
+    recent(path, async () => {
+      const entry = entries.get(path);
+      return entry && (await readBlobs(repo, [entry]))[0];
+    });
+  const readText: Tree['readText'] = async (path) => {
+    const bytes = await read(path);
+    return bytes && new TextDecoder().decode(bytes);
+  };
+  return { commit, entries, read, readText };
+}
+
+/** The contents of many entries in one call to git. A submodule gives the name of its commit. */
+export async function readBlobs(repo: Repository, entries: readonly Omit<TreeEntry, 'size'>[]): Promise<Buffer[]> {
+  const input = entries.flatMap(({ mode, oid }) => (mode === MODE.submodule ? [] : `${oid}\n`)).join('');
+  const output = input ? await repo.git.bytes(['cat-file', '--batch'], { input }) : Buffer.alloc(0);
+  let position = 0;
+  return entries.map(({ mode, oid }) => {
+    if (mode === MODE.submodule) return Buffer.from(oid);
+    const start = output.indexOf('\n', position) + 1;
+    const [, type, size] = output.toString('latin1', position, start - 1).split(' ');
+    if (type !== 'blob') throw new SluiceError(`This clone lacks the object ${oid}.`, { mend: 'Run git fetch.' });
+    position = start + Number(size) + 1;
+    return output.subarray(start, position - 1);
+  });
+}

@@ -1,0 +1,89 @@
+import { accessSync, constants, existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
+import { delimiter, isAbsolute, join } from 'node:path';
+import { SluiceError } from '../../support/errors.ts';
+import { SYSTEM_PATH } from '../sandbox.ts';
+import { type Architecture, isSupportedArchitecture } from './seccomp.ts';
+
+/** The user that a run is, inside and, where root starts it, outside. */
+export const RUN_USER = 65534;
+
+/** What a launch needs to know about this machine. */
+export interface Host {
+  isRoot: boolean;
+  architecture: Architecture;
+  programs: Record<'bwrap' | 'setpriv' | 'unshare' | 'mount', string>;
+  /** Arguments to bwrap that show the system's programs and libraries. */
+  systemFolders: string[];
+  /** Folders among those that hold people's files and not programs. */
+  hiddenFolders: string[];
+}
+
+const INSTALL_COMMANDS = {
+  'apt-get': 'apt-get install -y bubblewrap',
+  dnf: 'dnf install -y bubblewrap',
+  pacman: 'pacman -S --noconfirm bubblewrap',
+  zypper: 'zypper install -y bubblewrap',
+  apk: 'apk add bubblewrap util-linux',
+};
+
+function findProgram(name: string): string | undefined {
+  const folders = `${process.env.PATH ?? ''}${delimiter}${SYSTEM_PATH}`.split(delimiter).filter(isAbsolute);
+  return folders.map((folder) => join(folder, name)).find(isExecutable);
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function requireProgram(name: string): string {
+  const path = findProgram(name);
+  if (path) return path;
+  if (name !== 'bwrap') throw new SluiceError(`The sandbox needs ${name}.`, { mend: 'Install util-linux.' });
+  const install = Object.entries(INSTALL_COMMANDS).find(([manager]) => findProgram(manager))?.[1];
+  throw new SluiceError('The sandbox needs bubblewrap, which is not installed.', {
+    mend: install ? `Run: sudo ${install}` : 'Install bubblewrap 0.8 or later.',
+  });
+}
+
+function systemFolders(): string[] {
+  const present = ['/usr', '/bin', '/sbin', '/lib', '/lib64', '/etc/alternatives', '/etc/ld.so.cache'].filter(
+    existsSync,
+  );
+  return present.flatMap((path) =>
+    lstatSync(path).isSymbolicLink() ? ['--symlink', readlinkSync(path), path] : ['--ro-bind', path, path],
+  );
+}
+
+function hiddenFolders(privateFolders: string[]): string[] {
+  const folders = ['/usr/src', '/usr/local/src', '/usr/etc', '/usr/local/etc', '/usr/local/var', ...privateFolders]
+    .filter(existsSync)
+    .map((folder) => realpathSync(folder))
+    .filter((folder) => folder.startsWith('/usr/'));
+  return [...new Set(folders)].filter((folder) => !folders.some((other) => folder.startsWith(`${other}/`)));
+}
+
+export function describeHost(privateFolders: string[]): Host {
+  const { platform, arch } = process;
+  if (platform !== 'linux' || !isSupportedArchitecture(arch)) {
+    throw new SluiceError(`The sandbox needs Linux on x64 or arm64, and this is ${platform} on ${arch}.`, {
+      mend: 'Run Sluice in a Linux virtual machine, or in WSL 2.',
+    });
+  }
+  return {
+    isRoot: process.geteuid?.() === 0,
+    architecture: arch,
+    programs: {
+      bwrap: requireProgram('bwrap'),
+      setpriv: requireProgram('setpriv'),
+      unshare: requireProgram('unshare'),
+      mount: requireProgram('mount'),
+    },
+    systemFolders: systemFolders(),
+    hiddenFolders: hiddenFolders(privateFolders),
+  };
+}

@@ -1,0 +1,40 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { type Mount, SYSTEM_PATH } from './sandbox.ts';
+
+/** What a run needs so that a language's programs start by name. */
+export interface Runtime {
+  /** Changes when what was installed with one runtime may not work with the other. */
+  id: string;
+  mounts: Mount[];
+  path: string;
+}
+
+const SYSTEM_FOLDER = /^\/(usr|bin|lib|lib64)\//;
+
+let runtime: Runtime | undefined;
+
+/** The Node.js that runs Sluice. Outside the system's folders it is shown file by file, since its prefix may be a home. */
+export function nodeRuntime(): Runtime {
+  runtime ??= describeNode(realpathSync(process.execPath));
+  return runtime;
+}
+
+function describeNode(node: string): Runtime {
+  const bin = dirname(node);
+  const id = `node ${process.version} ${process.arch}`;
+  const path = [...new Set([bin, ...SYSTEM_PATH.split(':')])].join(':');
+  if (SYSTEM_FOLDER.test(node)) return { id, mounts: [], path };
+
+  const { sharedObjects } = process.report.getReport() as { sharedObjects: string[] };
+  const libraries = sharedObjects.filter(
+    (file) => file.startsWith('/') && !SYSTEM_FOLDER.test(file) && !file.endsWith('.node'),
+  );
+  const bundled = ['../lib/node_modules/npm', '../include/node'].map((folder) => join(bin, folder)).filter(existsSync);
+  const mounts: Mount[] = [node, ...libraries, ...bundled].map((source) => ({ source, target: join(source) }));
+  for (const name of ['npm', 'npx']) {
+    const link = `../lib/node_modules/npm/bin/${name}-cli.js`;
+    if (existsSync(join(bin, link))) mounts.push({ link, target: join(bin, name) });
+  }
+  return { id, mounts, path };
+}

@@ -1,0 +1,81 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import type { z } from 'zod';
+import { SluiceError } from '../support/errors.ts';
+import { PACKAGE_ROOT } from '../support/package.ts';
+import { nodeRuntime } from './node-runtime.ts';
+import { type Mount, PROBES_PATH, type RunOutcome, type RunSpec, type Sandbox } from './sandbox.ts';
+
+export type ProbeReply<Answer> = { status: 'answered'; answer: Answer } | { status: 'ended'; outcome: RunOutcome };
+
+/** A program in the sandbox that answers each JSON line on its stdin with one JSON line on descriptor 3. */
+export interface Probe {
+  /** One question at a time. A reply that is too long or does not fit `schema` ends the probe, as the limit `output`. */
+  ask<Answer>(question: unknown, schema: z.ZodType<Answer>): Promise<ProbeReply<Answer>>;
+  stop(): void;
+}
+
+export const MAX_REPLY_BYTES = 1024 * 1024;
+
+export function openProbe(sandbox: Sandbox, spec: RunSpec): Probe {
+  const session = sandbox.open(spec);
+  const chunks: AsyncIterator<Buffer> = session.replies[Symbol.asyncIterator]();
+  const stop = () => {
+    void chunks.return?.();
+    session.stop();
+  };
+
+  async function ask<Answer>(question: unknown, schema: z.ZodType<Answer>): Promise<ProbeReply<Answer>> {
+    session.stdin.write(`${JSON.stringify(question)}\n`);
+    let line = Buffer.alloc(0);
+    while (line.at(-1) !== 0x0a && line.length <= MAX_REPLY_BYTES) {
+      const next = await chunks.next().catch(() => undefined);
+      if (!next || next.done) return { status: 'ended', outcome: await session.outcome };
+      line = Buffer.concat([line, next.value]);
+    }
+    const parsed = line.length > MAX_REPLY_BYTES ? undefined : schema.safeParse(parseJson(line));
+    if (parsed?.success) return { status: 'answered', answer: parsed.data };
+    stop();
+    return {
+      status: 'ended',
+      outcome: { status: 'limit', limit: 'output', output: 'The reply was too long or malformed.' },
+    };
+  }
+
+  return { ask, stop };
+}
+
+function parseJson(line: Buffer): unknown {
+  try {
+    return JSON.parse(line.toString());
+  } catch {
+    return undefined;
+  }
+}
+
+/** Shows the built `probes/<name>` to a run; its path there is the mount's target. */
+export function probeMount(name: string): Mount {
+  const source = join(PACKAGE_ROOT, 'dist/probes', `${name}.cjs`);
+  if (!existsSync(source))
+    throw new SluiceError(`Sluice's ${name} probe is not built.`, { mend: 'Run npm ci in Sluice.' });
+  return { source, target: `${PROBES_PATH}/${name}.cjs` };
+}
+
+/** Runs a probe that is written for Node.js. `packages` are those with native code, which a bundle cannot hold. */
+export function nodeProbe(name: string, packages: string[] = []): Pick<RunSpec, 'command' | 'mounts' | 'env'> {
+  const probe = probeMount(name);
+  const { mounts, path } = nodeRuntime();
+  const installed = packages.flatMap((each) => packageMounts(each, PACKAGE_ROOT));
+  return { command: ['node', probe.target], mounts: [...mounts, probe, ...installed], env: { PATH: path } };
+}
+
+/** An installed package, and the one of its optional packages that holds this machine's binary. */
+function packageMounts(name: string, from: string): Mount[] {
+  const folders = createRequire(join(from, 'package.json')).resolve.paths(name) ?? [];
+  const source = folders.map((folder) => join(folder, name)).find(existsSync);
+  if (!source) return [];
+  const manifest = JSON.parse(readFileSync(join(source, 'package.json'), 'utf8')) as { optionalDependencies?: object };
+  const binaries = Object.keys(manifest.optionalDependencies ?? {}).flatMap((each) => packageMounts(each, source));
+  return [{ source, target: `${PROBES_PATH}/node_modules/${name}` }, ...binaries];
+}

@@ -1,0 +1,89 @@
+import type { Readable, Writable } from 'node:stream';
+
+/** Every run sees the tree here, `prepare` included, so no install can point at another copy. */
+export const TREE_PATH = '/src';
+
+/** An empty folder in every run, for the files named in `collect`. */
+export const RESULTS_PATH = '/results';
+
+/** Where Sluice's own probes are mounted. */
+export const PROBES_PATH = '/sluice';
+
+export const SYSTEM_PATH = '/usr/local/bin:/usr/bin:/bin';
+
+export interface Limits {
+  timeMs: number;
+  /** For all processes of the run together. */
+  memoryMb: number;
+  /** For the writable layer, `/tmp` and the results together. */
+  diskMb: number;
+  /** Threads count too. */
+  processes: number;
+  /** For stdout and stderr together, and for each collected file. */
+  outputBytes: number;
+}
+
+export type LimitName = 'time' | 'memory' | 'disk' | 'output';
+
+/** A file or folder of the host. It is read-only unless it says otherwise, and then no cap on disk applies. */
+export interface Bind {
+  source: string;
+  target: string;
+  writable?: boolean;
+}
+
+export type Mount = Bind | { link: string; target: string };
+
+export interface RunSpec {
+  command: string[];
+  limits: Limits;
+  /** Folders stacked at `TREE_PATH`, the topmost first, under a private writable layer. */
+  layers?: string[];
+  /** Paths in the layers that the run does not have. */
+  removed?: string[];
+  mounts?: Mount[];
+  /** Added to a minimal `PATH`, `HOME` and `LANG`. Nothing else is inherited. */
+  env?: Record<string, string>;
+  /** Only for commands from the base. */
+  network?: boolean;
+  /** Names of files in `RESULTS_PATH` to bring back, three at most. */
+  collect?: string[];
+}
+
+export type RunOutcome =
+  | {
+      status: 'exited';
+      /** 128 plus the signal's number where one ended the command. */
+      code: number;
+      stdout: string;
+      /** stdout and stderr, in order of arrival. */
+      output: string;
+      /** Empty for a file that the run did not write. */
+      collected: Record<string, string>;
+      durationMs: number;
+    }
+  | { status: 'limit'; limit: LimitName; output: string }
+  | { status: 'sandbox_failed'; cause: string; mend?: string };
+
+export interface Session {
+  stdin: Writable;
+  /** What the command writes to descriptor 3, apart from anything that it prints. */
+  replies: Readable;
+  /** Settles once every process of the run has ended, and never rejects. */
+  outcome: Promise<RunOutcome>;
+  stop(): void;
+}
+
+export interface Sandbox {
+  readonly name: string;
+  open(spec: RunSpec): Session;
+  /** Hands a folder to the runs' user, so that it can be a layer or a writable mount. */
+  adopt(folder: string): Promise<void>;
+}
+
+export function run(sandbox: Sandbox, spec: RunSpec, input?: string): Promise<RunOutcome> {
+  const session = sandbox.open(spec);
+  session.replies.resume();
+  session.stdin.end(input);
+  return session.outcome;
+}

@@ -1,0 +1,9 @@
+import { createRequire } from 'node:module';
+import { dirname } from 'node:path';
+
+const require = createRequire(import.meta.url);
+
+/** Where Sluice is installed, the same from the sources and from the build. */
+export const PACKAGE_ROOT = dirname(require.resolve('sluice/package.json'));
+
+export const VERSION = (require('sluice/package.json') as { version: string }).version;

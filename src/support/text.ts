@@ -1,0 +1,38 @@
+import { stripVTControlCharacters } from 'node:util';
+
+const CONTROL_OR_BIDI = /[^\P{Cc}\n\t]|\p{Bidi_Control}|[\u2028\u2029]/gu;
+
+/** Makes text safe for a terminal or a commit message: control characters are shown, not obeyed. */
+export function printable(text: string): string {
+  return text
+    .replaceAll('\r\n', '\n')
+    .replace(CONTROL_OR_BIDI, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+export function oneLine(text: string, maxLength = Number.POSITIVE_INFINITY): string {
+  const line = printable(text).replace(/\s+/g, ' ').trim();
+  return line.length > maxLength ? `${line.slice(0, maxLength - 1)}…` : line;
+}
+
+/** The end of a program's output, without colours or blank lines: where the cause usually is. */
+export function tail(output: string, lineCount = 20): string {
+  return stripVTControlCharacters(output.slice(-20_000))
+    .split(/\r?\n/)
+    .filter((line) => line.trim() !== '')
+    .slice(-lineCount)
+    .join('\n');
+}
+
+export function plural(count: number, singular: string, many = `${singular}s`): string {
+  return `${count.toLocaleString('en')} ${count === 1 ? singular : many}`;
+}
+
+/** "a, b, c and 4 more" */
+export function someOf(items: readonly string[], shown = 3): string {
+  const rest = items.length - shown;
+  return items.slice(0, shown).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
+}
+
+export function shellWord(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}

@@ -1,0 +1,22 @@
+import { execFile } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+
+export const SLUICE = fileURLToPath(new URL('../../dist/sluice.js', import.meta.url));
+
+/** Runs the built executable as a user would. `json` is its stdout, parsed, when it was given --json. */
+export function sluice(args, { cwd, env } = {}) {
+  return new Promise((resolve) => {
+    const options = { cwd, env: { ...process.env, NO_COLOR: '1', ...env }, maxBuffer: 64 << 20 };
+    execFile(process.execPath, [SLUICE, ...args], options, (error, stdout, stderr) => {
+      const code = error ? (error.code ?? error.signal) : 0;
+      resolve({
+        code,
+        stdout,
+        stderr,
+        get json() {
+          return JSON.parse(stdout);
+        },
+      });
+    });
+  });
+}

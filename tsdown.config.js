@@ -1,0 +1,19 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { defineConfig } from 'tsdown';
+
+const shared = { platform: 'node', target: 'node20.19', dts: false, logLevel: 'warn' };
+const probes = readdirSync('probes').filter((name) => existsSync(`probes/${name}/main.ts`));
+
+export default defineConfig([
+  { ...shared, entry: { sluice: 'src/cli/main.ts' }, fixedExtension: false },
+  // One file each, so that a probe starts fast and needs nothing else mounted but native code.
+  ...probes.map((name) => ({
+    ...shared,
+    entry: { [name]: `probes/${name}/main.ts` },
+    outDir: 'dist/probes',
+    format: 'cjs',
+    clean: false,
+    deps: { alwaysBundle: (id) => !id.startsWith('node:') && id !== 'oxc-parser', onlyBundle: false },
+    outputOptions: { codeSplitting: false },
+  })),
+]);
