@@ -114,6 +114,10 @@ export const VARIABLES = {
     type: z.string().optional(),
     help: "The database and caches; `sluice/` inside the repository's git folder when unset.",
   },
+  DATABASE_URL: {
+    type: z.string().optional(),
+    help: 'Must be unset: commands that use the database refuse it, so that data never goes where you do not expect.',
+  },
 } satisfies Record<string, { type: z.ZodType; fallback?: string; help: string }>;
 
 export type Settings = { [Name in keyof typeof VARIABLES]: z.output<(typeof VARIABLES)[Name]['type']> };

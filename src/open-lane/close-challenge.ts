@@ -1,0 +1,22 @@
+import type { Transaction } from '../store/store.ts';
+import { storable } from '../store/text.ts';
+
+export const candidateTopic = (candidateId: string): string => `candidate:${candidateId}`;
+
+/** Closes a challenge: all its candidates that are still in the running go `out`, but for the winner, which is left as it is. */
+export async function closeChallenge(
+  trx: Transaction,
+  challengeId: string,
+  { winner, reason }: { winner?: string; reason: string },
+): Promise<void> {
+  await trx.db.updateTable('challenges').set({ status: 'closed' }).where('id', '=', challengeId).execute();
+  const losers = await trx.db
+    .updateTable('candidates')
+    .set({ status: 'out', reason: storable(reason) })
+    .where('challenge_id', '=', challengeId)
+    .where('status', 'in', ['quarantined', 'validating', 'validated'])
+    .where('id', '!=', winner ?? '')
+    .returning('id')
+    .execute();
+  for (const { id } of losers) trx.announce(candidateTopic(id));
+}

@@ -1,0 +1,5 @@
+import { randomBytes } from 'node:crypto';
+
+export function newId(prefix: 'ch' | 'cand' | 'promo' | 'job' | 'req'): string {
+  return `${prefix}_${randomBytes(8).toString('hex')}`;
+}

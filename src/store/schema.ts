@@ -1,0 +1,10 @@
+import type { AgentTables } from './tables/agents.ts';
+import type { CandidatesTable } from './tables/candidates.ts';
+import type { ChallengesTable } from './tables/challenges.ts';
+import type { OperationTables } from './tables/operations.ts';
+
+/** Times are ISO 8601 text in UTC. Columns marked JSON hold its text. */
+export interface Database extends AgentTables, OperationTables {
+  challenges: ChallengesTable;
+  candidates: CandidatesTable;
+}

@@ -1,0 +1,90 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import Sqlite from 'better-sqlite3';
+import { type DatabaseConnection, SqliteDialect, SqliteDriver } from 'kysely';
+import { asSluiceError, SluiceError } from '../support/errors.ts';
+import type { Backend } from './dialect.ts';
+
+const BUSY_LIMIT_MS = 30_000;
+const BUSY_PAUSE_MS = 5;
+
+export async function sqliteBackend(dataDir: string): Promise<Backend> {
+  const location = join(dataDir, 'sluice.db');
+  const database = await openFile(dataDir, location).catch((error: unknown) => {
+    throw explained(error, location);
+  });
+
+  class Driver extends SqliteDriver {
+    // A deferred transaction that later wants to write fails at once when another process has written since.
+    override async beginTransaction(): Promise<void> {
+      await whenFree(database, () => database.exec('BEGIN IMMEDIATE'));
+    }
+
+    // SQLite rolls back by itself on a full disk, and a second rollback's error would hide that cause.
+    override async rollbackTransaction(connection: DatabaseConnection): Promise<void> {
+      if (database.inTransaction) await super.rollbackTransaction(connection);
+    }
+  }
+  class Dialect extends SqliteDialect {
+    override createDriver = () => new Driver({ database });
+  }
+  return { dialect: new Dialect({ database }), types: { bytes: 'blob', serial: 'integer' }, location };
+}
+
+async function openFile(dataDir: string, location: string): Promise<Sqlite.Database> {
+  await mkdir(dataDir, { recursive: true, mode: 0o700 });
+  // Made here so that it is private from the start; SQLite gives its other files the same mode. Only a new file may
+  // be opened: closing one that this process already uses would drop SQLite's locks on it.
+  await writeFile(location, '', { flag: 'wx', mode: 0o600 }).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EEXIST') throw error;
+  });
+  const database = new Sqlite(location);
+  try {
+    await whenFree(database, () => database.pragma('journal_mode = WAL'));
+    database.pragma('synchronous = FULL');
+    database.pragma('foreign_keys = ON');
+    database.prepare('SELECT count(*) FROM sqlite_master').get();
+    return database;
+  } catch (error) {
+    database.close();
+    throw error;
+  }
+}
+
+/** Waits for another writer without blocking the event loop, as SQLite's own time-out would. */
+async function whenFree(database: Sqlite.Database, write: () => unknown): Promise<void> {
+  const deadline = performance.now() + BUSY_LIMIT_MS;
+  for (;;) {
+    database.pragma('busy_timeout = 0');
+    try {
+      write();
+      return;
+    } catch (error) {
+      if (!codeOf(error).startsWith('SQLITE_BUSY')) throw error;
+      if (performance.now() > deadline) {
+        throw new SluiceError(`Another process has kept ${database.name} locked for ${BUSY_LIMIT_MS / 1000} seconds.`, {
+          mend: 'End that process, and try again.',
+        });
+      }
+    } finally {
+      database.pragma(`busy_timeout = ${BUSY_LIMIT_MS}`);
+    }
+    await sleep(BUSY_PAUSE_MS);
+  }
+}
+
+const codeOf = (error: unknown): string => (error instanceof Sqlite.SqliteError ? error.code : '');
+
+function explained(error: unknown, location: string): SluiceError {
+  if (error instanceof SluiceError) return error;
+  const { message } = asSluiceError(error);
+  if (/^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error))) {
+    return new SluiceError(`The database ${location} is damaged: ${message}.`, {
+      mend: 'Restore it from a copy, or move it away to start with an empty one.',
+    });
+  }
+  return new SluiceError(`The database ${location} cannot be opened: ${message}.`, {
+    mend: 'Make its folder writable for this user, or name another in CONTRIB_DATA_DIR.',
+  });
+}

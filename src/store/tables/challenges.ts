@@ -1,0 +1,55 @@
+import { type Kysely, type Selectable, sql } from 'kysely';
+import type { OpenLaneTaskType } from '../../config/repo-config.ts';
+import type { ColumnTypes } from '../dialect.ts';
+import type { Database } from '../schema.ts';
+import { primaryKey, required } from './columns.ts';
+
+export interface ChallengesTable {
+  id: string;
+  /** `reviewing` takes no more candidates, but those that it has may still be approved. */
+  status: 'open' | 'reviewing' | 'closed';
+  task_type: OpenLaneTaskType;
+  file_id: string;
+  path: string;
+  language: string;
+  /** The commit that the incumbent was read from. */
+  base_commit: string;
+  /** The incumbent's bytes, and their SHA-256. */
+  source: Buffer;
+  sha256: string;
+  /** JSON: the names of the tests that cover the file. */
+  tests_hint: string;
+  /** Where a candidate's tests go. */
+  tests_path: string;
+  created_at: string;
+  expires_at: string;
+}
+
+export type Challenge = Selectable<ChallengesTable>;
+
+export async function createChallengesTable({ schema }: Kysely<Database>, types: ColumnTypes): Promise<void> {
+  await schema
+    .createTable('challenges')
+    .addColumn('id', 'text', primaryKey)
+    .addColumn('status', 'text', required)
+    .addColumn('task_type', 'text', required)
+    .addColumn('file_id', 'text', required)
+    .addColumn('path', 'text', required)
+    .addColumn('language', 'text', required)
+    .addColumn('base_commit', 'text', required)
+    .addColumn('source', types.bytes, required)
+    .addColumn('sha256', 'text', required)
+    .addColumn('tests_hint', 'text', required)
+    .addColumn('tests_path', 'text', required)
+    .addColumn('created_at', 'text', required)
+    .addColumn('expires_at', 'text', required)
+    .execute();
+  await schema
+    .createIndex('one_open_challenge')
+    .unique()
+    .on('challenges')
+    .columns(['path', 'task_type'])
+    .where(sql.ref('status'), '=', 'open')
+    .execute();
+  await schema.createIndex('challenges_by_status').on('challenges').column('status').execute();
+}

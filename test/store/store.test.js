@@ -1,0 +1,79 @@
+import { statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, onTestFinished, test } from 'vitest';
+import { recordEvent, takeUnloggedEvents } from '../../src/store/events.ts';
+import { openStore } from '../../src/store/store.ts';
+import { storable } from '../../src/store/text.ts';
+import { systemClock } from '../../src/support/clock.ts';
+import { newFolder } from '../support/repos.js';
+
+async function open(dataDir = newFolder()) {
+  const store = await openStore({ dataDir, clock: systemClock });
+  onTestFinished(() => store.close());
+  return store;
+}
+
+test('only its owner can read the database', async () => {
+  const dataDir = join(newFolder(), 'data');
+  await open(dataDir);
+  const modes = ['', 'sluice.db', 'sluice.db-wal'].map((name) => statSync(join(dataDir, name)).mode & 0o777);
+  expect(modes).toEqual([0o700, 0o600, 0o600]);
+});
+
+test('stores that start at once migrate once, and lose no write', async () => {
+  const dataDir = newFolder();
+  const stores = await Promise.all([open(dataDir), open(dataDir), open(dataDir)]);
+  await stores[0].transaction(({ db }) => db.insertInto('keys').values({ name: 'count', value: '0' }).execute());
+  const increment = (store) =>
+    store.transaction(async ({ db }) => {
+      const { value } = await db.selectFrom('keys').select('value').executeTakeFirstOrThrow();
+      await db
+        .updateTable('keys')
+        .set({ value: String(Number(value) + 1) })
+        .execute();
+    });
+  await Promise.all(stores.flatMap((store) => Array.from({ length: 10 }, () => increment(store))));
+  expect(await stores[1].db.selectFrom('keys').select('value').execute()).toEqual([{ value: '30' }]);
+  expect(await stores[1].db.selectFrom('migrations').selectAll().execute()).toEqual([{ version: 1 }]);
+});
+
+test('a newer database is refused', async () => {
+  const dataDir = newFolder();
+  const store = await open(dataDir);
+  await store.transaction(({ db }) => db.insertInto('migrations').values({ version: 999 }).execute());
+  await expect(open(dataDir)).rejects.toThrow(/has version 999/);
+});
+
+test('a damaged database is named, and left as it is', async () => {
+  const dataDir = newFolder();
+  writeFileSync(join(dataDir, 'sluice.db'), 'not a database '.repeat(100));
+  await expect(open(dataDir)).rejects.toThrow(/sluice\.db is damaged/);
+  expect(statSync(join(dataDir, 'sluice.db')).size).toBe(1500);
+});
+
+test('events and announcements count only if their transaction commits', async () => {
+  const store = await open();
+  const heard = [];
+  store.listen('topic', () => heard.push('topic'));
+  const write = (data, fails) =>
+    store.transaction(async (trx) => {
+      await recordEvent(trx, 'contrib.promoted', data);
+      trx.announce('topic');
+      if (fails) throw new Error('undone');
+    });
+  await expect(write({ n: 1 }, true)).rejects.toThrow('undone');
+  await write({ n: 2 }, false);
+  expect(heard).toEqual(['topic']);
+  expect(await takeUnloggedEvents(store)).toMatchObject([{ name: 'contrib.promoted', data: { n: 2 } }]);
+  expect(await takeUnloggedEvents(store)).toEqual([]);
+});
+
+test('storable text survives UTF-8 and holds no NUL', () => {
+  const units = fc.array(fc.constantFrom(0, 0x61, 0xd83d, 0xde00, 0x44f)).map((codes) => String.fromCharCode(...codes));
+  const holds = (text) => Buffer.from(text).toString() === text && !text.includes('\0');
+  fc.assert(
+    fc.property(units, (text) => holds(storable(text)) && (!holds(text) || storable(text) === text)),
+    { seed: 1 },
+  );
+});
