@@ -1,0 +1,28 @@
+import { Command, InvalidArgumentError } from 'commander';
+
+/** What every command's options hold besides its own. */
+export interface CommonOptions {
+  repo?: string;
+  json?: boolean;
+}
+
+/**
+ * A command whose help ends in examples. Its file is loaded for every run of Sluice, so its action
+ * imports what it needs. It throws a `SluiceError` for a mistake, and sets `process.exitCode` otherwise.
+ */
+export function defineCommand(name: string, help: { summary: string; examples: [string, ...string[]] }): Command {
+  const heading = help.examples.length > 1 ? 'Examples' : 'Example';
+  return new Command(name)
+    .description(help.summary)
+    .addHelpText('after', `\n${heading}:\n${help.examples.map((example) => `  ${example}`).join('\n')}`);
+}
+
+/** A parser for an option's value. */
+export const wholeNumber =
+  (max: number, min = 0) =>
+  (text: string): number => {
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number from ${min} to ${max}.`);
+  };
+
+export const portNumber = wholeNumber(65_535);

@@ -1,0 +1,52 @@
+import { oneLine, plural, printable } from '../support/text.ts';
+import type { Look } from './output.ts';
+
+/** Text from anywhere as printable lines that fit after `indent` columns. A long word is left whole. */
+export function wrap(text: string, look: Look, indent = 0): string[] {
+  const lines: string[] = [];
+  for (const word of oneLine(text).split(' ')) {
+    const last = lines.at(-1);
+    if (last !== undefined && indent + last.length + 1 + word.length <= look.width)
+      lines[lines.length - 1] += ` ${word}`;
+    else lines.push(word);
+  }
+  return lines;
+}
+
+/** `lines` after `label`, which is `width` columns wide without its colours. */
+export function hang(label: string, width: number, lines: string[]): string[] {
+  return lines.map((line, index) => (index === 0 ? label : ' '.repeat(width)) + line);
+}
+
+export function paragraph(text: string, look: Look, indent = 0): string[] {
+  return wrap(text, look, indent).map((line) => ' '.repeat(indent) + line);
+}
+
+export function mendLines(mend: string | undefined, look: Look, indent: number): string[] {
+  if (!mend) return [];
+  // Not wrapped: a mend often holds a command to copy.
+  return [`${' '.repeat(indent)}${look.cyan('→')} ${oneLine(mend)}`];
+}
+
+/** A program's output, set off by a bar. */
+export function quoted(output: string | undefined, look: Look, indent: number, maxLines = 20): string[] {
+  if (!output?.trim()) return [];
+  const lines = printable(output).trimEnd().replaceAll('\t', '  ').split('\n');
+  const shown = lines.slice(0, maxLines).map((line) => (line.length > 300 ? `${line.slice(0, 299)}…` : line));
+  if (lines.length > maxLines) shown.push(`… ${plural(lines.length - maxLines, 'more line')}`);
+  return shown.map((line) => ' '.repeat(indent) + look.dim(`│ ${line}`.trimEnd()));
+}
+
+/** Groups of lines with an empty line between them. */
+export function sections(...groups: string[][]): string {
+  return groups
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
+}
+
+export function duration(ms: number): string {
+  if (ms < 1000) return `${Math.round(ms)} ms`;
+  const seconds = Math.round(ms / 1000);
+  return seconds < 60 ? `${(ms / 1000).toFixed(1)} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}

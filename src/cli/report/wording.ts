@@ -1,0 +1,38 @@
+import type { GateName, Report, ReportedFinding, Verdict } from '../../engine/report.ts';
+import { plural } from '../../support/text.ts';
+
+export type GateFinding = ReportedFinding & { gate: GateName };
+
+const VERDICT_WORDS: Record<Verdict, string> = {
+  passed: 'Passed',
+  rejected: 'Rejected',
+  inconclusive: 'Inconclusive',
+  error: 'Could not judge',
+};
+
+export function headline(report: Pick<Report, 'verdict' | 'reject_code'>): string {
+  return VERDICT_WORDS[report.verdict] + (report.reject_code ? ` (${report.reject_code})` : '');
+}
+
+/** "refactor · 2 files · base 1a2b3c4", if the change got as far as having a base. */
+export function subject(report: Report): string[] {
+  if (report.base_commit === '') return [];
+  return [report.task_type, plural(report.files.length, 'file'), `base ${report.base_commit.slice(0, 7)}`];
+}
+
+const EFFECT_ORDER: ReportedFinding['effect'][] = ['reject', 'flag', 'list', 'waived'];
+
+/** All findings, the gravest first. */
+export function findingsOf(report: Report): GateFinding[] {
+  const findings = report.gates.flatMap(({ gate, findings }) => findings.map((finding) => ({ ...finding, gate })));
+  return EFFECT_ORDER.flatMap((effect) => findings.filter((finding) => finding.effect === effect));
+}
+
+export const decides = (finding: ReportedFinding): boolean => finding.effect === 'reject' || finding.effect === 'flag';
+
+/** "src/slug.js:3:14", as far as it is known. */
+export function placeOf({ file, line, column }: ReportedFinding): string | undefined {
+  return file && [file, line, line && column].filter(Boolean).join(':');
+}
+
+export const WAIVE_HINT = 'To accept a finding, list its fingerprint under `waive` in sluice.yaml on the base.';
