@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { z } from 'zod';
 
 export const CONFIG_FILE = 'sluice.yaml';
@@ -9,27 +10,51 @@ export type TaskTypeName = (typeof TASK_TYPE_NAMES)[number];
 export const OPEN_LANE_TASK_TYPES = ['refactor'] as const satisfies TaskTypeName[];
 export type OpenLaneTaskType = (typeof OPEN_LANE_TASK_TYPES)[number];
 
-const command = z.string().trim().min(1);
-const optionalStep = z.union([command, z.literal(false)]).optional();
+/** A key with nothing after it counts as absent. */
+const orAbsent = <Schema extends z.ZodType>(schema: Schema) => z.preprocess((value) => value ?? undefined, schema);
+
+/** One value may stand without brackets. */
+const listOf = <Item extends z.ZodType>(item: Item, fallback: z.output<Item>[] = [], minLength = 0) =>
+  z.preprocess(
+    (value) => (value === null || value === undefined ? undefined : Array.isArray(value) ? value : [value]),
+    z.array(item).min(minLength).default(fallback),
+  );
+
+const text = z.string().trim().min(1);
+const optionalText = orAbsent(text.optional());
+const optionalStep = orAbsent(z.union([text, z.literal(false)]).optional());
+
+// A backslash separates folders, unless it escapes a bracket in a path that is written with slashes.
+const withSlashes = (path: string) => path.replace(path.includes('/') ? /\\(?![[\](){}])/g : /\\/g, '/');
+
+const pattern = text
+  .refine((path) => path.length <= 1024, 'A pattern has at most 1,024 characters.')
+  .refine((path) => !path.startsWith('!'), 'A pattern cannot be negated: list what you mean.')
+  .overwrite((path) => posix.normalize(withSlashes(path)).replace(/^\/|\/$/g, '') || '.')
+  .refine((path) => !/^(\.\.|~|[a-z]:)(\/|$)/i.test(path), 'Give the path from the root of the repository.');
+
+const variableName = z.string().refine((name) => /^[A-Za-z_]\w*$/.test(name), 'Give the name of a variable alone.');
 
 const allowedFile = z.strictObject({
-  path: z.string().min(1).describe('A path from the root of the repository, or a glob.'),
-  tasks: z.array(z.enum(OPEN_LANE_TASK_TYPES)).min(1).default(['refactor']).describe('What agents may be asked to do.'),
-  test: command.optional().describe('A narrower, quicker test command for this file.'),
-  goal: z.string().optional().describe('Added to the challenge.'),
+  path: pattern.describe('A path from the root of the repository, a folder or a glob.'),
+  tasks: listOf(z.enum(OPEN_LANE_TASK_TYPES), ['refactor'], 1).describe('What agents may be asked to do.'),
+  test: optionalText.describe('A narrower, quicker test command for this file.'),
+  goal: optionalText.describe('Added to the challenge.'),
 });
 
 export const repoConfigSchema = z.strictObject({
-  base: z.string().min(1).optional().describe('The trusted branch.'),
+  base: optionalText.describe('The trusted branch.'),
   prepare: optionalStep.describe('Installs dependencies, with network. Detected when absent; false for none.'),
-  prepare_env: z.array(z.string()).default([]).describe('Names of the variables that `prepare` may read.'),
+  prepare_env: listOf(variableName).describe('Names of the variables that `prepare` may read.'),
   build: optionalStep.describe('Runs before each test run. Detected when absent; false for none.'),
-  test: command.optional().describe('The test runner alone. Detected when absent.'),
+  test: optionalText.describe('The test runner alone. Detected when absent.'),
   ci: optionalStep.describe("The project's full checks. Detected when absent; false for none."),
-  public: z.boolean().default(false).describe('Whether agents may see test output.'),
-  files: z.array(allowedFile).default([]).describe('The allowlist: files that agents may be handed.'),
-  deny: z.array(z.string().min(1)).default([]).describe('Globs added to the built-in denylist.'),
-  waive: z.array(z.string()).default([]).describe('Fingerprints of findings that the owner accepts.'),
+  public: orAbsent(z.boolean().default(false)).describe('Whether agents may see test output.'),
+  files: listOf(allowedFile).describe('The allowlist: files that agents may be handed.'),
+  deny: listOf(pattern).describe('Globs added to the built-in denylist.'),
+  waive: listOf(text).describe('Fingerprints of findings that the owner accepts.'),
 });
+
+export const KNOWN_KEYS = { top: Object.keys(repoConfigSchema.shape), file: Object.keys(allowedFile.shape) };
 
 export type RepoConfig = z.output<typeof repoConfigSchema>;

@@ -1,0 +1,83 @@
+import { distance } from 'fastest-levenshtein';
+import type { YAMLError } from 'yaml';
+import type { z } from 'zod';
+import { oneLine } from '../support/text.ts';
+import { KNOWN_KEYS } from './repo-config.ts';
+
+export interface Mistake {
+  cause: string;
+  mend: string;
+}
+
+const quoted = (value: unknown): string => `"${oneLine(String(value), 60)}"`;
+
+function nearest(word: string, known: readonly string[]): string | undefined {
+  const typed = word.toLowerCase().slice(0, 60);
+  // "denylist" means `deny`, though it is as many edits from other keys.
+  const cost = (key: string) => distance(typed, key) / (typed.startsWith(key) || key.startsWith(typed) ? 10 : 1);
+  return known.toSorted((a, b) => cost(a) - cost(b))[0];
+}
+
+export function explainYamlError({ code, message, pos }: YAMLError, text: string): Mistake {
+  switch (code) {
+    case 'TAB_AS_INDENT':
+      return { cause: 'it is indented with a tab', mend: 'Indent with spaces.' };
+    case 'DUPLICATE_KEY':
+      return {
+        cause: `the key ${quoted(text.slice(pos[0], pos[0] + 60).split(':')[0])} appears twice`,
+        mend: 'Keep one of the two.',
+      };
+    case 'MULTIPLE_DOCS':
+      return { cause: 'a second document starts here', mend: 'Remove the --- line.' };
+    case 'TAG_RESOLVE_FAILED':
+      return { cause: 'YAML reads a value that starts with ! as a tag', mend: 'Put it in quotes.' };
+    default:
+      return {
+        cause: `this is not valid YAML (${message})`,
+        mend: 'Check the indentation, and put quotes around a value that holds ": " or starts with a symbol.',
+      };
+  }
+}
+
+const EXPECTED: Record<string, string> = {
+  string: 'text',
+  boolean: 'true or false',
+  array: 'a list',
+  object: 'a mapping of keys to values',
+};
+
+function describe(value: unknown): string {
+  if (value === null || value === undefined) return 'empty';
+  if (typeof value === 'object') return Array.isArray(value) ? 'a list' : 'a mapping';
+  return typeof value === 'string' ? quoted(value) : `the ${typeof value} ${value}`;
+}
+
+export function explainIssue(issue: z.core.$ZodIssue): Mistake {
+  const key = issue.path.findLast((part) => typeof part === 'string');
+  const subject = key ? `${typeof issue.path.at(-1) === 'number' ? 'an entry of ' : ''}"${key}"` : 'the file';
+  const { input } = issue;
+
+  if (issue.code === 'unrecognized_keys') {
+    const [unknown = ''] = issue.keys;
+    const [here, elsewhere, place] = key
+      ? [KNOWN_KEYS.file, KNOWN_KEYS.top, 'at the top level, without indentation']
+      : [KNOWN_KEYS.top, KNOWN_KEYS.file, 'in an entry of "files"'];
+    return {
+      cause: `unknown key ${quoted(unknown)}`,
+      mend: elsewhere.includes(unknown) ? `It belongs ${place}.` : `Did you mean "${nearest(unknown, here)}"?`,
+    };
+  }
+  if (issue.code === 'invalid_value')
+    return { cause: `${describe(input)} is no task type for a challenge`, mend: `Use ${issue.values.join(' or ')}.` };
+  if (issue.code === 'custom') return { cause: `${subject} is ${describe(input)}`, mend: issue.message };
+  if (issue.code === 'too_small') return { cause: `${subject} is empty`, mend: 'Give it a value, or remove it.' };
+  if (input === undefined && typeof issue.path.at(-1) === 'string')
+    return { cause: `${subject} is missing`, mend: 'Add it.' };
+
+  const expected = issue.code === 'invalid_type' ? (EXPECTED[issue.expected] ?? issue.expected) : 'a command or false';
+  const cause = `${subject} must be ${expected}, and is ${describe(input)}`;
+  if (issue.code === 'invalid_type' && issue.expected === 'object')
+    return { cause, mend: `Write it as in "${key ? '- path: src/slug.js' : 'test: node --test'}".` };
+  const needsQuotes = expected !== EXPECTED.boolean && ['boolean', 'number'].includes(typeof input);
+  return { cause, mend: needsQuotes ? 'Put it in quotes if it is meant as text, or remove it.' : 'Correct it.' };
+}

@@ -1,0 +1,96 @@
+import { mkdtemp, realpath, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join, relative, resolve } from 'node:path';
+import { CONFIG_FILE } from '../config/repo-config.ts';
+import { SluiceError } from '../support/errors.ts';
+import type { BaseBranch } from './base-branch.ts';
+import type { Change, ChangedFile } from './change.ts';
+import { refuseTooManyBytes, refuseTooManyFiles } from './change-limits.ts';
+import { findMergeBase } from './merge-base.ts';
+import type { Repository } from './repository.ts';
+import { MODE, readBlobs } from './tree.ts';
+import { conversionsOf, findWorkTreeFile, type WorkTreeFile } from './work-tree-file.ts';
+import { type Listed, listDifferences, type StoredVersion } from './work-tree-listing.ts';
+
+/**
+ * What `git add -A` and a commit would leave different from the merge base. It alters nothing and runs no filter.
+ * Untracked files under `node_modules` or a folder in `exclude` (absolute, or from the root) are left out.
+ */
+export async function changeSince(
+  repo: Repository,
+  base: BaseBranch,
+  { exclude = [] }: { exclude?: string[] } = {},
+): Promise<Change> {
+  if (repo.bare)
+    throw new SluiceError('A bare repository has no work tree to check.', {
+      mend: 'Check a clone of it, or one file with --file and --candidate.',
+    });
+  const baseCommit = await findMergeBase(repo, base);
+  const scratch = await mkdtemp(join(tmpdir(), 'sluice-index-'));
+  try {
+    const listed = await withoutOwnFiles(repo, await listDifferences(repo, baseCommit, scratch), exclude);
+    refuseTooManyFiles(listed.map(({ path }) => path));
+    return { baseCommit, files: await readVersions(repo, listed, await findOnDisk(repo, baseCommit, listed, scratch)) };
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
+}
+
+/** Sluice's data folder, and the settings that `init` has just written, are nobody's contribution. */
+async function withoutOwnFiles(repo: Repository, listed: Listed[], exclude: string[]): Promise<Listed[]> {
+  const locations = exclude.map((folder) => resolve(repo.root, folder));
+  const real = await Promise.all(locations.map((location) => realpath(location).catch(() => location)));
+  const folders = real.map((location) => `${relative(repo.root, location)}/`);
+  const isExcluded = ({ path, before, after }: Listed) =>
+    !before && !after?.mode && folders.some((folder) => path.startsWith(folder));
+
+  const newConfig = listed.find(({ path, before }) => path === CONFIG_FILE && !before);
+  const committed = newConfig && (await repo.git.text(['ls-tree', 'HEAD', CONFIG_FILE]));
+  return listed.filter((entry) => !isExcluded(entry) && (entry !== newConfig || committed));
+}
+
+async function findOnDisk(repo: Repository, baseCommit: string, listed: Listed[], scratch: string) {
+  const unstored = listed.filter(({ after }) => after && !after.oid);
+  const paths = unstored.map(({ path }) => path);
+  const conversions = await conversionsOf(repo, baseCommit, paths, scratch);
+  const onDisk = new Map<string, WorkTreeFile | undefined>();
+  for (const { path, after } of unstored)
+    onDisk.set(path, await findWorkTreeFile(repo, path, after?.mode, conversions.get(path)));
+  return onDisk;
+}
+
+const isStored = (version: Listed['after']): version is StoredVersion => version?.oid !== undefined;
+
+async function readVersions(repo: Repository, listed: Listed[], onDisk: Map<string, WorkTreeFile | undefined>) {
+  const stored = listed.flatMap(({ before, after }) => [before, after]).filter(isStored);
+  const sizes = await sizesOf(repo, stored);
+  refuseTooManyBytes(
+    listed.map(({ path, before, after }) => ({
+      path,
+      size: Math.max(onDisk.get(path)?.size ?? 0, sizes.get(before?.oid) ?? 0, sizes.get(after?.oid) ?? 0),
+    })),
+  );
+
+  const blobs = await readBlobs(repo, stored);
+  const contents = new Map(stored.map(({ oid }, index) => [oid, blobs[index]]));
+  const versionOf = (version: Listed['after']) => {
+    const content = isStored(version) ? contents.get(version.oid) : undefined;
+    return isStored(version) && content ? { mode: version.mode, content } : undefined;
+  };
+
+  const files: ChangedFile[] = [];
+  for (const entry of listed) {
+    const before = versionOf(entry.before);
+    const after = versionOf(entry.after) ?? (await onDisk.get(entry.path)?.read(before?.content));
+    const same =
+      before && after ? before.mode === after.mode && before.content.equals(after.content) : before === after;
+    if (!same) files.push({ path: entry.path, ...(before && { before }), ...(after && { after }) });
+  }
+  return files;
+}
+
+async function sizesOf(repo: Repository, versions: StoredVersion[]): Promise<Map<string | undefined, number>> {
+  const input = versions.flatMap(({ mode, oid }) => (mode === MODE.submodule ? [] : `${oid}\n`)).join('');
+  const lines = input ? (await repo.git.text(['cat-file', '--batch-check'], { input })).split('\n') : [];
+  return new Map(lines.map((line) => line.split(' ')).map(([oid, , size]) => [oid, Number(size) || 0]));
+}
