@@ -1,3 +1,4 @@
+import { keyOf } from '../support/digest.ts';
 import { SluiceError } from '../support/errors.ts';
 import { oncePerKey } from '../support/once.ts';
 import type { Repository } from './repository.ts';
@@ -14,6 +15,8 @@ export interface TreeEntry {
 /** The files of one commit, as git stores them: no attribute or filter has touched them. */
 export interface Tree {
   commit: string;
+  /** The same for all commits with the same files. */
+  id: string;
   entries: ReadonlyMap<string, TreeEntry>;
   /** The bytes at a path, or undefined where there is nothing. A link gives its target's name. */
   read(path: string): Promise<Buffer | undefined>;
@@ -30,7 +33,8 @@ export function isTreePath(path: string): boolean {
 
 export async function readTree(repo: Repository, commit: string): Promise<Tree> {
   const entries = new Map<string, TreeEntry>();
-  for (const record of await repo.git.records(['ls-tree', '-r', '-l', '-z', '--full-tree', commit])) {
+  const records = await repo.git.records(['ls-tree', '-r', '-l', '-z', '--full-tree', commit]);
+  for (const record of records) {
     const tab = record.indexOf('\t');
     const [mode, , oid = '', size] = record.slice(0, tab).split(/ +/);
     entries.set(record.slice(tab + 1), { mode: mode as FileMode, oid, size: Number(size) || 0 });
@@ -46,7 +50,7 @@ export async function readTree(repo: Repository, commit: string): Promise<Tree> 
     const bytes = await read(path);
     return bytes && new TextDecoder().decode(bytes);
   };
-  return { commit, entries, read, readText };
+  return { commit, id: keyOf(records), entries, read, readText };
 }
 
 /** The contents of many entries in one call to git. A submodule gives the name of its commit. */
