@@ -2,6 +2,7 @@ import { accessSync, constants, existsSync, lstatSync, readlinkSync, realpathSyn
 import { delimiter, isAbsolute, join } from 'node:path';
 import { SluiceError } from '../../support/errors.ts';
 import { SYSTEM_PATH } from '../sandbox.ts';
+import INSTALL_COMMANDS from './install-commands.json' with { type: 'json' };
 import { type Architecture, isSupportedArchitecture } from './seccomp.ts';
 
 /** The user that a run is, inside and, where root starts it, outside. */
@@ -17,14 +18,6 @@ export interface Host {
   /** Folders among those that hold people's files and not programs. */
   hiddenFolders: string[];
 }
-
-const INSTALL_COMMANDS = {
-  'apt-get': 'apt-get install -y bubblewrap',
-  dnf: 'dnf install -y bubblewrap',
-  pacman: 'pacman -S --noconfirm bubblewrap',
-  zypper: 'zypper install -y bubblewrap',
-  apk: 'apk add bubblewrap util-linux',
-};
 
 function findProgram(name: string): string | undefined {
   const folders = `${process.env.PATH ?? ''}${delimiter}${SYSTEM_PATH}`.split(delimiter).filter(isAbsolute);
