@@ -46,7 +46,11 @@ export const VARIABLES = {
   CONTRIB_RUNNER_ENABLED: {
     type: onOff,
     fallback: 'true',
-    help: 'Off: candidates wait in quarantine and the server runs nothing.',
+    help: 'Off: candidates wait in quarantine and none is run.',
+  },
+  CONTRIB_AUTO_PROMOTE: {
+    type: onOff.optional(),
+    help: 'Where the `auto-promote` switch starts; off when unset. Without a beta stage every promotion needs approval.',
   },
   CONTRIB_RUNNER_LEVEL: { type: oneOf('L1'), fallback: 'L1', help: 'The sandbox. L1 is bubblewrap.' },
   CONTRIB_RUN_TIMEOUT: {

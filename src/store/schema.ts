@@ -1,10 +1,11 @@
 import type { AgentTables } from './tables/agents.ts';
 import type { CandidatesTable } from './tables/candidates.ts';
-import type { ChallengesTable } from './tables/challenges.ts';
+import type { ChallengesTable, DeclinesTable } from './tables/challenges.ts';
 import type { OperationTables } from './tables/operations.ts';
 
 /** Times are ISO 8601 text in UTC. Columns marked JSON hold its text. */
 export interface Database extends AgentTables, OperationTables {
   challenges: ChallengesTable;
+  declines: DeclinesTable;
   candidates: CandidatesTable;
 }

@@ -1,6 +1,8 @@
 import { EventEmitter } from 'node:events';
 import { Kysely } from 'kysely';
 import type { Clock } from '../support/clock.ts';
+import type { Jobs } from './jobs.ts';
+import { leasedJobs } from './leased-jobs.ts';
 import { migrate } from './migrations.ts';
 import type { Database } from './schema.ts';
 import { sqliteBackend } from './sqlite.ts';
@@ -16,6 +18,7 @@ export interface Transaction {
 export interface Store {
   /** For reading. Inside a transaction use the transaction's own: this one waits for it to end. */
   db: Kysely<Database>;
+  jobs: Jobs;
   now(): string;
   /** Every write goes through here. Other writers wait, so `work` should await nothing but the database. */
   transaction<T>(work: (trx: Transaction) => Promise<T>): Promise<T>;
@@ -36,7 +39,7 @@ export async function openStore({ dataDir, clock }: { dataDir: string; clock: Cl
 
   const listeners = new EventEmitter().setMaxListeners(0);
   const now = () => clock().toISOString();
-  return {
+  const connection: Omit<Store, 'jobs'> = {
     db,
     now,
     async transaction(work) {
@@ -53,6 +56,7 @@ export async function openStore({ dataDir, clock }: { dataDir: string; clock: Cl
     },
     close: () => db.destroy(),
   };
+  return { ...connection, jobs: leasedJobs(connection) };
 }
 
 /** Makes transactions that lock the same name take turns, for a rule that no unique constraint can state. */

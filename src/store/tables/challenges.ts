@@ -2,7 +2,7 @@ import { type Kysely, type Selectable, sql } from 'kysely';
 import type { OpenLaneTaskType } from '../../config/repo-config.ts';
 import type { ColumnTypes } from '../dialect.ts';
 import type { Database } from '../schema.ts';
-import { primaryKey, required } from './columns.ts';
+import { belongsTo, primaryKey, required } from './columns.ts';
 
 export interface ChallengesTable {
   id: string;
@@ -23,6 +23,15 @@ export interface ChallengesTable {
   tests_path: string;
   created_at: string;
   expires_at: string;
+  /** Set if it was closed because its file changed on the base or left the allowlist. */
+  stale_at: string | null;
+}
+
+/** An agent's latest refusal of a challenge, with the request as it arrived. */
+export interface DeclinesTable {
+  challenge_id: string;
+  agent_id: string;
+  body: Buffer;
 }
 
 export type Challenge = Selectable<ChallengesTable>;
@@ -43,6 +52,7 @@ export async function createChallengesTable({ schema }: Kysely<Database>, types:
     .addColumn('tests_path', 'text', required)
     .addColumn('created_at', 'text', required)
     .addColumn('expires_at', 'text', required)
+    .addColumn('stale_at', 'text')
     .execute();
   await schema
     .createIndex('one_open_challenge')
@@ -52,4 +62,11 @@ export async function createChallengesTable({ schema }: Kysely<Database>, types:
     .where(sql.ref('status'), '=', 'open')
     .execute();
   await schema.createIndex('challenges_by_status').on('challenges').column('status').execute();
+  await schema
+    .createTable('declines')
+    .addColumn('challenge_id', 'text', belongsTo('challenges.id'))
+    .addColumn('agent_id', 'text', belongsTo('agents.id'))
+    .addColumn('body', types.bytes, required)
+    .addPrimaryKeyConstraint('one_decline_per_agent', ['challenge_id', 'agent_id'])
+    .execute();
 }
