@@ -1,4 +1,5 @@
 import type { Tree } from '../../repo/tree.ts';
+import type { Runtime } from '../../sandbox/node-runtime.ts';
 import type { TestCommand } from '../test-runners/test-runner.ts';
 
 /** How a project is installed, built, tested and checked, as far as its base says. */
@@ -13,9 +14,41 @@ export interface DetectedCommands {
   ci?: string;
 }
 
+/** Where runs find the programs that `prepare` needed and the machine lacks, such as pnpm. */
+export const TOOLS_PATH = '/tools';
+
+/** The home folder of `prepare`. It holds the owner's registry settings, and is discarded. */
+export const HOME_PATH = '/home/sluice';
+
+export type Variables = Record<string, string>;
+
+/** What an install needs in order to reach the owner's registries. */
+export interface RegistryAccess {
+  env: Variables;
+  /** Contents by path under `HOME_PATH`. */
+  files: Record<string, string>;
+  /** Credentials in those files. */
+  secrets: string[];
+}
+
+export interface Installation {
+  /** All that the result depends on in the tree, as JSON. */
+  inputs: unknown;
+  /** Shell commands that run before and after the `prepare` command. */
+  before: string[];
+  after: string[];
+  env: Variables;
+  access(ownerEnv: NodeJS.ProcessEnv): Promise<RegistryAccess>;
+  /** What a failure's output suggests: variables for one more try, and what to tell the owner. */
+  diagnose(output: string): { retryWith?: Variables; mend?: string };
+}
+
 export interface Toolchain {
   appliesTo(tree: Tree): boolean;
   detect(tree: Tree): Promise<DetectedCommands>;
   /** Sees through scripts to a known runner and asks it for a report; undefined when it finds none. */
   testCommand(command: string, tree: Tree): Promise<TestCommand | undefined>;
+  /** What every run in the tree needs, `prepare` included. */
+  runtime(tree: Tree): Promise<Runtime & { env: Variables }>;
+  installation(command: string, tree: Tree): Promise<Installation>;
 }

@@ -1,0 +1,92 @@
+import { posix } from 'node:path';
+import { shellWord } from '../../../../support/text.ts';
+import type { DetectedCommands } from '../../toolchain.ts';
+import { contextOf } from './invocation.ts';
+import { managerOf } from './manager.ts';
+import { type Project, SOURCE_FILE } from './project.ts';
+import { splitCommands } from './shell.ts';
+import { isBuildScript, kindOf, needsNetwork, watches } from './step-kinds.ts';
+import { type Step, stepsOf, stepsOfScript, textOf } from './steps.ts';
+import { planTests, TEST_FILE, type TestPlan } from './test-plan.ts';
+
+export const INSTALL_SCRIPTS = ['install', 'postinstall', 'preinstall', 'prepublish', 'prepare'];
+
+const THRESHOLD = /coverageThreshold|check-?coverage(?!["']?[:=] *false)|\bthresholds\b|--100\b/i;
+
+export async function detect(project: Project): Promise<DetectedCommands> {
+  const { manifest, dependencies, tree } = project;
+  const installs = dependencies.size > 0 || 'workspaces' in manifest || tree.entries.has('pnpm-workspace.yaml');
+  const manager = installs ? await managerOf(project) : undefined;
+  const name = manager?.name ?? 'npm';
+  const plan = await planTests(project);
+
+  const installBuild = INSTALL_SCRIPTS.flatMap((script) => stepsOfScript(script, manifest.scripts)).filter(
+    (step) => kindOf(step, true) === 'build',
+  );
+  const buildScript = ['build', 'compile'].find((script) => {
+    const steps = stepsOfScript(script, manifest.scripts);
+    return steps.length > 0 && !steps.some(watches);
+  });
+  const otherBuild = commandFor(installBuild, name) ?? (buildScript && `${name} run ${buildScript}`);
+  // What an install built is the base's code. Tests that load it would pass whatever the change did.
+  const build =
+    commandFor(plan.build, name) ?? (otherBuild && (await testsLoadBuild(project)) ? otherBuild : undefined);
+  return {
+    prepare: manager?.install,
+    build,
+    spareBuild: build ? undefined : otherBuild,
+    test: plan.test,
+    ci: plan.doesMore || (await hasThresholds(plan, project)) ? fullChecks(plan, project, name) : undefined,
+  };
+}
+
+function commandFor(steps: Step[], manager: string): string | undefined {
+  const commands = steps.map((step) => {
+    const script = step.via.find(isBuildScript)?.replace(/^(pre|post)(?=build|compile)/, '');
+    return script ? `${manager} run ${shellWord(script)}` : textOf(step);
+  });
+  return commands.filter((command, index) => command !== commands[index - 1]).join(' && ') || undefined;
+}
+
+/** Whether a test imports a folder that only a build makes, by its path or as the package's entry. */
+async function testsLoadBuild({ tree, paths, manifest }: Project): Promise<boolean> {
+  const isBuilt = (path: string) => {
+    const [folder = ''] = posix.normalize(path).split('/');
+    return /^(dist|lib|build|out|cjs|esm)$/.test(folder) && !paths.some((each) => each.startsWith(`${folder}/`));
+  };
+  for (const path of paths.filter((each) => SOURCE_FILE.test(each) && TEST_FILE.test(each)).slice(0, 30)) {
+    const imports = ((await tree.readText(path)) ?? '').matchAll(/(?:from|require\(|import\() *["'](\.[^"'\n]*)["']/g);
+    for (const [, specifier = ''] of imports) {
+      const target = posix.join(posix.dirname(path), specifier);
+      if (isBuilt(/^\.\/?$/.test(target) ? (manifest.main ?? '') : target)) return true;
+    }
+  }
+  return false;
+}
+
+async function hasThresholds({ invocation }: TestPlan, project: Project): Promise<boolean> {
+  if (!invocation) return false;
+  const { words, coverage } = invocation.step;
+  const { says } = await contextOf(invocation, project);
+  const command = [...coverage, ...words].join(' ');
+  const measures =
+    coverage.length > 0 || /--coverage|--100/.test(command) || says(/collectCoverage["']?: *true|enabled: *true/);
+  const settings = await project.textOf(/^(\.(nyc|c8)rc|nyc\.config\.)/);
+  return (
+    (measures && (says(THRESHOLD) || THRESHOLD.test(`${command} ${settings}`))) ||
+    /--test-coverage-(lines|branches|functions)/.test(command)
+  );
+}
+
+/** The whole test script, less the parts that would never end or that need the network. */
+function fullChecks({ script }: TestPlan, { manifest: { scripts } }: Project, manager: string): string | undefined {
+  const canRun = (steps: Step[]) => !steps.some((step) => watches(step) || needsNetwork(step));
+  if (canRun(stepsOfScript(script, scripts))) return `${manager} ${script === 'test' ? '' : 'run '}${script}`;
+  const parts = [`pre${script}`, script, `post${script}`].flatMap((name) => splitCommands(scripts.get(name) ?? ''));
+  return (
+    parts
+      .map(({ text }) => text)
+      .filter((text) => canRun(stepsOf(text, scripts)))
+      .join(' && ') || undefined
+  );
+}

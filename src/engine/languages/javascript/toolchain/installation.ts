@@ -1,0 +1,110 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import { isTreePath } from '../../../../repo/tree.ts';
+import { TREE_PATH } from '../../../../sandbox/sandbox.ts';
+import { shellWord } from '../../../../support/text.ts';
+import { HOME_PATH, type Installation, TOOLS_PATH } from '../../toolchain.ts';
+import { installInputs, localDependencies } from './install-inputs.ts';
+import { describeManager, type Manager, managerOf } from './manager.ts';
+import { type Project, readManifest } from './project.ts';
+import { registryAccess } from './registry-access.ts';
+
+/** Git hooks and browsers would land in folders that are discarded. */
+const SKIPPED = {
+  HUSKY: '0',
+  SKIP_INSTALL_SIMPLE_GIT_HOOKS: '1',
+  PUPPETEER_SKIP_DOWNLOAD: 'true',
+  PUPPETEER_SKIP_CHROMIUM_DOWNLOAD: 'true',
+  PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD: '1',
+  CYPRESS_INSTALL_BINARY: '0',
+  ELECTRON_SKIP_BINARY_DOWNLOAD: '1',
+  CHROMEDRIVER_SKIP_DOWNLOAD: 'true',
+};
+
+const LOOSE_PEERS = { npm_config_legacy_peer_deps: 'true' };
+
+const FAILURES: [RegExp, ReturnType<Installation['diagnose']>][] = [
+  [/\bERESOLVE\b/, { retryWith: LOOSE_PEERS, mend: 'Resolve the conflict between peer dependencies.' }],
+  [/\bEBADDEVENGINES\b/, { retryWith: { npm_config_force: 'true' } }],
+  [
+    /are in sync|OUTDATED_LOCKFILE|LOCKFILE_CONFIG_MISMATCH|lockfile (needs to be updated|would have been modified)/,
+    // A lockfile that was written without peer dependencies looks out of date to `npm ci`.
+    {
+      retryWith: LOOSE_PEERS,
+      mend: 'Commit a lockfile that matches package.json, or give an install that is not frozen as `prepare`.',
+    },
+  ],
+  [
+    /\b(E40[13]|ENEEDAUTH|FETCH_40[13]|YN0041)\b|Failed to replace env/,
+    { mend: "Put the registry's token in your ~/.npmrc, or name its variable in `prepare_env`." },
+  ],
+  [
+    /SELF_SIGNED_CERT|UNABLE_TO_(GET_ISSUER|VERIFY)/,
+    { mend: "Set NODE_EXTRA_CA_CERTS to your registry's certificate." },
+  ],
+  [
+    /\b(ENOTFOUND|EAI_AGAIN|ECONNREFUSED|ETIMEDOUT)\b/,
+    { mend: 'Check that this machine reaches the host that the output names.' },
+  ],
+  [/\bgyp ERR!/, { mend: 'Install python3, make and a C++ compiler, or add --ignore-scripts to `prepare`.' }],
+];
+
+/** The project's package manager, and any other that `command` or a script calls. */
+async function managersFor(command: string, project: Project): Promise<Manager[]> {
+  const own = await managerOf(project);
+  const commands = [command, ...project.manifest.scripts.values()].join('\n');
+  const others = (['pnpm', 'yarn'] as const).filter(
+    (name) => name !== own.name && new RegExp(`(^|[ ;&])${name}( |$)`, 'm').test(commands),
+  );
+  return [own, ...(await Promise.all(others.map((name) => describeManager(name, project))))];
+}
+
+export async function installation(command: string, project: Project): Promise<Installation> {
+  const managers = await managersFor(command, project);
+  const tools = managers.flatMap((manager) => manager.package ?? []);
+  const nodePrefix = join(realpathSync(process.execPath), '../..');
+  return {
+    inputs: [tools, await installInputs(command, project)],
+    before:
+      tools.length > 0
+        ? [`npm install --prefix ${TOOLS_PATH} --no-package-lock --loglevel=error ${tools.map(shellWord).join(' ')}`]
+        : [],
+    after: await linksToTree(project),
+    env: {
+      ...SKIPPED,
+      ...Object.assign({}, ...managers.map(({ env }) => env)),
+      npm_config_offline: 'false',
+      npm_config_audit: 'false',
+      npm_config_fund: 'false',
+      // Left to itself, pnpm keeps its store on the tree's file system, which here means in the tree.
+      ...(managers.some(({ name }) => name === 'pnpm') && {
+        npm_config_store_dir: `${HOME_PATH}/pnpm`,
+        pnpm_config_store_dir: `${HOME_PATH}/pnpm`,
+      }),
+      // Native modules compile against the headers of this Node.js, and download none.
+      ...(existsSync(join(nodePrefix, 'include/node/node.h')) && { npm_config_nodedir: nodePrefix }),
+    },
+    access: (owner) =>
+      registryAccess(
+        owner,
+        tools.some((tool) => tool.startsWith('@yarnpkg/')),
+      ),
+    diagnose: (output) => FAILURES.find(([sign]) => sign.test(output))?.[1] ?? {},
+  };
+}
+
+/** pnpm and Yarn copy a `file:` folder, and tests of the copy would pass whatever a change did to the original. */
+async function linksToTree(project: Project): Promise<string[]> {
+  const commands: string[] = [];
+  for (const [name, path] of localDependencies(project)) {
+    const manifest = join(path, 'package.json');
+    if (!isTreePath(name) || !project.tree.entries.has(manifest)) continue;
+    // A folder's own dependencies are installed beside the copy only.
+    if (path !== '.' && (await readManifest(project.tree, manifest)).dependencies.size > 0) continue;
+    const installed = shellWord(`${TREE_PATH}/node_modules/${name}`);
+    commands.push(
+      `[ ! -e ${installed} ] || { rm -rf ${installed} && ln -s ${shellWord(join(TREE_PATH, path))} ${installed}; }`,
+    );
+  }
+  return commands;
+}

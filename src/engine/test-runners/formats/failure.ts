@@ -1,0 +1,61 @@
+import { stripVTControlCharacters } from 'node:util';
+import { isTreePath } from '../../../repo/tree.ts';
+import { TREE_PATH } from '../../../sandbox/sandbox.ts';
+import { oneLine } from '../../../support/text.ts';
+import type { TestCase, TestReport } from '../test-runner.ts';
+
+export const MAX_REPORT_CHARACTERS = 32 * 1024 * 1024;
+export const MAX_DEPTH = 64;
+
+const MAX_NAME = 1000;
+const MAX_MESSAGE = 300;
+const READ_OF_A_FAILURE = 8000;
+
+const FRAME = /^\s*(at |❯ )/;
+const ERROR_LINE = /^[ \t]*\w{0,40}Error\b/m;
+const PLACE = /(?:^|[\s(])((?:file:\/\/)?[^\s():]{1,300}\.\w{1,5}):(\d{1,7})/gm;
+const NOISE = /^\s*(● |\+ actual - expected|Node\.js v\d|>? *\d* \|)/;
+
+const plain = (text: string, length: number) => stripVTControlCharacters(text.slice(0, length));
+
+export const nameFrom = (titles: string[]): string =>
+  oneLine(plain(titles.filter(Boolean).join(' > '), MAX_NAME)) || '(unnamed)';
+
+/** A runner's path as one from the root of the tree; undefined for anything outside it. */
+export function treePathOf(path: string | undefined): string | undefined {
+  const relative = path?.replace(new RegExp(`^((file://)?${TREE_PATH}|\\.)/`), '');
+  return relative && relative.length <= MAX_NAME && isTreePath(relative) && relative === oneLine(relative)
+    ? relative
+    : undefined;
+}
+
+/** A short message and a place, from an error as runners print one: its text, then its stack. */
+export function explain(error: string): Pick<TestCase, 'message' | 'location'> {
+  const text = plain(error, READ_OF_A_FAILURE);
+  const lines = text.slice(Math.max(0, text.search(ERROR_LINE))).split('\n');
+  const firstFrame = lines.findIndex((line) => FRAME.test(line));
+  const said = lines.slice(0, firstFrame < 0 ? undefined : firstFrame).filter((line) => !NOISE.test(line));
+  const message = said.join(' ').replace(/^\s*(AssertionError( \[ERR_ASSERTION\])?|Error): /, '');
+  return { message: oneLine(message, MAX_MESSAGE) || undefined, location: locationIn(text) };
+}
+
+function locationIn(text: string): TestCase['location'] {
+  for (const [, path, line] of text.matchAll(PLACE)) {
+    const file = treePathOf(path);
+    if (file && !file.includes('node_modules/')) return { file, line: Number(line) };
+  }
+  return undefined;
+}
+
+/** A report is written by submitted code, so whatever is wrong with it is a result and never an exception. */
+export function readReport(format: string, text: string, casesIn: (text: string) => TestCase[]): TestReport {
+  if (text.trim() === '') return { status: 'absent' };
+  try {
+    if (text.length > MAX_REPORT_CHARACTERS) throw new Error('it is over 32 MB');
+    return { status: 'read', format, cases: casesIn(text.replace(/^\uFEFF/, '')) };
+  } catch (error) {
+    const { name, message } = error as Error;
+    const cause = name === 'ZodError' ? 'it does not have the expected fields' : oneLine(message, 200);
+    return { status: 'unreadable', cause: `The ${format} report cannot be read: ${cause}` };
+  }
+}

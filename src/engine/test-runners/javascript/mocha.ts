@@ -1,0 +1,29 @@
+import { PROBES_PATH } from '../../../sandbox/sandbox.ts';
+import { caseFrom, readCaseLines } from '../formats/case-lines.ts';
+import { REPORT_PATH } from '../test-runner.ts';
+import { type Runner, workersUpTo } from './runner.ts';
+
+export const mocha: Runner = {
+  name: 'Mocha',
+  program: /^(_?mocha|ts-mocha)$/,
+  settingsFiles: /^(\.mocharc\.|test\/mocha\.opts$)/,
+  dropped: {
+    switches: /^(-[wbG]|--(watch|bail|growl|forbid-only))$/,
+    withValue: /^(-[RO]|--(reporter(-options?)?|watch-(files|ignore|extensions)))$/,
+  },
+  reporting: (args, { says, majorOf }) => ({
+    args: [
+      ...args,
+      ...['--reporter', `${PROBES_PATH}/mocha-reporter.cjs`, '--reporter-options', `output=${REPORT_PATH}`],
+      ...((majorOf('mocha') ?? 6) >= 4 ? ['--forbid-only'] : []),
+      ...((majorOf('mocha') ?? 6) >= 6 ? ['--no-bail', '--no-watch'] : []),
+      ...(says(/--parallel|\bparallel["']?: *true/) && !says(/\bjobs\b/) ? [`--jobs=${workersUpTo(4)}`] : []),
+    ],
+  }),
+  read({ report, code, output }) {
+    if (report || code === 0) return readCaseLines('Mocha', report);
+    // Mocha loads every file before it starts a reporter.
+    const failure = caseFrom({ titles: ['(loading the tests)'], status: 'failed', error: output.slice(-8000) });
+    return { status: 'read', format: 'Mocha', cases: [failure] };
+  },
+};

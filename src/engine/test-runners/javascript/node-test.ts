@@ -1,0 +1,23 @@
+import { PROBES_PATH } from '../../../sandbox/sandbox.ts';
+import { readCaseLines } from '../formats/case-lines.ts';
+import { REPORT_PATH } from '../test-runner.ts';
+import { type Runner, workersUpTo } from './runner.ts';
+
+export const nodeTest: Runner = {
+  name: 'node:test',
+  program: /^(node|tsx)$/,
+  dropped: {
+    switches: /^--(watch|watch-preserve-output|experimental-test-coverage|test-only|test-update-snapshots)$/,
+    withValue: /^--(test-reporter(-destination)?|test-coverage-.*|watch-path)$/,
+  },
+  reporting: (args, { says }) => ({
+    // Node takes whatever follows the first file for another file.
+    args: [
+      ...['--test-reporter=spec', '--test-reporter-destination=stdout'],
+      ...[`--test-reporter=${PROBES_PATH}/node-test-reporter.cjs`, `--test-reporter-destination=${REPORT_PATH}`],
+      ...(says(/--test-concurrency/) ? [] : [`--test-concurrency=${workersUpTo(4)}`]),
+      ...args,
+    ],
+  }),
+  read: ({ report }) => readCaseLines('node:test', report),
+};
