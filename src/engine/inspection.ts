@@ -1,6 +1,10 @@
-import type { ChangedFile } from '../repo/change.ts';
-import type { Analysis, Language } from './languages/language.ts';
-import type { SecretMatch } from './scanners/secrets.ts';
+import { type Change, type ChangedFile, type FileVersion, textOf } from '../repo/change.ts';
+import { isRegular, MODE } from '../repo/tree.ts';
+import { once } from '../support/once.ts';
+import type { Base } from './base/base.ts';
+import { LANGUAGES } from './languages/index.ts';
+import type { Analysis, Language, SourceText } from './languages/language.ts';
+import { type SecretMatch, scanForSecrets } from './scanners/secrets.ts';
 
 /** A changed file in a language that Sluice reads, with an analysis of each side that is a regular file. */
 export interface InspectedSource {
@@ -20,4 +24,39 @@ export interface ScannedFile {
 export interface Inspection {
   sources(): Promise<InspectedSource[]>;
   secrets(): Promise<ScannedFile[]>;
+}
+
+export function inspect(change: Change, base: Base): Inspection {
+  async function sourcesIn(language: Language): Promise<InspectedSource[]> {
+    const files = change.files.filter(({ path }) => language.owns(path));
+    const context = { sandbox: await base.sandbox(), tree: base.tree };
+    const analysed = await askAboutBothSides(files, isRegular, (texts) => language.analyse(texts, context));
+    return analysed.map((each) => ({ ...each, language }));
+  }
+
+  return {
+    sources: once(async () => (await Promise.all(LANGUAGES.map(sourcesIn))).flat()),
+    secrets: once(async () => {
+      const sandbox = await base.sandbox();
+      const hasText = ({ mode }: FileVersion) => mode !== MODE.submodule;
+      const scanned = await askAboutBothSides(change.files, hasText, (texts) => scanForSecrets(texts, sandbox));
+      return scanned.map(({ file, before = [], after = [] }) => ({ file, before, after }));
+    }),
+  };
+}
+
+async function askAboutBothSides<Answer>(
+  files: readonly ChangedFile[],
+  isWanted: (version: FileVersion) => boolean,
+  ask: (texts: SourceText[]) => Promise<Answer[]>,
+): Promise<{ file: ChangedFile; before?: Answer; after?: Answer }[]> {
+  const sides = files.flatMap(({ path, before, after }) =>
+    [before, after].flatMap((version) => (version && isWanted(version) ? { path, version } : [])),
+  );
+  const answers =
+    sides.length > 0 ? await ask(sides.map(({ path, version }) => ({ path, text: textOf(version) }))) : [];
+  const byVersion = new Map<FileVersion | undefined, Answer | undefined>(
+    sides.map(({ version }, index) => [version, answers[index]]),
+  );
+  return files.map((file) => ({ file, before: byVersion.get(file.before), after: byVersion.get(file.after) }));
 }

@@ -1,7 +1,68 @@
 import type { RepoConfig } from '../../config/repo-config.ts';
+import type { Settings } from '../../config/settings.ts';
 import type { Tree } from '../../repo/tree.ts';
+import type { Sandbox } from '../../sandbox/sandbox.ts';
+import { SluiceError } from '../../support/errors.ts';
+import { once, oncePerKey } from '../../support/once.ts';
+import type { DetectedCommands } from '../languages/toolchain.ts';
+import type { Progress } from '../progress.ts';
+import { resolveCommands } from './commands.ts';
+import { openProjectChecks, type ProjectChecks } from './project-checks.ts';
+import { openSuite, type Suite } from './suite.ts';
+import { type Machine, openWorkspace, type Workspace } from './workspace.ts';
 
+/** One trusted commit and what is true of it. Each fact is worked out when first asked for, and then kept. */
 export interface Base {
   tree: Tree;
   config: RepoConfig;
+  settings: Settings;
+  /** For the report: where the settings came from. */
+  notes: string[];
+  sandbox(): Promise<Sandbox>;
+  commands(): Promise<DetectedCommands>;
+  /** Runs `prepare` if its result is not cached. */
+  workspace(progress?: Progress): Promise<Workspace>;
+  /** Throws when no test passes. */
+  suite(options?: { command?: string; progress?: Progress }): Promise<Suite>;
+  projectChecks(progress?: Progress): Promise<ProjectChecks>;
+}
+
+interface BaseRequest extends Pick<Base, 'tree' | 'config' | 'settings'> {
+  machine(): Promise<Machine>;
+  /** Ignores what earlier processes have cached. */
+  fresh: boolean;
+}
+
+const SILENT: Progress = () => {};
+
+export function openBase({ tree, config, settings, machine, fresh }: BaseRequest): Base {
+  const commands = once(() => resolveCommands(tree, config));
+  const [workspaces, suites, checks] = [oncePerKey<Workspace>(), oncePerKey<Suite>(), oncePerKey<ProjectChecks>()];
+
+  const workspace = (progress = SILENT) =>
+    workspaces('', async () =>
+      openWorkspace(await machine(), { tree, config, prepareCommand: (await commands()).prepare, fresh, progress }),
+    );
+
+  const suite: Base['suite'] = async ({ command, progress = SILENT } = {}) => {
+    const resolved = await commands();
+    const test = command ?? resolved.test;
+    if (!test) {
+      throw new SluiceError('Sluice found no tests on the base, and judges nothing without them.', {
+        mend: 'Commit a test, or name the command with `test` in sluice.yaml or with --test.',
+      });
+    }
+    return suites(test, async () => openSuite(await workspace(progress), { ...resolved, test }, { fresh, progress }));
+  };
+
+  const projectChecks = (progress = SILENT) =>
+    checks('', async () => {
+      const { ci, test } = await commands();
+      if (!ci || ci === test) return { status: 'none' };
+      const { setup } = (await suite({ progress })).facts;
+      return openProjectChecks(await workspace(progress), { command: ci, setup, fresh, progress });
+    });
+
+  const sandbox = async () => (await machine()).sandbox;
+  return { tree, config, settings, notes: [], sandbox, commands, workspace, suite, projectChecks };
 }

@@ -1,0 +1,25 @@
+import type { Settings } from '../../config/settings.ts';
+import type { LimitName } from '../../sandbox/sandbox.ts';
+
+/** `words` completes "The tests …"; `mend` is for the owner, where the base itself passes the limit. */
+export function describeLimit(limit: LimitName, settings: Settings): { words: string; mend: string } {
+  switch (limit) {
+    case 'time':
+      return {
+        words: 'did not end within the time limit',
+        mend: 'If they are slow and not stuck, raise CONTRIB_RUN_TIMEOUT.',
+      };
+    case 'memory':
+      return {
+        words: `took more than ${settings.CONTRIB_RUN_MEMORY_MB} MB of memory`,
+        mend: 'Raise CONTRIB_RUN_MEMORY_MB.',
+      };
+    case 'disk':
+      return {
+        words: `wrote more than ${settings.CONTRIB_RUN_DISK_MB} MB to disk`,
+        mend: 'Raise CONTRIB_RUN_DISK_MB.',
+      };
+    case 'output':
+      return { words: 'printed or reported more than 10 MB', mend: 'Make them quieter.' };
+  }
+}

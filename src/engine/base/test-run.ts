@@ -1,0 +1,104 @@
+import { isRegular } from '../../repo/tree.ts';
+import { probeMount } from '../../sandbox/probe.ts';
+import { type LimitName, RESULTS_PATH } from '../../sandbox/sandbox.ts';
+import { languageOf } from '../languages/index.ts';
+import { REPORT_FILE, REPORT_PATH, type TestCase, type TestCommand } from '../test-runners/test-runner.ts';
+import type { TreeRun, Workspace } from './workspace.ts';
+
+/** How a base's tests are run. */
+export interface TestSetup {
+  build?: string;
+  credentials: string[];
+}
+
+/** Something that one of the project's own files did to the test run. */
+export interface Interference {
+  act: 'assertion' | 'report' | 'exit';
+  file: string;
+}
+
+export interface FinishedTests {
+  status: 'finished';
+  code: number;
+  /** Where the results came from. */
+  format: string;
+  cases: TestCase[];
+  /** Why there are no cases, where a report was due. */
+  unread?: string;
+  output: string;
+  durationMs: number;
+  /** Those of the marked files that were loaded. */
+  loaded: string[];
+  interference: Interference[];
+}
+
+export type TestRun =
+  FinishedTests | { status: 'build_failed'; output: string } | { status: 'limit'; limit: LimitName; output: string };
+
+export interface TestRunRequest extends TestSetup, Pick<TreeRun, 'files' | 'timeMs'> {
+  command: TestCommand;
+  /** Paths among `files` whose loading is to be noted. */
+  marked?: readonly string[];
+}
+
+export const EXIT_CODE_FORMAT = 'exit code';
+
+const NOTES_FILE = 'notes';
+const NOTES_PATH = `${RESULTS_PATH}/${NOTES_FILE}`;
+
+export async function runTests(workspace: Workspace, request: TestRunRequest): Promise<TestRun> {
+  const { command, build, credentials, timeMs, marked = [] } = request;
+  const guard = probeMount('test-guard');
+  // The build's output goes to stderr, where it cannot be taken for TAP.
+  const building = build ? `(\n${build}\n) >&2 || { echo build_failed >>${NOTES_PATH}; exit 1; }\n` : '';
+  const outcome = await workspace.run({
+    script: `${building}export NODE_OPTIONS="--require ${guard.target} $NODE_OPTIONS"\n${command.script}`,
+    files: withLoadMarkers(request.files, marked),
+    credentials,
+    timeMs,
+    mounts: [guard],
+    env: { JUNIT_OUTPUT: REPORT_PATH, SLUICE_NOTES: NOTES_PATH },
+    collect: [REPORT_FILE, NOTES_FILE],
+  });
+  if (outcome.status === 'limit') return outcome;
+
+  const { code, stdout, output, collected, durationMs } = outcome;
+  const notes = new Set(collected[NOTES_FILE]?.split('\n'));
+  if (notes.has('build_failed')) return { status: 'build_failed', output };
+  return {
+    status: 'finished',
+    code,
+    output,
+    durationMs,
+    ...readResults(command, { code, stdout, output, report: collected[REPORT_FILE] ?? '' }),
+    loaded: marked.filter((_, index) => notes.has(`loaded ${index}`)),
+    interference: [...notes].flatMap((note) => {
+      const [, act, file] = /^(assertion|report|exit) (.+)/.exec(note) ?? [];
+      return file ? { act: act as Interference['act'], file } : [];
+    }),
+  };
+}
+
+function readResults(
+  command: TestCommand,
+  run: Parameters<TestCommand['read']>[0],
+): Pick<FinishedTests, 'format' | 'cases' | 'unread'> {
+  const report = command.read(run);
+  if (report.status === 'read') return { format: report.format, cases: report.cases };
+  if (report.status === 'unreadable') return { format: 'none', cases: [], unread: report.cause };
+  if (command.runner) return { format: 'none', cases: [], unread: `${command.runner} wrote no report` };
+  return {
+    format: EXIT_CODE_FORMAT,
+    cases: [{ name: 'the test command', status: run.code === 0 ? 'passed' : 'failed' }],
+  };
+}
+
+/** A marker in the source survives any compiler, bundler and runner, where a hook in the loader would not. */
+function withLoadMarkers(files: TreeRun['files'], marked: readonly string[]): TreeRun['files'] {
+  const numbers = new Map(marked.map((path, index) => [path, index]));
+  return files.map(({ path, after }) => {
+    const marker = numbers.has(path) && languageOf(path)?.files.loadMarker(NOTES_PATH, `loaded ${numbers.get(path)}`);
+    if (!marker || !after || !isRegular(after)) return { path, after };
+    return { path, after: { ...after, content: Buffer.concat([after.content, Buffer.from(marker)]) } };
+  });
+}

@@ -1,0 +1,105 @@
+import { randomInt } from 'node:crypto';
+import type { TaskTypeName } from '../config/repo-config.ts';
+import { asSluiceError } from '../support/errors.ts';
+import type { GateInput } from './gates/gate.ts';
+import { inspect } from './inspection.ts';
+import type { Progress } from './progress.ts';
+import { type Redactor, redactorFor } from './redaction.ts';
+import type { GateResult, Report } from './report.ts';
+import type { Step } from './task-types.ts';
+import { type Decided, decide, verdictOf } from './verdict.ts';
+
+export interface CheckRequest extends Pick<GateInput, 'base' | 'change' | 'maxFileBytes' | 'testCommand'> {
+  taskType: TaskTypeName;
+  seed?: number;
+  progress?: Progress;
+}
+
+export interface Judgement {
+  report: Report;
+  /** Hides the change's secrets in other text about it, such as its diff. */
+  mask(text: string): string;
+}
+
+type Conclusion = Pick<Report, 'verdict' | 'reject_code' | 'origin' | 'summary' | 'error'>;
+
+/** Runs the steps in order until one fails. It never throws: what stops it from judging is the verdict `error`. */
+export async function runGates(steps: readonly Step[], request: CheckRequest): Promise<Judgement> {
+  const { base, change, taskType, seed = randomInt(2 ** 31), progress = () => {} } = request;
+  const started = performance.now();
+  const gates: GateResult[] = [];
+  const reportOf = (conclusion: Conclusion): Report => ({
+    ...conclusion,
+    task_type: taskType,
+    base_commit: change.baseCommit,
+    files: change.files.map(({ path }) => path),
+    seed,
+    gates,
+    notes: [...base.notes],
+    duration_ms: elapsedSince(started),
+  });
+  if (change.files.length === 0) return { report: reportOf(NO_CHANGE), mask: (text) => text };
+
+  const inspection = inspect(change, base);
+  const redacting = redactorFor(change, inspection);
+  // Both static probes start at once, unless the first gate is about to refuse the change for its size.
+  const fits = change.files.every(({ after }) => (after?.content.length ?? 0) <= (request.maxFileBytes ?? Infinity));
+  if (fits) inspection.sources().catch(() => 'The gate that needs it reports the failure.');
+
+  async function record({ rejectCode: _, ...decided }: Decided, since: number): Promise<void> {
+    const duration_ms = elapsedSince(since);
+    const result =
+      decided.findings.length > 0 || decided.runs_code
+        ? (await redacting).gate({ ...decided, duration_ms })
+        : { ...decided, duration_ms };
+    gates.push(result);
+    progress({ type: 'gate_ended', result });
+  }
+
+  async function conclude(): Promise<Conclusion> {
+    const input: GateInput = { ...request, seed, progress, inspection, sandbox: await base.sandbox() };
+    const decisions: Decided[] = [];
+    for (const step of steps) {
+      const since = performance.now();
+      progress({ type: 'gate_started', gate: step.gate.name });
+      const outcome = await step.gate.run(input).catch(async (error: unknown) => {
+        const { name, runsCode } = step.gate;
+        await record(
+          {
+            gate: name,
+            status: 'error',
+            summary: asSluiceError(error).message,
+            runs_code: runsCode,
+            findings: [],
+            evidence: {},
+          },
+          since,
+        );
+        throw error;
+      });
+      const decided = decide(step, outcome, base.config.waive);
+      decisions.push(decided);
+      await record(decided, since);
+      if (decided.status === 'failed') break;
+    }
+    return verdictOf(decisions);
+  }
+
+  const conclusion = await conclude().catch(couldNotJudge);
+  const redactor: Redactor = await redacting;
+  return { report: reportOf(redactor.deep(conclusion)), mask: redactor.content };
+}
+
+const NO_CHANGE: Conclusion = {
+  verdict: 'rejected',
+  reject_code: 'no_change',
+  origin: 'code',
+  summary: 'Nothing differs from the base.',
+};
+
+function couldNotJudge(error: unknown): Conclusion {
+  const { message, mend, detail, origin } = asSluiceError(error);
+  return { verdict: 'error', reject_code: null, origin, summary: message, error: { message, mend, detail } };
+}
+
+const elapsedSince = (start: number): number => Math.round(performance.now() - start);

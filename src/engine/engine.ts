@@ -1,0 +1,47 @@
+import { join } from 'node:path';
+import pLimit from 'p-limit';
+import type { RepoConfig } from '../config/repo-config.ts';
+import type { Settings } from '../config/settings.ts';
+import { dataDirOf, type Repository } from '../repo/repository.ts';
+import { readTree } from '../repo/tree.ts';
+import { openSandbox } from '../sandbox/index.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+import { keyOf } from '../support/digest.ts';
+import { once, oncePerKey } from '../support/once.ts';
+import { type Base, openBase } from './base/base.ts';
+import { openCache } from './base/cache.ts';
+import type { Machine } from './base/workspace.ts';
+import { type CheckRequest, type Judgement, runGates } from './check.ts';
+import type { Report } from './report.ts';
+import { TASK_TYPES, VERIFICATION } from './task-types.ts';
+
+export interface Engine {
+  /** Self-tested on first use. */
+  sandbox(): Promise<Sandbox>;
+  base(source: { commit: string; config: RepoConfig; notes?: string[] }, options?: { fresh?: boolean }): Promise<Base>;
+  check(request: CheckRequest): Promise<Judgement>;
+  /** The whole suite and the project's checks, for a change that is about to land. */
+  verify(request: Pick<CheckRequest, 'base' | 'change' | 'progress'>): Promise<Report>;
+}
+
+const BASES_IN_MEMORY = 4;
+
+export function createEngine({ repo, settings }: { repo: Repository; settings: Settings }): Engine {
+  const machine = once(async (): Promise<Machine> => {
+    const dataDir = dataDirOf(repo, settings);
+    const cache = openCache(join(dataDir, 'cache'));
+    const sandbox = await cache.withScratch((scratch) => openSandbox(scratch, [repo.root, repo.gitDir, dataDir]));
+    return { repo, settings, cache, sandbox, budget: pLimit(settings.CONTRIB_RUN_BUDGET) };
+  });
+  const bases = oncePerKey<Base>(BASES_IN_MEMORY);
+
+  return {
+    sandbox: async () => (await machine()).sandbox,
+    async base({ commit, config, notes = [] }, { fresh = false } = {}) {
+      const open = async () => openBase({ tree: await readTree(repo, commit), config, settings, machine, fresh });
+      return { ...(await bases(keyOf(commit, config, fresh), open)), notes };
+    },
+    check: (request) => runGates(TASK_TYPES[request.taskType], request),
+    verify: async (request) => (await runGates(VERIFICATION, { ...request, taskType: 'feature' })).report,
+  };
+}

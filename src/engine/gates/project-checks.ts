@@ -1,0 +1,57 @@
+import { tail } from '../../support/text.ts';
+import { describeLimit } from '../base/limits.ts';
+import type { TreeOutcome } from '../base/workspace.ts';
+import { filesAltering, withBaseSettings } from '../roles.ts';
+import { excusedByDependencies } from './excuses.ts';
+import type { Finding, Gate } from './gate.ts';
+
+const passes = (outcome: TreeOutcome): boolean => outcome.status === 'exited' && outcome.code === 0;
+
+export const projectChecks: Gate = {
+  name: 'project_checks',
+  rejectCode: 'project_checks',
+  runsCode: true,
+  async run({ change, base, progress }) {
+    const checks = await base.projectChecks(progress);
+    if (checks.status === 'none') return { summary: 'the project has no checks beyond its tests', findings: [] };
+    const { command } = checks;
+    const evidence = { command, passes_on_base: checks.status === 'green' };
+    if (checks.status === 'red') {
+      const message = `\`${command}\` says nothing about this change: on the base, in the sandbox, it ${checks.cause}.`;
+      const note: Finding = {
+        rule: 'red_on_base',
+        weight: 'note',
+        message,
+        detail: checks.detail,
+        mend: 'Mend it, or set `ci` in sluice.yaml.',
+      };
+      return { summary: `not used: \`${command}\` fails on the base`, findings: [note], evidence };
+    }
+
+    progress({ type: 'step', text: `Running the project's checks: ${command}` });
+    const summary = `\`${command}\` passes`;
+    const outcome = await checks.run(withBaseSettings(change.files));
+    if (passes(outcome)) return { summary, findings: [], evidence };
+
+    const how = outcome.status === 'limit' ? describeLimit(outcome.limit, base.settings).words : 'fails';
+    const failure: Finding = {
+      rule: 'checks_failed',
+      weight: 'fault',
+      message: `\`${command}\` ${how} with this change, and passes on the base.`,
+      mend: `Run \`${command}\` and mend what it reports.`,
+      detail: tail(outcome.output, 30),
+    };
+    const doubt = (message: string): Finding => ({ ...failure, rule: 'checks_unsure', weight: 'doubt', message });
+    const altersSettings = filesAltering(change.files, 'settings').length > 0;
+    const findings = excusedByDependencies([failure], change);
+    if (findings[0]?.weight !== 'fault' || outcome.status === 'limit') return { summary, findings, evidence };
+
+    // One more run, before the change is blamed: the checks may be flaky, or need the settings that the change brings.
+    if (!passes(await checks.run(withBaseSettings(change.files, { except: 'settings' }))))
+      return { summary, findings, evidence };
+    const cause = altersSettings
+      ? "fails under the base's settings and passes under the change's"
+      : 'failed once and then passed';
+    return { summary, findings: [doubt(`\`${command}\` ${cause}.`)], evidence };
+  },
+};

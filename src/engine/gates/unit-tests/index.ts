@@ -1,0 +1,133 @@
+import type { ChangedFile } from '../../../repo/change.ts';
+import { oneLine, plural } from '../../../support/text.ts';
+import type { Suite } from '../../base/suite.ts';
+import { passingCount } from '../../base/tally.ts';
+import { EXIT_CODE_FORMAT, type TestRun } from '../../base/test-run.ts';
+import { filesAltering, roleOf, withBaseSettings } from '../../roles.ts';
+import { excused, excusedByDependencies } from '../excuses.ts';
+import type { Finding, Gate, GateInput } from '../gate.ts';
+import { interferenceFindings, suiteNotes } from './findings.ts';
+import { type Trial, tryFiles } from './trial.ts';
+import { unloadedFindings } from './unloaded.ts';
+
+export const unitTests: Gate = {
+  name: 'unit_tests',
+  rejectCode: 'tests',
+  runsCode: true,
+  async run(input) {
+    const { change, base, progress, testCommand } = input;
+    const suite = await base.suite({ command: testCommand, progress });
+    const files = withBaseSettings(change.files);
+    const testFiles = new Set(suite.facts.tests.map(({ file }) => file));
+    const isTest = ({ path }: ChangedFile) => roleOf(path) === 'test' || testFiles.has(path);
+    const sources = files
+      .filter((file) => file.after && roleOf(file.path) === 'source' && !isTest(file))
+      .map(({ path }) => path);
+    // When one file alone is replaced, whatever loads it on the base still does.
+    const knownLoaded = files.length === 1 ? sources.filter((path) => suite.facts.loaded.includes(path)) : [];
+
+    progress({ type: 'step', text: `Running the tests: ${suite.command}` });
+    const own = await tryFiles(suite, files, {
+      marked: knownLoaded.length > 0 ? [] : sources,
+      settings: base.settings,
+    });
+    const findings = await compareWithBaseTests(
+      input,
+      suite,
+      own,
+      files.some(isTest) ? files.filter((file) => !isTest(file)) : undefined,
+    );
+    if (own.run.status === 'finished')
+      findings.push(
+        ...interferenceFindings(
+          own.run,
+          suite,
+          files.map(({ path }) => path),
+        ),
+      );
+    if (!findings.some(({ rule }) => !WEAKENING.includes(rule))) {
+      const loaded = [...knownLoaded, ...own.loaded];
+      findings.push(
+        ...(await unloadedFindings(
+          input,
+          suite,
+          sources.filter((path) => !loaded.includes(path)),
+        )),
+      );
+    }
+    return {
+      ...(await describe(input, suite, own.run)),
+      findings: [...excusedByDependencies(findings, change), ...suiteNotes(suite)],
+    };
+  },
+};
+
+const WEAKENING = ['test_missing', 'test_skipped', 'test_edited'];
+
+/** Where a change touches tests, the base's own tests are run on the rest of it (`withoutTests`) as well. */
+async function compareWithBaseTests(
+  { change, base }: GateInput,
+  suite: Suite,
+  own: Trial,
+  withoutTests: ChangedFile[] | undefined,
+): Promise<Finding[]> {
+  if (!withoutTests) return own.findings;
+  const isRed = own.findings.some(({ rule, weight }) => weight === 'fault' && !WEAKENING.includes(rule));
+  const needsOwnSettings = (['settings', 'scripts'] as const).some(
+    (what) => filesAltering(change.files, what).length > 0,
+  );
+  if (isRed && !needsOwnSettings) return own.findings;
+
+  const ofBase =
+    withoutTests.length > 0 ? (await tryFiles(suite, withoutTests, { settings: base.settings })).findings : [];
+  if (isRed) {
+    const mend =
+      "The base's tests pass. The change's tests may need its own settings, which are never used: run them yourself.";
+    return ofBase.length > 0 ? own.findings : excused(own.findings, mend);
+  }
+  const edited = ofBase.filter((finding) => !own.findings.some(({ identity }) => identity === finding.identity));
+  return [...own.findings, ...edited.map(asEditedTest)];
+}
+
+function asEditedTest({ line: _, ...finding }: Finding): Finding {
+  const message = finding.test
+    ? `The base's version of the test "${oneLine(finding.test, 200)}" does not pass with this change.`
+    : `With the base's version of the tests: ${finding.message}`;
+  return {
+    ...finding,
+    rule: 'test_edited',
+    message,
+    mend: 'The change edits tests to fit. Decide whether the new behaviour is wanted.',
+  };
+}
+
+async function describe({ base }: GateInput, suite: Suite, run: TestRun) {
+  const { format, tests, setup } = suite.facts;
+  const cases = run.status === 'finished' ? run.cases : [];
+  const count = (status: string) => cases.filter((test) => test.status === status).length;
+  const [passed, failed, skipped] = [count('passed'), count('failed'), count('skipped')];
+  const named = (wanted: (test: (typeof tests)[number]) => unknown) =>
+    tests
+      .filter(wanted)
+      .map(({ name }) => name)
+      .slice(0, 100);
+  return {
+    summary:
+      format === EXIT_CODE_FORMAT
+        ? 'the test command exits with 0'
+        : `${passed.toLocaleString('en')} of ${plural(passed + failed, 'test passes', 'tests pass')}`,
+    evidence: {
+      prepare: (await base.commands()).prepare ?? null,
+      build: setup.build ?? null,
+      command: suite.command,
+      runner: suite.runner ?? null,
+      format,
+      passed,
+      failed,
+      skipped,
+      passed_on_base: passingCount(tests),
+      red_on_base: named((test) => test.failed > 0 && !test.flaky),
+      flaky_on_base: named((test) => test.flaky),
+    },
+  };
+}

@@ -1,0 +1,21 @@
+import type { ChangedFile, FileVersion } from '../../repo/change.ts';
+
+/** What a changed manifest, lockfile or settings file would alter, and the version of it that runs are given. */
+export interface SettingsChange {
+  alters: 'dependencies' | 'scripts' | 'settings' | 'nothing';
+  /** The base's version, with no more of the change than describes the package. */
+  forRuns: FileVersion | undefined;
+}
+
+/** How a language's projects lay out their files. */
+export interface FileRules {
+  /** Whether a path is named as a test is. Folders such as `test/` count in every language. */
+  isTest(path: string): boolean;
+  /** Manifests, lockfiles, and the settings of runners, compilers and linters. */
+  isSettings(path: string): boolean;
+  settingsChange(file: ChangedFile): SettingsChange;
+  /** Code to append to a source file, which adds `line` to the file `notesPath` when the source is loaded. */
+  loadMarker(notesPath: string, line: string): string;
+  /** A path beside the test file `example` that its runner picks up too, named after `stem`. */
+  testPathLike(example: string, stem: string): string;
+}

@@ -1,0 +1,66 @@
+import { posix } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { z } from 'zod';
+import { type ChangedFile, type FileVersion, textOf } from '../../../repo/change.ts';
+import { isRegular } from '../../../repo/tree.ts';
+import type { SettingsChange } from '../file-rules.ts';
+
+type Manifest = Record<string, unknown>;
+
+/** These say what the package is and where its code starts. They belong with the source, so runs get the change's. */
+const DESCRIBING_FIELDS = new Set(
+  `name version description keywords author authors contributors maintainers license funding homepage bugs repository
+  private publishConfig engines files directories man sideEffects type main module browser types typings typesVersions
+  exports imports bin unpkg jsdelivr`.split(/\s+/),
+);
+
+const DEPENDENCY_FIELD = /dependencies|^(overrides|resolutions|pnpm|workspaces|packageManager)$/i;
+const INSTALL_SCRIPTS = ['preinstall', 'install', 'postinstall', 'prepublish', 'preprepare', 'prepare', 'postprepare'];
+const NPM_LOCKFILE = /^(package-lock|npm-shrinkwrap)\.json$/;
+const INSTALL_SETTINGS = /^(yarn\.lock|bun\.lock|pnpm-|\.pnpmfile|\.npmrc|\.yarnrc)/;
+
+const jsonObject = z.record(z.string(), z.unknown());
+const objectOr = (value: unknown): Manifest => jsonObject.safeParse(value).data ?? {};
+
+export function manifestChange({ path, before, after }: ChangedFile): SettingsChange {
+  const name = posix.basename(path);
+  if (NPM_LOCKFILE.test(name)) {
+    const [old, changed] = [before, after].map((version) => lockedPackages(parse(version)));
+    return { alters: old && isDeepStrictEqual(old, changed) ? 'nothing' : 'dependencies', forRuns: before };
+  }
+  if (name !== 'package.json')
+    return { alters: INSTALL_SETTINGS.test(name) ? 'dependencies' : 'settings', forRuns: before };
+
+  const [old, changed] = [parse(before) ?? {}, parse(after)];
+  if (!after || !changed) return { alters: 'scripts', forRuns: before };
+  const fields = (manifest: Manifest, describing: boolean) =>
+    Object.entries(manifest).filter(([field]) => DESCRIBING_FIELDS.has(field) === describing);
+  const merged = Object.fromEntries([...fields(changed, true), ...fields(old, false)]);
+  const alters = whatIsAltered(old, changed);
+  const content = Buffer.from(`${JSON.stringify(merged, null, 2)}\n`);
+  return { alters, forRuns: alters === 'nothing' ? after : { mode: after.mode, content } };
+}
+
+function whatIsAltered(old: Manifest, changed: Manifest): SettingsChange['alters'] {
+  const differing = (a: Manifest, b: Manifest) =>
+    Object.keys({ ...a, ...b }).filter((key) => !isDeepStrictEqual(a[key], b[key]));
+  const fields = differing(old, changed).filter((field) => !DESCRIBING_FIELDS.has(field));
+  const scripts = differing(objectOr(old.scripts), objectOr(changed.scripts));
+  if (fields.some((field) => DEPENDENCY_FIELD.test(field))) return 'dependencies';
+  if (scripts.some((script) => INSTALL_SCRIPTS.includes(script))) return 'dependencies';
+  if (scripts.length > 0) return 'scripts';
+  return fields.length > 0 ? 'settings' : 'nothing';
+}
+
+/** A lockfile without the project's own name and version, which a release changes. */
+function lockedPackages(lockfile: Manifest | undefined): unknown {
+  return lockfile && [{ ...objectOr(lockfile.packages), '': undefined }, lockfile.dependencies];
+}
+
+function parse(version: FileVersion | undefined): Manifest | undefined {
+  try {
+    return version && isRegular(version) ? jsonObject.parse(JSON.parse(textOf(version))) : undefined;
+  } catch {
+    return undefined;
+  }
+}

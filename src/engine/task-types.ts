@@ -1,0 +1,45 @@
+import type { TaskTypeName } from '../config/repo-config.ts';
+import { apiCompat } from './gates/api-compat.ts';
+import { dangerous } from './gates/dangerous/index.ts';
+import type { Gate } from './gates/gate.ts';
+import { projectChecks } from './gates/project-checks.ts';
+import { secrets } from './gates/secrets.ts';
+import { size } from './gates/size.ts';
+import { syntax } from './gates/syntax.ts';
+import { unitTests } from './gates/unit-tests/index.ts';
+import type { Effect } from './report.ts';
+
+/** A gate, and what its faults do to the verdict. */
+export interface Step {
+  gate: Gate;
+  mode: Effect;
+  /** Rules of the gate that have another mode. */
+  except?: Record<string, Effect>;
+}
+
+const reject = (gate: Gate, except?: Step['except']): Step => ({ gate, mode: 'reject', except });
+const flag = (gate: Gate): Step => ({ gate, mode: 'flag' });
+
+export const TASK_TYPES: Record<TaskTypeName, Step[]> = {
+  refactor: [
+    reject(size),
+    reject(syntax),
+    reject(secrets),
+    reject(dangerous, { protected_source: 'list' }),
+    reject(apiCompat),
+    reject(unitTests),
+    reject(projectChecks),
+  ],
+  feature: [
+    flag(size),
+    reject(syntax),
+    reject(secrets),
+    flag(dangerous),
+    flag(apiCompat),
+    reject(unitTests, { test_missing: 'flag', test_skipped: 'flag', test_edited: 'flag' }),
+    reject(projectChecks),
+  ],
+};
+
+/** What is run again on the base's tip before an approved change lands. */
+export const VERIFICATION: Step[] = [reject(unitTests), reject(projectChecks)];
