@@ -1,0 +1,61 @@
+import { oneLine, plural, someOf } from '../../../support/text.ts';
+import type { InspectedSource } from '../../inspection.ts';
+import type { ApiItem, Elision, Parsed } from '../../languages/analysis.ts';
+import { type BothSides, modulesOfChange } from '../../languages/modules.ts';
+import type { Finding, Gate } from '../gate.ts';
+import { type Break, findBreaks } from './compare.ts';
+
+const WRITE_IT_OUT = 'Send the whole file, with all of its code written out.';
+
+const quoted = ({ text }: Elision) => `the comment "${oneLine(text)}"`;
+
+function deletion(file: string, { kind, members = [], includes, forward }: ApiItem): Finding[] {
+  const names = members.filter(([, item]) => item.presence !== 'incidental').map(([name]) => name);
+  if (names.length === 0 && kind === 'value' && !includes && !forward) return [];
+  const message = `${file} was deleted, and it exported ${oneLine(someOf(names), 200) || 'a value'}.`;
+  const mend = 'Keep the file, even if it only re-exports from the new place.';
+  return [{ rule: 'file_removed', message, mend, identity: file, file, weight: 'fault' }];
+}
+
+function findingOf(file: string, { rule, name, says, mend, position, isCertain }: Break, elision?: Elision): Finding {
+  const what = `${name ? `\`${oneLine(name, 100)}\` in ` : ''}${file} ${oneLine(says, 300)}`;
+  const finding = { rule, identity: name || says, file, weight: isCertain ? 'fault' : 'doubt' } as const;
+  if (rule === 'removed' && elision) {
+    const { line, column } = elision;
+    return { ...finding, message: `${what}: ${quoted(elision)} stands in place of code.`, mend: WRITE_IT_OUT, line, column, weight: 'fault' };
+  }
+  return { ...finding, message: `${what}${isCertain ? '' : ', unless it is inherited or re-exported'}.`, mend, ...position };
+}
+
+async function compareFile({ file, language }: InspectedSource, before: Parsed, after: Parsed, sides: BothSides) {
+  const { path } = file;
+  const elisions = after.elisions.filter(({ text }) => !before.elisions.some((each) => each.text === text));
+  const breaks = await findBreaks({ path, before: before.api, after: after.api }, sides, language.hasPublicParameterNames);
+  const emptied = elisions
+    .filter(({ isWholeBody }) => isWholeBody)
+    .map((elision): Finding => {
+      const message = `A function in ${path} has ${quoted(elision)} in place of its body.`;
+      return { rule: 'elided_body', message, mend: WRITE_IT_OUT, file: path, line: elision.line, column: elision.column, weight: 'fault' };
+    });
+  return [...emptied, ...breaks.map((each) => findingOf(path, each, elisions.at(-1)))];
+}
+
+export const apiCompat: Gate = {
+  name: 'api_compat',
+  rejectCode: 'api_break',
+  runsCode: false,
+  async run(input) {
+    const sources = await input.inspection.sources();
+    const sidesFor = modulesOfChange(sources, input);
+    const findings: Finding[] = [];
+    let compared = 0;
+    for (const source of sources) {
+      const { file, language, before, after } = source;
+      if (before?.status !== 'parsed' || language.files.isTest(file.path) || language.files.isSettings(file.path)) continue;
+      compared++;
+      if (!file.after) findings.push(...deletion(file.path, before.api));
+      if (after?.status === 'parsed') findings.push(...(await compareFile(source, before, after, sidesFor(language))));
+    }
+    return { summary: compared > 0 ? `The public API of ${plural(compared, 'file')} is kept` : 'No public API is touched', findings };
+  },
+};

@@ -1,0 +1,48 @@
+import { oneLine, plural } from '../../../support/text.ts';
+import type { InspectedSource } from '../../inspection.ts';
+import { modulesOfChange } from '../../languages/modules.ts';
+import type { Finding, Gate } from '../gate.ts';
+import { addedUses } from './added.ts';
+import type { Use } from './imported.ts';
+import { WORDING } from './wording.ts';
+
+function findingOf({ capability, subject, target, through, line, column }: Use, { file, before }: InspectedSource): Finding {
+  const { does, mend } = WORDING[capability];
+  const how = oneLine(through ? `${subject} in ${through}, which it imports` : subject, 200);
+  return {
+    rule: capability,
+    message: `${file.path} ${before ? 'now ' : ''}${does}: ${how}.`,
+    mend: through ? 'Import only a module that does not.' : mend,
+    identity: through ?? target ?? capability,
+    file: file.path,
+    line,
+    column,
+    // What an incumbent that does not parse could do is not known.
+    weight: before?.status === 'invalid' ? 'doubt' : 'fault',
+  };
+}
+
+/** One finding for each thing to mend: an import that brings a capability in several ways is one. */
+function distinct(uses: Use[]): Use[] {
+  const keyOf = ({ capability, target, through, line }: Use) => `${capability} ${through ? line : target}`;
+  return [...new Map(uses.toReversed().map((use) => [keyOf(use), use])).values()].sort((a, b) => a.line - b.line);
+}
+
+export const dangerous: Gate = {
+  name: 'dangerous',
+  rejectCode: 'dangerous',
+  runsCode: false,
+  async run(input) {
+    const sources = await input.inspection.sources();
+    const sidesFor = modulesOfChange(sources, input);
+    const findings: Finding[] = [];
+    let examined = 0;
+    for (const source of sources) {
+      if (source.after?.status !== 'parsed') continue;
+      examined++;
+      const uses = await addedUses(source, source.after, input.base.tree, sidesFor(source.language));
+      findings.push(...distinct(uses).map((use) => findingOf(use, source)));
+    }
+    return { summary: examined > 0 ? `No new capability in ${plural(examined, 'file')}` : 'No source file to examine', findings };
+  },
+};

@@ -1,0 +1,46 @@
+import type { Invalid } from '../../languages/analysis.ts';
+import type { Observation } from '../../report.ts';
+
+type Cause = Pick<Observation, 'rule' | 'mend' | 'line' | 'column'> & { reason: string };
+
+const FENCE = /^\s*(```|~~~)/;
+const CONFLICT = /^(<{7}|>{7})( |$)/;
+const DIFF = /^(diff --git |@@ .*@@|--- (a\/|\/dev\/null)|\+\+\+ |\*\*\* (Begin Patch|Update File)|<{7} SEARCH)/;
+const PROSE = /^(#+ |\*\*)?\p{Lu}[\p{L}'’]*[,!.]?( [^\s=;{}]+){2,}$|^\p{Lu}\p{Ll}+[!:.]$/u;
+
+/** Names the mistake behind a parser's complaint, where it is one of the usual ones. */
+export function causeOf(text: string, { message, position, endsEarly }: Invalid): Cause {
+  const lines = text.split(/\r?\n/, 100_000).map((line) => line.slice(0, 500));
+  const first = lines.findIndex((line) => line.trim() !== '');
+  const failing = (position?.line ?? 0) - 1;
+  const at = (index: number) => ({ line: index + 1, column: 1 });
+  // Such a line far from the complaint is more likely inside a string or a comment.
+  const near = (pattern: RegExp) => [first, failing, failing - 1, failing + 1].find((index) => pattern.test(lines[index] ?? ''));
+
+  const diff = near(DIFF);
+  if (diff !== undefined) {
+    return { rule: 'diff', reason: 'it is a diff, not a file', mend: 'Send the whole new file.', ...at(diff) };
+  }
+  const conflict = near(CONFLICT);
+  if (conflict !== undefined) {
+    const mend = 'Resolve the conflict and remove its markers.';
+    return { rule: 'conflict_marker', reason: 'it holds a merge-conflict marker', mend, ...at(conflict) };
+  }
+  const mend = 'Send the code alone, with no Markdown or explanation around it.';
+  if (failing === first && PROSE.test(lines[first]?.trimEnd() ?? '')) {
+    const fenced = lines.some((line) => FENCE.test(line)) ? ' and a Markdown fence' : '';
+    return { rule: 'prose', reason: `it has prose${fenced} before the code`, mend, ...at(first) };
+  }
+  const fence = near(FENCE);
+  if (fence !== undefined) return { rule: 'markdown_fence', reason: 'it holds a Markdown fence', mend, ...at(fence) };
+  if (endsEarly) {
+    const reason = `it is cut off, or something in it is never closed (${message})`;
+    return { rule: 'cut_off', reason, mend: 'Send the whole file, with every bracket and quote closed.', ...position };
+  }
+  return {
+    rule: position ? 'syntax_error' : 'unreadable',
+    reason: message.replace(/\.$/, '').replace(/^\p{Lu}(?=\p{Ll})/u, (letter) => letter.toLowerCase()),
+    mend: position ? 'Correct the syntax at this place.' : 'Split the file, or nest it less deeply.',
+    ...position,
+  };
+}

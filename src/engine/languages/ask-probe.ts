@@ -1,0 +1,64 @@
+import { openProbe, type Probe } from '../../sandbox/probe.ts';
+import { type Limits, type RunOutcome, type RunSpec, type Sandbox } from '../../sandbox/sandbox.ts';
+import { SluiceError } from '../../support/errors.ts';
+import { tail } from '../../support/text.ts';
+import { type Analysis, analysisSchema, type SourceText } from './analysis.ts';
+
+type Launch = Omit<RunSpec, 'limits'>;
+
+const LIMITS: Limits = { timeMs: 30_000, memoryMb: 1024, diskMb: 16, processes: 64, outputBytes: 64 * 1024 };
+
+const LIMIT_NAMES = {
+  time: `${LIMITS.timeMs / 1000} seconds`,
+  memory: `${LIMITS.memoryMb} MB of memory`,
+  disk: `${LIMITS.diskMb} MB of disk`,
+  output: 'a 1 MB description',
+};
+
+function failure(outcome: RunOutcome): SluiceError {
+  if (outcome.status === 'sandbox_failed') return new SluiceError(outcome.cause, { mend: outcome.mend });
+  return new SluiceError('The parser does not run in the sandbox.', {
+    mend: 'Run npm ci in Sluice, then sluice doctor.',
+    detail: tail(outcome.output),
+  });
+}
+
+/** A fresh probe that has answered once, so that what ends it next is the file's doing. */
+async function startProven(sandbox: Sandbox, launch: Launch, path: string): Promise<Probe> {
+  const probe = openProbe(sandbox, { ...launch, limits: LIMITS });
+  const reply = await probe.ask({ op: 'analyse', path, text: '' }, analysisSchema);
+  if (reply.status === 'ended') throw failure(reply.outcome);
+  return probe;
+}
+
+/** Analyses all files in one launch. A file that ends the probe is tried again alone, and is invalid if it does so again. */
+export async function analyseInProbe(sources: SourceText[], sandbox: Sandbox, launch: Launch): Promise<Analysis[]> {
+  const analyses: Analysis[] = [];
+  let probe: Probe | undefined;
+  try {
+    for (const { path, text } of sources) {
+      const question = { op: 'analyse', path, text };
+      probe ??= openProbe(sandbox, { ...launch, limits: LIMITS });
+      let reply = await probe.ask(question, analysisSchema);
+      if (reply.status === 'ended') {
+        probe = await startProven(sandbox, launch, path);
+        reply = await probe.ask(question, analysisSchema);
+      }
+      if (reply.status === 'answered') {
+        analyses.push(reply.answer);
+        continue;
+      }
+      probe = undefined;
+      const { outcome } = reply;
+      if (outcome.status === 'sandbox_failed') throw failure(outcome);
+      const message =
+        outcome.status === 'limit'
+          ? `Reading it takes more than ${LIMIT_NAMES[outcome.limit]}`
+          : 'It crashes the parser, as very deep nesting does';
+      analyses.push({ status: 'invalid', message });
+    }
+  } finally {
+    probe?.stop();
+  }
+  return analyses;
+}

@@ -1,0 +1,16 @@
+import { nodeProbe } from '../../../sandbox/probe.ts';
+import { analyseInProbe } from '../ask-probe.ts';
+import type { Language } from '../language.ts';
+import { files } from './files.ts';
+import { resolveImport, SOURCE_FILE } from './imports.ts';
+import { toolchain } from './toolchain.ts';
+
+export const javascript: Language = {
+  nameOf: (path) => (/\.([cm]?ts|tsx)$/.test(path) ? 'typescript' : 'javascript'),
+  owns: (path) => SOURCE_FILE.test(path),
+  analyse: (sources, { sandbox }) => analyseInProbe(sources, sandbox, nodeProbe('javascript', ['oxc-parser'])),
+  resolveImport,
+  hasPublicParameterNames: false,
+  files,
+  toolchain,
+};
