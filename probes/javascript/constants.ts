@@ -29,7 +29,9 @@ export function textsOf(expression: Node, scopes: Scopes): string[] | undefined 
     if (node.type === 'BinaryExpression' && node.operator === '+') return join([node.left, node.right].map(evaluate));
     if (node.type === 'TemplateLiteral') {
       const inserted = node.expressions.map(evaluate);
-      return join(node.quasis.flatMap(({ value, tail }, index) => [[value.cooked ?? ''], tail ? [''] : inserted[index]]));
+      return join(
+        node.quasis.flatMap(({ value, tail }, index) => [[value.cooked ?? ''], tail ? [''] : inserted[index]]),
+      );
     }
     if (node.type === 'MemberExpression' && dottedName(node)?.startsWith('Symbol.')) return [`[${dottedName(node)}]`];
     if (node.type !== 'CallExpression') return undefined;

@@ -52,7 +52,9 @@ function fenceOffset({ text, comments, nodes }: ParsedFile): number | undefined 
 
 function describe({ message, labels }: OxcError, text: string): ParseOutcome {
   const last = text.trimEnd().length;
-  const endsEarly = /`EOF`/.test(message) || labels.some(({ start, end }) => start >= last || (/^Unterminated/.test(message) && end >= last));
+  const endsEarly =
+    /`EOF`/.test(message) ||
+    labels.some(({ start, end }) => start >= last || (/^Unterminated/.test(message) && end >= last));
   // Of a name declared twice, the later place is the mistake.
   const offset = Math.min(last, Math.max(...labels.map(({ start }) => start)));
   const position = labels.length > 0 ? positionsIn(text)(offset) : undefined;
@@ -71,7 +73,15 @@ export function parse(source: SourceText): ParseOutcome {
     const { program, comments } = result;
     const nodes = listNodes(program);
     const kind = { isTypeScript: lang !== 'jsx', isDeclarations: lang === 'dts' };
-    const file = { text, ...kind, program, comments, nodes, scopes: analyseScopes(nodes), positionAt: positionsIn(text) };
+    const file = {
+      text,
+      ...kind,
+      program,
+      comments,
+      nodes,
+      scopes: analyseScopes(nodes),
+      positionAt: positionsIn(text),
+    };
     const fence = fenceOffset(file);
     if (fence === undefined) return { status: 'parsed', file };
     return { status: 'invalid', message: 'Three backticks start a line', position: file.positionAt(fence) };

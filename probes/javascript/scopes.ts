@@ -23,7 +23,8 @@ const BLOCKS = /^(Program|BlockStatement|StaticBlock|TSModuleBlock|SwitchStateme
 const WRAPPER_NAMES = new Set(['require', 'module', 'exports']);
 
 const isBlock = (node: Node) => BLOCKS.test(node.type);
-const holdsVars = (node: Node) => isBlock(node) && (/^(Program|Static|TSModule)/.test(node.type) || isFunction(node.parent));
+const holdsVars = (node: Node) =>
+  isBlock(node) && (/^(Program|Static|TSModule)/.test(node.type) || isFunction(node.parent));
 
 /** The whole pattern that a name is a target in: the name itself where it stands alone. */
 export function patternAround(node: Node): Node {
@@ -72,7 +73,8 @@ function isAmbient(identifier: Node, name: string, scope: Node): boolean {
 
 function isReference(node: Node): boolean {
   const { parent } = node;
-  if (!parent || /^(Import\w*Specifier|ImportAttribute|MetaProperty|ExportAllDeclaration)$/.test(parent.type)) return false;
+  if (!parent || /^(Import\w*Specifier|ImportAttribute|MetaProperty|ExportAllDeclaration)$/.test(parent.type))
+    return false;
   if (parent.type === 'ExportSpecifier') {
     return parent.local === node && parent.parent?.type === 'ExportNamedDeclaration' && !parent.parent.source;
   }

@@ -17,7 +17,10 @@ export function applyAssignments({ nodes, scopes }: ParsedFile, { shapeOf, commo
     const root = rootOf(object);
     const [declaration] = scopes.bindingOf(root)?.writes ?? [];
     const owner = declaration?.parent?.type === 'FunctionDeclaration' ? declaration.parent : declaration;
-    return /^(module|exports)$/.test(nameOf(root) ?? '') || (!!owner && closest(owner, isFunction) === closest(node, isFunction));
+    return (
+      /^(module|exports)$/.test(nameOf(root) ?? '') ||
+      (!!owner && closest(owner, isFunction) === closest(node, isFunction))
+    );
   }
 
   function ownerOfThis(node: Node): Shape | undefined {
@@ -34,7 +37,8 @@ export function applyAssignments({ nodes, scopes }: ParsedFile, { shapeOf, commo
     for (const name of names ?? []) {
       const isPrivate = name === '__esModule' || (name.startsWith('_') && dottedName(object)?.endsWith('.prototype'));
       if (isThis || isPrivate || !setsUp(node, object)) {
-        if (!shape.members.has(name)) shape.members.set(name, { shape: newShape('unknown', node.start), presence: 'incidental' });
+        if (!shape.members.has(name))
+          shape.members.set(name, { shape: newShape('unknown', node.start), presence: 'incidental' });
       } else if (name === 'prototype') shape.instance = value();
       else if (name !== 'constructor') shape.members.set(name, { shape: value() });
     }
@@ -55,12 +59,17 @@ export function applyAssignments({ nodes, scopes }: ParsedFile, { shapeOf, commo
     } else if (name === 'Object.defineProperty') {
       set(node, first, second && textsOf(second, scopes), () => newShape('unknown', node.start, { unseen: name }));
     } else if (name === 'Object.defineProperties' && second?.type === 'ObjectExpression') {
-      for (const each of second.properties) set(node, first, keysOf(each, scopes), () => newShape('unknown', each.start, { unseen: name }));
+      for (const each of second.properties)
+        set(node, first, keysOf(each, scopes), () => newShape('unknown', each.start, { unseen: name }));
     } else if (node.parent?.type === 'ExpressionStatement' && !name.startsWith('console.')) {
       // A function from elsewhere may add to what it is handed, as `inherits` and mixins do.
       for (const argument of node.arguments.filter((each) => dottedName(each) && setsUp(node, each))) {
         const shape = shapeOf(argument);
-        if (shape === commonJs.exports && scopes.bindingOf(node.callee)?.writes.some(({ parent }) => isFunction(parent))) continue;
+        if (
+          shape === commonJs.exports &&
+          scopes.bindingOf(node.callee)?.writes.some(({ parent }) => isFunction(parent))
+        )
+          continue;
         shape.unseen = `${name}()`;
         if (shape.kind !== 'value') instanceOf(shape).unseen = shape.unseen;
       }

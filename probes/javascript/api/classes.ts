@@ -50,7 +50,8 @@ export function fillClass(shape: Shape, node: Class, scopes: Scopes, shapeOf: (n
     if (name === undefined || name.startsWith('#') || element.accessibility === 'private') continue;
     const { members } = element.static ? shape : instance;
     let value = newShape('unknown', element.start);
-    if ('kind' in element) value = element.kind === 'method' ? overload(members.get(name)?.shape, element.value) : value;
+    if ('kind' in element)
+      value = element.kind === 'method' ? overload(members.get(name)?.shape, element.value) : value;
     else if (element.value?.type.includes('Function')) value = shapeOf(element.value);
     members.set(name, { shape: value, presence: name.startsWith('_') ? 'incidental' : undefined });
   }

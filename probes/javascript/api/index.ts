@@ -43,13 +43,17 @@ export function publicApi(file: ParsedFile): ApiItem {
     // In an ambient namespace every declaration is exported, unless it lists its exports.
     const listsExports = statements.some((each) => each.type === 'ExportNamedDeclaration' && !each.declaration);
     const isAmbient = (node: Node) =>
-      node.parent?.type === 'TSModuleBlock' && (file.isDeclarations || closest(node, (each) => 'declare' in each && !!each.declare));
+      node.parent?.type === 'TSModuleBlock' &&
+      (file.isDeclarations || closest(node, (each) => 'declare' in each && !!each.declare));
 
     for (const node of statements) {
       if (node.type === 'ExportNamedDeclaration') {
         addDeclared(node.declaration);
         for (const { local, exported } of node.specifiers) {
-          add(nameOf(exported), node.source ? values.imported(node.source, local, nameOf(local)) : values.exported(local));
+          add(
+            nameOf(exported),
+            node.source ? values.imported(node.source, local, nameOf(local)) : values.exported(local),
+          );
         }
       } else if (node.type === 'ExportDefaultDeclaration') {
         const [name] = node.declaration.type.endsWith('Expression') ? [] : namesDeclaredBy(node.declaration);

@@ -56,7 +56,10 @@ export function toItem(root: Shape, depth: number, positionAt: (offset: number) 
     const unseen = lineage.flatMap((each) => each.unseen ?? []);
     const path = [...ancestors, shape];
     if (members.size > 0) {
-      item.members = Array.from(members, ([name, member]) => [name, { ...convert(member.shape, path), presence: member.presence }]);
+      item.members = Array.from(members, ([name, member]) => [
+        name,
+        { ...convert(member.shape, path), presence: member.presence },
+      ]);
     }
     if (includes.length > 0) item.includes = includes;
     if (unseen.length > 0) item.unseen = unseen;

@@ -39,7 +39,8 @@ export function signatureReader(file: ParsedFile, aliasOf: (name: string) => TST
     const all = (nodes: Node[]) => nodes.every((each) => isPlain(each, seen.add(node)));
     const alternatives = alternativesOf(node);
     if (alternatives) return all(alternatives);
-    if (node.type === 'Identifier') return all((scopes.bindingOf(node)?.writes ?? []).flatMap((write) => valueWritten(write) ?? []));
+    if (node.type === 'Identifier')
+      return all((scopes.bindingOf(node)?.writes ?? []).flatMap((write) => valueWritten(write) ?? []));
     if (node.type === 'NewExpression') return dottedName(node.callee) !== 'Promise';
     if (node.type === 'MemberExpression') return node.computed || !/promise/i.test(node.property.name);
     if (node.type !== 'CallExpression') return node.type !== 'ImportExpression';
@@ -55,13 +56,16 @@ export function signatureReader(file: ParsedFile, aliasOf: (name: string) => TST
     if (isFunction(node) && node.async) return 'promise';
     if (declared?.type === 'TSTypeReference' && nameOf(declared.typeName) === 'Promise') return 'promise';
     if (declared) return acceptedBy(declared) || /^TS(Array|Void)/.test(declared.type) ? 'plain' : undefined;
-    return isFunction(node) && node.body && resultsOf(node).every((each) => isPlain(each, new Set())) ? 'plain' : undefined;
+    return isFunction(node) && node.body && resultsOf(node).every((each) => isPlain(each, new Set()))
+      ? 'plain'
+      : undefined;
   }
 
   function acceptedBy(type: TSType, depth = 0): string[] | undefined {
     if (type.type === 'TSBooleanKeyword') return ['boolean:true', 'boolean:false'];
     if (PRIMITIVE.test(type.type)) return [type.type.slice(2, -'Keyword'.length).toLowerCase()];
-    if (type.type === 'TSLiteralType' && type.literal.type === 'Literal') return [`${typeof type.literal.value}:${type.literal.value}`];
+    if (type.type === 'TSLiteralType' && type.literal.type === 'Literal')
+      return [`${typeof type.literal.value}:${type.literal.value}`];
     const alias = type.type === 'TSTypeReference' ? aliasOf(nameOf(type.typeName) ?? '') : undefined;
     const parts = type.type === 'TSUnionType' ? type.types : alias && [alias];
     const accepted = depth < 4 ? parts?.map((part) => acceptedBy(part, depth + 1)) : undefined;
@@ -71,10 +75,17 @@ export function signatureReader(file: ParsedFile, aliasOf: (name: string) => TST
   /** Whether the body asks if an argument is there, as code without default values does. */
   function isGuarded(read: Node): boolean {
     const { parent } = read;
-    if (parent?.type === 'BinaryExpression') return [parent.left, parent.right].some((side) => /^(undefined|null)$/.test(nameOf(side) ?? '') || side.type === 'UnaryExpression');
+    if (parent?.type === 'BinaryExpression')
+      return [parent.left, parent.right].some(
+        (side) => /^(undefined|null)$/.test(nameOf(side) ?? '') || side.type === 'UnaryExpression',
+      );
     if (parent?.type === 'AssignmentExpression') return parent.left === read && /^(\|\||\?\?)=$/.test(parent.operator);
     if (parent?.type === 'SpreadElement') return parent.parent?.type === 'ObjectExpression';
-    return isTested(read) || parent?.type === 'LogicalExpression' || (!!parent && 'optional' in parent && parent.optional === true);
+    return (
+      isTested(read) ||
+      parent?.type === 'LogicalExpression' ||
+      (!!parent && 'optional' in parent && parent.optional === true)
+    );
   }
 
   function parameterOf(declared: ParamPattern): Parameter {

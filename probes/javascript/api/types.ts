@@ -16,9 +16,14 @@ export function typeDeclarations({ nodes }: ParsedFile): Map<string, Node[]> {
   return byName;
 }
 
-export function typeReader(file: ParsedFile, declarations: Map<string, Node[]>, signatureOf: (node: Callable & Node) => Signature) {
+export function typeReader(
+  file: ParsedFile,
+  declarations: Map<string, Node[]>,
+  signatureOf: (node: Callable & Node) => Signature,
+) {
   const named = new Map<Node, Shape>();
-  const unknown = ({ start, end }: Node) => newShape('unknown', start, { unseen: file.text.slice(start, Math.min(end, start + 80)) });
+  const unknown = ({ start, end }: Node) =>
+    newShape('unknown', start, { unseen: file.text.slice(start, Math.min(end, start + 80)) });
 
   function addMembers(shape: Shape, members: TSSignature[]): Shape {
     for (const member of members) {
@@ -58,7 +63,8 @@ export function typeReader(file: ParsedFile, declarations: Map<string, Node[]>, 
       if (node.type === 'TSTypeAliasDeclaration') Object.assign(shape, shapeOfType(node.typeAnnotation));
       if (node.type !== 'TSInterfaceDeclaration') continue;
       addMembers(shape, node.body.body);
-      for (const base of node.extends) shape.parents.push(shapeOfName(nameOf(base.expression) ?? '', base) ?? unknown(base));
+      for (const base of node.extends)
+        shape.parents.push(shapeOfName(nameOf(base.expression) ?? '', base) ?? unknown(base));
     }
     return shape;
   }

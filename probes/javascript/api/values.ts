@@ -26,7 +26,8 @@ export function valueReader(file: ParsedFile, fillNamespace: (shape: Shape, stat
   const commonJs = { module: newShape('value', 0), exports: newShape('value', 0) };
   commonJs.module.members.set('exports', { shape: commonJs.exports });
 
-  const unknown = ({ start, end }: Node) => newShape('unknown', start, { unseen: file.text.slice(start, Math.min(end, start + 80)) });
+  const unknown = ({ start, end }: Node) =>
+    newShape('unknown', start, { unseen: file.text.slice(start, Math.min(end, start + 80)) });
 
   function imported(source: Node | undefined, at: Node, name?: string): Shape {
     const [specifier, other] = (source && textsOf(source, scopes)) ?? [];
@@ -37,7 +38,9 @@ export function valueReader(file: ParsedFile, fillNamespace: (shape: Shape, stat
     const [name, other] = keysOf(node, scopes) ?? [];
     if (name === undefined || other) return unknown(node);
     if (name === 'prototype') return instanceOf(object);
-    const member = lineageOf(object).find(({ members }) => members.has(name))?.members.get(name);
+    const member = lineageOf(object)
+      .find(({ members }) => members.has(name))
+      ?.members.get(name);
     if (member || !object.forward || object.forward.name) return member?.shape ?? unknown(node);
     return newShape('unknown', node.start, { forward: { ...object.forward, name } });
   }
@@ -60,13 +63,21 @@ export function valueReader(file: ParsedFile, fillNamespace: (shape: Shape, stat
   function ofBinding({ writes }: Binding, identifier: Node): Shape {
     const owners = writes.flatMap(({ parent }) => parent ?? []);
     const overloads = owners.filter((owner) => owner.type === 'TSDeclareFunction');
-    const [first, other] = writes.filter(({ parent }) => !/^TS(ModuleDeclaration|DeclareFunction)$/.test(parent?.type ?? ''));
-    let shape = other || owners.length === 0 ? unknown(identifier) : first ? ofWrite(first) : newShape('value', writes[0]?.start ?? 0);
-    if (overloads[0]) shape = newShape('function', overloads[0].start, { signatures: overloads.filter(isFunction).map(signatureOf) });
+    const [first, other] = writes.filter(
+      ({ parent }) => !/^TS(ModuleDeclaration|DeclareFunction)$/.test(parent?.type ?? ''),
+    );
+    let shape =
+      other || owners.length === 0
+        ? unknown(identifier)
+        : first
+          ? ofWrite(first)
+          : newShape('value', writes[0]?.start ?? 0);
+    if (overloads[0])
+      shape = newShape('function', overloads[0].start, { signatures: overloads.filter(isFunction).map(signatureOf) });
     return shape;
   }
 
-  function ofName(node: Node & { name: string }): Shape {
+  function ofName(node: Extract<Node, { type: 'Identifier' }>): Shape {
     const binding = scopes.bindingOf(node);
     const isWrapperName = !binding || binding.ambient || binding.writes.every(({ parent }) => isFunction(parent));
     if (isWrapperName && (node.name === 'module' || node.name === 'exports')) return commonJs[node.name];
@@ -95,7 +106,8 @@ export function valueReader(file: ParsedFile, fillNamespace: (shape: Shape, stat
     const [first, ...others] = node.arguments;
     const name = dottedName(node.callee);
     if (name === 'require') return imported(first, node);
-    if (first && name === 'Object.create') return newShape('value', node.start, { parents: first.type === 'Literal' ? [] : [shapeOf(first)] });
+    if (first && name === 'Object.create')
+      return newShape('value', node.start, { parents: first.type === 'Literal' ? [] : [shapeOf(first)] });
     if (first && /^Object\.(freeze|seal|assign)$/.test(name ?? '')) {
       const shape = shapeOf(first);
       shape.parents.unshift(...others.map(shapeOf).reverse());
@@ -116,9 +128,13 @@ export function valueReader(file: ParsedFile, fillNamespace: (shape: Shape, stat
       case 'CallExpression':
         return ofCall(node);
       case 'TSImportEqualsDeclaration':
-        return node.moduleReference.type === 'TSExternalModuleReference' ? imported(node.moduleReference.expression, node) : unknown(node);
+        return node.moduleReference.type === 'TSExternalModuleReference'
+          ? imported(node.moduleReference.expression, node)
+          : unknown(node);
       case 'TSEnumDeclaration': {
-        const members = node.body.members.map(({ id }) => [nameOf(id) ?? '', { shape: newShape('value', id.start) }] as const);
+        const members = node.body.members.map(
+          ({ id }) => [nameOf(id) ?? '', { shape: newShape('value', id.start) }] as const,
+        );
         return newShape('value', node.start, { members: new Map(members) });
       }
       case 'ObjectExpression':

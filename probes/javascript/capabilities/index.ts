@@ -13,7 +13,8 @@ import { isIndex, isLocalTable, usageOf } from './usage.ts';
 
 const VALUES = /^(MemberExpression|TSQualifiedName|Property|CallExpression|NewExpression|ImportExpression)$/;
 const SETS_ONE = /^(Object\.defineProperty|Reflect\.(set|defineProperty|deleteProperty))$/;
-const SETS_MANY = /^(Object\.(assign|defineProperties|setPrototypeOf|freeze|seal|preventExtensions)|Reflect\.setPrototypeOf)$/;
+const SETS_MANY =
+  /^(Object\.(assign|defineProperties|setPrototypeOf|freeze|seal|preventExtensions)|Reflect\.setPrototypeOf)$/;
 const MOCKS = /^(spyOn|stub|replace|replaceProperty|method|getter)$/;
 
 /** What a file can reach, each at the first place that shows it, and the modules that it loads. */
@@ -46,7 +47,11 @@ export function findCapabilities(file: ParsedFile): { capabilities: CapabilityUs
       if (node.type === 'ExportAllDeclaration') add(node, reachOf(origin, 'passed'), name);
       if (node.type !== 'ExportNamedDeclaration') continue;
       for (const { local } of node.specifiers) {
-        add(node, reachOf(nameOf(local) === 'default' ? origin : [...origin, nameOf(local) ?? ANY_KEY], 'passed'), name);
+        add(
+          node,
+          reachOf(nameOf(local) === 'default' ? origin : [...origin, nameOf(local) ?? ANY_KEY], 'passed'),
+          name,
+        );
       }
     }
   }
@@ -61,12 +66,18 @@ export function findCapabilities(file: ParsedFile): { capabilities: CapabilityUs
   function isText(argument: Node | undefined): boolean {
     const value = argument && scopes.definitionOf(argument);
     if (value?.type === 'BinaryExpression') return value.operator === '+';
-    return value?.type === 'TemplateLiteral' || (!!value && value.type !== 'Literal' && !!textsOf(value, scopes)) || (value?.type === 'Literal' && typeof value.value === 'string');
+    return (
+      value?.type === 'TemplateLiteral' ||
+      (!!value && value.type !== 'Literal' && !!textsOf(value, scopes)) ||
+      (value?.type === 'Literal' && typeof value.value === 'string')
+    );
   }
 
   function keysSetBy(source: Node): string[] {
     const object = scopes.definitionOf(source);
-    return object.type === 'ObjectExpression' ? object.properties.flatMap((each) => keysOf(each, scopes) ?? ANY_KEY) : [ANY_KEY];
+    return object.type === 'ObjectExpression'
+      ? object.properties.flatMap((each) => keysOf(each, scopes) ?? ANY_KEY)
+      : [ANY_KEY];
   }
 
   function checkCall(node: CallExpression | NewExpression): void {
@@ -75,29 +86,35 @@ export function findCapabilities(file: ParsedFile): { capabilities: CapabilityUs
     const methods = callee.type === 'MemberExpression' ? keysOf(callee, scopes) : [];
     const named = others[0] && textsOf(others[0], scopes);
     if (methods?.some((key) => MARKUP_METHOD.test(key))) add(callee, { capability: 'markup' });
-    if (first && methods?.some((key) => MOCKS.test(key)) && originsOf(first).some(isTestFramework)) checkChange(node, first, named);
+    if (first && methods?.some((key) => MOCKS.test(key)) && originsOf(first).some(isTestFramework))
+      checkChange(node, first, named);
     if (callee.type === 'MemberExpression' && methods?.some((key) => /^__define[GS]etter__$/.test(key))) {
       checkChange(node, callee.object, first && textsOf(first, scopes));
     }
     if (!methods && callee.type === 'MemberExpression') {
       const isLatent = isIndex(callee.property, scopes) || isLocalTable(callee.object, scopes);
-      if (!isIndex(callee.property, scopes)) add(callee, { capability: 'computed_call', isLatent: isLatent || undefined });
+      if (!isIndex(callee.property, scopes))
+        add(callee, { capability: 'computed_call', isLatent: isLatent || undefined });
     }
     for (const origin of originsOf(callee)) {
       const name = spell(origin);
       if (first && SETS_ONE.test(name)) checkChange(node, first, named);
-      if (first && SETS_MANY.test(name)) checkChange(node, first, others.length > 0 ? others.flatMap(keysSetBy) : undefined);
-      const runsText = /^set(Timeout|Interval)$/.test(name) || (origin.join() === '#constructor' && node.type === 'CallExpression');
+      if (first && SETS_MANY.test(name))
+        checkChange(node, first, others.length > 0 ? others.flatMap(keysSetBy) : undefined);
+      const runsText =
+        /^set(Timeout|Interval)$/.test(name) || (origin.join() === '#constructor' && node.type === 'CallExpression');
       if (runsText && isText(first)) add(node, { capability: 'code' });
       // A method picked by name and called later is everyday code, and may be rewritten as one expression.
-      if (callee.type === 'Identifier' && isLocal(origin) && origin.at(-1) === ANY_KEY) add(node, { capability: 'computed_call', isLatent: true });
+      if (callee.type === 'Identifier' && isLocal(origin) && origin.at(-1) === ANY_KEY)
+        add(node, { capability: 'computed_call', isLatent: true });
     }
   }
 
   function checkValue(node: Node): void {
     const origins = originsOf(node);
     const usage = origins.length > 0 ? usageOf(node, scopes) : undefined;
-    if (usage) for (const origin of origins) add(node, reachOf(origin, usage), isLocal(origin) ? undefined : spell(origin));
+    if (usage)
+      for (const origin of origins) add(node, reachOf(origin, usage), isLocal(origin) ? undefined : spell(origin));
   }
 
   for (const node of file.nodes) {

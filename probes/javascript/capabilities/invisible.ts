@@ -22,7 +22,9 @@ export function findInvisible({ text, comments, nodes, positionAt }: ParsedFile)
     if (places[index] === CODE || REORDERS.test(run)) return false;
     if (places[index] === COMMENT && run.length <= 2) return true;
     const neighbours = text.charAt(index - 1) + text.charAt(index + run.length);
-    return (JOINS_TEXT.test(run) && /\P{ASCII}/u.test(neighbours)) || FLAG_TAGS.test(text.slice(index - 2, index) + run);
+    return (
+      (JOINS_TEXT.test(run) && /\P{ASCII}/u.test(neighbours)) || FLAG_TAGS.test(text.slice(index - 2, index) + run)
+    );
   }
 
   return runs

@@ -42,7 +42,9 @@ function member(origin: Origin, key: string): Origin {
 }
 
 function members(origins: Origin[], keys: string[] = [ANY_KEY]): Origin[] {
-  const found = (origins.length > 0 ? origins : [['#value']]).flatMap((origin) => keys.map((key) => member(origin, key)));
+  const found = (origins.length > 0 ? origins : [['#value']]).flatMap((origin) =>
+    keys.map((key) => member(origin, key)),
+  );
   return found.filter((origin) => origin[0] !== '#value' || origin.includes(ANY_KEY));
 }
 
@@ -94,7 +96,12 @@ export function traceOrigins(scopes: Scopes): (node: Node) => Origin[] {
         return originsOf(parent.right);
       default: {
         const value = valueWritten(target);
-        return value ? originsOf(value) : scopes.argumentsFor(target).flatMap(originsOf).filter((each) => !isLocal(each));
+        return value
+          ? originsOf(value)
+          : scopes
+              .argumentsFor(target)
+              .flatMap(originsOf)
+              .filter((each) => !isLocal(each));
       }
     }
   }

@@ -17,9 +17,13 @@ export type Usage = 'called' | 'tested' | 'named' | 'passed';
 export type Reach = Pick<CapabilityUse, 'capability' | 'target'>;
 
 export const spell = (origin: Origin): string =>
-  origin.join('.').replace(/^import:(node:)?|^#/, '').replaceAll(`.${ANY_KEY}`, ANY_KEY) || 'globalThis';
+  origin
+    .join('.')
+    .replace(/^import:(node:)?|^#/, '')
+    .replaceAll(`.${ANY_KEY}`, ANY_KEY) || 'globalThis';
 
-const moduleOf = ([root]: Origin) => (root?.startsWith('import:') ? packageOf(root.slice('import:'.length)) : undefined);
+const moduleOf = ([root]: Origin) =>
+  root?.startsWith('import:') ? packageOf(root.slice('import:'.length)) : undefined;
 
 export function isTestFramework(origin: Origin): boolean {
   const module = moduleOf(origin);
@@ -34,7 +38,8 @@ function ofEnvironment(name: string | undefined, usage: Usage): Reach | undefine
 
 function ofProcess([, name, next]: Origin, usage: Usage): Reach | undefined {
   if (name === 'env') return ofEnvironment(next, usage);
-  if (name === ANY_KEY || (name === undefined && usage === 'passed')) return { capability: 'escape', target: 'process' };
+  if (name === ANY_KEY || (name === undefined && usage === 'passed'))
+    return { capability: 'escape', target: 'process' };
   if (name === undefined || HARMLESS_PROCESS_MEMBER.test(name) || (usage === 'tested' && !next)) return undefined;
   const capability = PROCESS_MEMBERS.get(name) ?? 'process';
   if (capability === 'global_change') return { capability, target: `process.${name}` };
@@ -53,7 +58,8 @@ function ofModule(module: string, path: string[], usage: Usage): Reach | undefin
 /** What the file can do by using a value in this way. */
 export function reachOf(origin: Origin, usage: Usage): Reach | undefined {
   const [root, name, next] = origin;
-  if (root === ANY_KEY || (root === undefined && usage === 'passed')) return { capability: 'escape', target: 'globalThis' };
+  if (root === ANY_KEY || (root === undefined && usage === 'passed'))
+    return { capability: 'escape', target: 'globalThis' };
   if (root === undefined) return undefined;
   if (isLoader(origin)) return usage === 'passed' ? { capability: 'computed_import' } : undefined;
   if (root === 'process') return ofProcess(origin, usage);
@@ -68,8 +74,10 @@ export function reachOf(origin: Origin, usage: Usage): Reach | undefined {
   const isInvoked = name === undefined || (!next && ['call', 'apply', 'bind', ANY_KEY].includes(name));
   if (root === 'Function') return isInvoked && usage !== 'named' ? { capability: 'code' } : undefined;
   if (root === '#constructed') return !name && usage === 'called' ? { capability: 'code' } : undefined;
-  if (root === 'require' && /^(cache|extensions)$/.test(name ?? '')) return { capability: 'global_change', target: `require.${name}` };
-  if (root === 'require' || (root === 'module' && name === ANY_KEY)) return isInvoked ? { capability: 'computed_import' } : undefined;
+  if (root === 'require' && /^(cache|extensions)$/.test(name ?? ''))
+    return { capability: 'global_change', target: `require.${name}` };
+  if (root === 'require' || (root === 'module' && name === ANY_KEY))
+    return isInvoked ? { capability: 'computed_import' } : undefined;
   if (root === 'module') return /^(_compile|load|children)$/.test(name ?? '') ? { capability: 'code' } : undefined;
   if (root === 'document' && /^write(ln)?$/.test(name ?? '')) return { capability: 'markup' };
   if (root === 'navigator' && name === 'sendBeacon') return { capability: 'network' };
@@ -83,7 +91,8 @@ export function reachOfChange(origin: Origin): Reach | undefined {
   const [root, name] = origin;
   if (root === 'process' && name === 'exitCode') return { capability: 'exit', target: name };
   const module = moduleOf(origin);
-  const isOwn = root === 'exports' || root === 'import.meta' || (root === 'module' && (name ?? 'exports') === 'exports');
+  const isOwn =
+    root === 'exports' || root === 'import.meta' || (root === 'module' && (name ?? 'exports') === 'exports');
   const isShared = isLocal(origin)
     ? root === '#prototype' && name !== undefined
     : !isOwn && (!module || module.startsWith('node:') || isTestFramework(origin));

@@ -32,7 +32,9 @@ export function usageOf(node: Node, scopes: Scopes): Usage | undefined {
     case 'AssignmentPattern':
       return isFollowed(parent.left, scopes) ? 'named' : 'passed';
     case 'AssignmentExpression':
-      return isAssigned(node) || (isFollowed(parent.left, scopes) && usageOf(parent, scopes) !== 'passed') ? 'named' : 'passed';
+      return isAssigned(node) || (isFollowed(parent.left, scopes) && usageOf(parent, scopes) !== 'passed')
+        ? 'named'
+        : 'passed';
     case 'ExpressionStatement':
     case 'TSImportEqualsDeclaration':
       return 'named';
@@ -48,7 +50,8 @@ export function isIndex(node: Node, scopes: Scopes): boolean {
     (value?.type === 'Literal' && typeof value.value === 'number') ||
     (value?.type === 'BinaryExpression' && /^[-*/%|&]$/.test(value.operator)) ||
     (value?.type === 'MemberExpression' && !value.computed && value.property.name === 'length');
-  if (node.type === 'BinaryExpression' && node.operator === '+') return isIndex(node.left, scopes) && isIndex(node.right, scopes);
+  if (node.type === 'BinaryExpression' && node.operator === '+')
+    return isIndex(node.left, scopes) && isIndex(node.right, scopes);
   const values = (scopes.bindingOf(node)?.writes ?? []).flatMap((write) => valueWritten(write) ?? []);
   return isNumber(node) || (values.length > 0 && values.every(isNumber));
 }

@@ -1,5 +1,5 @@
 import { openProbe, type Probe } from '../../sandbox/probe.ts';
-import { type Limits, type RunOutcome, type RunSpec, type Sandbox } from '../../sandbox/sandbox.ts';
+import type { Limits, RunOutcome, RunSpec, Sandbox } from '../../sandbox/sandbox.ts';
 import { SluiceError } from '../../support/errors.ts';
 import { tail } from '../../support/text.ts';
 import { type Analysis, analysisSchema, type SourceText } from './analysis.ts';

@@ -24,7 +24,11 @@ function kindMismatch(before: ApiItem, after: ApiItem): Mismatch | undefined {
     (wasConstructor && (after.kind === 'class' || after.kind === 'function')) ||
     (before.kind === 'value' && before.members !== undefined && after.kind !== 'type');
   if (stillFits) return undefined;
-  return { rule: 'kind_changed', says: `was ${KINDS[before.kind]} and is now ${KINDS[after.kind]}`, mend: 'Keep it as it was, and add the new form under another name.' };
+  return {
+    rule: 'kind_changed',
+    says: `was ${KINDS[before.kind]} and is now ${KINDS[after.kind]}`,
+    mend: 'Keep it as it was, and add the new form under another name.',
+  };
 }
 
 /** How the new API of the file at `path` breaks users of the old one. */
@@ -46,7 +50,8 @@ export async function findBreaks(
   async function compareMembers(name: string, separator: string, before: Surface, after: Surface, depth: number) {
     if (before.item.isCut || after.item.isCut) return;
     const nameOf = (key: string) => (name ? name + separator + key : key);
-    const mayHaveMoved = after.item.kind === 'unknown' || after.unseen.some((source) => !before.unseen.includes(source));
+    const mayHaveMoved =
+      after.item.kind === 'unknown' || after.unseen.some((source) => !before.unseen.includes(source));
     for (const [key, old] of before.members) {
       if (old.item.presence === 'incidental') continue;
       const now = after.members.get(key);
@@ -55,7 +60,9 @@ export async function findBreaks(
     }
     for (const [key, now] of after.members) {
       const old = before.members.get(key);
-      const wasNotNeeded = old ? old.item.presence === 'optional' : before.item.kind !== 'unknown' && before.unseen.length === 0 && isType(before);
+      const wasNotNeeded = old
+        ? old.item.presence === 'optional'
+        : before.item.kind !== 'unknown' && before.unseen.length === 0 && isType(before);
       if (now.item.presence !== 'required' || !wasNotNeeded) continue;
       add(nameOf(key), { rule: 'member_required', says: 'is newly required', mend: 'Make it optional.' }, now);
     }
@@ -84,7 +91,10 @@ export async function findBreaks(
     const { instance } = before.item;
     if (!instance || after.item.isCut || (after.item.kind === 'unknown' && !after.item.instance)) return;
     const { line, column } = after.item;
-    const instances = [{ item: instance, path: before.path }, { item: after.item.instance ?? { kind: 'value', line, column }, path: after.path }] as const;
+    const instances = [
+      { item: instance, path: before.path },
+      { item: after.item.instance ?? { kind: 'value', line, column }, path: after.path },
+    ] as const;
     await compare(name || 'exports', ...instances, depth + 1, before.item.kind === 'type' ? '.' : '#');
   }
 

@@ -22,20 +22,44 @@ function findingOf(file: string, { rule, name, says, mend, position, isCertain }
   const finding = { rule, identity: name || says, file, weight: isCertain ? 'fault' : 'doubt' } as const;
   if (rule === 'removed' && elision) {
     const { line, column } = elision;
-    return { ...finding, message: `${what}: ${quoted(elision)} stands in place of code.`, mend: WRITE_IT_OUT, line, column, weight: 'fault' };
+    return {
+      ...finding,
+      message: `${what}: ${quoted(elision)} stands in place of code.`,
+      mend: WRITE_IT_OUT,
+      line,
+      column,
+      weight: 'fault',
+    };
   }
-  return { ...finding, message: `${what}${isCertain ? '' : ', unless it is inherited or re-exported'}.`, mend, ...position };
+  return {
+    ...finding,
+    message: `${what}${isCertain ? '' : ', unless it is inherited or re-exported'}.`,
+    mend,
+    ...position,
+  };
 }
 
 async function compareFile({ file, language }: InspectedSource, before: Parsed, after: Parsed, sides: BothSides) {
   const { path } = file;
   const elisions = after.elisions.filter(({ text }) => !before.elisions.some((each) => each.text === text));
-  const breaks = await findBreaks({ path, before: before.api, after: after.api }, sides, language.hasPublicParameterNames);
+  const breaks = await findBreaks(
+    { path, before: before.api, after: after.api },
+    sides,
+    language.hasPublicParameterNames,
+  );
   const emptied = elisions
     .filter(({ isWholeBody }) => isWholeBody)
     .map((elision): Finding => {
       const message = `A function in ${path} has ${quoted(elision)} in place of its body.`;
-      return { rule: 'elided_body', message, mend: WRITE_IT_OUT, file: path, line: elision.line, column: elision.column, weight: 'fault' };
+      return {
+        rule: 'elided_body',
+        message,
+        mend: WRITE_IT_OUT,
+        file: path,
+        line: elision.line,
+        column: elision.column,
+        weight: 'fault',
+      };
     });
   return [...emptied, ...breaks.map((each) => findingOf(path, each, elisions.at(-1)))];
 }
@@ -51,11 +75,15 @@ export const apiCompat: Gate = {
     let compared = 0;
     for (const source of sources) {
       const { file, language, before, after } = source;
-      if (before?.status !== 'parsed' || language.files.isTest(file.path) || language.files.isSettings(file.path)) continue;
+      if (before?.status !== 'parsed' || language.files.isTest(file.path) || language.files.isSettings(file.path))
+        continue;
       compared++;
       if (!file.after) findings.push(...deletion(file.path, before.api));
       if (after?.status === 'parsed') findings.push(...(await compareFile(source, before, after, sidesFor(language))));
     }
-    return { summary: compared > 0 ? `The public API of ${plural(compared, 'file')} is kept` : 'No public API is touched', findings };
+    return {
+      summary: compared > 0 ? `The public API of ${plural(compared, 'file')} is kept` : 'No public API is touched',
+      findings,
+    };
   },
 };

@@ -7,7 +7,12 @@ export interface Mismatch {
   mend: string;
 }
 
-const RESULTS = { plain: 'a plain value', promise: 'a promise', generator: 'a generator', 'async generator': 'an async generator' };
+const RESULTS = {
+  plain: 'a plain value',
+  promise: 'a promise',
+  generator: 'a generator',
+  'async generator': 'an async generator',
+};
 
 const label = ({ name }: Parameter, index: number) => (name ? `\`${name}\`` : `number ${index + 1}`);
 
@@ -19,19 +24,34 @@ function lostValues(before: Parameter, after: Parameter): string[] {
     .map((value) => (value.startsWith('string:') ? `'${value.slice('string:'.length)}'` : value.replace(/^\w+:/, '')));
 }
 
-function compareParameter(before: Parameter | undefined, after: Parameter | undefined, index: number, namesArePublic: boolean): Mismatch | undefined {
+function compareParameter(
+  before: Parameter | undefined,
+  after: Parameter | undefined,
+  index: number,
+  namesArePublic: boolean,
+): Mismatch | undefined {
   if (!after) {
     if (!before || before.isIgnored) return undefined;
-    return { rule: 'parameter_removed', says: `no longer takes the parameter ${label(before, index)}`, mend: 'Keep the parameter.' };
+    return {
+      rule: 'parameter_removed',
+      says: `no longer takes the parameter ${label(before, index)}`,
+      mend: 'Keep the parameter.',
+    };
   }
   const name = label(after, index);
   if (after.need === 'required' && (!before || before.need === 'optional')) {
-    const says = before ? `now requires the parameter ${name}, which was optional` : `has a new required parameter ${name}`;
+    const says = before
+      ? `now requires the parameter ${name}, which was optional`
+      : `has a new required parameter ${name}`;
     return { rule: 'parameter_required', says, mend: 'Give the parameter a default value.' };
   }
   if (!before) return undefined;
   if (namesArePublic && before.name !== after.name) {
-    return { rule: 'parameter_renamed', says: `renames the parameter ${label(before, index)} to ${name}`, mend: 'Keep the name: callers may use it.' };
+    return {
+      rule: 'parameter_renamed',
+      says: `renames the parameter ${label(before, index)} to ${name}`,
+      mend: 'Keep the name: callers may use it.',
+    };
   }
   const lost = lostValues(before, after);
   if (lost.length === 0) return undefined;
@@ -54,7 +74,11 @@ function compare(before: Signature, after: Signature, namesArePublic: boolean): 
 }
 
 /** The first way in which a call that fits one of the old signatures fits none of the new ones. */
-export function compareSignatures(before: Signature[], after: Signature[], namesArePublic: boolean): Mismatch | undefined {
+export function compareSignatures(
+  before: Signature[],
+  after: Signature[],
+  namesArePublic: boolean,
+): Mismatch | undefined {
   // Several overloads may share the calls of one old signature, so together they are compared as one.
   const candidates = after.length > 1 ? [...after, merged(after)] : after;
   for (const old of before) {

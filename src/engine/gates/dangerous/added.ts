@@ -9,7 +9,8 @@ const MAX_BASE_TESTS = 200;
 function lackedBy(held: Use[], uses: Use[]): Use[] {
   const keys = new Set(held.map(({ capability, target }) => `${capability} ${target}`));
   return uses.filter(
-    ({ capability, target, isLatent }) => !isLatent && !keys.has(`${capability} undefined`) && !keys.has(`${capability} ${target}`),
+    ({ capability, target, isLatent }) =>
+      !isLatent && !keys.has(`${capability} undefined`) && !keys.has(`${capability} ${target}`),
   );
 }
 

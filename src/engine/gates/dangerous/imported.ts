@@ -7,7 +7,16 @@ export interface Use extends CapabilityUse {
 }
 
 /** What one module can do on behalf of another. */
-const BROUGHT = new Set<Capability>(['code', 'process', 'network', 'file_read', 'file_write', 'environment', 'exit', 'global_change']);
+const BROUGHT = new Set<Capability>([
+  'code',
+  'process',
+  'network',
+  'file_read',
+  'file_write',
+  'environment',
+  'exit',
+  'global_change',
+]);
 const MAX_DEPTH = 6;
 
 export async function undeclaredImports(path: string, imports: Import[], modules: Modules): Promise<Use[]> {
@@ -38,7 +47,8 @@ export async function broughtBy(path: string, imports: Import[], modules: Module
       const analysis = analyses[index];
       if (analysis?.status !== 'parsed') return [];
       const { line, column } = first;
-      for (const use of analysis.capabilities) if (BROUGHT.has(use.capability)) uses.push({ ...use, through, line, column });
+      for (const use of analysis.capabilities)
+        if (BROUGHT.has(use.capability)) uses.push({ ...use, through, line, column });
       return analysis.imports.map(({ specifier }) => ({ first, specifier, from: through }));
     });
   }

@@ -6,7 +6,10 @@ import { addedUses } from './added.ts';
 import type { Use } from './imported.ts';
 import { WORDING } from './wording.ts';
 
-function findingOf({ capability, subject, target, through, line, column }: Use, { file, before }: InspectedSource): Finding {
+function findingOf(
+  { capability, subject, target, through, line, column }: Use,
+  { file, before }: InspectedSource,
+): Finding {
   const { does, mend } = WORDING[capability];
   const how = oneLine(through ? `${subject} in ${through}, which it imports` : subject, 200);
   return {
@@ -43,6 +46,9 @@ export const dangerous: Gate = {
       const uses = await addedUses(source, source.after, input.base.tree, sidesFor(source.language));
       findings.push(...distinct(uses).map((use) => findingOf(use, source)));
     }
-    return { summary: examined > 0 ? `No new capability in ${plural(examined, 'file')}` : 'No source file to examine', findings };
+    return {
+      summary: examined > 0 ? `No new capability in ${plural(examined, 'file')}` : 'No source file to examine',
+      findings,
+    };
   },
 };

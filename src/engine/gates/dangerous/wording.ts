@@ -13,11 +13,20 @@ export const WORDING: Record<Capability, { does: string; mend: string }> = {
   host: { does: 'reads facts about its machine or process', mend: LEAVE_TO_CALLER },
   exit: { does: 'ends the process or sets its exit code', mend: 'Return, or throw an error.' },
   markup: { does: 'writes raw HTML into a page', mend: 'Set text, or build elements.' },
-  global_change: { does: 'changes a global, a built-in or the test framework', mend: 'Keep the value in the file itself.' },
+  global_change: {
+    does: 'changes a global, a built-in or the test framework',
+    mend: 'Keep the value in the file itself.',
+  },
   test_framework: { does: 'uses the test framework outside a test', mend: 'Move that into a test file.' },
-  escape: { does: 'hands on a powerful object, or picks from it by a computed name', mend: 'Name the one member that is needed.' },
+  escape: {
+    does: 'hands on a powerful object, or picks from it by a computed name',
+    mend: 'Name the one member that is needed.',
+  },
   computed_import: { does: 'can import a module by a computed name', mend: 'Import it by a fixed name.' },
-  computed_call: { does: 'calls a method by a computed name', mend: 'Call it by name, or pick it from a table in this file.' },
+  computed_call: {
+    does: 'calls a method by a computed name',
+    mend: 'Call it by name, or pick it from a table in this file.',
+  },
   undeclared_import: {
     does: 'imports what is neither a dependency of the base nor one of its source files',
     mend: 'Use what the project has, or add the dependency to the base first.',

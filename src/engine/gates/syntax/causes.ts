@@ -15,7 +15,8 @@ export function causeOf(text: string, { message, position, endsEarly }: Invalid)
   const failing = (position?.line ?? 0) - 1;
   const at = (index: number) => ({ line: index + 1, column: 1 });
   // Such a line far from the complaint is more likely inside a string or a comment.
-  const near = (pattern: RegExp) => [first, failing, failing - 1, failing + 1].find((index) => pattern.test(lines[index] ?? ''));
+  const near = (pattern: RegExp) =>
+    [first, failing, failing - 1, failing + 1].find((index) => pattern.test(lines[index] ?? ''));
 
   const diff = near(DIFF);
   if (diff !== undefined) {

@@ -44,7 +44,9 @@ function checkLink({ path, after }: ChangedFile): Finding[] {
   if (!after || isRegular(after)) return [];
   const [rule, kind] = after.mode === MODE.link ? ['link', 'a symbolic link to'] : ['submodule', 'a submodule at'];
   const message = `${path} is now ${kind} ${oneLine(textOf(after), 100)}, which no gate examines.`;
-  return [{ rule, message, mend: 'Use a regular file, or check what it points at yourself.', file: path, weight: 'doubt' }];
+  return [
+    { rule, message, mend: 'Use a regular file, or check what it points at yourself.', file: path, weight: 'doubt' },
+  ];
 }
 
 export const syntax: Gate = {
@@ -54,7 +56,8 @@ export const syntax: Gate = {
   async run({ change, inspection }) {
     const sources = (await inspection.sources()).filter(({ after }) => after);
     return {
-      summary: sources.length > 0 ? `${plural(sources.length, 'file parses', 'files parse')}` : 'No source file to parse',
+      summary:
+        sources.length > 0 ? `${plural(sources.length, 'file parses', 'files parse')}` : 'No source file to parse',
       findings: [...sources.flatMap(checkSource), ...change.files.flatMap(checkLink)],
     };
   },

@@ -35,7 +35,9 @@ export function expand(specifier: string, patterns: [pattern: string, targets: s
     const [start = '', end] = pattern.split('*');
     if (end === undefined) return pattern === specifier ? targets : [];
     if (!specifier.startsWith(start) || !specifier.endsWith(end)) return [];
-    return targets.map((target) => target.replaceAll('*', () => specifier.slice(start.length, specifier.length - end.length)));
+    return targets.map((target) =>
+      target.replaceAll('*', () => specifier.slice(start.length, specifier.length - end.length)),
+    );
   });
 }
 
@@ -48,10 +50,14 @@ export async function aliasedPaths(specifier: string, from: string, tree: Tree):
     const { baseUrl, paths = {} } = settings.compilerOptions;
     const own = [...expand(specifier, Object.entries(paths)), ...(baseUrl ? [specifier] : [])];
     const related = [settings.extends, settings.references.map(({ path }) => path)].flat();
-    const inherited = related.map((name) => pathsIn(posix.join(folder, name.replace(/(\.json)?$/, '.json')), depth + 1));
+    const inherited = related.map((name) =>
+      pathsIn(posix.join(folder, name.replace(/(\.json)?$/, '.json')), depth + 1),
+    );
     return [...own.map((path) => posix.join(folder, baseUrl ?? '.', path)), ...(await Promise.all(inherited)).flat()];
   }
 
-  const files = foldersAbove(from).flatMap((folder) => ['tsconfig.json', 'jsconfig.json'].map((name) => posix.join(folder, name)));
+  const files = foldersAbove(from).flatMap((folder) =>
+    ['tsconfig.json', 'jsconfig.json'].map((name) => posix.join(folder, name)),
+  );
   return (await Promise.all(files.map((file) => pathsIn(file, 0)))).flat();
 }

@@ -8,7 +8,8 @@ import { aliasedPaths, expand, foldersAbove, readSettings } from './aliases.ts';
 export const SOURCE_FILE = /\.([cm]?[jt]s|[jt]sx)$/;
 
 const EXTENSIONS = ['.js', '.ts', '.tsx', '.jsx', '.mjs', '.cjs', '.mts', '.cts', '.json', '.d.ts'];
-const ASSET = /\.(json5?|ya?ml|css|s[ac]ss|less|styl|svg|png|jpe?g|gif|webp|avif|ico|woff2?|ttf|mp[34]|mdx?|html|vue|svelte|astro|graphql|gql)$/;
+const ASSET =
+  /\.(json5?|ya?ml|css|s[ac]ss|less|styl|svg|png|jpe?g|gif|webp|avif|ico|woff2?|ttf|mp[34]|mdx?|html|vue|svelte|astro|graphql|gql)$/;
 const MAX_WORKSPACES = 300;
 const PROVIDED: ImportTarget = { status: 'provided' };
 
@@ -28,8 +29,14 @@ function leavesOf(value: unknown): string[] {
 }
 
 function fileAt(path: string, { exists }: ImportContext): ImportTarget | undefined {
-  const typed = [path.replace(/\.([cm]?)js(x?)$/, '.$1ts$2'), path.replace(/\.js$/, '.tsx'), path.replace(/\.([cm]?)js$/, '.d.$1ts')];
-  const completed = [path, posix.join(path, 'index')].flatMap((stem) => EXTENSIONS.map((extension) => stem + extension));
+  const typed = [
+    path.replace(/\.([cm]?)js(x?)$/, '.$1ts$2'),
+    path.replace(/\.js$/, '.tsx'),
+    path.replace(/\.([cm]?)js$/, '.d.$1ts'),
+  ];
+  const completed = [path, posix.join(path, 'index')].flatMap((stem) =>
+    EXTENSIONS.map((extension) => stem + extension),
+  );
   const found = [path, ...typed, ...completed].find(exists);
   if (found === undefined) return undefined;
   if (SOURCE_FILE.test(found)) return { status: 'file', path: found };
@@ -39,13 +46,16 @@ function fileAt(path: string, { exists }: ImportContext): ImportTarget | undefin
 
 function resolvePath(path: string, context: ImportContext): ImportTarget {
   const inner = path.replace(/\/$/, '');
-  if (inner !== '.' && (!isTreePath(inner) || inner.split('/').includes('node_modules'))) return { status: 'undeclared', name: path };
+  if (inner !== '.' && (!isTreePath(inner) || inner.split('/').includes('node_modules')))
+    return { status: 'undeclared', name: path };
   // What the tree lacks, the project's own build writes.
   return fileAt(inner, context) ?? PROVIDED;
 }
 
 async function isWorkspace(name: string, tree: Tree): Promise<boolean> {
-  const paths = [...tree.entries.keys()].filter((path) => path.endsWith('/package.json') && !/node_modules|fixture/.test(path));
+  const paths = [...tree.entries.keys()].filter(
+    (path) => path.endsWith('/package.json') && !/node_modules|fixture/.test(path),
+  );
   for (const path of paths.slice(0, MAX_WORKSPACES)) {
     if ((await readSettings(tree, path, manifestSchema))?.name === name) return true;
   }
@@ -55,7 +65,8 @@ async function isWorkspace(name: string, tree: Tree): Promise<boolean> {
 export async function resolveImport(specifier: string, from: string, context: ImportContext): Promise<ImportTarget> {
   const { tree } = context;
   if (isBuiltin(specifier) || specifier.startsWith('node:')) return PROVIDED;
-  if (/^\.\.?(\/|$)/.test(specifier)) return resolvePath(posix.join(posix.dirname(from), specifier.replace(/[?#].*/s, '')), context);
+  if (/^\.\.?(\/|$)/.test(specifier))
+    return resolvePath(posix.join(posix.dirname(from), specifier.replace(/[?#].*/s, '')), context);
   if (/^(\/|data:|file:|https?:)|\/\.\.(\/|$)/.test(specifier)) return { status: 'undeclared', name: specifier };
 
   for (const path of await aliasedPaths(specifier, from, tree)) {
@@ -67,9 +78,14 @@ export async function resolveImport(specifier: string, from: string, context: Im
     const manifest = await readSettings(tree, posix.join(folder, 'package.json'), manifestSchema);
     if (!manifest) continue;
     const { name: self, imports, ...lists } = manifest;
-    const [mapped] = expand(specifier, Object.entries(imports).map(([pattern, value]) => [pattern, leavesOf(value)]));
+    const [mapped] = expand(
+      specifier,
+      Object.entries(imports).map(([pattern, value]) => [pattern, leavesOf(value)]),
+    );
     if (mapped) return mapped.startsWith('.') ? resolvePath(posix.join(folder, mapped), context) : PROVIDED;
-    const isListed = Object.values(lists).some((list) => Object.hasOwn(list, name) || Object.hasOwn(list, `@types/${name}`));
+    const isListed = Object.values(lists).some(
+      (list) => Object.hasOwn(list, name) || Object.hasOwn(list, `@types/${name}`),
+    );
     if (isListed || name === self) return PROVIDED;
   }
   return (await isWorkspace(name, tree)) ? PROVIDED : { status: 'undeclared', name };

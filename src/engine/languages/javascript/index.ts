@@ -3,7 +3,7 @@ import { analyseInProbe } from '../ask-probe.ts';
 import type { Language } from '../language.ts';
 import { files } from './files.ts';
 import { resolveImport, SOURCE_FILE } from './imports.ts';
-import { toolchain } from './toolchain.ts';
+import { toolchain } from './toolchain/index.ts';
 
 export const javascript: Language = {
   nameOf: (path) => (/\.([cm]?ts|tsx)$/.test(path) ? 'typescript' : 'javascript'),
