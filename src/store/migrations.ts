@@ -6,6 +6,7 @@ import { createAgentTables } from './tables/agents.ts';
 import { createCandidatesTable } from './tables/candidates.ts';
 import { createChallengesTable } from './tables/challenges.ts';
 import { createOperationTables } from './tables/operations.ts';
+import { createPromotionsTable } from './tables/promotions.ts';
 
 type Migration = (db: Kysely<Database>, types: ColumnTypes) => Promise<void>;
 
@@ -16,6 +17,7 @@ const MIGRATIONS: Migration[] = [
     await createAgentTables(db);
     await createChallengesTable(db, types);
     await createCandidatesTable(db, types);
+    await createPromotionsTable(db);
   },
 ];
 

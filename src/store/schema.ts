@@ -2,10 +2,12 @@ import type { AgentTables } from './tables/agents.ts';
 import type { CandidatesTable } from './tables/candidates.ts';
 import type { ChallengesTable, DeclinesTable } from './tables/challenges.ts';
 import type { OperationTables } from './tables/operations.ts';
+import type { PromotionsTable } from './tables/promotions.ts';
 
 /** Times are ISO 8601 text in UTC. Columns marked JSON hold its text. */
 export interface Database extends AgentTables, OperationTables {
   challenges: ChallengesTable;
   declines: DeclinesTable;
   candidates: CandidatesTable;
+  promotions: PromotionsTable;
 }

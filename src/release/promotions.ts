@@ -1,0 +1,81 @@
+import { recordAudit } from '../store/audit.ts';
+import { type EventName, recordEvent } from '../store/events.ts';
+import { newId } from '../store/ids.ts';
+import type { Transaction } from '../store/store.ts';
+import type { Promotion } from '../store/tables/promotions.ts';
+import { storable } from '../store/text.ts';
+import { asSluiceError, SluiceError } from '../support/errors.ts';
+import { type Proposal, serialise } from './proposal.ts';
+import type { Release } from './release.ts';
+import { nextState, type Step } from './states.ts';
+
+interface Update {
+  /** Absent when the status stays. */
+  step?: Step;
+  set?: Partial<Omit<Promotion, 'id' | 'status' | 'approved_from'>>;
+  audit?: { actor: string; action: 'approve' | 'decline' | 'rollback' };
+}
+
+export function propose(release: Release, proposal: Proposal): Promise<Promotion> {
+  return release.store.transaction(async (trx) => {
+    const promotion = await trx.db
+      .insertInto('promotions')
+      .values({
+        id: newId('promo'),
+        subject_id: proposal.subjectId,
+        status: 'proposed',
+        proposal: serialise(proposal),
+        created_at: trx.now,
+        updated_at: trx.now,
+      })
+      .returningAll()
+      .executeTakeFirstOrThrow();
+    await publish(release, trx, promotion);
+    return promotion;
+  });
+}
+
+/** Commits a step together with its event, its audit entry and whatever the lanes make of it. It clears `reason`. */
+export function update(release: Release, promotion: Promotion, { step, set, audit }: Update): Promise<Promotion> {
+  const state = step ? nextState(promotion, step) : {};
+  if (!state) throw new SluiceError(`${promotion.id} is ${promotion.status}, which does not allow the step ${step}.`);
+  return release.store.transaction(async (trx) => {
+    const reason = set?.reason ? storable(set.reason) : null;
+    const updated = await trx.db
+      .updateTable('promotions')
+      .set({ origin: null, ...set, ...state, reason, updated_at: trx.now })
+      .where('id', '=', promotion.id)
+      .where('status', '=', promotion.status)
+      .returningAll()
+      .executeTakeFirstOrThrow();
+    if (audit) {
+      const details = { subject_id: updated.subject_id, status: updated.status, reason };
+      await recordAudit(trx, { ...audit, subject: updated.id, details });
+    }
+    if (updated.status !== promotion.status) await publish(release, trx, updated);
+    return updated;
+  });
+}
+
+async function publish(release: Release, trx: Transaction, promotion: Promotion): Promise<void> {
+  const { id, subject_id, status, origin } = promotion;
+  const name: EventName =
+    status === 'promoted' || status === 'rolled_back' ? `contrib.${status}` : `contrib.promotion.${status}`;
+  await recordEvent(trx, name, { promotion_id: id, subject_id, commit: commitOf(promotion), origin });
+  await release.onStatus(trx, promotion);
+}
+
+/** The commit that the last finished step put on the base. */
+export function commitOf({ status, promoted_commit, revert_commit }: Promotion): string | null {
+  if (status === 'rolled_back') return revert_commit;
+  return status === 'promoted' ? promoted_commit : null;
+}
+
+export function because(error: unknown): Pick<Promotion, 'reason' | 'origin'> {
+  const { message, mend, origin } = asSluiceError(error);
+  return { reason: mend ? `${message} ${mend}` : message, origin };
+}
+
+export function declinePromotion(release: Release, promotion: Promotion, actor: string, reason?: string) {
+  return update(release, promotion, { step: 'decline', set: { reason }, audit: { actor, action: 'decline' } });
+}

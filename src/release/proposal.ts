@@ -1,0 +1,46 @@
+import type { Report } from '../engine/report.ts';
+import type { Change } from '../repo/change.ts';
+import type { Promotion } from '../store/tables/promotions.ts';
+
+/** What a lane hands over for promotion. */
+export interface Proposal {
+  subjectId: string;
+  change: Change;
+  /** The branch that will name the commit. */
+  branch: string;
+  /** The commit's subject. */
+  title: string;
+  /** The author's own words, with secrets masked. */
+  explanation: string;
+  author: string;
+  model: string | null;
+  evidence: Evidence;
+}
+
+export interface Evidence {
+  /** One line for each gate. */
+  lines: string[];
+  /** The fingerprints of the findings that a person was asked to look at. */
+  flagged: string[];
+}
+
+export function evidenceOf({ gates }: Report): Evidence {
+  return {
+    lines: gates.map(({ gate, status, summary }) => `${gate} ${status}: ${summary}`),
+    flagged: gates.flatMap(({ findings }) =>
+      findings.filter(({ effect }) => effect === 'flag').map(({ fingerprint }) => fingerprint),
+    ),
+  };
+}
+
+export function serialise(proposal: Proposal): string {
+  return JSON.stringify(proposal, (key, value) => (key === 'content' ? Buffer.from(value).toString('base64') : value));
+}
+
+export function proposalOf({ proposal }: Promotion): Proposal {
+  return JSON.parse(proposal, (key, value) => (key === 'content' ? Buffer.from(value, 'base64') : value));
+}
+
+export function verificationOf({ report }: Pick<Promotion, 'report'>): Report | undefined {
+  return report === null ? undefined : JSON.parse(report);
+}

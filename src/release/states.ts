@@ -1,0 +1,40 @@
+import type { Promotion, PromotionStatus } from '../store/tables/promotions.ts';
+
+export type Step =
+  | 'approve'
+  | 'decline'
+  | 'pass'
+  | 'fail'
+  | 'land'
+  | 'roll_back'
+  /** The base moved while the change was verified. */
+  | 'overtaken'
+  /** Something other than the change ended an approval: a conflict, an edit in the way, a broken sandbox. */
+  | 'stop';
+
+const WAITING = { approve: 'verifying', decline: 'declined' } as const;
+
+const TRANSITIONS: Record<PromotionStatus, Partial<Record<Step, PromotionStatus | 'as_it_was'>>> = {
+  proposed: WAITING,
+  ci_failed: WAITING,
+  // Whoever holds the lock and finds this status has found an interrupted approval, which waits like any other.
+  verifying: { ...WAITING, pass: 'deploying', fail: 'ci_failed', stop: 'as_it_was' },
+  deploying: { land: 'promoted', overtaken: 'verifying', stop: 'as_it_was' },
+  promoted: { roll_back: 'rolled_back' },
+  declined: {},
+  rolled_back: {},
+};
+
+type State = Pick<Promotion, 'status' | 'approved_from'>;
+
+/** The state after a step, or undefined where the step is not allowed. */
+export function nextState({ status, approved_from }: State, step: Step): State | undefined {
+  const next = TRANSITIONS[status][step];
+  if (!next) return undefined;
+  if (next === 'as_it_was') return { status: approved_from ?? 'proposed', approved_from };
+  return { status: next, approved_from: step === 'approve' && status !== 'verifying' ? status : approved_from };
+}
+
+/** A revert is recorded, and the base may not have received it yet. */
+export const isRollingBack = ({ status, revert_commit }: Pick<Promotion, 'status' | 'revert_commit'>): boolean =>
+  status === 'promoted' && revert_commit !== null;
