@@ -1,11 +1,11 @@
 import type { TaskTypeName } from '../config/repo-config.ts';
-import { apiCompat } from './gates/api-compat.ts';
+import { apiCompat } from './gates/api-compat/index.ts';
 import { dangerous } from './gates/dangerous/index.ts';
 import type { Gate } from './gates/gate.ts';
 import { projectChecks } from './gates/project-checks.ts';
 import { secrets } from './gates/secrets.ts';
 import { size } from './gates/size.ts';
-import { syntax } from './gates/syntax.ts';
+import { syntax } from './gates/syntax/index.ts';
 import { unitTests } from './gates/unit-tests/index.ts';
 import type { Effect } from './report.ts';
 

@@ -1,6 +1,7 @@
 import type { Tree } from '../../repo/tree.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import type { Analysis, SourceText } from './analysis.ts';
+import type { FileRules } from './file-rules.ts';
 import type { Toolchain } from './toolchain.ts';
 
 export type { Analysis, SourceText };
@@ -27,5 +28,6 @@ export interface Language {
   hasPublicParameterNames: boolean;
   /** Parses in the sandbox, and answers in the order asked. `tree` is the base, for its manifests. */
   analyse(sources: SourceText[], context: { sandbox: Sandbox; tree: Tree }): Promise<Analysis[]>;
+  files: FileRules;
   toolchain: Toolchain;
 }
