@@ -1,4 +1,4 @@
-import { isGenerated, isPlaceholder, isStock, isStrongPassword, isWordy } from './looks.ts';
+import { isGenerated, isPlaceholder, isStock, isStrongPassword, isWordy, withoutEscapes } from './looks.ts';
 import { placeOf, type Span } from './span.ts';
 
 const joined = (...parts: RegExp[]) => new RegExp(parts.map(({ source }) => `(?:${source})`).join(''), 'dgim');
@@ -25,15 +25,22 @@ export function findAssignedSecrets(text: string): Span[] {
 }
 
 function spanOf(match: RegExpExecArray): Span[] {
-  const { value, start } = placeOf(match);
+  const place = placeOf(match);
+  const value = withoutEscapes(place.value);
   const { password, quote } = match.groups ?? {};
-  if (isPlaceholder(value) || isStock(value) || namesSomethingElse(value, quote !== undefined)) return [];
+  if (
+    value.length < 8 ||
+    isPlaceholder(place.value) ||
+    isStock(value) ||
+    namesSomethingElse(value, quote !== undefined)
+  )
+    return [];
   const kind = password ? 'password' : 'key or token';
-  if (isGenerated(value) || (password && isStrongPassword(value))) return [{ kind, certain: true, value, start }];
+  if (isGenerated(value) || (password && isStrongPassword(value))) return [{ kind, certain: true, ...place }];
   const doubtful = password
     ? /\d/.test(value) && /[A-Za-z]/.test(value)
     : /secret/i.test(match[0]) && isStrongPassword(value);
-  return doubtful ? [{ kind, certain: false, value, start }] : [];
+  return doubtful ? [{ kind, certain: false, ...place }] : [];
 }
 
 /** An address, a path, a version, a password's hash, a regular expression, or the name of a variable. */

@@ -1,8 +1,8 @@
-import { isGenerated, isPlaceholder, isStock, isStrongPassword } from './looks.ts';
+import { isGenerated, isPlaceholder, isStock, isStrongPassword, withoutEscapes } from './looks.ts';
 import { placeOf, type Span } from './span.ts';
 
 const URL_WITH_PASSWORD =
-  /:(?<=(?<scheme>[a-z][a-z\d+]{1,30}):)\\?\/\\?\/(?<user>[^\s:/'"`]{0,100}):(?<value>[^\s/'"`]{4,200})@(?<host>[\w.[\]${}-]{1,255})/dgi;
+  /:(?<=(?<scheme>[a-z][a-z\d+]{1,30}):)\\?\/\\?\/(?<user>[^\s:/'"`]{0,100}):(?!\d{1,5}[?#])(?<value>[^\s/'"`]{4,200})@(?<host>[\w.[\]${}-]{1,255})/dgi;
 
 /** As in `Server=db;User Id=app;Password=…`. */
 const PASSWORD_FIELD =
@@ -34,7 +34,7 @@ function serviceSpan(match: RegExpExecArray, isLocal: boolean): Span[] {
 /** URL parsers are tested with made-up logins, so on the web the password itself has to look real. */
 function webSpan(match: RegExpExecArray, host: string): Span[] {
   const { value, start } = placeOf(match);
-  const plain = value.replace(/%[\dA-F]{2}/gi, '');
+  const plain = withoutEscapes(value);
   if (isPlaceholder(value) || isStock(plain) || value === 'x-oauth-basic') return [];
   const isExample = EXAMPLE_HOST.test(host) || LOCAL_HOST.test(host);
   const certain = isGenerated(plain) || (!isExample && isStrongPassword(plain));

@@ -65,3 +65,6 @@ export function isStrongPassword(value: string): boolean {
   const hasVariety = [/[a-z]/, /[A-Z]/, /\d/, /[^\w.\-/ ]/].filter((kind) => kind.test(value)).length >= 2;
   return value.length >= 8 && hasVariety && /\d[^\d]*[A-Za-z]/.test(value) && !isStock(value);
 }
+
+/** The digits of a URL's escapes would make any word look like a strong password. */
+export const withoutEscapes = (value: string): string => value.replace(/%[\dA-F]{2}/gi, '_');

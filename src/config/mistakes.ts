@@ -69,7 +69,7 @@ export function explainIssue(issue: z.core.$ZodIssue): Mistake {
   }
   if (issue.code === 'invalid_value')
     return { cause: `${describe(input)} is no task type for a challenge`, mend: `Use ${issue.values.join(' or ')}.` };
-  if (issue.code === 'custom') return { cause: `${subject} is ${describe(input)}`, mend: issue.message };
+  if (issue.code === 'custom') return { cause: `${subject} is not valid`, mend: issue.message };
   if (issue.code === 'too_small') return { cause: `${subject} is empty`, mend: 'Give it a value, or remove it.' };
   if (input === undefined && typeof issue.path.at(-1) === 'string')
     return { cause: `${subject} is missing`, mend: 'Add it.' };

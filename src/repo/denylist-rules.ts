@@ -8,8 +8,13 @@ const dotted = (list: string) => anyOf(list).replaceAll('.', '\\.').replaceAll('
 const files = (list: string) => new RegExp(`(?:^|/)${dotted(list)}$`);
 const folders = (list: string) => new RegExp(`(?:^|/)${dotted(list)}/`);
 
-/** Whole words of a path, which may end in a number. `-` joins two words that may also be written as one. */
-const words = (list: string) => new RegExp(`(?:^|[ /])${anyOf(list).replaceAll('-', ' ?')}\\d*(?:$|[ /])`);
+// `authguard.ts` is `authGuard.ts` in another letter case, though nothing marks where its second word starts.
+const SECOND_WORD = anyOf(`guard store service controller middleware manager panel handler provider helpers? utils?
+  token reset loader client gateway form page hash`);
+
+/** Whole words of a path. `-` joins two words that may also be written as one. */
+const words = (list: string) =>
+  new RegExp(`(?:^|[ /])${anyOf(list).replaceAll('-', ' ?')}${SECOND_WORD}?\\d*(?:$|[ /])`);
 
 export const KEY_FILE = files(`
   *.(pem|key|crt|cer|der|csr|p7b|p8|p12|pfx|pkcs12|jks|keystore|ppk|gpg|kdbx|keytab)
@@ -62,7 +67,7 @@ export const PATH_RULES: readonly Rule[] = [
       (biome|jasmine|[tj]sconfig*).jsonc? (phpunit|phpstan|psalm|phpcs).(xml|neon|dist)* (pytest|tox|mypy).ini
       .?ruff.toml conftest.py noxfile.py`),
   ],
-  ['it is a version file', files(`_*version_*(.(txt|json|py|php|rb|[cm]?[jt]s))? .*-versions? .nvmrc`)],
+  ['it is a version file', files(`_{0,2}version_{0,2}(.(txt|json|py|php|rb|[cm]?[jt]s))? .*-versions? .nvmrc`)],
   ['it is in a folder of executables', folders('bin scripts')],
   ['it is start-up code', folders('bootstrap')],
   ['it is in legacy/', folders('legacy')],
@@ -92,6 +97,6 @@ export const WORD_RULES: readonly Rule[] = [
     'it blocks addresses',
     words('ip-(ban|block|filter|(allow|deny|block|black|white)-list)(s|er|ing)? (ban|block)(ned|ed)?-ips? firewall'),
   ],
-  ['it handles payments', words('payments? payouts? billing stripe paypal braintree')],
+  ['it handles payments', words('payments? payouts? billing checkout stripe paypal braintree')],
   ['it is administration code', words('admins? administrat(ion|ors?)')],
 ];

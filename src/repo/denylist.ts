@@ -13,13 +13,13 @@ export function deniedBecause(path: string, config: Pick<RepoConfig, 'deny'>): s
 
 /** Environment files, keys and certificates: what a run of submitted code should not see. */
 export function holdsCredentials(path: string): boolean {
-  return /(^|\/)\.env[^/]*$/i.test(path) || KEY_FILE.test(path.toLowerCase());
+  return /(^|\/)\.env[^/]*$|\.env$/i.test(path) || KEY_FILE.test(path.toLowerCase());
 }
 
 function wordRuleFor(path: string) {
   // Prose about sessions or payments is not the code for them.
   if (/\.(md|markdown|rst|adoc)$/i.test(path)) return undefined;
-  const camelCaseApart = path.replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, ' ');
+  const camelCaseApart = path.replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[a-z])(?=\d)|(?<=[A-Z])(?=[A-Z][a-z])/g, ' ');
   // Read without regard to humps too, so that `aUtH` and `OAuth` are whole words.
   const readings = [camelCaseApart, path].map((each) => each.toLowerCase().replace(/[^\p{L}\d/]+/gu, ' '));
   return WORD_RULES.find(([, rule]) => readings.some((words) => rule.test(words)));

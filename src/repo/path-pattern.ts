@@ -5,6 +5,7 @@ export function pathMatcher(pattern: string): (path: string) => boolean {
   if (pattern === '.') return () => true;
   // Taken literally too, because real paths such as app/(shop)/[id].ts hold glob characters.
   const literal = `${pattern.normalize().replace(/\/(\*\*)?$/, '')}/`;
-  const glob = picomatch(pattern.normalize(), { dot: true, nonegate: true });
+  const withPlainBrackets = pattern.normalize().replace(/(?<![\\?*+@!])\(([^()|]*)\)/g, '\\($1\\)');
+  const glob = picomatch(withPlainBrackets, { dot: true, nonegate: true });
   return (path) => `${path.normalize()}/`.startsWith(literal) || glob(path.normalize());
 }

@@ -7,6 +7,7 @@ import { findBase } from '../../src/repo/base-branch.ts';
 import { openRepository } from '../../src/repo/repository.ts';
 import { changeSince } from '../../src/repo/work-tree-change.ts';
 import { commit, git, makeRepo, newFolder, writeFiles } from '../support/repos.js';
+import { cloneOf } from './clone.js';
 
 async function changeIn(folder, { base, ...options } = {}) {
   const repo = await openRepository(folder);
@@ -22,14 +23,6 @@ async function edits(folder, options) {
 function onBranch(files) {
   const folder = makeRepo(files);
   git(folder, 'checkout', '-qb', 'work');
-  return folder;
-}
-
-function cloneOf(origin, ...flags) {
-  const folder = newFolder();
-  git(folder, 'clone', '-q', ...flags, `file://${origin}`, '.');
-  git(folder, 'config', 'user.name', 'Owner');
-  git(folder, 'config', 'user.email', 'owner@example.test');
   return folder;
 }
 
