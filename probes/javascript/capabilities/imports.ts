@@ -1,4 +1,5 @@
-import type { Node } from 'oxc-parser';
+import type { BindingIdentifier, Node } from 'oxc-parser';
+import type { ParsedFile } from '../parse.ts';
 import { isLoader, type Origin } from './origins.ts';
 
 /** The expression that names the module which a node loads. Types alone load nothing. */
@@ -31,3 +32,12 @@ export function specifierOf(node: Node, originsOf: (node: Node) => Origin[]): No
 }
 
 const areTypes = (kinds: unknown[]) => kinds.length > 0 && kinds.every((kind) => kind === 'type');
+
+/** Whether a TypeScript file takes only types from a file of the project, though it does not say `import type`. */
+export function takesOnlyTypes(node: Node, { isTypeScript, scopes, nodes }: ParsedFile): boolean {
+  if (!isTypeScript || node.type !== 'ImportDeclaration' || !node.source.value.startsWith('.')) return false;
+  const isValue = (local: BindingIdentifier) =>
+    scopes.bindingOf(local)?.reads.length !== 0 ||
+    nodes.some((each) => each.type === 'JSXIdentifier' && each.name === local.name);
+  return node.specifiers.length > 0 && !node.specifiers.some(({ local }) => isValue(local));
+}

@@ -5,7 +5,7 @@ import type { ParsedFile } from '../parse.ts';
 import { isAssigned } from '../scopes.ts';
 import { closest, nameOf, unwrap } from '../tree.ts';
 import { capabilityOfModule, MARKUP_METHOD, MARKUP_PROPERTY } from './catalogue.ts';
-import { specifierOf } from './imports.ts';
+import { specifierOf, takesOnlyTypes } from './imports.ts';
 import { findInvisible } from './invisible.ts';
 import { ANY_KEY, isLocal, moduleOrigin, traceOrigins } from './origins.ts';
 import { isTestFramework, type Reach, reachOf, reachOfChange, spell } from './rules.ts';
@@ -119,7 +119,7 @@ export function findCapabilities(file: ParsedFile): { capabilities: CapabilityUs
 
   for (const node of file.nodes) {
     const specifier = specifierOf(node, originsOf);
-    if (specifier) checkImport(node, specifier);
+    if (specifier && !takesOnlyTypes(node, file)) checkImport(node, specifier);
     if (node.type === 'CallExpression' || node.type === 'NewExpression') checkCall(node);
     if (node.type === 'MemberExpression' && isAssigned(node)) {
       checkChange(node, node.object, keysOf(node, scopes));
