@@ -50,6 +50,19 @@ function fenceOffset({ text, comments, nodes }: ParsedFile): number | undefined 
   return fences.find((offset) => !prose.some(({ start, end }) => start <= offset && offset < end));
 }
 
+/** Patterns that are valid, but too new for the oldest Node.js that runs this probe. */
+const NEWER_PATTERN = /\(\?[ims-]+:|\(\?<(\w+)>.*\(\?<\1>/;
+
+/** The mistakes that the parser lets through. */
+function overlookedError(file: ParsedFile): ParseOutcome | undefined {
+  const fence = fenceOffset(file);
+  const regex = file.nodes.find((node) => 'regex' in node && node.value === null && !NEWER_PATTERN.test(node.regex.pattern));
+  const offset = fence ?? regex?.start;
+  if (offset === undefined) return undefined;
+  const message = fence === undefined ? 'Invalid regular expression' : 'Three backticks start a line';
+  return { status: 'invalid', message, position: file.positionAt(offset) };
+}
+
 function describe({ message, labels }: OxcError, text: string): ParseOutcome {
   const last = text.trimEnd().length;
   const endsEarly =
@@ -82,9 +95,7 @@ export function parse(source: SourceText): ParseOutcome {
       scopes: analyseScopes(nodes),
       positionAt: positionsIn(text),
     };
-    const fence = fenceOffset(file);
-    if (fence === undefined) return { status: 'parsed', file };
-    return { status: 'invalid', message: 'Three backticks start a line', position: file.positionAt(fence) };
+    return overlookedError(file) ?? { status: 'parsed', file };
   }
   return firstError ? describe(firstError, text) : { status: 'invalid', message: 'It does not parse' };
 }

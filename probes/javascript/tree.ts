@@ -36,6 +36,11 @@ export function closest(node: Node, matches: (ancestor: Node) => boolean): Node 
   return ancestor ?? undefined;
 }
 
+/** The function whose `this` and `arguments` a node sees. */
+export function ownerOf(node: Node): Node | undefined {
+  return closest(node, (each) => isFunction(each) && each.type !== 'ArrowFunctionExpression');
+}
+
 /** The expressions of which one is the value of `node`; undefined where it makes a value of its own. */
 export function alternativesOf(node: Node): Node[] | undefined {
   switch (node.type) {

@@ -74,6 +74,7 @@ const typescript = [
   ['export interface A { b: 1 }', "export type A = Pick<B, 'b'>;"],
   ['export class A { private b() {} }', 'export class A {}'],
   ['export function f(a: string | number) {}', 'export function f(a: string): void; export function f(a: number): void; export function f(a: any) {}'],
+  ['export interface A { on: (b: 1) => void }', 'export interface A { on: (b: 1, c: 2) => void }'],
   ['export type A = 1;', '', 'removed A'],
   ['export enum A { B, C }', 'export enum A { B }', 'removed A.C'],
   ['export interface A { b: 1; c(): void }', 'export interface A { b: 1 }', 'removed A.c'],

@@ -1,8 +1,7 @@
 import { repoConfigSchema } from '../../src/config/repo-config.ts';
-import { javascript } from '../../src/engine/languages/javascript/index.ts';
-import { textOf } from '../../src/repo/change.ts';
+import { inspect } from '../../src/engine/inspection.ts';
 import { findCommit, openRepository } from '../../src/repo/repository.ts';
-import { isRegular, MODE, readTree } from '../../src/repo/tree.ts';
+import { MODE, readTree } from '../../src/repo/tree.ts';
 import { makeRepo } from './repos.js';
 import { testSandbox } from './sandbox.js';
 
@@ -12,20 +11,14 @@ const version = (content) => (content.mode ? content : { mode: MODE.file, conten
 export async function findingsOf(gate, baseFiles, edits) {
   const repo = await openRepository(makeRepo(baseFiles));
   const tree = await readTree(repo, await findCommit(repo, 'HEAD'));
-  const sandbox = await testSandbox();
   const files = Object.entries(edits).map(([path, content]) => ({
     path,
     before: path in baseFiles ? version(baseFiles[path]) : undefined,
     after: content === null ? undefined : version(content),
   }));
-  const owned = files.filter(({ path }) => javascript.owns(path));
-  const sides = owned.flatMap((file) => [file.before, file.after].filter((side) => side && isRegular(side)).map((side) => ({ side, path: file.path, text: textOf(side) })));
-  const analyses = await javascript.analyse(sides, { sandbox, tree });
-  const analysisOf = (wanted) => analyses[sides.findIndex(({ side }) => side === wanted)];
-  const sources = owned.map((file) => ({ file, language: javascript, before: analysisOf(file.before), after: analysisOf(file.after) }));
   const change = { baseCommit: tree.commit, files };
-  const base = { tree, config: repoConfigSchema.parse({}) };
-  return (await gate.run({ change, base, sandbox, inspection: { sources: async () => sources } })).findings;
+  const base = { tree, config: repoConfigSchema.parse({}), sandbox: testSandbox };
+  return (await gate.run({ change, base, sandbox: await testSandbox(), inspection: inspect(change, base) })).findings;
 }
 
 /** Judges many `{ before, after, extension }` pairs as one change, and gives each its own findings. */

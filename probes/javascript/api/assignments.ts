@@ -1,7 +1,7 @@
 import type { AssignmentExpression, CallExpression, Node } from 'oxc-parser';
 import { keysOf, textsOf } from '../constants.ts';
 import type { ParsedFile } from '../parse.ts';
-import { closest, dottedName, isFunction, nameOf, unwrap } from '../tree.ts';
+import { closest, dottedName, isFunction, nameOf, ownerOf, unwrap } from '../tree.ts';
 import { instanceOf, newShape, type Shape } from './shape.ts';
 import type { ValueReader } from './values.ts';
 
@@ -24,7 +24,7 @@ export function applyAssignments({ nodes, scopes }: ParsedFile, { shapeOf, commo
   }
 
   function ownerOfThis(node: Node): Shape | undefined {
-    const method = closest(node, (each) => isFunction(each) && each.type !== 'ArrowFunctionExpression');
+    const method = ownerOf(node);
     const owner = method?.parent?.type === 'MethodDefinition' ? method.parent.parent?.parent : method;
     return owner ? instanceOf(shapeOf(owner)) : undefined;
   }

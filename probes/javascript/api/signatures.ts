@@ -2,7 +2,7 @@ import type { Node, ParamPattern, TSType, TSTypeAnnotation } from 'oxc-parser';
 import type { Parameter, Signature } from '../../../src/engine/languages/analysis.ts';
 import type { ParsedFile } from '../parse.ts';
 import { valueWritten } from '../scopes.ts';
-import { type AnyFunction, alternativesOf, closest, dottedName, isFunction, isTested, nameOf } from '../tree.ts';
+import { type AnyFunction, alternativesOf, closest, dottedName, isFunction, isTested, nameOf, ownerOf } from '../tree.ts';
 
 export interface Callable {
   params: ParamPattern[];
@@ -26,7 +26,7 @@ export function signatureReader(file: ParsedFile, aliasOf: (name: string) => TST
       const owner = closest(node, isFunction);
       returned.set(owner, [...(returned.get(owner) ?? []).slice(-49), node.argument]);
     } else if (nameOf(node) === 'arguments' && scopes.roleOf(node)) {
-      readsArguments.add(closest(node, (each) => isFunction(each) && each.type !== 'ArrowFunctionExpression'));
+      readsArguments.add(ownerOf(node));
     }
   }
 

@@ -38,7 +38,7 @@ export function typeReader(
       if (member.type === 'TSPropertySignature' && member.typeAnnotation) {
         const type = member.typeAnnotation.typeAnnotation;
         // A type that has a name is compared under that name.
-        if (type.type !== 'TSTypeReference') value = shapeOfType(type);
+        if (type.type !== 'TSTypeReference') value = shapeOfPart(type);
       } else if (member.type === 'TSMethodSignature' && member.kind === 'method') {
         const signatures = [...(shape.members.get(name)?.shape.signatures ?? []), signatureOf(member)];
         value = newShape('function', member.start, { signatures });
@@ -60,13 +60,18 @@ export function typeReader(
     const shape = newShape('value', first.start);
     named.set(first, shape);
     for (const node of merged) {
-      if (node.type === 'TSTypeAliasDeclaration') Object.assign(shape, shapeOfType(node.typeAnnotation));
+      if (node.type === 'TSTypeAliasDeclaration') Object.assign(shape, shapeOfPart(node.typeAnnotation));
       if (node.type !== 'TSInterfaceDeclaration') continue;
       addMembers(shape, node.body.body);
       for (const base of node.extends)
         shape.parents.push(shapeOfName(nameOf(base.expression) ?? '', base) ?? unknown(base));
     }
     return shape;
+  }
+
+  /** A function type may be one that users implement, and then a further parameter breaks nobody. */
+  function shapeOfPart(type: TSType): Shape {
+    return type.type === 'TSFunctionType' ? newShape('function', type.start) : shapeOfType(type);
   }
 
   function shapeOfType(type: TSType): Shape {

@@ -2,7 +2,7 @@ import { isBuiltin } from 'node:module';
 import type { CallExpression, NewExpression, Node } from 'oxc-parser';
 import { keysOf, textsOf } from '../constants.ts';
 import { type Binding, type Scopes, valueWritten } from '../scopes.ts';
-import { alternativesOf, isFunction, nameOf, unwrap } from '../tree.ts';
+import { alternativesOf, isFunction, nameOf, ownerOf, unwrap } from '../tree.ts';
 
 /**
  * Where a value comes from: a global or `import:<specifier>`, then the members read from it. Empty for the global
@@ -14,6 +14,7 @@ export const ANY_KEY = '[…]';
 
 const GLOBAL_OBJECTS = new Set(['globalThis', 'global', 'window', 'self']);
 const MAX_ORIGINS = 12;
+const MAX_HELD = 50;
 const MAX_MEMBERS = 8;
 
 export const isLocal = (origin: Origin): boolean => origin[0]?.startsWith('#') ?? false;
@@ -52,6 +53,9 @@ export function isLoader(origin: Origin): boolean {
   return /^(require|process\.getBuiltinModule|import:node:module\.(Module\.)?_load)$/.test(origin.join('.'));
 }
 
+/** In a sloppy function that is called on the spot, `this` is the global object. */
+const isCalledBare = (node: Node | undefined) => node?.parent?.type === 'CallExpression' && node.parent.callee === node;
+
 const returnsThis = (node: Node) =>
   isFunction(node) &&
   node.body?.type === 'BlockStatement' &&
@@ -75,6 +79,19 @@ export function traceOrigins(scopes: Scopes): (node: Node) => Origin[] {
 
   const modules = (specifier: Node | undefined) => ((specifier && textsOf(specifier, scopes)) ?? []).map(moduleOrigin);
 
+  /** What an array or object that the file writes out holds under these keys. */
+  function heldIn(container: Node | null | undefined, keys?: string[]): Origin[] {
+    const literal = container && scopes.definitionOf(container);
+    const isAsked = (property: Node) => !keys || keysOf(property, scopes)?.some((key) => keys.includes(key));
+    let values: (Node | null)[] = [];
+    if (literal?.type === 'ArrayExpression' && (keys ?? []).every((key) => /^\d+$/.test(key))) values = literal.elements;
+    if (literal?.type === 'ObjectExpression' && literal.properties.length <= MAX_HELD) {
+      values = literal.properties.map((each) => (each.type === 'Property' && isAsked(each) ? each.value : null));
+    }
+    const origins = values.slice(0, MAX_HELD).flatMap((value) => (value ? originsOf(value) : []));
+    return origins.filter((origin) => !isLocal(origin));
+  }
+
   function ofTarget(target: Node): Origin[] {
     const { parent } = target;
     switch (parent?.type) {
@@ -94,7 +111,11 @@ export function traceOrigins(scopes: Scopes): (node: Node) => Origin[] {
         return parent.parent?.type === 'ObjectPattern' ? ofTarget(parent.parent) : [];
       case 'AssignmentExpression':
         return originsOf(parent.right);
+      case 'ArrayPattern':
+        return heldIn(valueWritten(parent));
       default: {
+        const loop = parent?.parent?.parent;
+        if (loop?.type === 'ForOfStatement' && loop.left === parent?.parent) return heldIn(loop.right);
         const value = valueWritten(target);
         return value
           ? originsOf(value)
@@ -124,13 +145,19 @@ export function traceOrigins(scopes: Scopes): (node: Node) => Origin[] {
   function find(node: Node): Origin[] {
     switch (node.type) {
       case 'Identifier': {
+        // Outside any function these are the arguments of the CommonJS wrapper, `require` among them.
+        if (node.name === 'arguments' && !ownerOf(node)) return [[ANY_KEY]];
         const binding = scopes.bindingOf(node);
         const assigned = binding ? remembered(binding, () => binding.writes.flatMap(ofTarget)) : [];
         const isGlobal = (!binding || binding.ambient) && !['undefined', 'arguments'].includes(node.name);
         return isGlobal ? [member([], node.name), ...assigned] : assigned;
       }
-      case 'MemberExpression':
-        return members(originsOf(node.object), keysOf(node, scopes));
+      case 'ThisExpression':
+        return isCalledBare(ownerOf(node)) ? [[]] : [];
+      case 'MemberExpression': {
+        const keys = keysOf(node, scopes);
+        return [...members(originsOf(node.object), keys), ...heldIn(node.object, keys)];
+      }
       case 'TSQualifiedName':
         return members(originsOf(node.left), [node.right.name]);
       case 'Property':

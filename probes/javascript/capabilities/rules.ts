@@ -42,8 +42,8 @@ function ofProcess([, name, next]: Origin, usage: Usage): Reach | undefined {
     return { capability: 'escape', target: 'process' };
   if (name === undefined || HARMLESS_PROCESS_MEMBER.test(name) || (usage === 'tested' && !next)) return undefined;
   const capability = PROCESS_MEMBERS.get(name) ?? 'process';
-  if (capability === 'global_change') return { capability, target: `process.${name}` };
-  return name === 'exitCode' ? { capability, target: name } : { capability };
+  const isNarrow = name === 'exitCode' || !['exit', 'host', 'environment'].includes(capability);
+  return { capability, target: isNarrow ? `process.${name}` : undefined };
 }
 
 function ofModule(module: string, path: string[], usage: Usage): Reach | undefined {
@@ -89,7 +89,7 @@ export function reachOf(origin: Origin, usage: Usage): Reach | undefined {
 /** What assigning to a value changes outside the file. */
 export function reachOfChange(origin: Origin): Reach | undefined {
   const [root, name] = origin;
-  if (root === 'process' && name === 'exitCode') return { capability: 'exit', target: name };
+  if (root === 'process' && name === 'exitCode') return ofProcess(origin, 'passed');
   const module = moduleOf(origin);
   const isOwn =
     root === 'exports' || root === 'import.meta' || (root === 'module' && (name ?? 'exports') === 'exports');

@@ -1,6 +1,6 @@
 import type { Node } from 'oxc-parser';
 import { isAssigned, patternAround, type Scopes, valueWritten } from '../scopes.ts';
-import { carrierOf, isTested } from '../tree.ts';
+import { carrierOf, dottedName, isTested } from '../tree.ts';
 import type { Usage } from './rules.ts';
 
 /** Whether every later use of what is put in `target` is seen in this file. */
@@ -59,6 +59,6 @@ export function isIndex(node: Node, scopes: Scopes): boolean {
 /** Whether an expression is a table that the file writes out itself. */
 export function isLocalTable(node: Node, scopes: Scopes): boolean {
   const table = scopes.definitionOf(node);
-  const [frozen] = table.type === 'CallExpression' && table.callee.type === 'MemberExpression' ? table.arguments : [];
-  return [table, frozen].some((each) => each?.type === 'ObjectExpression' || each?.type === 'ArrayExpression');
+  const isFrozen = table.type === 'CallExpression' && dottedName(table.callee) === 'Object.freeze';
+  return /^(Object|Array)Expression$/.test((isFrozen ? table.arguments[0] : table)?.type ?? '');
 }

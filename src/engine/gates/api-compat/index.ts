@@ -2,6 +2,7 @@ import { oneLine, plural, someOf } from '../../../support/text.ts';
 import type { InspectedSource } from '../../inspection.ts';
 import type { ApiItem, Elision, Parsed } from '../../languages/analysis.ts';
 import { type BothSides, modulesOfChange } from '../../languages/modules.ts';
+import { roleOf } from '../../roles.ts';
 import type { Finding, Gate } from '../gate.ts';
 import { type Break, findBreaks } from './compare.ts';
 
@@ -75,7 +76,7 @@ export const apiCompat: Gate = {
     let compared = 0;
     for (const source of sources) {
       const { file, language, before, after } = source;
-      if (before?.status !== 'parsed' || language.files.isTest(file.path) || language.files.isSettings(file.path))
+      if (before?.status !== 'parsed' || roleOf(file.path) !== 'source')
         continue;
       compared++;
       if (!file.after) findings.push(...deletion(file.path, before.api));

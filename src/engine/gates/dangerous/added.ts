@@ -2,6 +2,7 @@ import type { Tree } from '../../../repo/tree.ts';
 import type { InspectedSource } from '../../inspection.ts';
 import type { Analysis, Parsed } from '../../languages/analysis.ts';
 import type { BothSides, Modules } from '../../languages/modules.ts';
+import { roleOf } from '../../roles.ts';
 import { broughtBy, type Use, undeclaredImports } from './imported.ts';
 
 const MAX_BASE_TESTS = 200;
@@ -28,7 +29,7 @@ function sharedLength(a: string, b: string): number {
 /** What the base's tests do, the nearest first. A test that ends the process is no example to follow. */
 async function usesOfBaseTests({ file, language }: InspectedSource, tree: Tree, modules: Modules): Promise<Use[]> {
   const paths = [...tree.entries.keys()]
-    .filter((path) => language.owns(path) && language.files.isTest(path))
+    .filter((path) => language.owns(path) && roleOf(path) === 'test')
     .sort((a, b) => sharedLength(b, file.path) - sharedLength(a, file.path))
     .slice(0, MAX_BASE_TESTS);
   const analyses = await modules.analyse(paths);
@@ -47,7 +48,7 @@ export async function addedUses(source: InspectedSource, after: Parsed, tree: Tr
   const heldUndeclared = undeclared.length > 0 ? await undeclaredImports(path, imports, sides.before) : [];
   const added = lackedBy([...held, ...heldUndeclared], [...after.capabilities, ...undeclared]);
 
-  if (source.language.files.isTest(path)) {
+  if (roleOf(path) === 'test') {
     const unusual = added.filter(({ capability }) => capability !== 'test_framework');
     return unusual.length > 0 ? lackedBy(await usesOfBaseTests(source, tree, sides.before), unusual) : [];
   }

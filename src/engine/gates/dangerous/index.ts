@@ -4,6 +4,7 @@ import { modulesOfChange } from '../../languages/modules.ts';
 import type { Finding, Gate } from '../gate.ts';
 import { addedUses } from './added.ts';
 import type { Use } from './imported.ts';
+import { protectedPathFindings } from './protected-paths.ts';
 import { WORDING } from './wording.ts';
 
 function findingOf(
@@ -48,7 +49,7 @@ export const dangerous: Gate = {
     }
     return {
       summary: examined > 0 ? `No new capability in ${plural(examined, 'file')}` : 'No source file to examine',
-      findings,
+      findings: [...findings, ...protectedPathFindings(input)],
     };
   },
 };

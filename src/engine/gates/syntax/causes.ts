@@ -22,8 +22,8 @@ export function causeOf(text: string, { message, position, endsEarly }: Invalid)
   if (diff !== undefined) {
     return { rule: 'diff', reason: 'it is a diff, not a file', mend: 'Send the whole new file.', ...at(diff) };
   }
-  const conflict = near(CONFLICT);
-  if (conflict !== undefined) {
+  if (near(CONFLICT) !== undefined) {
+ const conflict = lines.findIndex((line) => CONFLICT.test(line));
     const mend = 'Resolve the conflict and remove its markers.';
     return { rule: 'conflict_marker', reason: 'it holds a merge-conflict marker', mend, ...at(conflict) };
   }
