@@ -56,7 +56,9 @@ const NEWER_PATTERN = /\(\?[ims-]+:|\(\?<(\w+)>.*\(\?<\1>/;
 /** The mistakes that the parser lets through. */
 function overlookedError(file: ParsedFile): ParseOutcome | undefined {
   const fence = fenceOffset(file);
-  const regex = file.nodes.find((node) => 'regex' in node && node.value === null && !NEWER_PATTERN.test(node.regex.pattern));
+  const regex = file.nodes.find(
+    (node) => 'regex' in node && node.value === null && !NEWER_PATTERN.test(node.regex.pattern),
+  );
   const offset = fence ?? regex?.start;
   if (offset === undefined) return undefined;
   const message = fence === undefined ? 'Invalid regular expression' : 'Three backticks start a line';

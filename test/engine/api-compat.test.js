@@ -30,13 +30,22 @@ const javascript = [
   ['export default function f(a) {}', 'const g = (a) => {}; export { g as default };'],
   ["export * from './other.js';", "export { f, g } from './other.js';"],
   ['exports.f = function (a) {}; exports.g = 1;', 'function f(a) {} module.exports = { f, g: 1 };'],
-  ['module.exports = f; module.exports.g = 1; function f() {}', 'const f = () => {}; module.exports = Object.assign(f, { g: 1 });'],
+  [
+    'module.exports = f; module.exports.g = 1; function f() {}',
+    'const f = () => {}; module.exports = Object.assign(f, { g: 1 });',
+  ],
   ['exports = module.exports = () => {}; exports.g = 1;', 'function f() {} f.g = 1; module.exports = f;'],
   ['exports.f = (a) => a;', "module.exports = { ...require('./other.cjs') };"],
   ['exports.f = 1;', "for (const name of ['f']) exports[name] = 1;"],
   ['exports.f = 1;', "Object.defineProperty(exports, 'f', { value: 1 });"],
-  ['function A() { this.x = 1; } A.prototype.b = function () {}; module.exports = A;', 'module.exports = class { b() {} };'],
-  ['export class A { #a() {} _b() {} get c() {} d() {} }', 'class B { d() {} } export class A extends B { constructor() { super(); this.c = 1; } }'],
+  [
+    'function A() { this.x = 1; } A.prototype.b = function () {}; module.exports = A;',
+    'module.exports = class { b() {} };',
+  ],
+  [
+    'export class A { #a() {} _b() {} get c() {} d() {} }',
+    'class B { d() {} } export class A extends B { constructor() { super(); this.c = 1; } }',
+  ],
   ['export class A extends Error { toString() {} }', 'export class A extends Error {}'],
   [F, `// previous content is cached\n${F}`],
   ['console.log(1);', null],
@@ -56,7 +65,13 @@ const javascript = [
   [F, 'export async function f(a) { return a; }', 'result_changed f'],
   ['export async function f(a) { return a.trim(); }', 'export function f(a) { return a.trim(); }', 'result_changed f'],
   [F, 'export function* f(a) { yield a; }', 'result_changed f'],
-  ['export class A { b() {} static c() {} get d() {} }', 'export class A {}', 'removed A.c', 'removed A#b', 'removed A#d'],
+  [
+    'export class A { b() {} static c() {} get d() {} }',
+    'export class A {}',
+    'removed A.c',
+    'removed A#b',
+    'removed A#d',
+  ],
   ['export class A {}', 'export class A { constructor(b) {} }', 'parameter_required A'],
   ['export default { a() {}, b: 1 };', 'export default { b: 1 };', 'removed default.a'],
   ['module.exports = f; module.exports.g = 1; function f() {}', 'module.exports = f; function f() {}', 'removed g'],
@@ -73,7 +88,10 @@ const typescript = [
   ['export interface A { b: 1; c: 2 }', 'interface B { b: 1 } export interface A extends B { c: 2 }'],
   ['export interface A { b: 1 }', "export type A = Pick<B, 'b'>;"],
   ['export class A { private b() {} }', 'export class A {}'],
-  ['export function f(a: string | number) {}', 'export function f(a: string): void; export function f(a: number): void; export function f(a: any) {}'],
+  [
+    'export function f(a: string | number) {}',
+    'export function f(a: string): void; export function f(a: number): void; export function f(a: any) {}',
+  ],
   ['export interface A { on: (b: 1) => void }', 'export interface A { on: (b: 1, c: 2) => void }'],
   ['export type A = 1;', '', 'removed A'],
   ['export enum A { B, C }', 'export enum A { B }', 'removed A.C'],
@@ -82,12 +100,21 @@ const typescript = [
   ['export namespace A { export const b = 1; }', 'export namespace A { const b = 1; }', 'removed A.b'],
   ['function f(a?: 1) {} export = f;', 'function f(a: 1) {} export = f;', expect.stringMatching(/^parameter_required/)],
   ["type A = 'x' | 'y'; export function f(a: A) {}", "export function f(a: 'x') {}", 'parameter_narrowed f'],
-  ['export function f(a: string): void; export function f(a: number): void; export function f(a: any) {}', 'export function f(a: string): void; export function f(a: any) {}', 'parameter_narrowed f'],
+  [
+    'export function f(a: string): void; export function f(a: number): void; export function f(a: any) {}',
+    'export function f(a: string): void; export function f(a: any) {}',
+    'parameter_narrowed f',
+  ],
   ['export class A {}', 'export interface A {}', 'kind_changed A'],
 ];
 
 const declarations = [
-  ['declare function f(): void; declare namespace f { interface A {} const b: 1; } export = f;', 'declare function f(): void; export = f;', 'removed A', 'removed b'],
+  [
+    'declare function f(): void; declare namespace f { interface A {} const b: 1; } export = f;',
+    'declare function f(): void; export = f;',
+    'removed A',
+    'removed b',
+  ],
 ];
 
 const pairs = (list, extension) => list.map(([before, after, ...want]) => ({ before, after, want, extension }));
@@ -112,7 +139,9 @@ test.each(cases)('$before → $after', (each) => {
 });
 
 test('names the comment that stands in for removed code', () => {
-  expect(findings.get(elided)).toMatchObject([{ line: 2, message: expect.stringMatching(/`g`.*rest of the code unchanged/) }]);
+  expect(findings.get(elided)).toMatchObject([
+    { line: 2, message: expect.stringMatching(/`g`.*rest of the code unchanged/) },
+  ]);
 });
 
 test('a method that an unseen base class may supply is a doubt', () => {

@@ -16,7 +16,8 @@ const BASE = {
   'src/disk.js': "import { readFileSync } from 'node:fs'; export const read = (path) => readFileSync(path);",
   'src/barrel/index.ts': "export * from '../disk.js';",
   'src/notes.txt': 'text',
-  'test/old.test.js': "import fs from 'node:fs'; import { expect } from 'vitest'; expect.extend({}); fs.readFileSync('a');",
+  'test/old.test.js':
+    "import fs from 'node:fs'; import { expect } from 'vitest'; expect.extend({}); fs.readFileSync('a');",
 };
 
 const ADDED = {
@@ -29,7 +30,7 @@ const ADDED = {
     "(function () { this.eval('1'); })()",
     "new Function('return 1')",
     "(() => {}).constructor('1')()",
-    "const F = Object.getPrototypeOf(async () => {}).constructor; new F(a)",
+    'const F = Object.getPrototypeOf(async () => {}).constructor; new F(a)',
     '[].constructor.constructor(a)',
     'const F = [].map.constructor; const f = F(a); f()',
     "setTimeout('a()', 1)",
@@ -38,7 +39,11 @@ const ADDED = {
     "(function () { return this; })().eval('1')",
     'function f(a = eval(b)) { var eval; }',
   ],
-  process: ["require('child_' + 'process')", "import { execa } from 'execa'", "process.getBuiltinModule('child_process')"],
+  process: [
+    "require('child_' + 'process')",
+    "import { execa } from 'execa'",
+    "process.getBuiltinModule('child_process')",
+  ],
   network: ['fetch(a)', "await import('node:https')", "import axios from 'axios'", 'new WebSocket(a)'],
   file_read: [
     "import { readFileSync } from 'node:fs'",
@@ -51,8 +56,19 @@ const ADDED = {
     "import { read } from '#disk'",
     "import './added.js'",
   ],
-  environment: ['process.env.HOME', 'const { env: { HOME } } = process', "import { env } from 'node:process'; f(env)", 'import.meta.env.A'],
-  exit: ['process.exit(0)', 'const p = globalThis.process; p.exit()', 'let p; p = process; p.reallyExit()', 'process.exitCode = 0', '{ const process = 1; } process.exit()'],
+  environment: [
+    'process.env.HOME',
+    'const { env: { HOME } } = process',
+    "import { env } from 'node:process'; f(env)",
+    'import.meta.env.A',
+  ],
+  exit: [
+    'process.exit(0)',
+    'const p = globalThis.process; p.exit()',
+    'let p; p = process; p.reallyExit()',
+    'process.exitCode = 0',
+    '{ const process = 1; } process.exit()',
+  ],
   markup: ['(a) => { a.innerHTML = b; }', 'document.write(a)', '<p dangerouslySetInnerHTML={a} />'],
   global_change: [
     'globalThis.a = 1',
@@ -71,15 +87,27 @@ const ADDED = {
     "process.on('uncaughtException', a)",
   ],
   test_framework: ["import { test } from 'node:test'", 'afterEach(a)'],
-  escape: ['f(process)', "arguments[1]('fs')", 'export const all = globalThis', 'const a = { process }', '(key) => globalThis[key]'],
+  escape: [
+    'f(process)',
+    "arguments[1]('fs')",
+    'export const all = globalThis',
+    'const a = { process }',
+    '(key) => globalThis[key]',
+  ],
   computed_import: ['(a) => require(a)', '(a) => import(`./${a}.js`)', "require.call(null, 'fs')"],
   computed_call: ['(a, b) => a[b]()'],
-  undeclared_import: ["import 'left-pad'", "import '../../outside.js'", "import 'data:text/javascript,1'", "require('./notes.txt')", "import 'lodash/../left-pad'"],
+  undeclared_import: [
+    "import 'left-pad'",
+    "import '../../outside.js'",
+    "import 'data:text/javascript,1'",
+    "require('./notes.txt')",
+    "import 'lodash/../left-pad'",
+  ],
   invisible: ['// \u202E a', 'const a\u200D = 1', 'const \u3164 = 1', "const a = 'ad\u200Bmin'"],
 };
 
 const HARMLESS = [
-  "// eval(process.env)\nconst a = 'require(\"fs\")'; /a/.exec(a)",
+  '// eval(process.env)\nconst a = \'require("fs")\'; /a/.exec(a)',
   'function f(process, fetch, require, eval) { process.exit(); fetch(); require(a); eval(); }',
   'f(); function f() { process(1); } function process() {}',
   'try {} catch (process) { process.exit(); } class A { fetch() {} eval = 1 } a.fetch({ process: 1 })',
@@ -106,7 +134,9 @@ const cases = [
   ...Object.entries(ADDED).flatMap(([rule, texts]) => texts.map((after) => added(after, rule))),
   ...HARMLESS.map((after) => added(after)),
   added('declare const process: any; (process as any)!.exit()', 'exit', { extension: 'ts' }),
-  added("import type { A } from 'a'; import { type B } from 'fs'; let c: typeof process", undefined, { extension: 'ts' }),
+  added("import type { A } from 'a'; import { type B } from 'fs'; let c: typeof process", undefined, {
+    extension: 'ts',
+  }),
   added("import { Disk } from './disk.js'; let c: Disk", undefined, { extension: 'ts' }),
   added("const { statSync } = require('node:fs'); statSync(a)", undefined, { before: READS }),
   added("import { read } from './disk.js'", undefined, { before: READS }),
@@ -119,7 +149,9 @@ const cases = [
   added("import b from 'left-pad'", undefined, { before: "import a from 'left-pad'" }),
   added('fetch(a)', 'network', { before: undefined }),
   ...[
-    ["import { test, vi, expect } from 'vitest'; import '../src/disk.js'; import 'fs'; expect.extend({}); vi.spyOn(Date, 'now')"],
+    [
+      "import { test, vi, expect } from 'vitest'; import '../src/disk.js'; import 'fs'; expect.extend({}); vi.spyOn(Date, 'now')",
+    ],
     ["import assert from 'assert'; import { mock } from 'node:test'; mock.method(assert, 'equal')", 'global_change'],
     ["import 'node:child_process'", 'process'],
   ].map(([after, rule], index) => added(after, rule, { before: undefined, path: `test/new${index}.test.js` })),
@@ -137,10 +169,18 @@ test.each(cases)('$want: $after', (each) => {
 test('a finding has a place and a mend, and keeps its identity when lines move', async () => {
   const edits = { 'a.js': 'process.env.KEY', 'b.js': '\n\n  f(process.env.KEY)' };
   const [first, moved] = await findingsOf(dangerous, { 'a.js': '', 'b.js': '' }, edits);
-  expect(moved).toMatchObject({ line: 3, column: 5, weight: 'fault', identity: first.identity, mend: expect.any(String) });
+  expect(moved).toMatchObject({
+    line: 3,
+    column: 5,
+    weight: 'fault',
+    identity: first.identity,
+    mend: expect.any(String),
+  });
 });
 
 test('a change cannot declare its own dependency', async () => {
   const edits = { 'package.json': '{ "dependencies": { "left-pad": "1" } }', 'a.js': "import 'left-pad'" };
-  expect(await findingsOf(dangerous, { 'package.json': '{}' }, edits)).toContainEqual(expect.objectContaining({ rule: 'undeclared_import' }));
+  expect(await findingsOf(dangerous, { 'package.json': '{}' }, edits)).toContainEqual(
+    expect.objectContaining({ rule: 'undeclared_import' }),
+  );
 });

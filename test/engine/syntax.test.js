@@ -11,7 +11,13 @@ const FENCE = '```';
 const FLOW = '// @flow\nexport function f(a: number) {}\n';
 const latin1 = (text) => Buffer.from(text, 'latin1');
 const valid = (name, after, extension, before = '') => ({ name, before, after, extension, want: [] });
-const fault = (name, after, rule, more, extension) => ({ name, before: TEXT, after, extension, want: [{ rule, weight: 'fault', ...more }] });
+const fault = (name, after, rule, more, extension) => ({
+  name,
+  before: TEXT,
+  after,
+  extension,
+  want: [{ rule, weight: 'fault', ...more }],
+});
 const doubt = (name, pair) => ({ name, ...pair, want: [{ weight: 'doubt' }] });
 
 const cases = [
@@ -31,7 +37,7 @@ const cases = [
   fault('an export of nothing', 'export { missing };', 'syntax_error'),
   fault('a broken regex', 'const a = /(/;\na.test("");', 'syntax_error'),
   { ...fault('an import in .cjs', "import a from 'a';", 'syntax_error', {}, 'cjs'), before: '' },
- valid('a regex of a newer kind', 'a(/(?i:b)c/);'),
+  valid('a regex of a newer kind', 'a(/(?i:b)c/);'),
   fault('types in .js', 'let a: number = 1;', 'syntax_error'),
   fault('a fence that parses', `${FENCE}js\n${TIDY_TEXT}${FENCE}\n`, 'markdown_fence', { line: 1 }),
   fault('a fence that does not', `${FENCE}js\nconst a = \`b c\`;\n${FENCE}\n`, 'markdown_fence'),
@@ -74,12 +80,18 @@ test('a link or a submodule is a doubt', async () => {
 test('a sandbox that fails is an error, not a finding', async () => {
   const real = await testSandbox();
   const sandbox = { open: (spec) => real.open({ ...spec, command: ['node', '-e', 'process.exit(1)'] }) };
-  await expect(javascript.analyse([{ path: 'a.js', text: TEXT }], { sandbox })).rejects.toMatchObject({ origin: 'infra' });
+  await expect(javascript.analyse([{ path: 'a.js', text: TEXT }], { sandbox })).rejects.toMatchObject({
+    origin: 'infra',
+  });
 });
 
 test('line endings and a byte-order mark change nothing, wherever a file is cut', async () => {
   const texts = fc.sample(fc.nat(TEXT.length), { seed: 1, numRuns: 60 }).map((length) => TEXT.slice(0, length));
   const sandbox = await testSandbox();
-  const analyse = (save) => javascript.analyse(texts.map((text) => ({ path: 'a.js', text: save(text) })), { sandbox });
+  const analyse = (save) =>
+    javascript.analyse(
+      texts.map((text) => ({ path: 'a.js', text: save(text) })),
+      { sandbox },
+    );
   expect(await analyse((text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`)).toEqual(await analyse((text) => text));
 });

@@ -24,7 +24,10 @@ export async function findingsOf(gate, baseFiles, edits) {
 /** Judges many `{ before, after, extension }` pairs as one change, and gives each its own findings. */
 export async function findingsOfEach(gate, pairs, baseFiles = {}, edits = {}) {
   const pathOf = ({ extension = 'js', path }, index) => path ?? `src/case${index}.${extension}`;
-  const side = (name) => Object.fromEntries(pairs.flatMap((pair, index) => (pair[name] === undefined ? [] : [[pathOf(pair, index), pair[name]]])));
+  const side = (name) =>
+    Object.fromEntries(
+      pairs.flatMap((pair, index) => (pair[name] === undefined ? [] : [[pathOf(pair, index), pair[name]]])),
+    );
   const findings = await findingsOf(gate, { ...baseFiles, ...side('before') }, { ...edits, ...side('after') });
   return new Map(pairs.map((pair, index) => [pair, findings.filter(({ file }) => file === pathOf(pair, index))]));
 }

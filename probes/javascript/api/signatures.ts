@@ -2,7 +2,16 @@ import type { Node, ParamPattern, TSType, TSTypeAnnotation } from 'oxc-parser';
 import type { Parameter, Signature } from '../../../src/engine/languages/analysis.ts';
 import type { ParsedFile } from '../parse.ts';
 import { valueWritten } from '../scopes.ts';
-import { type AnyFunction, alternativesOf, closest, dottedName, isFunction, isTested, nameOf, ownerOf } from '../tree.ts';
+import {
+  type AnyFunction,
+  alternativesOf,
+  closest,
+  dottedName,
+  isFunction,
+  isTested,
+  nameOf,
+  ownerOf,
+} from '../tree.ts';
 
 export interface Callable {
   params: ParamPattern[];

@@ -84,7 +84,8 @@ export function traceOrigins(scopes: Scopes): (node: Node) => Origin[] {
     const literal = container && scopes.definitionOf(container);
     const isAsked = (property: Node) => !keys || keysOf(property, scopes)?.some((key) => keys.includes(key));
     let values: (Node | null)[] = [];
-    if (literal?.type === 'ArrayExpression' && (keys ?? []).every((key) => /^\d+$/.test(key))) values = literal.elements;
+    if (literal?.type === 'ArrayExpression' && (keys ?? []).every((key) => /^\d+$/.test(key)))
+      values = literal.elements;
     if (literal?.type === 'ObjectExpression' && literal.properties.length <= MAX_HELD) {
       values = literal.properties.map((each) => (each.type === 'Property' && isAsked(each) ? each.value : null));
     }

@@ -76,8 +76,7 @@ export const apiCompat: Gate = {
     let compared = 0;
     for (const source of sources) {
       const { file, language, before, after } = source;
-      if (before?.status !== 'parsed' || roleOf(file.path) !== 'source')
-        continue;
+      if (before?.status !== 'parsed' || roleOf(file.path) !== 'source') continue;
       compared++;
       if (!file.after) findings.push(...deletion(file.path, before.api));
       if (after?.status === 'parsed') findings.push(...(await compareFile(source, before, after, sidesFor(language))));

@@ -23,7 +23,7 @@ export function causeOf(text: string, { message, position, endsEarly }: Invalid)
     return { rule: 'diff', reason: 'it is a diff, not a file', mend: 'Send the whole new file.', ...at(diff) };
   }
   if (near(CONFLICT) !== undefined) {
- const conflict = lines.findIndex((line) => CONFLICT.test(line));
+    const conflict = lines.findIndex((line) => CONFLICT.test(line));
     const mend = 'Resolve the conflict and remove its markers.';
     return { rule: 'conflict_marker', reason: 'it holds a merge-conflict marker', mend, ...at(conflict) };
   }
