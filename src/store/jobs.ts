@@ -9,6 +9,8 @@ export interface Job {
   finish(work?: (trx: Transaction) => Promise<void>): Promise<void>;
   /** As `finish`, but the job is offered again after a pause. */
   retry(afterSeconds: number, work?: (trx: Transaction) => Promise<void>): Promise<void>;
+  /** As `retry`, but this try does not count. */
+  postpone(afterSeconds: number, work?: (trx: Transaction) => Promise<void>): Promise<void>;
 }
 
 export interface WorkOptions {

@@ -66,21 +66,29 @@ function work(store: Connection, { queue, concurrency, mayStart, handle, onError
     taker.wake();
   }
 
-  function endings(lease: string): Pick<Job, 'finish' | 'retry'> {
-    const end = async (afterSeconds: number | undefined, then?: (trx: Transaction) => Promise<void>) => {
+  function endings(lease: string): Omit<Job, 'subject' | 'tries'> {
+    const end = async (giveUp: (trx: Transaction) => Promise<boolean>, then?: (trx: Transaction) => Promise<void>) => {
       if (stopped) return;
       await store.transaction(async (trx) => {
-        if (await giveUp(trx, lease, afterSeconds)) await then?.(trx);
+        if (await giveUp(trx)) await then?.(trx);
       });
     };
-    return { finish: (then) => end(undefined, then), retry: end };
+    return {
+      finish: (then) => end((trx) => remove(trx, lease), then),
+      retry: (afterSeconds, then) => end((trx) => free(trx, [lease], { afterSeconds, counts: true }), then),
+      postpone: (afterSeconds, then) => end((trx) => free(trx, [lease], { afterSeconds, counts: false }), then),
+    };
   }
 
   async function renewLeases(): Promise<void> {
     if (leases.size === 0) return;
     const held = [...leases];
     await store.transaction(({ db, now }) =>
-      db.updateTable('jobs').set({ due_at: secondsAfter(now, LEASE_SECONDS) }).where('lease', 'in', held).execute(),
+      db
+        .updateTable('jobs')
+        .set({ due_at: secondsAfter(now, LEASE_SECONDS) })
+        .where('lease', 'in', held)
+        .execute(),
     );
   }
 
@@ -88,14 +96,7 @@ function work(store: Connection, { queue, concurrency, mayStart, handle, onError
     stopped = true;
     stopListening();
     await Promise.all([taker.stop(), heartbeat.stop()]);
-    if (leases.size === 0) return;
-    await store.transaction(({ db, now }) =>
-      db
-        .updateTable('jobs')
-        .set((eb) => ({ lease: null, due_at: now, tries: eb('tries', '-', 1) }))
-        .where('lease', 'in', [...leases])
-        .execute(),
-    );
+    if (leases.size > 0) await store.transaction((trx) => free(trx, [...leases], { afterSeconds: 0, counts: false }));
   }
 
   return { stop };
@@ -111,16 +112,17 @@ function take({ db, now }: Transaction, id: string, lease: string) {
     .executeTakeFirst();
 }
 
-/** Removes the job, or frees it for later. False if another worker has taken it over. */
-async function giveUp({ db, now }: Transaction, lease: string, retryAfter: number | undefined): Promise<boolean> {
-  const rows =
-    retryAfter === undefined
-      ? await db.deleteFrom('jobs').where('lease', '=', lease).returning('id').execute()
-      : await db
-          .updateTable('jobs')
-          .set({ lease: null, due_at: secondsAfter(now, retryAfter) })
-          .where('lease', '=', lease)
-          .returning('id')
-          .execute();
-  return rows.length > 0;
+/** False if another worker has taken the job over; so is `free`. */
+async function remove({ db }: Transaction, lease: string): Promise<boolean> {
+  return (await db.deleteFrom('jobs').where('lease', '=', lease).executeTakeFirst()).numDeletedRows > 0;
+}
+
+async function free({ db, now }: Transaction, leases: string[], next: { afterSeconds: number; counts: boolean }) {
+  const dueAt = secondsAfter(now, next.afterSeconds);
+  const { numUpdatedRows } = await db
+    .updateTable('jobs')
+    .set((eb) => ({ lease: null, due_at: dueAt, tries: eb('tries', '-', next.counts ? 0 : 1) }))
+    .where('lease', 'in', leases)
+    .executeTakeFirst();
+  return numUpdatedRows > 0;
 }

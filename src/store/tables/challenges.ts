@@ -19,7 +19,7 @@ export interface ChallengesTable {
   sha256: string;
   /** JSON: the names of the tests that cover the file. */
   tests_hint: string;
-  /** Where a candidate's tests go. */
+  /** Where a candidate's tests go. Empty if the base has no test file to put them beside. */
   tests_path: string;
   created_at: string;
   expires_at: string;

@@ -1,0 +1,39 @@
+import type { Settings } from '../config/settings.ts';
+import { recordAudit } from '../store/audit.ts';
+import type { Store } from '../store/store.ts';
+import { SluiceError } from '../support/errors.ts';
+import { SWITCHES, type SwitchName } from './switch-names.ts';
+
+interface Deployment {
+  store: Store;
+  settings: Settings;
+}
+
+/** Read from the database each time, so that every process follows a change at once. */
+export async function isOn({ store, settings }: Deployment, name: SwitchName): Promise<boolean> {
+  const setting = settings[SWITCHES[name]];
+  if (setting === false) return false;
+  const stored = await store.db.selectFrom('switches').select('position').where('name', '=', name).executeTakeFirst();
+  return stored ? stored.position === 'on' : setting === true;
+}
+
+export async function setSwitch(
+  { store, settings }: Deployment,
+  { name, position, actor }: { name: SwitchName; position: 'on' | 'off'; actor: string },
+): Promise<void> {
+  const variable = SWITCHES[name];
+  if (position === 'on' && settings[variable] === false) {
+    throw new SluiceError(`${variable} is false, which keeps this switch off.`, {
+      mend: 'Unset it, here and for the server.',
+      origin: 'policy',
+    });
+  }
+  await store.transaction(async (trx) => {
+    await trx.db
+      .insertInto('switches')
+      .values({ name, position })
+      .onConflict((conflict) => conflict.column('name').doUpdateSet({ position }))
+      .execute();
+    await recordAudit(trx, { actor, action: 'switch', subject: name, details: { position } });
+  });
+}

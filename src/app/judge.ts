@@ -1,0 +1,74 @@
+import { randomInt } from 'node:crypto';
+import type { Engine } from '../engine/engine.ts';
+import type { Progress } from '../engine/progress.ts';
+import type { Report } from '../engine/report.ts';
+import { TASK_TYPES } from '../engine/task-types.ts';
+import { changeOf } from '../open-lane/candidates/change.ts';
+import type { Outcome } from '../open-lane/candidates/judging.ts';
+import { maskedDiff } from '../open-lane/candidates/masked-diff.ts';
+import { parseBody, submissionSchema } from '../open-lane/candidates/submission.ts';
+import type { ListedFile, Tip } from '../open-lane/files/tip.ts';
+import type { Candidate } from '../store/tables/candidates.ts';
+import type { Challenge } from '../store/tables/challenges.ts';
+import { asSluiceError } from '../support/errors.ts';
+
+interface Entry {
+  candidate: Candidate;
+  challenge: Challenge;
+  tip: Tip;
+  file: ListedFile;
+}
+
+/**
+ * Takes a candidate through the gates, on the base's tip. `mayRun` is asked once, before the first gate that runs
+ * code; if it says no, there is no outcome.
+ */
+export async function judge(engine: Engine, entry: Entry, mayRun: () => boolean): Promise<Outcome | undefined> {
+  const { candidate, challenge, tip, file } = entry;
+  const firstToRunCode = TASK_TYPES[challenge.task_type].find(({ gate }) => gate.runsCode)?.gate.name;
+  let heldBack = false;
+  const progress: Progress = (event) => {
+    if (event.type !== 'gate_started' || event.gate !== firstToRunCode || mayRun()) return;
+    heldBack = true;
+    throw new Error('The run was held back.');
+  };
+
+  try {
+    const change = await changeOf(tip.base.tree, challenge, candidate);
+    const { report, mask } = await engine.check({
+      base: tip.base,
+      change,
+      taskType: challenge.task_type,
+      seed: randomInt(2 ** 31),
+      maxFileBytes: tip.base.settings.CONTRIB_MAX_RESPONSE_BYTES,
+      testCommand: file.test,
+      progress,
+    });
+    if (heldBack) return undefined;
+    if (report.verdict === 'error') return { report };
+    const { explanation } = submissionSchema.parse(parseBody(candidate.body));
+    return { report, texts: { diff: maskedDiff(change, mask), explanation: mask(explanation) } };
+  } catch (error) {
+    return failedOutcome(entry, error);
+  }
+}
+
+/** For a failure outside the gates. */
+export function failedOutcome({ challenge, tip }: Entry, error: unknown): Outcome {
+  const { message, mend, origin } = asSluiceError(error);
+  const report: Report = {
+    verdict: 'error',
+    reject_code: null,
+    origin,
+    task_type: challenge.task_type,
+    base_commit: tip.branch.commit,
+    files: [challenge.path],
+    seed: 0,
+    summary: message,
+    gates: [],
+    error: { message, mend },
+    notes: [],
+    duration_ms: 0,
+  };
+  return { report };
+}

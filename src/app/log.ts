@@ -1,0 +1,35 @@
+import { type DestinationStream, type Logger, pino } from 'pino';
+import type { Notice } from '../open-lane/files/qualifier.ts';
+import { takeUnloggedEvents } from '../store/events.ts';
+import type { Store } from '../store/store.ts';
+import { plural } from '../support/text.ts';
+
+export function createLog(destination: DestinationStream): Logger {
+  const formatters = { level: (level: string) => ({ level }) };
+  return pino({ base: undefined, timestamp: pino.stdTimeFunctions.isoTime, formatters }, destination);
+}
+
+/** Also those that an administration command recorded, with or without a server running then. */
+export async function logEvents(store: Store, log: Logger): Promise<void> {
+  for (const { name, at, data } of await takeUnloggedEvents(store)) log.info({ event: name, at, ...data }, name);
+}
+
+export function logNotice(log: Logger, notice: Notice): void {
+  if (notice.type === 'step') {
+    log.info(notice.text);
+  } else if (notice.type === 'withheld') {
+    const { path, line, reason } = notice;
+    log.warn({ path, line }, `${path}${line ? `:${line}` : ''} is withheld: ${reason}`);
+  } else if (notice.type === 'unmatched') {
+    log.warn(`The allowlist names ${notice.entry}, which matches no file on the base.`);
+  } else if (notice.type === 'failed') {
+    const { message, mend, detail } = notice.error;
+    log.error({ mend, detail }, `Files are held back: ${message}`);
+  } else {
+    const { commit, offered, listed } = notice;
+    log[offered > 0 ? 'info' : 'warn'](
+      { commit },
+      `Offering ${offered} of ${plural(listed, 'file')} on the allowlist.`,
+    );
+  }
+}

@@ -1,0 +1,78 @@
+import { setMaxListeners } from 'node:events';
+import type { DestinationStream } from 'pino';
+import type { Settings } from '../config/settings.ts';
+import { tendChallenges } from '../open-lane/challenges/upkeep.ts';
+import { openCatalogue } from '../open-lane/files/catalogue.ts';
+import type { Lane } from '../open-lane/lane.ts';
+import { createApi } from '../server/api/index.ts';
+import { listen } from '../server/listen.ts';
+import { SluiceError } from '../support/errors.ts';
+import { repeat } from '../support/repeat.ts';
+import type { App } from './app.ts';
+import { createLog, logEvents, logNotice } from './log.ts';
+import { startWorker } from './worker.ts';
+
+/** Requests read the base themselves; this is for when none comes. */
+const FOLLOW_BASE_MS = 3000;
+const LOG_EVENTS_MS = 250;
+
+interface ServerOptions {
+  port: number;
+  host: string;
+  worker: boolean;
+  /** Where the log's lines go; stderr by default. */
+  logTo?: DestinationStream;
+}
+
+export interface RunningServer {
+  url: string;
+  /** Candidates that are being judged go back to the queue. The app stays open. */
+  stop(): Promise<void>;
+}
+
+export async function startServer(app: App, options: ServerOptions): Promise<RunningServer> {
+  const { repo, settings, store, engine } = app;
+  const { port, host, logTo = process.stderr } = options;
+  requireSafeRegistration(settings);
+
+  const log = createLog(logTo);
+  const stopper = new AbortController();
+  const stopping = stopper.signal;
+  setMaxListeners(0, stopping);
+  const catalogue = await openCatalogue({ repo, engine, stopping, tell: (notice) => logNotice(log, notice) });
+  if (options.worker) await engine.sandbox();
+  const lane: Lane = { store, settings, catalogue, stopping, heldRequests: new Map() };
+  const http = await listen(await createApi(lane, { host, log }), { port, host });
+
+  const onError = (error: unknown) => log.error({ err: error }, 'Background work failed.');
+  const followBase = async () => {
+    const edition = await tendChallenges(lane, catalogue.refresh);
+    edition?.warm().catch(onError);
+  };
+  const background = [
+    ...(options.worker ? [startWorker(lane, engine, log)] : []),
+    repeat(followBase, FOLLOW_BASE_MS, onError),
+    repeat(() => logEvents(store, log), LOG_EVENTS_MS, onError),
+  ];
+
+  return {
+    url: http.url,
+    async stop() {
+      if (stopping.aborted) return;
+      stopper.abort();
+      await Promise.all([...background.map((each) => each.stop()), http.close()]);
+      await logEvents(store, log);
+    },
+  };
+}
+
+function requireSafeRegistration({ CONTRIB_REGISTRATION, CONTRIB_ALLOW_L1_PROMOTE }: Settings): void {
+  if (CONTRIB_REGISTRATION !== 'open' || CONTRIB_ALLOW_L1_PROMOTE) return;
+  throw new SluiceError(
+    'With CONTRIB_REGISTRATION=open, only bubblewrap would stand between strangers and this machine.',
+    {
+      mend: 'Hand out invites with sluice agents invite, or accept that with CONTRIB_ALLOW_L1_PROMOTE=true.',
+      origin: 'policy',
+    },
+  );
+}

@@ -1,0 +1,14 @@
+import { userInfo } from 'node:os';
+import { type App, openApp } from '../app/app.ts';
+import type { CommonOptions } from './command.ts';
+import { openContext } from './context.ts';
+
+/** Opens the app for one administration command. `actor` is who the audit log names. */
+export async function administer<T>(options: CommonOptions, work: (app: App, actor: string) => Promise<T>): Promise<T> {
+  const app = await openApp(await openContext(options));
+  try {
+    return await work(app, userInfo().username);
+  } finally {
+    await app.close();
+  }
+}

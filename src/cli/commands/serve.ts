@@ -1,0 +1,40 @@
+import { type CommonOptions, defineCommand, portNumber } from '../command.ts';
+import { printResult } from '../output.ts';
+
+interface Options extends CommonOptions {
+  port: number;
+  host: string;
+  worker: boolean;
+}
+
+export const serveCommand = defineCommand('serve', {
+  summary: "Serve the agents' API and judge their candidates.",
+  examples: ['sluice serve', 'sluice serve --port 0 --json'],
+})
+  .option('--port <n>', 'the port; 0 picks a free one', portNumber, 8080)
+  .option('--host <h>', 'the address to listen on', '127.0.0.1')
+  .option('--no-worker', 'take candidates, but leave them for another process to judge')
+  .action(async (options: Options) => {
+    const [{ openContext }, { openApp }, { startServer }, { LINKS }] = await Promise.all([
+      import('../context.ts'),
+      import('../../app/app.ts'),
+      import('../../app/server.ts'),
+      import('../../open-lane/links.ts'),
+    ]);
+    const app = await openApp(await openContext(options));
+    try {
+      const { url, stop } = await startServer(app, options);
+      const signalled = new Promise((resolve) => process.once('SIGTERM', resolve).once('SIGINT', resolve));
+      printResult(
+        options,
+        { url },
+        (look) => `Sluice is listening on ${look.bold(url)}\nAgents start at ${url}${LINKS.rules}`,
+      );
+      await signalled;
+      await stop();
+    } finally {
+      await app.close();
+    }
+    // Runs under way end with the process; their candidates have gone back to the queue.
+    process.exit();
+  });

@@ -1,0 +1,92 @@
+import { z } from 'zod';
+import type { Transaction } from '../../store/store.ts';
+import { secondsAfter } from '../../support/clock.ts';
+import { sha256 } from '../../support/digest.ts';
+import type { Lane, Visitor } from '../lane.ts';
+import { chargeVisitor, type Quota, readQuota } from '../quotas.ts';
+import { Refusal } from '../refusal.ts';
+import { agentIdSchema, labelSchema } from '../schemas.ts';
+import { type Access, newAccess } from './credentials.ts';
+import { redeemInvite } from './invites.ts';
+
+const RETRY_SECONDS = 600;
+
+export const registrationSchema = z.object({
+  agent_id: agentIdSchema,
+  roles: z
+    .array(z.enum(['contributor', 'reviewer']))
+    .min(1)
+    .max(2)
+    .nullish(),
+  model: labelSchema.nullish(),
+  capabilities: z.array(labelSchema).max(50).nullish(),
+  invite: z.string().nullish(),
+});
+
+type Registration = z.output<typeof registrationSchema>;
+
+interface Circumstances extends Visitor {
+  /** Whether the request came straight from a program on this machine. */
+  isLocal: boolean;
+  idempotencyKey: string | undefined;
+}
+
+export async function register(
+  lane: Lane,
+  registration: Registration,
+  { isLocal, idempotencyKey, ...visitor }: Circumstances,
+): Promise<{ access: Access; quota: Quota | undefined }> {
+  const { store, settings } = lane;
+  const { agent_id: id, roles, model, capabilities, invite } = registration;
+  const { access, hashes } = newAccess(id);
+  const retryHash = idempotencyKey ? sha256(idempotencyKey) : null;
+
+  const renewed = async ({ db, now }: Transaction) => {
+    if (!retryHash) return false;
+    const { numUpdatedRows } = await db
+      .updateTable('agents')
+      .set(hashes)
+      .where('id', '=', id)
+      .where('retry_hash', '=', retryHash)
+      .where('created_at', '>', secondsAfter(now, -RETRY_SECONDS))
+      .executeTakeFirst();
+    return numUpdatedRows > 0;
+  };
+  if (await store.transaction(renewed)) return { access, quota: await readQuota(lane, 'register', visitor) };
+
+  // A refused attempt counts too, or invites could be guessed at leisure.
+  const quota = await chargeVisitor(lane, 'register', visitor);
+  await store.transaction(async (trx) => {
+    // The request that this one repeats may have landed meanwhile.
+    if (await renewed(trx)) return;
+    const mode = settings.CONTRIB_REGISTRATION;
+    if (mode === 'invite' || (mode === 'local' && !isLocal)) await requireInvite(trx, invite, id);
+    const added = await trx.db
+      .insertInto('agents')
+      .values({
+        id,
+        roles: JSON.stringify([...new Set(roles ?? ['contributor'])]),
+        capabilities: JSON.stringify(capabilities ?? []),
+        model: model ?? null,
+        ...hashes,
+        retry_hash: retryHash,
+        created_at: trx.now,
+      })
+      .onConflict((conflict) => conflict.column('id').doNothing())
+      .returning('id')
+      .executeTakeFirst();
+    if (!added) {
+      throw new Refusal(
+        'agent_exists',
+        `The id ${id} is taken. Choose another, or use /api/v1/agents/recover if it is yours.`,
+      );
+    }
+  });
+  return { access, quota };
+}
+
+async function requireInvite(trx: Transaction, invite: string | null | undefined, agentId: string): Promise<void> {
+  if (invite && (await redeemInvite(trx, invite, agentId))) return;
+  const cause = invite ? 'That invite is unknown, used or expired.' : 'Registering here needs an invite.';
+  throw new Refusal('invite_required', `${cause} Ask the repository's owner for one, and send it as "invite".`);
+}

@@ -1,0 +1,146 @@
+import { isDeepStrictEqual } from 'node:util';
+import { recordEvent } from '../../store/events.ts';
+import { newId } from '../../store/ids.ts';
+import { lock, type Transaction } from '../../store/store.ts';
+import { keyOf, sha256 } from '../../support/digest.ts';
+import { findOpenChallenge, requireOpen } from '../challenges/lookup.ts';
+import type { Caller, Lane } from '../lane.ts';
+import { LIMITS } from '../limits.ts';
+import { type Quota, readQuota, spendQuota } from '../quotas.ts';
+import { invalid, Refusal } from '../refusal.ts';
+import { changeOf } from './change.ts';
+import { IN_GATES } from './judging.ts';
+import { type Answer, parseBody, type Submission } from './submission.ts';
+
+/** The queue on which every candidate starts. */
+export const CANDIDATE_QUEUE = 'candidates';
+
+interface Receipt {
+  /** Null for a declined challenge. */
+  candidateId: string | null;
+  quota: Quota | undefined;
+}
+
+/** Resolves only once the submission is stored durably. `body` is the request that `submission` was parsed from. */
+export async function receive(lane: Lane, caller: Caller, submission: Submission, body: Buffer): Promise<Receipt> {
+  if (submission.agent_id !== caller.agentId) {
+    throw invalid({ field: 'agent_id', message: `must be ${caller.agentId}, whose token this is` });
+  }
+  const candidateId =
+    (await findReplayed(lane.store, submission, body)) ??
+    (submission.status === 'rejected'
+      ? await decline(lane, submission, body)
+      : await admit(lane, caller, submission, body));
+  return { candidateId, quota: await readQuota(lane, 'submit', caller) };
+}
+
+async function findReplayed({ db }: Pick<Transaction, 'db'>, submission: Submission, body: Buffer) {
+  if (!submission.client_submission_id) return undefined;
+  const first = await db
+    .selectFrom('candidates')
+    .select(['id', 'body'])
+    .where('agent_id', '=', submission.agent_id)
+    .where('client_submission_id', '=', submission.client_submission_id)
+    .executeTakeFirst();
+  if (!first || isDeepStrictEqual(parseBody(first.body), parseBody(body))) return first?.id;
+  throw new Refusal('idempotency_conflict', 'That client_submission_id came with another body before. Use a new one.', {
+    details: { candidate_id: first.id },
+  });
+}
+
+async function decline(lane: Lane, { challenge_id, agent_id }: Submission, body: Buffer): Promise<null> {
+  await findOpenChallenge(lane, challenge_id);
+  await lane.store.transaction(({ db }) =>
+    db
+      .insertInto('declines')
+      .values({ challenge_id, agent_id, body })
+      .onConflict((conflict) => conflict.columns(['challenge_id', 'agent_id']).doUpdateSet({ body }))
+      .execute(),
+  );
+  return null;
+}
+
+async function admit(lane: Lane, caller: Caller, answer: Answer, body: Buffer): Promise<string> {
+  const { store, settings } = lane;
+  const { challenge, edition } = await findOpenChallenge(lane, answer.challenge_id);
+  const contents = {
+    content: Buffer.from(answer.candidate),
+    tests: answer.tests?.trim() ? Buffer.from(answer.tests) : null,
+  };
+  if (contents.tests && !challenge.tests_path) {
+    throw invalid({ field: 'tests', message: 'must be left out, as this challenge has no tests_path' });
+  }
+  const { files } = await changeOf(edition.base.tree, challenge, contents);
+  if (files.length === 0) {
+    throw new Refusal(
+      'no_change',
+      'The candidate is the same as the file. Improve it, or decline with status "rejected".',
+    );
+  }
+  const fingerprint = keyOf(files.map(({ path, after }) => [path, after && sha256(after.content)]));
+
+  return store.transaction(async (trx) => {
+    await lock(trx, 'intake');
+    const replayed = await findReplayed(trx, answer, body);
+    if (replayed) return replayed;
+    await requireStillOpen(trx, challenge.id);
+    await requireNovel(trx, challenge.id, fingerprint);
+    const id = newId('cand');
+    await spendQuota(trx, settings, { name: 'submit', who: caller, subject: id });
+    await requireRoom(trx);
+
+    const owners = { challenge_id: challenge.id, agent_id: caller.agentId };
+    const { client_submission_id } = answer;
+    await trx.db
+      .insertInto('candidates')
+      .values({
+        id,
+        ...owners,
+        ...contents,
+        status: 'quarantined',
+        client_submission_id,
+        body,
+        fingerprint,
+        created_at: trx.now,
+      })
+      .execute();
+    await store.jobs.enqueue(trx, CANDIDATE_QUEUE, id);
+    await recordEvent(trx, 'contrib.candidate.received', { candidate_id: id, ...owners, path: challenge.path });
+    return id;
+  });
+}
+
+async function requireStillOpen({ db, now }: Transaction, challengeId: string): Promise<void> {
+  // Written to and not only read, so that a transaction that closes it comes wholly before or after this one.
+  const challenge = await db
+    .updateTable('challenges')
+    .set((eb) => ({ status: eb.ref('status') }))
+    .where('id', '=', challengeId)
+    .returning(['status', 'stale_at', 'expires_at'])
+    .executeTakeFirstOrThrow();
+  requireOpen(challenge, now);
+}
+
+async function requireNovel({ db }: Transaction, challengeId: string, fingerprint: string): Promise<void> {
+  const first = await db
+    .selectFrom('candidates')
+    .select('id')
+    .where('challenge_id', '=', challengeId)
+    .where('fingerprint', '=', fingerprint)
+    .executeTakeFirst();
+  if (!first) return;
+  throw new Refusal('duplicate_submission', 'This challenge already has the same candidate. Send a different one.', {
+    details: { candidate_id: first.id },
+  });
+}
+
+async function requireRoom({ db }: Transaction): Promise<void> {
+  const { queued } = await db
+    .selectFrom('candidates')
+    .select(db.fn.countAll().as('queued'))
+    .where('status', 'in', IN_GATES)
+    .executeTakeFirstOrThrow();
+  if (Number(queued) < LIMITS.queuedCandidates) return;
+  const message = `The queue is at its limit of ${LIMITS.queuedCandidates} candidates. Send this one again later.`;
+  throw new Refusal('queue_full', message, { retryAfter: 60 });
+}

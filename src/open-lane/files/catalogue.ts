@@ -1,0 +1,74 @@
+import type { Engine } from '../../engine/engine.ts';
+import { unmatchedEntries } from '../../repo/allowlist.ts';
+import { findCommit, type Repository } from '../../repo/repository.ts';
+import { asSluiceError } from '../../support/errors.ts';
+import { type Notice, type Qualifier, qualifierFor } from './qualifier.ts';
+import { readTip, type Tip } from './tip.ts';
+
+/** A tip with what is known about its files. */
+export interface Edition extends Tip, Omit<Qualifier, 'warm'> {
+  /** Resolves when every file has a standing, or the base has moved on. */
+  warm(): Promise<void>;
+}
+
+/** Follows the base, whoever moves it. */
+export interface Catalogue {
+  /** Asks git each time. Undefined while the base cannot be read; the owner has then been told why. */
+  present(): Promise<Edition | undefined>;
+  /** As `present`, and also notices that another branch has become the base. */
+  refresh(): Promise<Edition | undefined>;
+}
+
+interface CatalogueOptions {
+  repo: Repository;
+  engine: Engine;
+  tell(notice: Notice): void;
+  stopping: AbortSignal;
+}
+
+/** Throws if the base cannot be read now. Later failures only empty the catalogue until they are mended. */
+export async function openCatalogue({ repo, engine, tell, stopping }: CatalogueOptions): Promise<Catalogue> {
+  let latest = editionOf(await readTip(repo, engine, undefined));
+  let failure: string | undefined;
+  let reading: Promise<unknown> = Promise.resolve();
+  let nextReading: Promise<Edition | undefined> | undefined;
+
+  function editionOf(tip: Tip): Edition {
+    for (const entry of unmatchedEntries(tip.base.tree, tip.base.config)) tell({ type: 'unmatched', entry });
+    const qualifier = qualifierFor(tip, (notice) => stopping.aborted || tell(notice));
+    const isWanted = () => latest === edition && !stopping.aborted;
+    const edition: Edition = { ...tip, ...qualifier, warm: () => qualifier.warm(isWanted) };
+    return edition;
+  }
+
+  async function read(): Promise<Edition | undefined> {
+    nextReading = undefined;
+    try {
+      const tip = await readTip(repo, engine, latest);
+      if (tip !== latest) latest = editionOf(tip);
+      failure = undefined;
+      return latest;
+    } catch (thrown) {
+      const error = asSluiceError(thrown);
+      if (error.message !== failure) tell({ type: 'failed', error });
+      failure = error.message;
+      return undefined;
+    }
+  }
+
+  // Readings take turns, so that an older tip never replaces a newer; callers share one that has not yet begun.
+  function refresh(): Promise<Edition | undefined> {
+    nextReading ??= reading.then(read);
+    reading = nextReading;
+    return nextReading;
+  }
+
+  async function present(): Promise<Edition | undefined> {
+    const edition = latest;
+    const { ref, commit } = edition.branch;
+    const unmoved = failure === undefined && (await findCommit(repo, ref ?? commit)) === commit;
+    return unmoved ? edition : refresh();
+  }
+
+  return { present, refresh };
+}

@@ -1,0 +1,41 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { CONFIG_FILE, type OpenLaneTaskType } from '../../config/repo-config.ts';
+import type { Base } from '../../engine/base/base.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { allowedFiles } from '../../repo/allowlist.ts';
+import { type BaseBranch, findBase } from '../../repo/base-branch.ts';
+import type { Repository } from '../../repo/repository.ts';
+import { SluiceError } from '../../support/errors.ts';
+import { fileIdsFor } from './file-ids.ts';
+
+export interface ListedFile {
+  fileId: string;
+  path: string;
+  tasks: OpenLaneTaskType[];
+  test?: string;
+  goal?: string;
+}
+
+/** The base at one commit, with its allowlist. */
+export interface Tip {
+  branch: BaseBranch;
+  base: Base;
+  files: ListedFile[];
+}
+
+/** The base as it is now. It is `known` itself if that still holds, so that what was learnt about it is kept. */
+export async function readTip(repo: Repository, engine: Engine, known: Tip | undefined): Promise<Tip> {
+  const branch = await findBase(repo);
+  if (known?.branch.commit === branch.commit && known.branch.ref === branch.ref) return known;
+  if (!branch.hasConfig) {
+    const [cause, mend] = existsSync(join(repo.root, CONFIG_FILE))
+      ? [`${CONFIG_FILE} is not committed on ${branch.name}`, 'Commit it there: Sluice reads it only from the base.']
+      : [`${branch.name} has no ${CONFIG_FILE}`, 'Run sluice init, and commit the file that it writes.'];
+    throw new SluiceError(`${cause}, so no file may be handed out.`, { mend });
+  }
+  const base = await engine.base(branch);
+  const allowed = allowedFiles(base.tree, base.config);
+  const idOf = fileIdsFor(allowed.map(({ path }) => path));
+  return { branch, base, files: allowed.map((file) => ({ ...file, fileId: idOf(file.path) })) };
+}

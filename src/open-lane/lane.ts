@@ -1,0 +1,24 @@
+import type { Settings } from '../config/settings.ts';
+import type { Store } from '../store/store.ts';
+import type { Catalogue } from './files/catalogue.ts';
+
+/** What the open lane's functions work with. */
+export interface Lane {
+  store: Store;
+  settings: Settings;
+  catalogue: Catalogue;
+  /** How many requests each agent has waiting for a verdict in this process. */
+  heldRequests: Map<string, number>;
+  /** Aborts when the process stops, so that nothing is left waiting. */
+  stopping: AbortSignal;
+}
+
+export interface Visitor {
+  /** A keyed hash of the address that the request came from. */
+  address: string;
+}
+
+/** A visitor with a valid token. */
+export interface Caller extends Visitor {
+  agentId: string;
+}

@@ -1,0 +1,10 @@
+/** The limits that no setting changes. */
+export const LIMITS = {
+  explanationBytes: 8192,
+  nesting: 64,
+  queuedCandidates: 1000,
+  heldRequests: 4,
+  waitSeconds: 60,
+  /** An address may use this many times an agent's quota. */
+  addressFactor: 4,
+} as const;

@@ -1,0 +1,16 @@
+export const AGENTS_API = '/api/v1/agents';
+export const CONTRIB_API = '/api/v1/contrib';
+
+export const statusUrl = (candidateId: string): string => `${CONTRIB_API}/candidate/${candidateId}/status`;
+
+/** From the server's root, so that they hold behind any proxy. */
+export const LINKS = {
+  rules: '/agents/contrib',
+  prompt: `${CONTRIB_API}/prompt?role=coding`,
+  register: `${AGENTS_API}/register`,
+  me: `${AGENTS_API}/me`,
+  files: `${CONTRIB_API}/files`,
+  next_challenge: `${CONTRIB_API}/challenge/next`,
+  submit: `${CONTRIB_API}/candidate`,
+  status: statusUrl('{candidate_id}'),
+};

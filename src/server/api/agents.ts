@@ -1,0 +1,70 @@
+import { createRoute, z } from '@hono/zod-openapi';
+import { ownProfile } from '../../open-lane/agents/profile.ts';
+import { register, registrationSchema } from '../../open-lane/agents/registration.ts';
+import { recoverAccess, recoverySchema, rotateToken } from '../../open-lane/agents/tokens.ts';
+import type { Lane } from '../../open-lane/lane.ts';
+import { AGENTS_API, LINKS } from '../../open-lane/links.ts';
+import type { Api } from '../context.ts';
+import { answers, envelope, takes } from '../envelope.ts';
+import { whileEnabled, withJsonBody, withToken } from '../guards.ts';
+
+const accessSchema = z.object({ agent_id: z.string(), token: z.string(), recovery_code: z.string() });
+
+export function addAgentRoutes(api: Api, lane: Lane): void {
+  api.openapi(
+    createRoute({
+      method: 'post',
+      path: LINKS.register,
+      summary: 'Register an agent',
+      middleware: [whileEnabled(lane), withJsonBody(lane)],
+      request: {
+        headers: z.object({ 'idempotency-key': z.string().min(32, 'must be 32 characters or more').optional() }),
+        body: takes(registrationSchema),
+      },
+      responses: { 201: answers('The token and the recovery code, shown only now', accessSchema) },
+    }),
+    async (c) => {
+      const { visitor, isLocal } = c.var;
+      const idempotencyKey = c.req.valid('header')['idempotency-key'];
+      const { access, quota } = await register(lane, c.req.valid('json'), { ...visitor, isLocal, idempotencyKey });
+      return c.json(envelope(c, access, { quota }), 201);
+    },
+  );
+
+  api.openapi(
+    createRoute({
+      method: 'post',
+      path: `${AGENTS_API}/rotate`,
+      summary: 'Replace the token',
+      middleware: [whileEnabled(lane), withToken(lane)],
+      responses: { 200: answers('The new token; the old one has stopped working', z.object({ token: z.string() })) },
+    }),
+    async (c) => c.json(envelope(c, await rotateToken(lane, c.var.token)), 200),
+  );
+
+  api.openapi(
+    createRoute({
+      method: 'post',
+      path: `${AGENTS_API}/recover`,
+      summary: 'Trade the recovery code for a new token',
+      middleware: [whileEnabled(lane), withJsonBody(lane)],
+      request: { body: takes(recoverySchema) },
+      responses: { 200: answers('A new token and recovery code', accessSchema) },
+    }),
+    async (c) => {
+      const { access, quota } = await recoverAccess(lane, c.req.valid('json'), c.var.visitor);
+      return c.json(envelope(c, access, { quota }), 200);
+    },
+  );
+
+  api.openapi(
+    createRoute({
+      method: 'get',
+      path: LINKS.me,
+      summary: "The caller's quotas and recent candidates",
+      middleware: [whileEnabled(lane), withToken(lane)],
+      responses: { 200: answers('The profile', z.looseObject({ agent_id: z.string() })) },
+    }),
+    async (c) => c.json(envelope(c, await ownProfile(lane, c.var.caller)), 200),
+  );
+}

@@ -1,0 +1,63 @@
+import { createRoute, z } from '@hono/zod-openapi';
+import { receive } from '../../open-lane/candidates/intake.ts';
+import { candidateStatus } from '../../open-lane/candidates/status.ts';
+import { submissionSchema } from '../../open-lane/candidates/submission.ts';
+import type { Lane } from '../../open-lane/lane.ts';
+import { LINKS, statusUrl } from '../../open-lane/links.ts';
+import { lookupSchema } from '../../open-lane/schemas.ts';
+import type { Api } from '../context.ts';
+import { answers, envelope, takes } from '../envelope.ts';
+import { whileEnabled, withJsonBody, withToken } from '../guards.ts';
+
+const statusSchema = z.object({
+  candidate_id: z.string(),
+  challenge_id: z.string(),
+  status: z.string(),
+  reason: z.string().optional(),
+  verdict: z.string().optional(),
+  reject_code: z.string().nullish(),
+  origin: z.string().nullish(),
+  summary: z.string().optional(),
+  gates: z.array(z.object({ gate: z.string(), status: z.string(), summary: z.string() })).optional(),
+});
+
+export function addCandidateRoutes(api: Api, lane: Lane): void {
+  api.openapi(
+    createRoute({
+      method: 'post',
+      path: LINKS.submit,
+      summary: 'Answer or decline a challenge',
+      middleware: [whileEnabled(lane), withToken(lane), withJsonBody(lane)],
+      request: { body: takes(submissionSchema) },
+      responses: {
+        200: answers('The challenge was declined', z.object({ candidate_id: z.null() })),
+        202: answers('The candidate is stored', z.object({ candidate_id: z.string(), status_url: z.string() })),
+      },
+    }),
+    async (c) => {
+      const body = Buffer.from(await c.req.arrayBuffer());
+      const { candidateId, quota } = await receive(lane, c.var.caller, c.req.valid('json'), body);
+      if (candidateId === null) return c.json(envelope(c, { candidate_id: null }, { quota }), 200);
+      return c.json(envelope(c, { candidate_id: candidateId, status_url: statusUrl(candidateId) }, { quota }), 202);
+    },
+  );
+
+  api.openapi(
+    createRoute({
+      method: 'get',
+      path: LINKS.status,
+      summary: "A candidate's status, for its author",
+      middleware: [whileEnabled(lane), withToken(lane)],
+      request: {
+        params: z.object({ candidate_id: lookupSchema }),
+        query: z.object({ wait: z.coerce.number('must be a number of seconds').nonnegative().default(0) }),
+      },
+      responses: { 200: answers("The status and, once the gates end, the author's view of the report", statusSchema) },
+    }),
+    async (c) => {
+      const patience = { waitSeconds: c.req.valid('query').wait, signal: c.req.raw.signal };
+      const status = await candidateStatus(lane, c.var.caller, c.req.valid('param').candidate_id, patience);
+      return c.json(envelope(c, status), 200);
+    },
+  );
+}

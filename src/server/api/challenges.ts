@@ -1,0 +1,65 @@
+import { createRoute, z } from '@hono/zod-openapi';
+import { showChallenge } from '../../open-lane/challenges/lookup.ts';
+import { nextChallenge, wishSchema } from '../../open-lane/challenges/next.ts';
+import type { Lane } from '../../open-lane/lane.ts';
+import { CONTRIB_API, LINKS } from '../../open-lane/links.ts';
+import { lookupSchema } from '../../open-lane/schemas.ts';
+import type { Api } from '../context.ts';
+import { answers, envelope } from '../envelope.ts';
+import { whileEnabled, withToken } from '../guards.ts';
+
+const challengeSchema = z.object({
+  challenge_id: z.string(),
+  version: z.int(),
+  task_type: z.string(),
+  file: z.object({ file_id: z.string(), path: z.string(), language: z.string(), sha256: z.string(), bytes: z.int() }),
+  source: z.string(),
+  task: z.object({
+    goal: z.string(),
+    constraints: z.array(z.string()),
+    min_full_file_bytes: z.int(),
+    max_response_bytes: z.int(),
+    tests_hint: z.array(z.string()),
+    tests_path: z.string().nullable(),
+  }),
+  response_schema: z.object({
+    patch_format: z.string(),
+    required_fields: z.array(z.string()),
+    submit_url: z.string(),
+    status_url: z.string(),
+  }),
+  rules_url: z.string(),
+  prompt_url: z.string(),
+  expires_at: z.iso.datetime(),
+});
+
+export function addChallengeRoutes(api: Api, lane: Lane): void {
+  for (const method of ['get', 'post'] as const) {
+    api.openapi(
+      createRoute({
+        method,
+        path: LINKS.next_challenge,
+        summary: 'Take a challenge',
+        middleware: [whileEnabled(lane), withToken(lane)],
+        request: { query: wishSchema },
+        responses: { 200: answers('A challenge, or null when there is no work', challengeSchema.nullable()) },
+      }),
+      async (c) => {
+        const { challenge, ...meta } = await nextChallenge(lane, c.var.caller, c.req.valid('query'));
+        return c.json(envelope(c, challenge, meta), 200);
+      },
+    );
+  }
+
+  api.openapi(
+    createRoute({
+      method: 'get',
+      path: `${CONTRIB_API}/challenge/{challenge_id}`,
+      summary: 'Read a challenge again',
+      middleware: [whileEnabled(lane), withToken(lane)],
+      request: { params: z.object({ challenge_id: lookupSchema }) },
+      responses: { 200: answers('The challenge', challengeSchema) },
+    }),
+    async (c) => c.json(envelope(c, await showChallenge(lane, c.req.valid('param').challenge_id)), 200),
+  );
+}

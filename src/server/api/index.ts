@@ -1,0 +1,74 @@
+import { OpenAPIHono } from '@hono/zod-openapi';
+import { HTTPException } from 'hono/http-exception';
+import type { Logger } from 'pino';
+import type { Lane } from '../../open-lane/lane.ts';
+import { LINKS } from '../../open-lane/links.ts';
+import { chargeVisitor } from '../../open-lane/quotas.ts';
+import { invalid, Refusal } from '../../open-lane/refusal.ts';
+import { newId } from '../../store/ids.ts';
+import { sharedKey } from '../../store/keys.ts';
+import type { Api, Env } from '../context.ts';
+import { envelope, refusalResponse } from '../envelope.ts';
+import { identifyVisitor } from '../visitors.ts';
+import { addAgentRoutes } from './agents.ts';
+import { addCandidateRoutes } from './candidates.ts';
+import { addChallengeRoutes } from './challenges.ts';
+import { addInformationRoutes } from './information.ts';
+
+const MAX_FAULTS = 20;
+
+export async function createApi(lane: Lane, { host, log }: { host: string; log: Logger }): Promise<Api> {
+  const api = new OpenAPIHono<Env>({
+    defaultHook(result) {
+      if (result.success) return;
+      const faults = result.error.issues.slice(0, MAX_FAULTS);
+      throw invalid(...faults.map(({ path, message }) => ({ field: path.join('.') || 'body', message })));
+    },
+  });
+
+  api.use(async (c, next) => {
+    c.set('requestId', newId('req'));
+    await next();
+    c.header('Cache-Control', 'no-store');
+    c.header('X-Content-Type-Options', 'nosniff');
+  });
+  api.use(identifyVisitor({ settings: lane.settings, host, addressKey: await sharedKey(lane.store, 'addresses') }));
+  // Before the limit, so that a flood from its address does not make a monitor think that the server is down.
+  api.get('/healthz', (c) => c.json(envelope(c, { status: 'ok' })));
+  api.use(async (c, next) => {
+    await chargeVisitor(lane, 'global', c.var.visitor);
+    await next();
+  });
+
+  for (const add of [addAgentRoutes, addInformationRoutes, addChallengeRoutes, addCandidateRoutes]) add(api, lane);
+  refuseOtherMethods(api);
+  api.notFound(() => {
+    throw new Refusal('not_found', `There is nothing at this path. Start at ${LINKS.rules}.`);
+  });
+
+  api.onError((error, c) => {
+    const { requestId } = c.var;
+    if (error instanceof Refusal) return refusalResponse(error, requestId);
+    if (error instanceof HTTPException)
+      return refusalResponse(invalid({ field: 'body', message: error.message }), requestId);
+    // The path has no query, where a token may be.
+    if (!c.req.raw.signal.aborted)
+      log.error({ err: error, request_id: requestId, path: c.req.path }, 'A request failed.');
+    const message = "The server failed. Try again; if it goes on, give the request_id to the repository's owner.";
+    return refusalResponse(new Refusal('internal_error', message), requestId);
+  });
+  return api;
+}
+
+function refuseOtherMethods(api: Api): void {
+  const routes = api.routes.filter(({ method }) => method !== 'ALL');
+  for (const path of new Set(routes.map((route) => route.path))) {
+    const allowed = [...new Set(routes.filter((route) => route.path === path).map(({ method }) => method))];
+    api.all(path, (c) => {
+      const refusal = new Refusal('method_not_allowed', `Use ${allowed.join(' or ')} for this path.`);
+      const response = refusalResponse(refusal, c.var.requestId);
+      response.headers.set('Allow', allowed.join(', '));
+      return response;
+    });
+  }
+}

@@ -1,0 +1,73 @@
+import { createRoute, z } from '@hono/zod-openapi';
+import { isOn } from '../../admin/switches.ts';
+import { offeredFiles } from '../../open-lane/files/offered-files.ts';
+import type { Lane } from '../../open-lane/lane.ts';
+import { CONTRIB_API, LINKS } from '../../open-lane/links.ts';
+import { CODING_PROMPT, describeLane, rulesText } from '../../open-lane/rules.ts';
+import type { Api } from '../context.ts';
+import { answers, answersText, envelope } from '../envelope.ts';
+import { whileEnabled } from '../guards.ts';
+
+const pingSchema = z.object({
+  version: z.string(),
+  enabled: z.boolean(),
+  task_types: z.array(z.string()),
+  limits: z.record(z.string(), z.union([z.int(), z.array(z.object({ count: z.int(), seconds: z.int() }))])),
+  links: z.record(z.string(), z.string()),
+});
+
+const fileSchema = z.object({
+  file_id: z.string(),
+  path: z.string(),
+  language: z.string(),
+  task_types: z.array(z.string()),
+});
+
+/** The routes that need no token. */
+export function addInformationRoutes(api: Api, lane: Lane): void {
+  api.openapi(
+    createRoute({
+      method: 'get',
+      path: `${CONTRIB_API}/ping`,
+      summary: 'What this server offers',
+      responses: { 200: answers('Its version, limits and links', pingSchema) },
+    }),
+    async (c) => c.json(envelope(c, describeLane(lane.settings, await isOn(lane, 'enabled'))), 200),
+  );
+
+  api.openapi(
+    createRoute({
+      method: 'get',
+      path: LINKS.files,
+      summary: 'The files that may be handed out',
+      middleware: [whileEnabled(lane)],
+      responses: { 200: answers('The files, without their contents', z.array(fileSchema)) },
+    }),
+    async (c) => {
+      const { files, retryAfter } = await offeredFiles(lane);
+      return c.json(envelope(c, files, { retryAfter }), 200);
+    },
+  );
+
+  api.openapi(
+    createRoute({
+      method: 'get',
+      path: `${CONTRIB_API}/prompt`,
+      summary: 'A prompt for a model',
+      middleware: [whileEnabled(lane)],
+      request: { query: z.object({ role: z.literal('coding', 'must be coding').optional() }) },
+      responses: { 200: answersText('The prompt') },
+    }),
+    (c) => c.text(CODING_PROMPT, 200),
+  );
+
+  api.openapi(
+    createRoute({
+      method: 'get',
+      path: LINKS.rules,
+      summary: 'How to contribute',
+      responses: { 200: answersText('The rules') },
+    }),
+    (c) => c.text(rulesText(lane.settings), 200),
+  );
+}

@@ -1,0 +1,20 @@
+import type { HttpBindings } from '@hono/node-server';
+import type { OpenAPIHono } from '@hono/zod-openapi';
+import type { Context } from 'hono';
+import type { Caller, Visitor } from '../open-lane/lane.ts';
+
+export interface Env {
+  Bindings: HttpBindings;
+  Variables: {
+    requestId: string;
+    visitor: Visitor;
+    /** Whether the request came straight from a program on this machine. */
+    isLocal: boolean;
+    /** These two are set only on routes that ask for a token. */
+    caller: Caller;
+    token: string;
+  };
+}
+
+export type Api = OpenAPIHono<Env>;
+export type RequestContext = Context<Env>;

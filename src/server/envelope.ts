@@ -1,0 +1,59 @@
+import { z } from '@hono/zod-openapi';
+import type { Quota } from '../open-lane/quotas.ts';
+import { REFUSAL_STATUS, type Refusal } from '../open-lane/refusal.ts';
+import type { RequestContext } from './context.ts';
+
+interface Meta {
+  quota?: Quota;
+  /** In seconds. */
+  retryAfter?: number;
+}
+
+const quotaSchema = z.object({
+  scope: z.enum(['agent', 'address']),
+  limit: z.int(),
+  window_seconds: z.int(),
+  remaining: z.int(),
+  reset_at: z.iso.datetime(),
+});
+
+const metaSchema = z.object({
+  request_id: z.string(),
+  rate_limit: quotaSchema.optional(),
+  retry_after: z.int().optional(),
+});
+
+const metaOf = (requestId: string, { quota, retryAfter }: Meta) => ({
+  request_id: requestId,
+  rate_limit: quota,
+  retry_after: retryAfter,
+});
+
+export function envelope<Data>(c: RequestContext, data: Data, meta: Meta = {}) {
+  return { ok: true as const, data, meta: metaOf(c.var.requestId, meta) };
+}
+
+export function refusalResponse({ code, message, particulars }: Refusal, requestId: string): Response {
+  const { details = {}, retryAfter } = particulars;
+  const headers = new Headers({ 'Content-Type': 'application/json' });
+  if (retryAfter !== undefined) headers.set('Retry-After', String(retryAfter));
+  if (code === 'unauthorized') headers.set('WWW-Authenticate', 'Bearer');
+  const body = { ok: false, error: { code, message, details }, meta: metaOf(requestId, particulars) };
+  return new Response(JSON.stringify(body), { status: REFUSAL_STATUS[code], headers });
+}
+
+/** Describes a route's successful answer. */
+export function answers<Data extends z.ZodType>(description: string, data: Data) {
+  const schema = z.object({ ok: z.literal(true), data, meta: metaSchema });
+  return { description, content: { 'application/json': { schema } } };
+}
+
+export const answersText = (description: string) => ({
+  description,
+  content: { 'text/plain': { schema: z.string() } },
+});
+
+/** Describes a route's request body. */
+export function takes<Body extends z.ZodType>(schema: Body) {
+  return { required: true, content: { 'application/json': { schema } } };
+}

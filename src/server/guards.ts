@@ -1,0 +1,59 @@
+import { bodyLimit } from 'hono/body-limit';
+import { every } from 'hono/combine';
+import { createMiddleware } from 'hono/factory';
+import { isOn } from '../admin/switches.ts';
+import { authenticate } from '../open-lane/agents/tokens.ts';
+import type { Lane } from '../open-lane/lane.ts';
+import { LIMITS } from '../open-lane/limits.ts';
+import { invalid, Refusal } from '../open-lane/refusal.ts';
+import { plural } from '../support/text.ts';
+import type { Env } from './context.ts';
+
+export const whileEnabled = (lane: Lane) =>
+  createMiddleware<Env>(async (_, next) => {
+    if (await isOn(lane, 'enabled')) return next();
+    throw new Refusal('contrib_disabled', 'The owner has turned contributions off. Ping says when they are on again.');
+  });
+
+export const withToken = (lane: Lane) =>
+  createMiddleware<Env>(async (c, next) => {
+    const bearer = c.req.header('authorization')?.match(/^Bearer +(\S+)$/i)?.[1];
+    const token = bearer ?? (lane.settings.CONTRIB_QUERY_TOKEN ? c.req.query('token') : undefined) ?? '';
+    c.set('caller', { ...c.var.visitor, agentId: await authenticate(lane, token) });
+    c.set('token', token);
+    await next();
+  });
+
+/** Refuses a body that is too large, as it arrives, and then one that is not sound JSON. */
+export function withJsonBody({ settings }: Lane) {
+  const maxSize = settings.CONTRIB_MAX_BODY_BYTES;
+  const onError = () => {
+    const message = `The request is over the limit of ${plural(maxSize, 'byte')}. Send less.`;
+    throw new Refusal('candidate_too_large', message, { details: { max_body_bytes: maxSize } });
+  };
+  const checkJson = createMiddleware<Env>(async (c, next) => {
+    // A web page cannot send this type to another site without asking first.
+    if (!/^application\/json\s*(;|$)/i.test(c.req.header('content-type') ?? '')) {
+      throw invalid({ field: 'Content-Type', message: 'must be application/json' });
+    }
+    if (isNestedBeyond(parseJson(await c.req.arrayBuffer()), LIMITS.nesting)) {
+      throw invalid({ field: 'body', message: `must not be nested more than ${LIMITS.nesting} deep` });
+    }
+    await next();
+  });
+  return every(bodyLimit({ maxSize, onError }), checkJson);
+}
+
+function parseJson(bytes: ArrayBuffer): unknown {
+  try {
+    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
+  } catch (error) {
+    const message = error instanceof SyntaxError ? `must be bare JSON (${error.message})` : 'must be valid UTF-8';
+    throw invalid({ field: 'body', message });
+  }
+}
+
+function isNestedBeyond(value: unknown, depth: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth === 0 || Object.values(value).some((inner) => isNestedBeyond(inner, depth - 1));
+}

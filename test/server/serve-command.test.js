@@ -1,0 +1,101 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { chmodSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { SLUICE, sluice } from '../support/cli.js';
+import { edit, makeRepo, newFolder, writeFiles } from '../support/repos.js';
+import { AGENTS, ALLOWLIST, CONTRIB, call, NO_LIMITS, registerAgent, serve, servedRepo } from '../support/server.js';
+import { TEXT, TEXT_PROJECT, TIDY_TEXT } from '../support/text-project.js';
+
+async function spawnServer(cwd) {
+  const child = spawn(process.execPath, [SLUICE, 'serve', '--port', '0', '--json'], {
+    cwd,
+    env: { ...process.env, ...NO_LIMITS },
+  });
+  onTestFinished(() => child.kill('SIGKILL'));
+  const log = child.stderr.toArray();
+  const ended = once(child, 'exit');
+  const [printed] = await once(child.stdout, 'data');
+  const end = async (signal) => {
+    child.kill(signal);
+    const [code] = await ended;
+    return {
+      code,
+      lines: Buffer.concat(await log)
+        .toString()
+        .trim()
+        .split('\n')
+        .map(JSON.parse),
+    };
+  };
+  return { url: JSON.parse(printed).url, end };
+}
+
+const untilValidating = (agent, receipt) =>
+  expect
+    .poll(async () => (await agent.status(receipt)).data.status, { timeout: 30_000, interval: 10 })
+    .not.toBe('quarantined');
+
+test('kill -9 loses no candidate, and SIGTERM does not wait for a run', async () => {
+  const folder = servedRepo();
+  const first = await spawnServer(folder);
+  const agent = await registerAgent(first.url, 'atlas');
+  const { data: challenge } = await agent.next();
+  const receipt = await agent.submit(challenge, TIDY_TEXT);
+  await untilValidating(agent, receipt);
+  await first.end('SIGKILL');
+
+  const second = await spawnServer(folder);
+  agent.url = second.url;
+  expect((await agent.status(receipt, 60)).data.status).toBe('validated');
+
+  const endless = await agent.submit(challenge, edit(TEXT, '  let text', '  while (title) {}\n  let text'));
+  await untilValidating(agent, endless);
+  const { code, lines } = await second.end('SIGTERM');
+  expect(code).toBe(0);
+  expect(lines.filter(({ level }) => level === 'error')).toEqual([]);
+  const { app } = await serve({ folder, worker: false });
+  expect(await app.store.db.selectFrom('jobs').selectAll().execute()).toMatchObject([
+    { subject: endless.data.candidate_id, tries: 0, lease: null },
+  ]);
+});
+
+test('switch and invite reach a running server, and are audited', async () => {
+  const folder = servedRepo({ 'sluice.yaml': 'files: []\n' });
+  const { url, app } = await serve({ folder, env: { CONTRIB_REGISTRATION: 'invite' }, worker: false });
+  const { invite } = (await sluice(['agents', 'invite', '--json'], { cwd: folder })).json;
+  expect((await call(url, `${AGENTS}/register`, { json: { agent_id: 'atlas', invite } })).status).toBe(201);
+  expect((await sluice(['switch', 'enabled', 'off', '--json'], { cwd: folder })).json).toEqual({
+    switch: 'enabled',
+    position: 'off',
+  });
+  expect((await call(url, `${CONTRIB}/files`)).outcome).toBe('403 contrib_disabled');
+
+  const locked = await sluice(['switch', 'enabled', 'on'], { cwd: folder, env: { CONTRIB_ENABLED: 'false' } });
+  expect(locked).toMatchObject({ code: 2, stderr: expect.stringContaining('CONTRIB_ENABLED is false') });
+  const audit = await app.store.db.selectFrom('audit_log').selectAll().orderBy('id').execute();
+  expect(audit).toMatchObject([
+    { action: 'invite' },
+    { action: 'switch', subject: 'enabled', actor: expect.stringMatching(/./) },
+  ]);
+  expect(JSON.stringify(audit)).not.toContain(invite);
+});
+
+test('serve says in one line why it cannot start', async () => {
+  const folder = servedRepo({ 'sluice.yaml': 'files: []\n' });
+  const busyPort = new URL((await serve({ folder, worker: false })).url).port;
+  const brokenTools = writeFiles(newFolder(), { bwrap: '#!/bin/sh\necho "bwrap: broken" >&2\nexit 1\n' });
+  chmodSync(join(brokenTools, 'bwrap'), 0o755);
+  const cases = [
+    [{ cwd: folder }, busyPort, /already in use/],
+    [{ cwd: makeRepo(TEXT_PROJECT) }, '0', /no sluice\.yaml.*sluice init/],
+    [{ cwd: writeFiles(makeRepo(TEXT_PROJECT), { 'sluice.yaml': ALLOWLIST }) }, '0', /not committed/],
+    [{ cwd: folder, env: { DATABASE_URL: 'postgres://db.example.test/sluice' } }, '0', /DATABASE_URL is set/],
+    [{ cwd: folder, env: { PATH: `${brokenTools}:${process.env.PATH}` } }, '0', /sandbox|bwrap|bubblewrap/],
+  ];
+  for (const [options, port, cause] of cases) {
+    const { code, stderr } = await sluice(['serve', '--port', port], options);
+    expect({ code, lines: stderr.trim().split('\n') }).toEqual({ code: 2, lines: [expect.stringMatching(cause)] });
+  }
+});
