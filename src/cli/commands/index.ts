@@ -1,4 +1,7 @@
 import type { Command } from 'commander';
+import { agentsCommand } from './agents.ts';
+import { serveCommand } from './serve.ts';
+import { switchCommand } from './switch.ts';
 
 /** In the order of `sluice --help`. */
-export const COMMANDS: Command[] = [];
+export const COMMANDS: Command[] = [serveCommand, agentsCommand, switchCommand];
