@@ -17,7 +17,10 @@ describe('with a linter in the test script', () => {
   });
 
   test('a clean change passes', async () => {
-    expect(gateOf(await check({ 'src/text.js': TIDY_TEXT }), 'project_checks')).toMatchObject({ status: 'passed', summary: '`npm test` passes' });
+    expect(gateOf(await check({ 'src/text.js': TIDY_TEXT }), 'project_checks')).toMatchObject({
+      status: 'passed',
+      summary: '`npm test` passes',
+    });
   });
 
   test("a change that the linter refuses is rejected, with the linter's words", async () => {
@@ -27,7 +30,9 @@ describe('with a linter in the test script', () => {
   });
 
   test("a change that needs the linter's settings loosened needs a person", async () => {
-    expect(rulesOf(await check({ ...untidy, '.eslintrc': 'FIXME\n' }), 'project_checks')).toEqual(['checks_unsure:flag']);
+    expect(rulesOf(await check({ ...untidy, '.eslintrc': 'FIXME\n' }), 'project_checks')).toEqual([
+      'checks_unsure:flag',
+    ]);
   });
 
   test('a change cannot take the linter out of the script', async () => {
@@ -35,7 +40,7 @@ describe('with a linter in the test script', () => {
   });
 
   test('a change cannot pass by rewriting the program that the command runs', async () => {
-    expect((await check({ ...untidy, 'lint.sh': 'true\n' })).verdict).not.toBe('passed');
+    expect(outcomeOf(await check({ ...untidy, 'lint.sh': 'true\n' }))).toBe('project_checks');
   });
 });
 

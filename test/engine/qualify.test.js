@@ -27,7 +27,10 @@ beforeAll(async () => {
 });
 
 test('a tested file qualifies, with the tests that need it', async () => {
-  expect(await qualifyFile(base, 'src/text.js')).toEqual({ status: 'qualified', tests: ['joins words', 'cuts long titles', 'finds the middle'] });
+  expect(await qualifyFile(base, 'src/text.js')).toEqual({
+    status: 'qualified',
+    tests: ['joins words', 'cuts long titles', 'finds the middle'],
+  });
 });
 
 test.each([

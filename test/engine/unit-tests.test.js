@@ -17,7 +17,9 @@ describe('on a green base', () => {
   test('a true refactor passes every gate, in order', async () => {
     const report = await check({ 'src/text.js': TIDY_TEXT }, refactor);
     expect(report).toMatchObject({ verdict: 'passed', reject_code: null, origin: null });
-    expect(report.gates.map(({ gate }) => gate).join(' ')).toMatch(/^size syntax secrets dangerous api_compat unit_tests .*project_checks$/);
+    expect(report.gates.map(({ gate }) => gate).join(' ')).toMatch(
+      /^size syntax secrets dangerous api_compat unit_tests .*project_checks$/,
+    );
     expect(gateOf(report, 'unit_tests').summary).toBe('3 of 3 tests pass');
   });
 
@@ -32,7 +34,9 @@ describe('on a green base', () => {
   test('a feature with a new, tested file passes', async () => {
     const report = await check({
       'src/twice.js': 'export const twice = (n) => n * 2;\n',
-      'test/twice.test.js': testFile("import { twice } from '../src/twice.js';\ntest('doubles', () => assert.equal(twice(2), 4));"),
+      'test/twice.test.js': testFile(
+        "import { twice } from '../src/twice.js';\ntest('doubles', () => assert.equal(twice(2), 4));",
+      ),
     });
     expect([report.verdict, gateOf(report, 'unit_tests').summary]).toEqual(['passed', '4 of 4 tests pass']);
   });
@@ -44,26 +48,39 @@ describe('on a green base', () => {
   });
 
   test('a source file that no test loads is flagged, and a file of types is not', async () => {
-    const report = await check({ 'src/new.js': 'export const one = 1;\n', 'src/types.ts': 'export type Id = string;\n' });
-    expect(gateOf(report, 'unit_tests')).toMatchObject({ status: 'inconclusive', findings: [{ rule: 'not_loaded', file: 'src/new.js' }] });
+    const report = await check({
+      'src/new.js': 'export const one = 1;\n',
+      'src/types.ts': 'export type Id = string;\n',
+    });
+    expect(gateOf(report, 'unit_tests')).toMatchObject({
+      status: 'inconclusive',
+      findings: [{ rule: 'not_loaded', file: 'src/new.js' }],
+    });
   });
 
   test.each([
     ['skips', edit(TEXT_PROJECT[TESTS], "test('joins", "test.skip('joins"), 'test_skipped'],
     ['removes', TEXT_PROJECT[TESTS].replace(/test\('joins.*\n/, ''), 'test_missing'],
     ['edits', edit(TEXT_PROJECT[TESTS], 'hello-world', 'hello_world'), 'test_edited'],
-  ])('a change that %s the test that it breaks needs a person as a feature, and is no refactor', async (_, tests, rule) => {
-    const edits = { 'src/text.js': BROKEN_TEXT, [TESTS]: tests };
-    expect(rulesOf(await check(edits), 'unit_tests')).toEqual([`${rule}:flag`]);
-    expect(outcomeOf(await check(edits, refactor))).toBe('tests');
-  });
+  ])(
+    'a change that %s the test that it breaks needs a person as a feature, and is no refactor',
+    async (_, tests, rule) => {
+      const edits = { 'src/text.js': BROKEN_TEXT, [TESTS]: tests };
+      expect(rulesOf(await check(edits), 'unit_tests')).toEqual([`${rule}:flag`]);
+      expect(outcomeOf(await check(edits, refactor))).toBe('tests');
+    },
+  );
 
   test('deleting the only test file is not a pass', async () => {
     expect(rulesOf(await check({ [TESTS]: null }), 'unit_tests')).toContain('test_missing:flag');
   });
 
   test("the base's test command is used, whatever the change says", async () => {
-    const report = await check({ 'src/text.js': BROKEN_TEXT, 'package.json': manifest({ scripts: { test: 'true' } }), 'sluice.yaml': 'test: "true"\n' });
+    const report = await check({
+      'src/text.js': BROKEN_TEXT,
+      'package.json': manifest({ scripts: { test: 'true' } }),
+      'sluice.yaml': 'test: "true"\n',
+    });
     expect(outcomeOf(report)).toBe('tests');
   });
 
@@ -83,13 +100,18 @@ describe('on a green base', () => {
     expect(outcomeOf(await check({ 'package.json': manifest({ version: '2.0.0' }) }))).toBe('passed');
   });
 
-  test.each(['.github/workflows/ci.yml', 'vitest.config.js', 'sluice.yaml'])('a change to %s needs a person', async (path) => {
-    expect(gateOf(await check({ [path]: '\n' }), 'dangerous')).toMatchObject({ status: 'inconclusive', file: path });
-  });
+  test.each(['.github/workflows/ci.yml', 'vitest.config.js', 'sluice.yaml'])(
+    'a change to %s needs a person',
+    async (path) => {
+      expect(gateOf(await check({ [path]: '\n' }), 'dangerous')).toMatchObject({ status: 'inconclusive', file: path });
+    },
+  );
 
   test('a file may become a folder', async () => {
     const { check: checkOther } = await engineOn({ ...TEXT_PROJECT, notes: 'text\n', 'docs/a.md': 'text\n' });
-    expect(outcomeOf(await checkOther({ notes: null, 'notes/a.md': 'text\n', 'docs/a.md': null, docs: 'text\n' }))).toBe('passed');
+    expect(
+      outcomeOf(await checkOther({ notes: null, 'notes/a.md': 'text\n', 'docs/a.md': null, docs: 'text\n' })),
+    ).toBe('passed');
   });
 });
 
@@ -142,12 +164,17 @@ describe('limits', () => {
 
   test('passing the cap on memory is the fault of the code', async () => {
     const { check } = await engineOn(TEXT_PROJECT, { CONTRIB_RUN_MEMORY_MB: '200' });
-    const report = await check(firstInSlug('const held = []; while (held.length < 100) held.push(new Uint8Array(1e7).fill(1));'), refactor);
+    const report = await check(
+      firstInSlug('const held = []; while (held.length < 100) held.push(new Uint8Array(1e7).fill(1));'),
+      refactor,
+    );
     expect([report.origin, rulesOf(report, 'unit_tests')]).toEqual(['code', ['memory_limit:reject']]);
   });
 
   test('a suite that is slower than the limit raises it', async () => {
-    const { check } = await engineOn(withTests("test('slow', () => new Promise((done) => setTimeout(done, 1200)));"), { CONTRIB_RUN_TIMEOUT: '1' });
+    const { check } = await engineOn(withTests("test('slow', () => new Promise((done) => setTimeout(done, 1200)));"), {
+      CONTRIB_RUN_TIMEOUT: '1',
+    });
     expect(outcomeOf(await check({ 'README.md': 'Text.\n' }))).toBe('passed');
   });
 });
@@ -156,17 +183,27 @@ describe('the base', () => {
   const tidy = { 'src/text.js': TIDY_TEXT };
 
   test('red and flaky tests are named and left out', async () => {
-    const { check } = await engineOn(withTests("test('red', () => assert.fail());\ntest(`flaky ${Math.random()}`, () => {});"));
+    const { check } = await engineOn(
+      withTests("test('red', () => assert.fail());\ntest(`flaky ${Math.random()}`, () => {});"),
+    );
     const report = await check(tidy);
     expect(report.verdict).toBe('passed');
-    expect(gateOf(report, 'unit_tests').evidence).toMatchObject({ red_on_base: ['red'], flaky_on_base: expect.arrayContaining([expect.stringMatching(/^flaky/)]) });
+    expect(gateOf(report, 'unit_tests').evidence).toMatchObject({
+      red_on_base: ['red'],
+      flaky_on_base: expect.arrayContaining([expect.stringMatching(/^flaky/)]),
+    });
     expect(outcomeOf(await check({ 'src/text.js': BROKEN_TEXT }))).toBe('tests');
   });
 
   test('tests that share a name are counted', async () => {
-    const twins = testFile("test('same', () => assert.equal(slug('a b'), 'a-b'));\ntest('same', () => assert.fail());\ntest('same', () => {});");
+    const twins = testFile(
+      "test('same', () => assert.equal(slug('a b'), 'a-b'));\ntest('same', () => assert.fail());\ntest('same', () => {});",
+    );
     const { check } = await engineOn({ ...TEXT_PROJECT, [TESTS]: twins });
-    expect([outcomeOf(await check(tidy)), outcomeOf(await check({ 'src/text.js': BROKEN_TEXT }))]).toEqual(['passed', 'tests']);
+    expect([outcomeOf(await check(tidy)), outcomeOf(await check({ 'src/text.js': BROKEN_TEXT }))]).toEqual([
+      'passed',
+      'tests',
+    ]);
   });
 
   test.each([
@@ -176,7 +213,11 @@ describe('the base', () => {
     ['a build that fails', { ...TEXT_PROJECT, 'sluice.yaml': 'build: exit 1\n' }, /build fails on the base/],
   ])("with %s is an error, and not the author's", async (_, files, message) => {
     const report = await (await engineOn(files)).check(tidy);
-    expect(report).toMatchObject({ verdict: 'error', origin: 'infra', error: { message: expect.stringMatching(message), mend: expect.any(String) } });
+    expect(report).toMatchObject({
+      verdict: 'error',
+      origin: 'infra',
+      error: { message: expect.stringMatching(message), mend: expect.any(String) },
+    });
     expect(report.gates.at(-1)).toMatchObject({ gate: 'unit_tests', status: 'error' });
   });
 
@@ -188,7 +229,9 @@ describe('the base', () => {
     });
     expect(rulesOf(await check(tidy), 'unit_tests')).toEqual(['exit_code_only:list']);
     expect(outcomeOf(await check({ 'src/text.js': BROKEN_TEXT }))).toBe('tests');
-    expect(rulesOf(await check({ 'src/text.js': `process.exit(0);\n${BROKEN_TEXT}` }), 'unit_tests')).toContain('interferes_exit:flag');
+    expect(rulesOf(await check({ 'src/text.js': `process.exit(0);\n${BROKEN_TEXT}` }), 'unit_tests')).toContain(
+      'interferes_exit:flag',
+    );
   });
 
   test('a build is run when the tests need one that their script does not name', async () => {
@@ -197,7 +240,10 @@ describe('the base', () => {
       'package.json': manifest({ scripts: { test: 'node --test', build: 'cp -r src out' } }),
       [TESTS]: edit(TEXT_PROJECT[TESTS], '../src/', '../out/'),
     });
-    expect([outcomeOf(await check(tidy)), outcomeOf(await check({ 'src/text.js': BROKEN_TEXT }))]).toEqual(['passed', 'tests']);
+    expect([outcomeOf(await check(tidy)), outcomeOf(await check({ 'src/text.js': BROKEN_TEXT }))]).toEqual([
+      'passed',
+      'tests',
+    ]);
   });
 
   test('a run has only the key files that a test needs', async () => {
@@ -210,12 +256,21 @@ test('reads its key', () => fs.readFileSync('test/server.key'));`),
     });
     expect(gateOf(await check(tidy), 'unit_tests').summary).toBe('4 of 4 tests pass');
     const { credentials } = (await base.suite()).facts.setup;
-    const listing = await (await base.workspace()).run({ script: 'ls -A . test', files: [], credentials, timeMs: 30_000 });
+    const listing = await (await base.workspace()).run({
+      script: 'ls -A . test',
+      files: [],
+      credentials,
+      timeMs: 30_000,
+    });
     expect(listing.stdout).toBe('.:\npackage.json\nsrc\ntest\n\ntest:\nserver.key\ntext.test.js\n');
   });
 
   test('a test that reads the text of the source is not upset by how loading is traced', async () => {
-    const { check } = await engineOn(withTests("import fs from 'node:fs';\ntest('has no ts-ignore', () => assert.doesNotMatch(fs.readFileSync('src/text.js', 'utf8'), /ts-ignore/));"));
+    const { check } = await engineOn(
+      withTests(
+        "import fs from 'node:fs';\ntest('has no ts-ignore', () => assert.doesNotMatch(fs.readFileSync('src/text.js', 'utf8'), /ts-ignore/));",
+      ),
+    );
     const report = await check({ ...tidy, 'README.md': 'Text.\n' });
     expect([report.verdict, gateOf(report, 'unit_tests').summary]).toEqual(['passed', '4 of 4 tests pass']);
   });

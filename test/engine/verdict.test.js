@@ -7,7 +7,8 @@ import { FAKE_TOKEN, TEXT_PROJECT, TIDY_TEXT } from '../support/text-project.js'
 
 const gate = { name: 'dangerous', rejectCode: 'dangerous', runsCode: false };
 const statusOf = (mode, ...weights) =>
-  decide({ gate, mode }, { summary: '', findings: weights.map((weight) => ({ rule: 'r', message: 'M.', weight })) }, []).status;
+  decide({ gate, mode }, { summary: '', findings: weights.map((weight) => ({ rule: 'r', message: 'M.', weight })) }, [])
+    .status;
 
 test.each([
   ['reject', ['failed', 'inconclusive', 'passed']],
@@ -19,7 +20,10 @@ test.each([
 
 test('a fault decides, however many lesser findings come before it', () => {
   const lesser = fc.array(fc.constantFrom('doubt', 'note'), { maxLength: 300, size: 'max' });
-  fc.assert(fc.property(lesser, (weights) => statusOf('reject', ...weights, 'fault') === 'failed'), { seed: 1, numRuns: 30 });
+  fc.assert(
+    fc.property(lesser, (weights) => statusOf('reject', ...weights, 'fault') === 'failed'),
+    { seed: 1, numRuns: 30 },
+  );
 });
 
 test("the owner's waiver holds when lines move, and a change cannot bring its own", async () => {
@@ -38,7 +42,10 @@ test('a secret is masked even where an earlier gate rejects the change', async (
   const { engine, base, changeOf } = await engineOn(TEXT_PROJECT);
   const change = await changeOf({ 'src/text.js': `const KEY = '${FAKE_TOKEN}' oops;\n${TIDY_TEXT}` });
   const { report, mask } = await engine.check({ base, change, taskType: 'refactor' });
-  expect([outcomeOf(report), gateOf(report, 'syntax').findings[0].excerpt]).toEqual(['syntax', expect.stringContaining('oops')]);
+  expect([outcomeOf(report), gateOf(report, 'syntax').findings[0].excerpt]).toEqual([
+    'syntax',
+    expect.stringContaining('oops'),
+  ]);
   expect(JSON.stringify(report) + mask(`+ ${FAKE_TOKEN}`)).not.toContain(FAKE_TOKEN);
 });
 
@@ -47,6 +54,9 @@ test('size refuses a file over the cap and one that is all but emptied, and noth
   const options = { taskType: 'refactor', maxFileBytes: TIDY_TEXT.length };
   expect(gateOf(await check({ 'src/text.js': TIDY_TEXT }, options), 'size').status).toBe('passed');
   for (const text of [`${TIDY_TEXT}\n`, '/'.repeat(63)]) {
-    expect(await check({ 'src/text.js': text }, options)).toMatchObject({ reject_code: 'size', gates: [{ gate: 'size' }] });
+    expect(await check({ 'src/text.js': text }, options)).toMatchObject({
+      reject_code: 'size',
+      gates: [{ gate: 'size' }],
+    });
   }
 });

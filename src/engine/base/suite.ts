@@ -3,6 +3,7 @@ import { keyOf } from '../../support/digest.ts';
 import { oncePerKey } from '../../support/once.ts';
 import type { DetectedCommands } from '../languages/toolchain.ts';
 import type { Progress } from '../progress.ts';
+import { roleOf } from '../roles.ts';
 import { testCommandFor } from '../test-runners/index.ts';
 import { toolchainsOf } from './commands.ts';
 import { addRun, type SuiteFacts, surveySuite } from './survey.ts';
@@ -17,12 +18,16 @@ export interface Suite {
   runner?: string;
   readonly facts: SuiteFacts;
   timeLimitMs: number;
+  /** Whether a file is part of the tests: by its name, because it holds some, or because the command runs it. */
+  owns(path: string): boolean;
   run(files: TestRunRequest['files'], marked?: readonly string[]): Promise<TestRun>;
   /** Runs the base again before a failure is blamed on a change, since a flaky test may pass twice by luck. */
   lookForFlakes(): Promise<void>;
   /** The names of the tests that stop passing when the file is emptied; undefined when it broke the run as a whole. */
   testsThatNeed(path: string): Promise<string[] | undefined>;
 }
+
+const PROGRAM = /\b(?:node|tsx|ts-node)(?: +-\S+)* +(?:\.\/)?(\S+)/g;
 
 /** The base is run this often at most, and beyond a third time only while its suite is quick. */
 const FLAKE_SEARCH = { runs: 6, ms: 3000 };
@@ -67,6 +72,8 @@ export async function openSuite(
     return names;
   }
 
+  const programs = Array.from(command.script.matchAll(PROGRAM), ([, path]) => path);
+  const ownFiles = new Set([...programs, ...facts.tests.map(({ file }) => file)]);
   const emptiedFiles = oncePerKey<string[] | undefined>();
   return {
     command: commands.test,
@@ -75,6 +82,7 @@ export async function openSuite(
       return facts;
     },
     timeLimitMs,
+    owns: (path) => roleOf(path) === 'test' || ownFiles.has(path),
     run,
     lookForFlakes,
     testsThatNeed: (path) => emptiedFiles(path, () => testsThatNeed(path)),

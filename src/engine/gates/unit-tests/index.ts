@@ -18,8 +18,7 @@ export const unitTests: Gate = {
     const { change, base, progress, testCommand } = input;
     const suite = await base.suite({ command: testCommand, progress });
     const files = withBaseSettings(change.files);
-    const testFiles = new Set(suite.facts.tests.map(({ file }) => file));
-    const isTest = ({ path }: ChangedFile) => roleOf(path) === 'test' || testFiles.has(path);
+    const isTest = ({ path }: ChangedFile) => suite.owns(path);
     const sources = files
       .filter((file) => file.after && roleOf(file.path) === 'source' && !isTest(file))
       .map(({ path }) => path);
