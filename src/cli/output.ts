@@ -1,3 +1,4 @@
+import { fstatSync } from 'node:fs';
 import { type Colours, coloursFor, isTerminal } from './colours.ts';
 import type { CommonOptions } from './command.ts';
 
@@ -10,6 +11,12 @@ export interface Look extends Colours {
 export function lookOf(stream: NodeJS.WriteStream): Look {
   const width = isTerminal(stream) ? Math.max(40, Math.min(stream.columns || 80, 120)) : Number.POSITIVE_INFINITY;
   return { ...coloursFor(stream), width };
+}
+
+/** Whether stdout and stderr end in one terminal, pipe or file, so that its reader sees the progress too. */
+export function streamsAreJoined(): boolean {
+  const [out, err] = [fstatSync(process.stdout.fd), fstatSync(process.stderr.fd)];
+  return out.dev === err.dev && out.ino === err.ino;
 }
 
 export function printJson(document: unknown): void {

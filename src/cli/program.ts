@@ -1,7 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { asSluiceError, SluiceError } from '../support/errors.ts';
 import { VERSION } from '../support/package.ts';
-import type { CommonOptions } from './command.ts';
+import { checkCommand } from './commands/check.ts';
 import { COMMANDS } from './commands/index.ts';
 import { EXIT_MISTAKE, explain, sayMistake } from './mistake.ts';
 import { printJson } from './output.ts';
@@ -48,6 +48,10 @@ export async function runProgram(args: string[]): Promise<void> {
     const error = asSluiceError(thrown);
     process.exitCode = EXIT_MISTAKE;
     sayMistake(error);
-    if (program.opts<CommonOptions>().json) printJson({ origin: error.origin, error: explain(error) });
+    // Read from the arguments, since the mistake may have stopped the parser before it.
+    const json = args.includes('--json');
+    if ((program.args[0] ?? args[0]) === checkCommand.name()) {
+      (await import('./check/print.ts')).printMistakeAsReport(error, { ...checkCommand.opts(), json });
+    } else if (json) printJson({ origin: error.origin, error: explain(error) });
   }
 }

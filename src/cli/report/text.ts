@@ -3,7 +3,7 @@ import { oneLine, plural, printable } from '../../support/text.ts';
 import { duration, hang, mendLines, paragraph, quoted, sections, wrap } from '../layout.ts';
 import { type Look, lookOf } from '../output.ts';
 import { gateLines, MARKS, mark } from './gate-line.ts';
-import { decides, findingsOf, type GateFinding, headline, placeOf, subject, WAIVE_HINT } from './wording.ts';
+import { decides, findingsOf, type GateFinding, headline, notesOf, placeOf, subject } from './wording.ts';
 
 const FINDINGS_SHOWN = 10;
 const ASIDES_SHOWN = 5;
@@ -20,9 +20,10 @@ const STATUS_OF: Record<Verdict, GateStatus> = {
 function verdictLines(report: Report, look: Look): string[] {
   const word = look.bold(look[MARKS[STATUS_OF[report.verdict]].colour](headline(report)));
   const facts = [...subject(report), duration(report.duration_ms)].join(' · ');
+  const findingsSayIt = !report.error && findingsOf(report).some(decides);
   return [
     `${word}  ${look.dim(facts)}`,
-    ...paragraph(oneLine(report.error?.message ?? report.summary, 1000), look),
+    ...(findingsSayIt ? [] : paragraph(oneLine(report.error?.message ?? report.summary, 1000), look)),
     ...quoted(report.error?.detail, look, 2),
     ...mendLines(report.error?.mend, look, 2),
   ];
@@ -69,13 +70,12 @@ export function renderReport(report: Report, look = lookOf(process.stdout), { ga
     // Ten failing tests share one mend: it is said after the last of them.
     return finding.mend === all[index + 1]?.mend ? { ...finding, mend: undefined } : finding;
   });
-  const notes = report.verdict === 'inconclusive' && deciding.length > 0 ? [...report.notes, WAIVE_HINT] : report.notes;
   const asides = findings.filter((finding) => !decides(finding));
   return sections(
     gates ? report.gates.flatMap((result) => gateLines(result, look)) : [],
     verdictLines(report, look),
     ...shown.map((finding, index) => findingLines(finding, index, look)),
     more(deciding.length - shown.length, look),
-    [...asideLines(asides, look), ...notes.flatMap((note) => bullet(note, look))],
+    [...asideLines(asides, look), ...notesOf(report).flatMap((note) => bullet(note, look))],
   );
 }

@@ -35,4 +35,8 @@ export function placeOf({ file, line, column }: ReportedFinding): string | undef
   return file && [file, line, line && column].filter(Boolean).join(':');
 }
 
-export const WAIVE_HINT = 'To accept a finding, list its fingerprint under `waive` in sluice.yaml on the base.';
+export function notesOf(report: Report): string[] {
+  const waivable = report.verdict === 'inconclusive' && findingsOf(report).some(decides);
+  const hint = 'To accept a finding, list its fingerprint under `waive` in sluice.yaml on the base.';
+  return waivable ? [...report.notes, hint] : report.notes;
+}

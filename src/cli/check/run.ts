@@ -1,0 +1,64 @@
+import { TASK_TYPE_NAMES, type TaskTypeName } from '../../config/repo-config.ts';
+import { createEngine } from '../../engine/engine.ts';
+import type { Progress } from '../../engine/progress.ts';
+import type { Report, Verdict } from '../../engine/report.ts';
+import { testsPathFor } from '../../engine/tests-path.ts';
+import { findBase } from '../../repo/base-branch.ts';
+import { replacementChange } from '../../repo/replacement.ts';
+import { changeSince } from '../../repo/work-tree-change.ts';
+import { SluiceError } from '../../support/errors.ts';
+import { withGivenCommands } from '../base-options.ts';
+import type { CheckOptions } from '../commands/check.ts';
+import { openContext } from '../context.ts';
+import { withProgress } from '../progress.ts';
+import { formatOf, printReport, taskTypeOf } from './print.ts';
+import { pathInBase, readReplacement } from './replacement.ts';
+
+const EXIT_CODES: Record<Verdict, number> = { passed: 0, rejected: 1, error: 2, inconclusive: 3 };
+
+function chosenTaskType(options: CheckOptions): TaskTypeName {
+  const taskType = TASK_TYPE_NAMES.find((name) => name === (options.task ?? taskTypeOf(options)));
+  if (taskType) return taskType;
+  throw new SluiceError(`There is no task type "${options.task}".`, {
+    mend: `Give --task one of: ${TASK_TYPE_NAMES.join(', ')}.`,
+  });
+}
+
+async function judge(options: CheckOptions, progress: Progress): Promise<Report> {
+  const { seed, fresh } = options;
+  const taskType = chosenTaskType(options);
+  const replacement = await readReplacement(options);
+  const { repo, settings } = await openContext(options);
+  const branch = withGivenCommands(await findBase(repo, { base: options.base, configFile: options.config }), options);
+  const engine = createEngine({ repo, settings });
+
+  if (replacement) {
+    const base = await engine.base(branch, { fresh });
+    const path = pathInBase(replacement.file, repo, base.tree);
+    const tests = replacement.tests && {
+      path: await testsPathFor(base, path, 'candidate'),
+      content: replacement.tests,
+    };
+    const change = await replacementChange(base.tree, { path, content: replacement.content, tests });
+    const { report } = await engine.check({ base, change, taskType, seed, progress });
+    return wordNoChange(report, `The candidate is the same as ${path} on ${branch.name}, line endings aside.`);
+  }
+  const change = await changeSince(repo, branch);
+  const base = await engine.base({ ...branch, commit: change.baseCommit }, { fresh });
+  const { report } = await engine.check({ base, change, taskType, seed, progress });
+  const advice = 'Edit a file, or name an earlier base: --base HEAD~1 checks the last commit.';
+  return wordNoChange(report, `Nothing here differs from ${branch.name}. ${advice}`);
+}
+
+const wordNoChange = (report: Report, summary: string): Report =>
+  report.reject_code === 'no_change' ? { ...report, summary } : report;
+
+export async function runCheck(options: CheckOptions): Promise<void> {
+  if (options.json && options.format && options.format !== 'json') {
+    throw new SluiceError(`--json and --format ${options.format} ask for different things.`, { mend: 'Give one.' });
+  }
+  const report = await withProgress((progress) => judge(options, progress));
+  const allowed = report.verdict === 'inconclusive' && options.allowInconclusive;
+  process.exitCode = allowed ? 0 : EXIT_CODES[report.verdict];
+  printReport(report, formatOf(options));
+}

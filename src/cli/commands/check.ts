@@ -1,0 +1,38 @@
+import { Option } from 'commander';
+import { addBaseOptions, type BaseOptions } from '../base-options.ts';
+import { defineCommand, wholeNumber } from '../command.ts';
+
+const FORMATS = ['text', 'json', 'markdown', 'sarif'] as const;
+export type Format = (typeof FORMATS)[number];
+
+export interface CheckOptions extends BaseOptions {
+  task?: string;
+  file?: string;
+  candidate?: string;
+  tests?: string;
+  format?: Format;
+  allowInconclusive?: boolean;
+  seed?: number;
+  fresh?: boolean;
+}
+
+export const checkCommand = addBaseOptions(
+  defineCommand('check', {
+    summary: 'run the gates on everything that differs from the base, or on one file',
+    examples: [
+      'sluice check',
+      'sluice check --base origin/main --format markdown',
+      'sluice check --file src/slug.js --candidate new.js',
+    ],
+  }),
+)
+  .option('--task <type>', 'the task type (default: feature, or refactor with --file)')
+  .option('--file <path>', 'the file of the base that the candidate replaces')
+  .option('--candidate <file>', 'the new contents of that file')
+  .option('--tests <file>', 'a new test file to go with the candidate')
+  .addOption(new Option('--format <format>', 'how to print the report').choices(FORMATS))
+  .option('--allow-inconclusive', 'exit with 0 in place of 3')
+  .option('--seed <n>', 'repeat the search of an earlier report', wholeNumber(2 ** 32 - 1))
+  .option('--fresh', 'rebuild what prepare made')
+  .addHelpText('after', '\nExit codes: 0 passed, 1 rejected, 2 could not judge, 3 inconclusive.')
+  .action(async (options: CheckOptions) => (await import('../check/run.ts')).runCheck(options));

@@ -1,0 +1,82 @@
+import type { GateResult, Report } from '../../engine/report.ts';
+import { oneLine, plural, printable } from '../../support/text.ts';
+import { duration } from '../layout.ts';
+import { MARKS } from './gate-line.ts';
+import { decides, findingsOf, type GateFinding, headline, notesOf, placeOf, subject } from './wording.ts';
+
+/** GitHub refuses a comment of over 65,536 characters. The rest is room for the closing lines. */
+const MAX_BYTES = 60_000;
+const NOTES_SHOWN = 10;
+
+/** Backticks, more in a row than `text` has anywhere. */
+function fenceFor(text: string, least: number): string {
+  return '`'.repeat(Math.max(least, ...(text.match(/`+/g) ?? []).map((run) => run.length + 1)));
+}
+
+/**
+ * Any of a report's sentences may quote the change. Only inside code does a forge leave all of it alone:
+ * markup, HTML, addresses, mentions and references to issues.
+ */
+function span(text: string, maxLength = 400): string {
+  const line = oneLine(text, maxLength);
+  const fence = fenceFor(line, 1);
+  return line && `${fence} ${line} ${fence}`;
+}
+
+function block(text: string | undefined): string[] {
+  if (!text?.trim()) return [];
+  const body = printable(text).slice(0, 2000).trimEnd();
+  const fence = fenceFor(body, 3);
+  return [`${fence}text\n${body}\n${fence}`];
+}
+
+function gateTable(gates: GateResult[]): string[] {
+  if (gates.length === 0) return [];
+  const rows = gates.map(({ gate, status, summary, duration_ms }) => {
+    // A bar ends a cell even inside code, and forges differ on what escapes it; this one only looks like it.
+    const cell = span(summary.replaceAll('|', '∣'), 200);
+    return `| ${gate} | ${MARKS[status].sign} ${status} | ${cell} | ${duration(duration_ms)} |`;
+  });
+  return [['| Gate | Status | Result | Time |', '|---|---|---|--:|', ...rows].join('\n')];
+}
+
+function findingText(finding: GateFinding): string {
+  const place = placeOf(finding);
+  if (!decides(finding)) {
+    const label = finding.effect === 'waived' ? 'Waived' : 'Listed';
+    return `- ${label}: ${span([place, finding.message].filter(Boolean).join(': '))}`;
+  }
+  const { sign } = MARKS[finding.effect === 'reject' ? 'failed' : 'inconclusive'];
+  return [
+    `#### ${sign} ${finding.gate}${place ? ` at ${span(place)}` : ''}`,
+    span(finding.message),
+    ...block(finding.excerpt),
+    ...block(finding.detail),
+    ...(finding.mend ? [`To mend: ${span(finding.mend)}`] : []),
+    `Fingerprint: ${span(finding.fingerprint)}`,
+  ].join('\n\n');
+}
+
+/** The report as a comment on a pull request. */
+export function renderMarkdown(report: Report): string {
+  const { error } = report;
+  const parts = [
+    `### Sluice: ${headline(report)}`,
+    span(error?.message ?? report.summary),
+    ...block(error?.detail),
+    ...(error?.mend ? [`To mend: ${span(error.mend)}`] : []),
+    ...gateTable(report.gates),
+  ];
+  const notes = notesOf(report).slice(0, NOTES_SHOWN);
+  const closing = [notes.map((note) => `- Note: ${span(note, 300)}`).join('\n'), subject(report).join(' · ')];
+
+  let room = MAX_BYTES - Buffer.byteLength([...parts, ...closing].join('\n\n'));
+  const findings = findingsOf(report);
+  for (const [index, finding] of findings.entries()) {
+    const text = findingText(finding);
+    room -= Buffer.byteLength(text) + 2;
+    parts.push(room < 0 ? `… and ${plural(findings.length - index, 'more finding')}; \`--json\` has them all.` : text);
+    if (room < 0) break;
+  }
+  return [...parts, ...closing].filter(Boolean).join('\n\n');
+}
