@@ -7,9 +7,9 @@ const MAX_KEY_CHARACTERS = 16_384;
 
 /** The value is the key's body, however it is quoted, indented or joined. A header with no body is nothing. */
 export function findPrivateKeys(text: string): Span[] {
-  return [...text.matchAll(HEADER)].flatMap((header) => {
+  return [...text.matchAll(HEADER)].flatMap((header, position, headers) => {
     const bodyStart = header.index + header[0].length;
-    const rest = text.slice(bodyStart, bodyStart + MAX_KEY_CHARACTERS);
+    const rest = text.slice(bodyStart, headers[position + 1]?.index).slice(0, MAX_KEY_CHARACTERS);
     const footer = rest.search(FOOTER);
     const body = footer === -1 ? rest : rest.slice(0, footer);
     const lines = [...body.matchAll(/(?<!\\)[A-Za-z\d+/]{40,}={0,2}/g)];

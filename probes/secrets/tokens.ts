@@ -59,14 +59,24 @@ const OTHER_TOKENS: [kind: string, pattern: RegExp][] = [
 const START = /(?<=^|[^A-Za-z\d]|\\[nrt]|%[\dA-F]{2})/.source;
 const ANY_OTHER_TOKEN = new RegExp(OTHER_TOKENS.map(([, { source }]) => `${START}(${source})`).join('|'), 'g');
 
+// secretlint compares each of its findings with every other, so it gets a text in windows that overlap.
+const WINDOW = 16_384;
+const LONGEST_TOKEN = 1400;
+
+async function askSecretlint(text: string): Promise<Omit<Span, 'certain'>[]> {
+  const tokens = [];
+  for (let offset = 0; offset < text.length; offset += WINDOW) {
+    const content = text.slice(offset, offset + WINDOW + LONGEST_TOKEN);
+    const source = { content, filePath: 'text', ext: '', contentType: 'text' } as const;
+    const { messages } = await lintSource({ source, options: { config, noPhysicFilePath: true } });
+    for (const { ruleId, range } of messages)
+      tokens.push({ kind: kindOf(ruleId) ?? 'token', value: content.slice(...range), start: offset + range[0] });
+  }
+  return tokens;
+}
+
 export async function findTokens(text: string): Promise<Span[]> {
-  const source = { content: text, filePath: 'text', ext: '', contentType: 'text' } as const;
-  const { messages } = await lintSource({ source, options: { config, noPhysicFilePath: true } });
-  const known = messages.map(({ ruleId, range: [start, end] }) => ({
-    kind: kindOf(ruleId) ?? 'token',
-    value: text.slice(start, end),
-    start,
-  }));
+  const known = await askSecretlint(text);
   const others = [...text.matchAll(ANY_OTHER_TOKEN)].map((match) => ({
     kind: OTHER_TOKENS[match.slice(1).findIndex(Boolean)]?.[0] ?? 'token',
     ...placeOf(match),

@@ -19,6 +19,7 @@ function nearest(word: string, known: readonly string[]): string | undefined {
 }
 
 export function explainYamlError({ code, message, pos }: YAMLError, text: string): Mistake {
+  if (text.startsWith('```', pos[0])) return { cause: 'this is a Markdown fence', mend: 'Remove the ``` lines.' };
   switch (code) {
     case 'TAB_AS_INDENT':
       return { cause: 'it is indented with a tab', mend: 'Indent with spaces.' };

@@ -48,7 +48,8 @@ export function parseRepoConfig(bytes: Uint8Array, label: string): RepoConfig {
 function decode(bytes: Uint8Array, label: string): string {
   try {
     const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-    if (!text.includes('\0')) return text.replace(/\r\n?/g, '\n');
+    // No-break spaces come with text that is copied from a web page.
+    if (!text.includes('\0')) return text.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
   } catch {}
   throw new SluiceError(`${label} is not UTF-8 text.`, { mend: 'Save it as UTF-8.' });
 }

@@ -46,6 +46,8 @@ export async function findBase(
     firstConfig.source && !loaded.source
       ? [`${first.name} names ${tip.name} as the base, which has no ${CONFIG_FILE}, so the defaults were used.`]
       : await unusedConfigNotes(repo, tip.name, loaded);
+  if (notes.length > 0 && (await isBehindOrigin(repo, branches, tip)))
+    notes.push(`${tip.name} is behind origin/${tip.name}. Pull it to use the newer settings.`);
   return { ...tip, config: loaded.config, hasConfig: loaded.source !== undefined, notes };
 }
 
@@ -104,6 +106,12 @@ async function resolve(repo: Repository, branches: Branches, name: string, named
   throw new SluiceError(`This clone lacks the base "${oneLine(name, 100)}"${namedBy}.`, {
     mend: fetch ? `${choose}, or run: ${fetch}` : `${choose}.`,
   });
+}
+
+async function isBehindOrigin(repo: Repository, branches: Branches, { name, commit }: Tip): Promise<boolean> {
+  const theirs = branches.get(ORIGIN + name)?.commit;
+  if (!theirs || theirs === commit) return false;
+  return (await repo.git.attempt(['merge-base', '--is-ancestor', commit, theirs])).code === 0;
 }
 
 async function requireCommit(repo: Repository, branches: Branches): Promise<void> {

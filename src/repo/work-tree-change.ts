@@ -14,7 +14,7 @@ import { type Listed, listDifferences, type StoredVersion } from './work-tree-li
 
 /**
  * What `git add -A` and a commit would leave different from the merge base. It alters nothing and runs no filter.
- * Untracked files under `node_modules` or a folder in `exclude` (absolute, or from the root) are left out.
+ * Untracked files under `node_modules`, or at or under a path in `exclude` (absolute, or from the root), are left out.
  */
 export async function changeSince(
   repo: Repository,
@@ -42,7 +42,7 @@ async function withoutOwnFiles(repo: Repository, listed: Listed[], exclude: stri
   const real = await Promise.all(locations.map((location) => realpath(location).catch(() => location)));
   const folders = real.map((location) => `${relative(repo.root, location)}/`);
   const isExcluded = ({ path, before, after }: Listed) =>
-    !before && !after?.mode && folders.some((folder) => path.startsWith(folder));
+    !before && !after?.mode && folders.some((folder) => `${path}/`.startsWith(folder));
 
   const newConfig = listed.find(({ path, before }) => path === CONFIG_FILE && !before);
   const committed = newConfig && (await repo.git.text(['ls-tree', 'HEAD', CONFIG_FILE]));

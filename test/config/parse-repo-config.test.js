@@ -28,6 +28,7 @@ test('a clean file', () => {
 
 test.each([
   ['a byte-order mark and CRLF', `\uFEFF${CLEAN.replaceAll('\n', '\r\n')}`],
+  ['no-break spaces', CLEAN.replaceAll(' ', '\u00a0')],
   ['CR alone', CLEAN.replaceAll('\n', '\r')],
   ['a document marker', `---\n${CLEAN}`],
   ['keys without values', `${CLEAN}base:\nbuild:\nwaive:\npublic:\n`],
@@ -73,6 +74,7 @@ test.each([
   ],
   ['test: a\nci: b\ntest: c', /line 3: the key "test" appears twice/],
   ['files:\n\t- path: a', /line 2: it is indented with a tab. Indent with spaces/],
+  ['```yaml\ntest: a\n```', /line 1: this is a Markdown fence/],
   ['- a\n- b', /line 1: the file must be a mapping/],
   ['test: a\n---\nci: b', /line 2: a second document/],
   ['deny:\n  - *.sql', /line 2: .*starts with \*.*quotes/],

@@ -101,6 +101,11 @@ describe('the rules', () => {
     'http://localhost:3000/@scope/name http://host:8080?to=a@b.io',
   ])('%j is nothing', async (text) => expect(await scan(text)).toEqual([]));
 
+  test('a token is found once wherever it stands in a long text', async () => {
+    for (const column of [16_350, 16_384, 16_390, 17_760])
+      expect(await scan(' '.repeat(column - 1) + FAKE_TOKEN)).toMatchObject([{ value: FAKE_TOKEN, column }]);
+  });
+
   test('random runs are rarely taken for names', async () => {
     const runs = Array.from({ length: 300 }, (_, seed) => drawn(64, { seed }));
     expect((await scan(runs.join('\n'))).length).toBeGreaterThanOrEqual(298);
@@ -116,12 +121,17 @@ describe('masking', () => {
   });
 
   test('hides escaped and overlapping values, and nothing else', () => {
-    const found = ['a"b&cdef', 'cdefgh'].map((value) => ({ kind: 'password', value }));
-    expect(maskSecrets('1 a"b&cdefgh 2 a\\"b&cdef 3 a%22b%26cdef 4', found)).toBe('1 [secret] 2 [secret] 3 [secret] 4');
+    const found = ['a"b&cdef', 'cdefg7'].map((value) => ({ kind: 'password', value }));
+    expect(maskSecrets('1 a"b&cdefg7 2 a\\"b&cdef 3 a%22b%26cdef 4', found)).toBe('1 [secret] 2 [secret] 3 [secret] 4');
+  });
+
+  test('a password that is a plain word is hidden in its login only', async () => {
+    const login = url('postgres', 'app:failed', 'db.acme.io');
+    expect(maskSecrets(`failed ${login}`, await scan(login))).toBe('failed postgres://app:[secret]@db.acme.io');
   });
 
   test('no value is left in any text', () => {
-    const word = (minLength) => fc.string({ unit: fc.constantFrom('a', 'b', '"'), minLength, maxLength: 8 });
+    const word = (minLength) => fc.string({ unit: fc.constantFrom('A', '1', '"'), minLength, maxLength: 8 });
     const property = fc.property(fc.array(word(4)), fc.array(word(0)), (values, between) => {
       const text = values.map((value, at) => value + (between[at] ?? '')).join('');
       const masked = maskSecrets(

@@ -90,6 +90,15 @@ describe('the settings', () => {
     });
   });
 
+  test('a base that lacks the settings because it is behind origin says so', async () => {
+    const origin = makeRepo({ a: '1' });
+    const folder = cloneOf(origin);
+    commit(origin, { 'sluice.yaml': 'public: true' });
+    git(folder, 'fetch', '-q');
+    git(folder, 'checkout', '-qb', 'work', 'origin/main');
+    expect((await baseIn(folder)).notes.at(-1)).toMatch(/main is behind origin\/main/);
+  });
+
   test('an uncommitted file is not used, unless it is given', async () => {
     const folder = writeFiles(repoOn('trunk'), { 'sluice.yaml': 'base: trunk\ntest: mine' });
     const unused = await baseIn(folder, { base: 'trunk' });

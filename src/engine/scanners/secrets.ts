@@ -64,6 +64,9 @@ export function piecesOf({ kind, value }: SecretMatch): string[] {
 
 const SHORTEST_MASKED = 4;
 
+/** Masked only where a login has it. Otherwise the password `failed` would rewrite a report, and so give itself away. */
+const PLAIN_WORD = /^[a-z_]{1,20}$/;
+
 export function maskSecrets(text: string, secrets: readonly SecretMatch[]): string {
   // Indexed by how they start, so that the text is read once however many secrets there are.
   const byStart = new Map<string, Set<string>>();
@@ -77,7 +80,7 @@ export function maskSecrets(text: string, secrets: readonly SecretMatch[]): stri
   let shownFrom = 0;
   for (let at = 0; at < text.length; at++) {
     for (const form of byStart.get(text.slice(at, at + SHORTEST_MASKED)) ?? []) {
-      if (!text.startsWith(form, at)) continue;
+      if (!text.startsWith(form, at) || (PLAIN_WORD.test(form) && !/[:=]/.test(text.charAt(at - 1)))) continue;
       if (at >= shownFrom) masked += `${text.slice(shownFrom, at)}[secret]`;
       shownFrom = Math.max(shownFrom, at + form.length);
     }
