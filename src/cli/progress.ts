@@ -42,19 +42,17 @@ function liveLine(stream: NodeJS.WriteStream): Display {
 /** Runs `work` with its progress on stderr: live on a terminal, plain lines elsewhere. */
 export async function withProgress<T>(
   work: (progress: Progress) => Promise<T>,
-  /** Whether a gate that has ended keeps a line. */
-  { keepGates = true } = {},
+  /** `liveOnly` leaves out the plain lines for steps, where stdout tells the same story. */
+  { liveOnly = false } = {},
 ): Promise<T> {
   const stream = process.stderr;
   const live = isTerminal(stream) ? liveLine(stream) : undefined;
   const progress: Progress = (event) => {
-    if (event.type === 'gate_started') live?.show(event.gate);
-    else if (event.type === 'step' && live) live.show(event.text);
-    else if (event.type === 'step') stream.write(`${oneLine(event.text, 500)}\n`);
-    else {
+    if (event.type === 'gate_ended') {
       live?.clear();
-      if (keepGates) stream.write(`${gateLines(event.result, lookOf(stream)).join('\n')}\n`);
-    }
+      stream.write(`${gateLines(event.result, lookOf(stream)).join('\n')}\n`);
+    } else if (live) live.show(event.type === 'step' ? event.text : event.gate);
+    else if (event.type === 'step' && !liveOnly) stream.write(`${oneLine(event.text, 500)}\n`);
   };
   try {
     return await work(progress);

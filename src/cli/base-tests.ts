@@ -1,0 +1,16 @@
+import type { Suite } from '../engine/base/suite.ts';
+import { passingCount } from '../engine/base/tally.ts';
+import { suiteNotes } from '../engine/gates/unit-tests/findings.ts';
+import { plural } from '../support/text.ts';
+import { duration } from './layout.ts';
+
+/** The base's tests as `init` and `doctor` tell of them. `notes` name those that are left out. */
+export function describeTests(suite: Suite) {
+  const passing = passingCount(suite.facts.tests);
+  const runner = suite.runner ? ` under ${suite.runner}` : '';
+  return {
+    passing,
+    summary: `${plural(passing, 'test passes', 'tests pass')}${runner}, in ${duration(suite.facts.durationMs)}`,
+    notes: suiteNotes(suite).map(({ message, mend }) => ({ message, mend })),
+  };
+}

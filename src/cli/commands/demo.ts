@@ -1,0 +1,14 @@
+import { type CommonOptions, defineCommand, portNumber } from '../command.ts';
+
+export interface DemoOptions extends CommonOptions {
+  once?: boolean;
+  port?: number;
+}
+
+export const demoCommand = defineCommand('demo', {
+  summary: 'serve a copy of the sample repository and judge good and bad candidates',
+  examples: ['sluice demo', 'sluice demo --once'],
+})
+  .option('--once', 'also approve and roll back a candidate, then clean up and exit')
+  .option('--port <n>', 'the port to try first (default: 8080, or a free one with --once)', portNumber)
+  .action(async (options: DemoOptions) => (await import('../demo/run.ts')).runDemo(options));

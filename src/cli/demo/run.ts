@@ -1,0 +1,63 @@
+import { constants } from 'node:os';
+import { LINKS } from '../../open-lane/links.ts';
+import { oneLine, plural } from '../../support/text.ts';
+import type { DemoOptions } from '../commands/demo.ts';
+import { paragraph } from '../layout.ts';
+import { type Look, lookOf, printJson } from '../output.ts';
+import { type Stage, withStage } from './stage.ts';
+import { approveAndRollBack, type Narrator, type Sent, sendCandidates } from './tour.ts';
+
+const USUAL_PORT = 8080;
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+function commandsToTry(stage: Stage, survivor: Sent | undefined): string[] {
+  const aboutOne = survivor ? ['show', 'approve', 'rollback'].map((name) => [name, survivor.candidate_id]) : [];
+  return [...[['queue'], ...aboutOne].map((args) => stage.commandLine(...args)), `curl ${stage.url}${LINKS.files}`];
+}
+
+function tallyLines(candidates: Sent[], look: Look): string[] {
+  const passed = candidates.filter(({ outcome }) => outcome === 'passed').length;
+  return ['', look.bold(`${passed} of ${plural(candidates.length, 'candidate')} survived, and wait for a person.`), ''];
+}
+
+async function play(stage: Stage, options: DemoOptions): Promise<void> {
+  const say: Narrator = (lines) => {
+    if (!options.json) process.stdout.write(`${lines(lookOf(process.stdout)).join('\n')}\n`);
+  };
+  const opening = `A copy of a bookshop's library is in ${stage.folder}, and Sluice serves it at ${stage.url}. Scripted agents now send their refactors, and each is judged in the sandbox.`;
+  say((look) => [look.bold('Sluice demo'), ...paragraph(opening, look), '']);
+
+  const candidates = await sendCandidates(stage, say);
+  say((look) => tallyLines(candidates, look));
+  const ok = candidates.every(({ outcome, expected }) => outcome === expected);
+  process.exitCode = ok ? 0 : 1;
+  const survivor = candidates.find(({ outcome }) => outcome === 'passed');
+
+  if (options.once) {
+    const release = survivor ? await approveAndRollBack(stage, survivor, say) : [];
+    if (options.json) printJson({ ok, candidates, release });
+    return;
+  }
+  const commands = commandsToTry(stage, survivor);
+  if (options.json) printJson({ ok, url: stage.url, repo: stage.folder, candidates, commands });
+  say((look) => [
+    'Try these in another terminal:',
+    ...commands.map((command) => `  ${look.cyan(oneLine(command))}`),
+    '',
+    look.dim('Ctrl-C stops the server and removes the copy.'),
+  ]);
+}
+
+export async function runDemo(options: DemoOptions): Promise<void> {
+  // `on`, because npm passes on the Ctrl-C that the terminal has already sent, and the second must not cut the cleaning short.
+  const stopped = new Promise<number>((resolve) => {
+    for (const signal of SIGNALS) process.on(signal, () => resolve(128 + constants.signals[signal]));
+  });
+  const cutShortWith = await withStage(options.port ?? (options.once ? 0 : USUAL_PORT), async (stage) => {
+    const exitCode = await Promise.race([play(stage, options), stopped]);
+    if (exitCode === undefined && !options.once) await stopped;
+    return exitCode;
+  });
+  // A run that is under way ends with the process.
+  if (cutShortWith) process.exit(cutShortWith);
+}

@@ -1,0 +1,73 @@
+import { execFile } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtemp, realpath, rm } from 'node:fs/promises';
+import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { openApp } from '../../app/app.ts';
+import { startServer } from '../../app/server.ts';
+import { readSettings, VARIABLES } from '../../config/settings.ts';
+import { openRepository } from '../../repo/repository.ts';
+import { shellWord } from '../../support/text.ts';
+import { EXECUTABLE, invocation } from '../invocation.ts';
+import { copySampleTo } from './sample.ts';
+
+const HOST = '127.0.0.1';
+
+/** The demo's only settings. The user's own could point it at their data. */
+const SETTINGS = { CONTRIB_RUN_TIMEOUT: '3', RATE_LIMIT_CONTRIB_CHALLENGE: 'off', RATE_LIMIT_CONTRIB_SUBMIT: 'off' };
+
+/** A copy of the sample, and a server in front of it. */
+export interface Stage {
+  folder: string;
+  url: string;
+  /** The commit that main is at. */
+  head(): Promise<string>;
+  /** Runs a command of Sluice on the copy with --json, as its owner would, and gives its stdout. */
+  sluice(...args: string[]): Promise<string>;
+  /** The same command, for the user to type. */
+  commandLine(...args: string[]): string;
+}
+
+async function isFree(port: number): Promise<boolean> {
+  const probe = createServer();
+  try {
+    await once(probe.listen(port, HOST), 'listening');
+    await once(probe.close(), 'close');
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function commandsFor(folder: string): Pick<Stage, 'sluice' | 'commandLine'> {
+  const inherited = Object.keys(VARIABLES).filter((name) => process.env[name]);
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !inherited.includes(name)));
+  const unset = inherited.length > 0 ? ['env', ...inherited.map((name) => `-u ${name}`)] : [];
+  return {
+    sluice: (...args) =>
+      new Promise((resolve) => {
+        const command = [EXECUTABLE, ...args, '--repo', folder, '--json'];
+        execFile(process.execPath, command, { env }, (_, stdout) => resolve(stdout));
+      }),
+    commandLine: (...args) => [...unset, invocation(), ...args, '--repo', shellWord(folder)].join(' '),
+  };
+}
+
+/** Nothing of the stage is left once `play` has ended. Where `port` is taken, a free one is used. */
+export async function withStage<T>(port: number, play: (stage: Stage) => Promise<T>): Promise<T> {
+  const folder = await realpath(await mkdtemp(join(tmpdir(), 'sluice-demo-')));
+  const undo: (() => Promise<void>)[] = [() => rm(folder, { recursive: true, force: true, maxRetries: 5 })];
+  try {
+    await copySampleTo(folder);
+    const app = await openApp({ repo: await openRepository(folder), settings: readSettings(SETTINGS) });
+    undo.unshift(app.close);
+    const where = { host: HOST, port: (await isFree(port)) ? port : 0 };
+    const server = await startServer(app, { ...where, worker: true, logTo: { write: () => {} } });
+    undo.unshift(server.stop);
+    const head = () => app.repo.git.text(['rev-parse', 'main']);
+    return await play({ folder, url: server.url, head, ...commandsFor(folder) });
+  } finally {
+    for (const step of undo) await step();
+  }
+}

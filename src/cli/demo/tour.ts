@@ -1,0 +1,83 @@
+import { z } from 'zod';
+import { SluiceError } from '../../support/errors.ts';
+import { duration, paragraph } from '../layout.ts';
+import type { Look } from '../output.ts';
+import { withProgress } from '../progress.ts';
+import { mark } from '../report/gate-line.ts';
+import { answerAsAgent } from './agent.ts';
+import { type SampleCandidate, sampleCandidates } from './sample.ts';
+import type { Stage } from './stage.ts';
+
+/** Prints lines for a person; with --json it prints nothing. */
+export type Narrator = (lines: (look: Look) => string[]) => void;
+
+const OUTCOME_WIDTH = 10;
+
+const during = <T>(text: string, work: () => Promise<T>): Promise<T> =>
+  withProgress(
+    (progress) => {
+      progress({ type: 'step', text });
+      return work();
+    },
+    { liveOnly: true },
+  );
+
+async function send(stage: Stage, candidate: SampleCandidate) {
+  const { agent, file, title, expect } = candidate;
+  const started = performance.now();
+  const answer = await during(`${agent} ${title}`, () => answerAsAgent(stage.url, candidate));
+  const outcome = answer.reject_code ?? answer.verdict ?? answer.status;
+  const duration_ms = Math.round(performance.now() - started);
+  return { agent, file, title, ...answer, outcome, expected: expect, duration_ms };
+}
+
+export type Sent = Awaited<ReturnType<typeof send>>;
+
+function sentLines({ agent, file, title, outcome, expected, summary, duration_ms }: Sent, look: Look): string[] {
+  const passed = outcome === 'passed';
+  const word = look[passed ? 'green' : 'red'](outcome.padEnd(OUTCOME_WIDTH));
+  const indent = OUTCOME_WIDTH + 5;
+  return [
+    `  ${mark(passed ? 'passed' : 'failed', look)} ${word} ${agent} ${title}  ${look.dim(duration(duration_ms))}`,
+    ...paragraph(`${file}: ${summary ?? 'no verdict yet'}`, look, indent).map(look.dim),
+    ...(outcome === expected ? [] : paragraph(`The demo expected ${expected}.`, look, indent).map(look.yellow)),
+  ];
+}
+
+export async function sendCandidates(stage: Stage, say: Narrator): Promise<Sent[]> {
+  const results: Sent[] = [];
+  for (const candidate of await sampleCandidates()) {
+    const sent = await send(stage, candidate);
+    say((look) => sentLines(sent, look));
+    results.push(sent);
+  }
+  return results;
+}
+
+const promotionSchema = z.object({
+  status: z.string().optional(),
+  reason: z.string().nullish(),
+  error: z.object({ message: z.string() }).optional(),
+});
+
+const OWNER_STEPS = [
+  { command: 'approve', status: 'promoted', words: 'verified once more, and committed to main as' },
+  { command: 'rollback', status: 'rolled_back', words: 'reverted by' },
+];
+
+export async function approveAndRollBack(stage: Stage, { candidate_id, agent }: Sent, say: Narrator) {
+  const steps = [];
+  for (const { command, status, words } of OWNER_STEPS) {
+    const output = await during(`sluice ${command} ${candidate_id}`, () => stage.sluice(command, candidate_id));
+    const result = promotionSchema.parse(JSON.parse(output || '{}'));
+    if (result.status !== status) {
+      const cause = result.error?.message ?? result.reason ?? 'the cause is not known.';
+      throw new SluiceError(`The demo's \`sluice ${command}\` did not succeed: ${cause}`);
+    }
+    const commit = await stage.head();
+    const what = `${agent}'s change, ${words} ${commit.slice(0, 7)}`;
+    say((look) => [`  ${mark('passed', look)} ${look.green(command.padEnd(OUTCOME_WIDTH))} ${what}`]);
+    steps.push({ command, candidate_id, status, commit });
+  }
+  return steps;
+}

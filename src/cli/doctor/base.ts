@@ -1,0 +1,66 @@
+import { CONFIG_FILE } from '../../config/repo-config.ts';
+import type { Base } from '../../engine/base/base.ts';
+import type { ProjectChecks } from '../../engine/base/project-checks.ts';
+import type { Progress } from '../../engine/progress.ts';
+import { allowedFiles, unmatchedEntries } from '../../repo/allowlist.ts';
+import { plural } from '../../support/text.ts';
+import { describeTests } from '../base-tests.ts';
+import { type FileStanding, qualifyFiles, reasonOf } from '../qualify-files.ts';
+import { type Examination, type Finding, ok, warning } from './examination.ts';
+
+function describeChecks(checks: ProjectChecks): Finding {
+  if (checks.status === 'none') return ok('the project has no checks besides its tests');
+  if (checks.status === 'green') return ok(`passes on the base: ${checks.command}`);
+  return warning(
+    `On the base, \`${checks.command}\` ${checks.cause}, so changes are judged without it.`,
+    `Mend it, or set \`ci\` in ${CONFIG_FILE} to another command or to false.`,
+    checks.detail,
+  );
+}
+
+function describeFiles(files: FileStanding[], { tree, config }: Base): Finding[] {
+  if (config.files.length === 0) {
+    return [warning('No file is open to agents; `sluice check` needs none.', `List some under \`files\` in ${CONFIG_FILE}.`)];
+  }
+  const findings = [
+    ...files.map((file) =>
+      file.status === 'withheld'
+        ? warning(`${file.path} is withheld: ${reasonOf(file)}.`)
+        : ok(`${file.path}${file.status === 'qualified' && file.tests.length > 0 ? `, needed by ${plural(file.tests.length, 'test')}` : ''}`),
+    ),
+    ...unmatchedEntries(tree, config).map((path) => warning(`${path} names no file of the base.`, 'Correct the path.')),
+  ];
+  if (files.some(({ status }) => status === 'qualified')) return findings;
+  const mend = 'List a file that the tests need, or empty the list.';
+  return [...findings, { status: 'failed', summary: 'No file on the allowlist can be handed out.', mend }];
+}
+
+/** Each step needs the one before it, apart from the last two. */
+export async function examineBase({ attempt }: Examination, base: Base, progress: Progress): Promise<void> {
+  const prepare = async () => {
+    await base.workspace(progress);
+    return base.commands();
+  };
+  if (!(await attempt('prepare', prepare, (commands) => [ok(commands.prepare ?? 'nothing to install')]))) return;
+
+  const suite = await attempt(
+    'tests',
+    () => base.suite({ progress }),
+    (found) => {
+      const { summary, notes } = describeTests(found);
+      return [ok(`${summary}: ${found.command}`), ...notes.map(({ message, mend }) => warning(message, mend))];
+    },
+  );
+  if (!suite) return;
+
+  await attempt(
+    'ci',
+    () => base.projectChecks(progress),
+    (checks) => [describeChecks(checks)],
+  );
+  await attempt(
+    'files',
+    () => qualifyFiles(base, allowedFiles(base.tree, base.config), { progress }),
+    (files) => describeFiles(files, base),
+  );
+}

@@ -1,0 +1,49 @@
+import { stringify } from 'yaml';
+
+export interface Proposal {
+  /** Undefined where the base was given as a tag or a commit, which no approval can advance. */
+  base: string | undefined;
+  commands: Partial<Record<keyof typeof COMMAND_COMMENTS, string | false>>;
+  /** Files that were tried and qualify. */
+  qualified: string[];
+  /** Files that tests load, and that there was no time to try. */
+  untried: string[];
+}
+
+const COMMAND_COMMENTS = {
+  prepare: 'Installs dependencies: the one step with network.',
+  build: 'Runs before each test run.',
+  test: 'The test runner alone.',
+  ci: "The project's full checks.",
+};
+
+/** YAML on one line, quoted where it must be. */
+const scalar = (value: string | false): string =>
+  stringify(value, {
+    lineWidth: 0,
+    blockQuote: false,
+    doubleQuotedAsJSON: true,
+    defaultStringType: /\n/.test(`${value}`) ? 'QUOTE_DOUBLE' : 'PLAIN',
+  }).trimEnd();
+
+const entry = (path: string): string => `  - path: ${scalar(path.replace(/[*?[\]{}()|]/g, '\\$&'))}`;
+
+export function configText({ base, commands, qualified, untried }: Proposal): string {
+  const commandLines = Object.entries(COMMAND_COMMENTS).flatMap(([name, comment]) => {
+    const command = commands[name as keyof typeof COMMAND_COMMENTS];
+    return command === undefined ? [] : [`# ${comment}`, `${name}: ${scalar(command)}`];
+  });
+  return [
+    '# Sluice reads this file from the base branch, so an edit counts once it is committed there.',
+    ...(base === undefined ? [] : [`base: ${scalar(base)}`]),
+    '',
+    ...commandLines,
+    '',
+    '# The files that agents may read and improve. An entry may be a glob, and may add `tasks`, `test` and `goal`.',
+    qualified.length + untried.length > 0 ? 'files:' : 'files: []',
+    ...qualified.map(entry),
+    ...(untried.length > 0 ? ['  # Tests load these too. Each is tried before it is handed out.'] : []),
+    ...untried.map(entry),
+    '',
+  ].join('\n');
+}

@@ -1,0 +1,71 @@
+import { lstat, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { CONFIG_FILE } from '../../config/repo-config.ts';
+import { createEngine } from '../../engine/engine.ts';
+import { languageOf } from '../../engine/languages/index.ts';
+import type { Progress } from '../../engine/progress.ts';
+import { type BaseBranch, findBase } from '../../repo/base-branch.ts';
+import type { Repository } from '../../repo/repository.ts';
+import { SluiceError } from '../../support/errors.ts';
+import { type BaseOptions, givenCommands, withGivenCommands } from '../base-options.ts';
+import { describeTests } from '../base-tests.ts';
+import { type Context, openContext } from '../context.ts';
+import { printResult } from '../output.ts';
+import { withProgress } from '../progress.ts';
+import { configText } from './config-text.ts';
+import { surveyFiles } from './files.ts';
+import { nextSteps, renderInit } from './render.ts';
+
+const alreadyThere = (where: string) =>
+  new SluiceError(`${CONFIG_FILE} is already ${where}, and init never overwrites it.`, {
+    mend: 'Edit it and try it with `sluice doctor`, or remove it first.',
+  });
+
+async function baseWithoutConfig(repo: Repository, options: BaseOptions): Promise<BaseBranch> {
+  if (repo.bare) throw new SluiceError('A bare repository has no work tree to write to.', { mend: 'Run init in a clone.' });
+  if (await lstat(join(repo.root, CONFIG_FILE)).catch(() => undefined)) throw alreadyThere(`in ${repo.root}`);
+  const branch = await findBase(repo, { base: options.base });
+  if (branch.hasConfig) throw alreadyThere(`committed on ${branch.name}`);
+  return withGivenCommands(branch, options);
+}
+
+export type InitResult = Awaited<ReturnType<typeof initialise>>;
+
+async function initialise(context: Context, options: BaseOptions, progress: Progress) {
+  const branch = await baseWithoutConfig(context.repo, options);
+  const base = await createEngine(context).base(branch);
+  const suite = await base.suite({ progress });
+  const files = await surveyFiles(base, progress);
+  const pathsThatAre = (status: string) => files.filter((file) => file.status === status).map(({ path }) => path);
+  const [qualified, untried] = [pathsThatAre('qualified'), pathsThatAre('untried')];
+
+  const { prepare, test, ci } = await base.commands();
+  const commands = { prepare, build: suite.facts.setup.build, test, ci, ...givenCommands(options) };
+  const path = join(context.repo.root, CONFIG_FILE);
+  const baseName = branch.ref?.replace(/^refs\/(heads|remotes(\/origin)?)\//, '');
+  await writeFile(path, configText({ base: baseName, commands, qualified, untried }), { flag: 'wx' }).catch(
+    (error: Error) => {
+      throw new SluiceError(`${CONFIG_FILE} could not be written: ${error.message}.`, { mend: 'Mend that, and run init again.' });
+    },
+  );
+  return {
+    path,
+    base: baseName ?? branch.name,
+    languages: [...new Set(files.flatMap((file) => languageOf(file.path)?.nameOf(file.path) ?? []))],
+    runner: suite.runner ?? null,
+    commands,
+    tests: describeTests(suite),
+    files: qualified,
+    untried,
+    left_out: files.flatMap((file) =>
+      file.status === 'withheld' ? { path: file.path, reason: file.reason, line: file.line } : [],
+    ),
+  };
+}
+
+export async function runInit(options: BaseOptions): Promise<void> {
+  const context = await openContext(options);
+  const result = await withProgress((progress) => initialise(context, options, progress));
+  const steps = await nextSteps(result, context.repo, options);
+  printResult(options, result, (look) => renderInit(result, steps, look));
+}

@@ -1,0 +1,16 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { PACKAGE_ROOT } from '../support/package.ts';
+import { shellWord } from '../support/text.ts';
+
+export const EXECUTABLE = join(PACKAGE_ROOT, 'dist/sluice.js');
+
+/** What to type in another shell to run this Sluice. Folders that only npm puts on the PATH do not count. */
+export function invocation(): string {
+  const first = (process.env.PATH ?? '')
+    .split(delimiter)
+    .filter((folder) => !folder.includes('node_modules'))
+    .map((folder) => join(folder, 'sluice'))
+    .find(existsSync);
+  return first && realpathSync(first) === realpathSync(EXECUTABLE) ? 'sluice' : `node ${shellWord(EXECUTABLE)}`;
+}
