@@ -34,7 +34,10 @@ export async function answerAsAgent(serverUrl: string, candidate: SampleCandidat
 
   const next = `${LINKS.next_challenge}?file_id=${file.file_id}`;
   const { challenge_id, source } = await call(next, z.object({ challenge_id: z.string(), source: z.string() }));
-  const changed_lines = diffLines(source, candidate.source).reduce((sum, part) => sum + (part.added ? part.count : 0), 0);
+  const changed_lines = diffLines(source, candidate.source).reduce(
+    (sum, part) => sum + (part.added ? part.count : 0),
+    0,
+  );
   const { candidate_id } = await call(LINKS.submit, z.object({ candidate_id: z.string() }), {
     challenge_id,
     agent_id: candidate.agent,

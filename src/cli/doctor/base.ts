@@ -20,13 +20,17 @@ function describeChecks(checks: ProjectChecks): Finding {
 
 function describeFiles(files: FileStanding[], { tree, config }: Base): Finding[] {
   if (config.files.length === 0) {
-    return [warning('No file is open to agents; `sluice check` needs none.', `List some under \`files\` in ${CONFIG_FILE}.`)];
+    return [
+      warning('No file is open to agents; `sluice check` needs none.', `List some under \`files\` in ${CONFIG_FILE}.`),
+    ];
   }
   const findings = [
     ...files.map((file) =>
       file.status === 'withheld'
         ? warning(`${file.path} is withheld: ${reasonOf(file)}.`)
-        : ok(`${file.path}${file.status === 'qualified' && file.tests.length > 0 ? `, needed by ${plural(file.tests.length, 'test')}` : ''}`),
+        : ok(
+            `${file.path}${file.status === 'qualified' && file.tests.length > 0 ? `, needed by ${plural(file.tests.length, 'test')}` : ''}`,
+          ),
     ),
     ...unmatchedEntries(tree, config).map((path) => warning(`${path} names no file of the base.`, 'Correct the path.')),
   ];

@@ -22,7 +22,8 @@ const alreadyThere = (where: string) =>
   });
 
 async function baseWithoutConfig(repo: Repository, options: BaseOptions): Promise<BaseBranch> {
-  if (repo.bare) throw new SluiceError('A bare repository has no work tree to write to.', { mend: 'Run init in a clone.' });
+  if (repo.bare)
+    throw new SluiceError('A bare repository has no work tree to write to.', { mend: 'Run init in a clone.' });
   if (await lstat(join(repo.root, CONFIG_FILE)).catch(() => undefined)) throw alreadyThere(`in ${repo.root}`);
   const branch = await findBase(repo, { base: options.base });
   if (branch.hasConfig) throw alreadyThere(`committed on ${branch.name}`);
@@ -45,7 +46,9 @@ async function initialise(context: Context, options: BaseOptions, progress: Prog
   const baseName = branch.ref?.replace(/^refs\/(heads|remotes(\/origin)?)\//, '');
   await writeFile(path, configText({ base: baseName, commands, qualified, untried }), { flag: 'wx' }).catch(
     (error: Error) => {
-      throw new SluiceError(`${CONFIG_FILE} could not be written: ${error.message}.`, { mend: 'Mend that, and run init again.' });
+      throw new SluiceError(`${CONFIG_FILE} could not be written: ${error.message}.`, {
+        mend: 'Mend that, and run init again.',
+      });
     },
   );
   return {
