@@ -6,7 +6,7 @@ const MAX_CHOICES = 8;
 const MAX_LENGTH = 300;
 const MAX_STEPS = 200;
 
-/** Every text that an expression can be, where the file alone decides it. */
+/** Every text that an expression can be, where the file alone decides it. Its own folder is `.`. */
 export function textsOf(expression: Node, scopes: Scopes): string[] | undefined {
   let steps = 0;
 
@@ -20,11 +20,15 @@ export function textsOf(expression: Node, scopes: Scopes): string[] | undefined 
     return texts;
   }
 
+  const isOwnFolder = (node?: Node) =>
+    node?.type === 'Identifier' && node.name === '__dirname' && !scopes.bindingOf(node);
+
   function evaluate(start: Node | null | undefined): string[] | undefined {
     if (!start || ++steps > MAX_STEPS) return undefined;
     const node = scopes.definitionOf(start);
     const choices = alternativesOf(node)?.map(evaluate);
     if (choices) return choices.every((texts) => texts !== undefined) ? choices.flat() : undefined;
+    if (isOwnFolder(node)) return ['.'];
     if (node.type === 'Literal') return [String(node.value)];
     if (node.type === 'BinaryExpression' && node.operator === '+') return join([node.left, node.right].map(evaluate));
     if (node.type === 'TemplateLiteral') {
@@ -36,6 +40,9 @@ export function textsOf(expression: Node, scopes: Scopes): string[] | undefined 
     if (node.type === 'MemberExpression' && dottedName(node)?.startsWith('Symbol.')) return [`[${dottedName(node)}]`];
     if (node.type !== 'CallExpression') return undefined;
     if (/^Symbol(\.for)?$/.test(dottedName(node.callee) ?? '')) return ['[Symbol()]'];
+    if (isOwnFolder(node.arguments[0]) && /^(path\.)?(join|resolve)$/.test(dottedName(node.callee) ?? '')) {
+      return join(node.arguments.map(evaluate), '/');
+    }
     if (node.callee.type !== 'MemberExpression' || node.callee.computed) return undefined;
     const object = scopes.definitionOf(node.callee.object);
     const method = node.callee.property.name;

@@ -33,7 +33,9 @@ export function patternAround(node: Node): Node {
     return parent.value === node && parent.parent?.type === 'ObjectPattern' ? patternAround(parent.parent) : node;
   }
   if (parent?.type === 'AssignmentPattern') return parent.left === node ? patternAround(parent) : node;
-  return parent && /^(ArrayPattern|RestElement|TSParameterProperty)$/.test(parent.type) ? patternAround(parent) : node;
+  return parent && /^(ArrayPattern|ObjectPattern|RestElement|TSParameterProperty)$/.test(parent.type)
+    ? patternAround(parent)
+    : node;
 }
 
 export function isAssigned(node: Node): boolean {

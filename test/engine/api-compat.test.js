@@ -77,6 +77,12 @@ const javascript = [
   ['module.exports = f; module.exports.g = 1; function f() {}', 'module.exports = f; function f() {}', 'removed g'],
   ['exports.f = 1;', 'exports.f = 1; module.exports = {};', 'removed f'],
   ['function A() {} A.prototype.b = () => {}; exports.A = A;', 'function A() {} exports.A = A;', 'removed A#b'],
+  [
+    'module.exports = () => {};',
+    'export default () => {};',
+    expect.stringMatching(/^kind_changed can no longer be called/),
+  ],
+  ['export const { a, ...b } = c;', 'export const { a } = c;', 'removed b'],
   [umd('a, b'), umd('a'), 'removed b'],
   [F, 'export function f(a) {\n  // ... existing code ...\n}', 'elided_body undefined'],
 ];

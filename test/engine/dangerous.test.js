@@ -107,6 +107,8 @@ const ADDED = {
 };
 
 const HARMLESS = [
+  '({ a, ...props }, [b, ...fetch], ...process) => { props.c = 1; fetch.at(0); f(process); }',
+  "require(__dirname + '/pure.js'); require(path.join(__dirname, '..', 'src', 'pure'))",
   '// eval(process.env)\nconst a = \'require("fs")\'; /a/.exec(a)',
   'function f(process, fetch, require, eval) { process.exit(); fetch(); require(a); eval(); }',
   'f(); function f() { process(1); } function process() {}',

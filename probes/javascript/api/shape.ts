@@ -1,3 +1,4 @@
+import type { Span } from 'oxc-parser';
 import type { ApiItem, Forward, Position, Signature } from '../../../src/engine/languages/analysis.ts';
 
 /** An `ApiItem` while the file is read: statements add to it, and it may hold itself. */
@@ -21,6 +22,11 @@ export interface Member {
 
 export function newShape(kind: Shape['kind'], offset: number, more?: Partial<Shape>): Shape {
   return { kind, offset, signatures: [], members: new Map(), parents: [], ...more };
+}
+
+/** A value that the file does not show, named by the text that stands for it. */
+export function unknownShape(text: string, { start, end }: Span): Shape {
+  return newShape('unknown', start, { unseen: text.slice(start, Math.min(end, start + 80)) });
 }
 
 export function instanceOf(shape: Shape): Shape {

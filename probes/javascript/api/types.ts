@@ -3,7 +3,7 @@ import type { Signature } from '../../../src/engine/languages/analysis.ts';
 import { keysOf } from '../constants.ts';
 import type { ParsedFile } from '../parse.ts';
 import { nameOf } from '../tree.ts';
-import { instanceOf, newShape, type Shape } from './shape.ts';
+import { instanceOf, newShape, type Shape, unknownShape } from './shape.ts';
 import type { Callable } from './signatures.ts';
 
 /** The interfaces and aliases of a file, by name. */
@@ -22,8 +22,7 @@ export function typeReader(
   signatureOf: (node: Callable & Node) => Signature,
 ) {
   const named = new Map<Node, Shape>();
-  const unknown = ({ start, end }: Node) =>
-    newShape('unknown', start, { unseen: file.text.slice(start, Math.min(end, start + 80)) });
+  const unknown = (node: Node) => unknownShape(file.text, node);
 
   function addMembers(shape: Shape, members: TSSignature[]): Shape {
     for (const member of members) {

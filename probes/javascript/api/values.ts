@@ -4,7 +4,7 @@ import type { ParsedFile } from '../parse.ts';
 import { type Binding, valueWritten } from '../scopes.ts';
 import { dottedName, isFunction, nameOf, unwrap } from '../tree.ts';
 import { fillClass } from './classes.ts';
-import { instanceOf, lineageOf, newShape, type Shape } from './shape.ts';
+import { instanceOf, lineageOf, newShape, type Shape, unknownShape } from './shape.ts';
 import { signatureReader } from './signatures.ts';
 import { typeDeclarations, typeReader } from './types.ts';
 
@@ -26,8 +26,7 @@ export function valueReader(file: ParsedFile, fillNamespace: (shape: Shape, stat
   const commonJs = { module: newShape('value', 0), exports: newShape('value', 0) };
   commonJs.module.members.set('exports', { shape: commonJs.exports });
 
-  const unknown = ({ start, end }: Node) =>
-    newShape('unknown', start, { unseen: file.text.slice(start, Math.min(end, start + 80)) });
+  const unknown = (node: Node) => unknownShape(file.text, node);
 
   function imported(source: Node | undefined, at: Node, name?: string): Shape {
     const [specifier, other] = (source && textsOf(source, scopes)) ?? [];
@@ -106,7 +105,7 @@ export function valueReader(file: ParsedFile, fillNamespace: (shape: Shape, stat
     const [first, ...others] = node.arguments;
     const name = dottedName(node.callee);
     if (name === 'require') return imported(first, node);
-    if (first && name === 'Object.create')
+    if (first && name === 'Object.create' && others.length === 0)
       return newShape('value', node.start, { parents: first.type === 'Literal' ? [] : [shapeOf(first)] });
     if (first && /^Object\.(freeze|seal|assign)$/.test(name ?? '')) {
       const shape = shapeOf(first);

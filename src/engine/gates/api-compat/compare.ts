@@ -85,7 +85,9 @@ export async function findBreaks(
     compared.add(now.item);
 
     const changedKind = kindMismatch(before.item, after.item);
-    if (changedKind) return add(name, changedKind, now);
+    const says = 'can no longer be called as a whole, so code that loads it and calls it breaks';
+    const wasCallable = !name && before.item.signatures;
+    if (changedKind) return add(name, wasCallable ? { ...changedKind, says } : changedKind, now);
     add(name, compareSignatures(before.item.signatures ?? [], after.item.signatures ?? [], namesArePublic), now);
     await compareMembers(name, separator, before, after, depth);
     const { instance } = before.item;

@@ -41,8 +41,7 @@ async function usesOfBaseTests({ file, language }: InspectedSource, tree: Tree, 
 /** The capabilities of a changed file that its incumbent lacks. */
 export async function addedUses(source: InspectedSource, after: Parsed, tree: Tree, sides: BothSides): Promise<Use[]> {
   const { path } = source.file;
-  const imports = source.before?.status === 'parsed' ? source.before.imports : [];
-  const held = source.before?.status === 'parsed' ? source.before.capabilities : [];
+  const { imports = [], capabilities: held = [] } = source.before?.status === 'parsed' ? source.before : {};
   const newImports = after.imports.filter(({ specifier }) => !imports.some((each) => each.specifier === specifier));
   const undeclared = await undeclaredImports(path, newImports, sides.after);
   const heldUndeclared = undeclared.length > 0 ? await undeclaredImports(path, imports, sides.before) : [];
