@@ -10,6 +10,7 @@ import { SluiceError } from '../support/errors.ts';
 import { repeat } from '../support/repeat.ts';
 import type { App } from './app.ts';
 import { createLog, logEvents, logNotice } from './log.ts';
+import { finishPromotions } from './promotions.ts';
 import { startWorker } from './worker.ts';
 
 /** Requests read the base themselves; this is for when none comes. */
@@ -45,6 +46,7 @@ export async function startServer(app: App, options: ServerOptions): Promise<Run
   const http = await listen(await createApi(lane, { host, log }), { port, host });
 
   const onError = (error: unknown) => log.error({ err: error }, 'Background work failed.');
+  finishPromotions(app).catch(onError);
   const followBase = async () => {
     const edition = await tendChallenges(lane, catalogue.refresh);
     edition?.warm().catch(onError);

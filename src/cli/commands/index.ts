@@ -1,10 +1,15 @@
 import type { Command } from 'commander';
 import { agentsCommand } from './agents.ts';
+import { approveCommand } from './approve.ts';
 import { checkCommand } from './check.ts';
+import { declineCommand } from './decline.ts';
 import { demoCommand } from './demo.ts';
 import { doctorCommand } from './doctor.ts';
 import { initCommand } from './init.ts';
+import { queueCommand } from './queue.ts';
+import { rollbackCommand } from './rollback.ts';
 import { serveCommand } from './serve.ts';
+import { showCommand } from './show.ts';
 import { switchCommand } from './switch.ts';
 
 /** In the order of `sluice --help`. */
@@ -14,6 +19,11 @@ export const COMMANDS: Command[] = [
   checkCommand,
   demoCommand,
   serveCommand,
+  queueCommand,
+  showCommand,
+  approveCommand,
+  declineCommand,
+  rollbackCommand,
   agentsCommand,
   switchCommand,
 ];

@@ -1,0 +1,10 @@
+import { type CommonOptions, defineCommand } from '../command.ts';
+
+export const rollbackCommand = defineCommand('rollback', {
+  summary: 'Undo a promoted change with a revert commit.',
+  examples: ['sluice rollback cand_3f9a'],
+})
+  .argument('<id>', "a candidate's or promotion's id, or the start of one")
+  .action(async (id: string, options: CommonOptions) =>
+    (await import('../decisions/decide.ts')).runRollback(id, options),
+  );

@@ -1,0 +1,50 @@
+import { findCandidateId, readEntry } from '../../open-lane/decisions/entry.ts';
+import { type Details, detailsOf } from '../../open-lane/decisions/view.ts';
+import { recordAudit } from '../../store/audit.ts';
+import { printable } from '../../support/text.ts';
+import { administer } from '../administer.ts';
+import type { CommonOptions } from '../command.ts';
+import { mendLines, paragraph, sections, wrap } from '../layout.ts';
+import { type Look, printResult } from '../output.ts';
+import { renderReport } from '../report/text.ts';
+import { nextCommands, standing, whatItIs } from './wording.ts';
+
+export async function runShow(id: string, options: CommonOptions): Promise<void> {
+  const entry = await administer(options, async ({ store }, actor) => {
+    const subject = await findCandidateId(store, id);
+    await store.transaction((trx) => recordAudit(trx, { actor, action: 'show', subject }));
+    return detailsOf(await readEntry(store, subject));
+  });
+  printResult(options, entry, (look) => showText(entry, look));
+}
+
+function showText(entry: Details, look: Look): string {
+  const { explanation, diff, report, verification, reason } = entry;
+  const part = (heading: string, lines: string[]) => (lines.length > 0 ? [look.bold(heading), ...lines] : []);
+  return sections(
+    [
+      `${look.bold(entry.candidate_id)}  ${standing(entry, look)}`,
+      ...paragraph(whatItIs(entry), look),
+      look.dim([`sent ${entry.submitted_at}`, entry.challenge_id, entry.promotion_id].filter(Boolean).join(' · ')),
+      ...(reason ? paragraph(reason, look) : []),
+    ],
+    part("Its author's explanation", explanation?.trim() ? explanationLines(explanation, look) : []),
+    part('Diff', diff ? diffLines(diff, look) : []),
+    part('When it was submitted', report ? [renderReport(report, look)] : []),
+    part('When it was approved', verification ? [renderReport(verification, look)] : []),
+    nextCommands(entry).flatMap((command) => mendLines(command, look, 0)),
+  );
+}
+
+/** Behind a bar, so that an agent's words cannot pass for Sluice's. */
+function explanationLines(explanation: string, look: Look): string[] {
+  const lines = explanation.trim().split(/\r?\n/);
+  return lines.flatMap((line) => wrap(line, look, 4)).map((line) => `  ${look.dim('│')} ${line}`.trimEnd());
+}
+
+/** Nothing is cut: what is approved must be what was seen. */
+function diffLines(diff: string, look: Look): string[] {
+  const paints: Record<string, (text: string) => string> = { '+': look.green, '-': look.red, '@': look.cyan };
+  const lines = printable(diff).trimEnd().split('\n');
+  return lines.map((line) => `  ${paints[line.charAt(0)]?.(line) ?? line}`);
+}

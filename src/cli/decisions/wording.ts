@@ -1,0 +1,44 @@
+import type { Summary } from '../../open-lane/decisions/view.ts';
+import { oneLine } from '../../support/text.ts';
+import type { Look } from '../output.ts';
+
+export const shortCommit = (commit: string | null): string => commit?.slice(0, 7) ?? '';
+
+/** "refactor of src/slug.js by atlas (model)" */
+export function whatItIs({ task_type, path, agent_id, model }: Summary): string {
+  return oneLine(`${task_type} of ${path} by ${agent_id}${model ? ` (${oneLine(model, 60)})` : ''}`);
+}
+
+/** Where it stands, in a few words. */
+export function standing(entry: Summary, look: Look): string {
+  const { status, candidate_status, verdict, commit, reason } = entry;
+  const base = oneLine(entry.base ?? 'the base');
+  if (entry.rolling_back) return look.yellow('rollback not finished');
+  if (candidate_status === 'out') return status === 'declined' ? 'declined' : 'out';
+  switch (status) {
+    case 'quarantined':
+    case 'validating':
+      return 'not judged yet';
+    case 'rejected':
+      return look.red('rejected');
+    case 'verifying':
+    case 'deploying':
+      return look.yellow('approval running or interrupted');
+    case 'ci_failed':
+      return look.red('failed when verified');
+    case 'promoted':
+      return look.green(`on ${base} as ${shortCommit(commit)}`);
+    case 'rolled_back':
+      return commit ? `rolled back by ${shortCommit(commit)}` : 'rolled back';
+    default:
+      if (reason) return look.yellow('approval stopped');
+      return verdict === 'inconclusive' ? look.yellow('inconclusive') : look.green('passed');
+  }
+}
+
+/** The commands that apply now. */
+export function nextCommands({ candidate_id, candidate_status }: Summary): string[] {
+  if (candidate_status === 'promoted') return [`sluice rollback ${candidate_id}`];
+  if (candidate_status !== 'validated' && candidate_status !== 'selected') return [];
+  return [`sluice approve ${candidate_id}`, `sluice decline ${candidate_id} --reason "…"`];
+}

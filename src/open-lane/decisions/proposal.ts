@@ -1,0 +1,29 @@
+import type { Report } from '../../engine/report.ts';
+import { evidenceOf, type Proposal } from '../../release/proposal.ts';
+import type { Repository } from '../../repo/repository.ts';
+import { readTree } from '../../repo/tree.ts';
+import type { Candidate } from '../../store/tables/candidates.ts';
+import { SluiceError } from '../../support/errors.ts';
+import { changeOf } from '../candidates/change.ts';
+import type { Entry } from './entry.ts';
+
+export const reportOf = ({ report }: Pick<Candidate, 'report'>): Report | undefined =>
+  report === null ? undefined : JSON.parse(report);
+
+/** The change that the gates judged, on the commit that they judged it on. */
+export async function proposalFor(repo: Repository, { candidate, challenge, model }: Entry): Promise<Proposal> {
+  const report = reportOf(candidate);
+  if (!report) throw new SluiceError(`${candidate.id} has no report.`);
+  const { path, task_type } = challenge;
+  const change = await changeOf(await readTree(repo, report.base_commit), challenge, candidate);
+  return {
+    subjectId: candidate.id,
+    change,
+    branch: `contrib/${challenge.file_id}/${challenge.id}`,
+    title: `${task_type.charAt(0).toUpperCase()}${task_type.slice(1)} ${path}`,
+    explanation: candidate.explanation ?? '',
+    author: candidate.agent_id,
+    model,
+    evidence: evidenceOf(report),
+  };
+}

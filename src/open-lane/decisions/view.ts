@@ -1,0 +1,47 @@
+import { commitOf } from '../../release/promotions.ts';
+import { verificationOf } from '../../release/proposal.ts';
+import { isRollingBack } from '../../release/states.ts';
+import type { Entry } from './entry.ts';
+import { reportOf } from './proposal.ts';
+
+/** An entry in brief, for a maintainer. `status` is the promotion's once there is one, and the candidate's before. */
+export function summaryOf({ candidate, challenge, model, promotion }: Entry) {
+  const report = reportOf(candidate);
+  const isOut = candidate.status === 'out';
+  return {
+    promotion_id: promotion?.id ?? null,
+    status: promotion?.status ?? candidate.status,
+    commit: promotion ? commitOf(promotion) : null,
+    reason: isOut || !promotion ? candidate.reason : promotion.reason,
+    origin: (!isOut && promotion?.origin) || null,
+    base: promotion?.base_ref?.replace('refs/heads/', '') ?? null,
+    promoted_commit: promotion?.promoted_commit ?? null,
+    rolling_back: promotion !== undefined && isRollingBack(promotion),
+    decided_by: promotion?.decided_by ?? null,
+    candidate_id: candidate.id,
+    candidate_status: candidate.status,
+    challenge_id: challenge.id,
+    task_type: challenge.task_type,
+    path: challenge.path,
+    agent_id: candidate.agent_id,
+    model,
+    submitted_at: candidate.created_at,
+    verdict: report?.verdict ?? null,
+    summary: report?.summary ?? null,
+  };
+}
+
+/** All of an entry. Only masked text: never the file as it was sent. */
+export function detailsOf(entry: Entry) {
+  const { candidate, promotion } = entry;
+  return {
+    ...summaryOf(entry),
+    explanation: candidate.explanation,
+    diff: candidate.diff,
+    report: reportOf(candidate) ?? null,
+    verification: (promotion && verificationOf(promotion)) ?? null,
+  };
+}
+
+export type Summary = ReturnType<typeof summaryOf>;
+export type Details = ReturnType<typeof detailsOf>;
