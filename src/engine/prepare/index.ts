@@ -4,9 +4,10 @@ import type { Repository } from '../../repo/repository.ts';
 import type { Tree } from '../../repo/tree.ts';
 import { type Mount, type Sandbox, SYSTEM_PATH } from '../../sandbox/sandbox.ts';
 import { keyOf } from '../../support/digest.ts';
+import { oncePerKey } from '../../support/once.ts';
 import type { Cache } from '../base/cache.ts';
-import { toolchain } from '../languages/javascript/toolchain/index.ts';
-import { TOOLS_PATH, type Variables } from '../languages/toolchain.ts';
+import { toolchainsOf } from '../base/commands.ts';
+import { type Installation, TOOLS_PATH, type Variables } from '../languages/toolchain.ts';
 import type { Progress } from '../progress.ts';
 import { accessFor } from './access.ts';
 import { cloneBase, removeTracked } from './clone.ts';
@@ -33,28 +34,22 @@ interface Preparation {
   progress?: Progress;
 }
 
-export async function prepare({
-  repo,
-  tree,
-  command,
-  config,
-  sandbox,
-  cache,
-  fresh,
-  progress,
-}: Preparation): Promise<Prepared> {
-  const toolchains = [toolchain].filter((each) => each.appliesTo(tree));
-  const runtimes = await Promise.all(toolchains.map((each) => each.runtime(tree)));
-  const ids = runtimes.map(({ id }) => id);
-  const mounts = runtimes.flatMap((runtime) => runtime.mounts);
-  const PATH = [...new Set([...runtimes.map(({ path }) => path), SYSTEM_PATH].join(':').split(':'))].join(':');
-  const env: Variables = Object.assign({ PATH }, ...runtimes.map((runtime) => runtime.env));
-  if (command === undefined) return { key: keyOf(ids), layers: [], mounts, env };
+interface Plan extends Pick<Prepared, 'mounts' | 'env'> {
+  id: string;
+  installations: Installation[];
+}
 
-  const installations = await Promise.all(toolchains.map((each) => each.installation(command, tree)));
-  // With no toolchain to say what the command reads, it may read anything.
-  const inputs = installations.length > 0 ? installations.map((each) => each.inputs) : tree.commit;
-  const key = keyOf(command, ids, config.prepare_env, inputs);
+/** Every run asks for what was prepared, and the answer starts with reading each manifest and lockfile. */
+const plans = new WeakMap<Tree, ReturnType<typeof oncePerKey<Plan>>>();
+
+export async function prepare(preparation: Preparation): Promise<Prepared> {
+  const { repo, tree, command, config, sandbox, cache, fresh, progress } = preparation;
+  const planOnce = plans.get(tree) ?? oncePerKey<Plan>();
+  plans.set(tree, planOnce);
+  const { id, installations, mounts, env } = await planOnce(command ?? '', () => planFor(tree, command));
+  if (command === undefined) return { key: id, layers: [], mounts, env };
+
+  const key = keyOf(id, config.prepare_env);
   if (fresh) await cache.forget('prepared', key);
 
   const result = await cache.folder('prepared', key, async (folder) => {
@@ -73,5 +68,24 @@ export async function prepare({
     layers: [join(result, 'tree')],
     mounts: [...mounts, { source: join(result, 'tools'), target: TOOLS_PATH }],
     env,
+  };
+}
+
+async function planFor(tree: Tree, command: string | undefined): Promise<Plan> {
+  const toolchains = toolchainsOf(tree);
+  const runtimes = await Promise.all(toolchains.map((each) => each.runtime(tree)));
+  const installations = command ? await Promise.all(toolchains.map((each) => each.installation(command, tree))) : [];
+  // With no toolchain to say what a command reads, it may read anything.
+  const inputs = command && toolchains.length === 0 ? tree.commit : installations.map((each) => each.inputs);
+  const PATH = [...new Set([...runtimes.map(({ path }) => path), SYSTEM_PATH].join(':').split(':'))].join(':');
+  return {
+    id: keyOf(
+      command,
+      runtimes.map(({ id }) => id),
+      inputs,
+    ),
+    installations,
+    mounts: runtimes.flatMap(({ mounts }) => mounts),
+    env: Object.assign({ PATH }, ...runtimes.map(({ env }) => env)),
   };
 }

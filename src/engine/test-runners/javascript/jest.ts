@@ -1,6 +1,6 @@
 import { readJestJson } from '../formats/jest-json.ts';
 import { REPORT_PATH } from '../test-runner.ts';
-import { type Runner, workersUpTo } from './runner.ts';
+import { type Runner, without, workersUpTo } from './runner.ts';
 
 /** A share of the cores is no cap. */
 const SETS_WORKERS = /run-?in-?band|(^| )-i( |$)|(max-?workers|(^| )-w)["']?[ =:]+["']?\d+\b(?!%)/i;
@@ -18,13 +18,7 @@ export const jest: Runner = {
     const capped = !says(SETS_WORKERS);
     return {
       args: [
-        ...(capped
-          ? args
-              .join('\0')
-              .replace(/(^|\0)(--max-?workers|-w)[=\0]\d+%/gi, '')
-              .split('\0')
-              .filter(Boolean)
-          : args),
+        ...(capped ? without(args, { withValue: /^(-w|--max-?workers)$/i }) : args),
         ...['--ci', '--json', `--outputFile=${REPORT_PATH}`, '--reporters=default', '--coverage=false'],
         ...['--bail=0', '--watchAll=false', '--watchman=false'],
         ...(capped ? [`--maxWorkers=${workersUpTo(2)}`] : []),

@@ -23,7 +23,11 @@ export const mocha: Runner = {
   read({ report, code, output }) {
     if (report || code === 0) return readCaseLines('Mocha', report);
     // Mocha loads every file before it starts a reporter.
-    const failure = caseFrom({ titles: ['(loading the tests)'], status: 'failed', error: output.slice(-8000) });
+    const failure = caseFrom({
+      titles: ['(Mocha ended without a report)'],
+      status: 'failed',
+      error: output.slice(-8000),
+    });
     return { status: 'read', format: 'Mocha', cases: [failure] };
   },
 };

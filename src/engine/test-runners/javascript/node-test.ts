@@ -1,7 +1,7 @@
 import { PROBES_PATH } from '../../../sandbox/sandbox.ts';
 import { readCaseLines } from '../formats/case-lines.ts';
 import { REPORT_PATH } from '../test-runner.ts';
-import { type Runner, workersUpTo } from './runner.ts';
+import { NODE_MAJOR, type Runner, workersUpTo } from './runner.ts';
 
 export const nodeTest: Runner = {
   name: 'node:test',
@@ -16,8 +16,16 @@ export const nodeTest: Runner = {
       ...['--test-reporter=spec', '--test-reporter-destination=stdout'],
       ...[`--test-reporter=${PROBES_PATH}/node-test-reporter.cjs`, `--test-reporter-destination=${REPORT_PATH}`],
       ...(says(/--test-concurrency/) ? [] : [`--test-concurrency=${workersUpTo(4)}`]),
-      ...args,
+      ...(NODE_MAJOR < 21 ? withGlobsExpanded(args) : args),
     ],
   }),
   read: ({ report }) => readCaseLines('node:test', report),
 };
+
+/** Node.js 20 takes no globs, and `sh` expands neither a quoted one, `**` nor braces. */
+function withGlobsExpanded(args: string[]): string[] {
+  const isGlob = (word: string) => /^(?!-).*[/.]/.test(word) && /^["'].*\*|\*\*|(?<!\$)\{/.test(word);
+  const globs = args.filter(isGlob);
+  if (globs.length === 0) return args;
+  return [...args.filter((word) => !isGlob(word)), `$(node ${PROBES_PATH}/test-files.cjs ${globs.join(' ')})`];
+}

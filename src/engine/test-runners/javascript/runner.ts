@@ -22,18 +22,20 @@ export interface Runner {
   read(run: FinishedRun): TestReport;
 }
 
+export const NODE_MAJOR = Number.parseInt(process.versions.node, 10);
+
 /** Runners start a worker for each core, and a run's memory is the same on every machine. */
 export const workersUpTo = (cap: number): number => Math.max(1, Math.min(cap, availableParallelism() - 1));
 
 /** A switch may be followed by the word `true`, `false` or a number, which then belongs to it. */
-export function withoutDropped(args: string[], { dropped }: Runner): string[] {
+export function without(args: string[], dropped: Partial<Runner['dropped']>): string[] {
   const kept: string[] = [];
   for (let index = 0; index < args.length; index++) {
     const word = args[index] ?? '';
     const [option = '', value] = word.split('=');
     const next = value === undefined ? (args[index + 1] ?? '-') : '-';
-    if (dropped.withValue.test(option)) index += next.startsWith('-') ? 0 : 1;
-    else if (dropped.switches.test(option)) index += /^(true|false|\d+)$/.test(next) ? 1 : 0;
+    if (dropped.withValue?.test(option)) index += next.startsWith('-') ? 0 : 1;
+    else if (dropped.switches?.test(option)) index += /^(true|false|\d+)$/.test(next) ? 1 : 0;
     else if (word !== '--') kept.push(word);
   }
   return kept;

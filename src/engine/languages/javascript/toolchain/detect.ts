@@ -1,13 +1,14 @@
 import { posix } from 'node:path';
 import { shellWord } from '../../../../support/text.ts';
 import type { DetectedCommands } from '../../toolchain.ts';
+import { testFilesOf } from './implied-test.ts';
 import { contextOf } from './invocation.ts';
 import { managerOf } from './manager.ts';
-import { type Project, SOURCE_FILE } from './project.ts';
+import type { Project } from './project.ts';
 import { splitCommands } from './shell.ts';
 import { isBuildScript, kindOf, needsNetwork, watches } from './step-kinds.ts';
 import { type Step, stepsOf, stepsOfScript, textOf } from './steps.ts';
-import { planTests, TEST_FILE, type TestPlan } from './test-plan.ts';
+import { planTests, type TestPlan } from './test-plan.ts';
 
 export const INSTALL_SCRIPTS = ['install', 'postinstall', 'preinstall', 'prepublish', 'prepare'];
 
@@ -40,21 +41,24 @@ export async function detect(project: Project): Promise<DetectedCommands> {
   };
 }
 
-function commandFor(steps: Step[], manager: string): string | undefined {
+function commandFor(steps: (Step & { text?: string })[], manager: string): string | undefined {
   const commands = steps.map((step) => {
-    const script = step.via.find(isBuildScript)?.replace(/^(pre|post)(?=build|compile)/, '');
-    return script ? `${manager} run ${shellWord(script)}` : textOf(step);
+    // Only a package script has npm's variables.
+    const script = step.via.find(isBuildScript) ?? (textOf(step).includes('$npm_') ? step.via.at(-1) : undefined);
+    if (!script) return step.text ?? textOf(step);
+    return `${manager} run ${shellWord(script.replace(/^(pre|post)(?=build|compile)/, ''))}`;
   });
   return commands.filter((command, index) => command !== commands[index - 1]).join(' && ') || undefined;
 }
 
 /** Whether a test imports a folder that only a build makes, by its path or as the package's entry. */
-async function testsLoadBuild({ tree, paths, manifest }: Project): Promise<boolean> {
+async function testsLoadBuild(project: Project): Promise<boolean> {
+  const { tree, paths, manifest } = project;
   const isBuilt = (path: string) => {
     const [folder = ''] = posix.normalize(path).split('/');
     return /^(dist|lib|build|out|cjs|esm)$/.test(folder) && !paths.some((each) => each.startsWith(`${folder}/`));
   };
-  for (const path of paths.filter((each) => SOURCE_FILE.test(each) && TEST_FILE.test(each)).slice(0, 30)) {
+  for (const path of testFilesOf(project).slice(0, 30)) {
     const imports = ((await tree.readText(path)) ?? '').matchAll(/(?:from|require\(|import\() *["'](\.[^"'\n]*)["']/g);
     for (const [, specifier = ''] of imports) {
       const target = posix.join(posix.dirname(path), specifier);
@@ -67,6 +71,7 @@ async function testsLoadBuild({ tree, paths, manifest }: Project): Promise<boole
 async function hasThresholds({ invocation }: TestPlan, project: Project): Promise<boolean> {
   if (!invocation) return false;
   const { words, coverage } = invocation.step;
+  if (invocation.runner.name === 'tap') return !/--(no-|disable-)(check-)?cov/.test(words.join(' '));
   const { says } = await contextOf(invocation, project);
   const command = [...coverage, ...words].join(' ');
   const measures =

@@ -2,10 +2,11 @@ import { nodeRuntime } from '../../../../sandbox/node-runtime.ts';
 import { probeMount } from '../../../../sandbox/probe.ts';
 import { TREE_PATH } from '../../../../sandbox/sandbox.ts';
 import { TOOLS_PATH, type Toolchain } from '../../toolchain.ts';
+import { SOURCE_FILE } from '../imports.ts';
 import { detect } from './detect.ts';
 import { installation } from './installation.ts';
 import { managerOf } from './manager.ts';
-import { readProject, SOURCE_FILE } from './project.ts';
+import { readProject } from './project.ts';
 import { testCommand } from './test-command.ts';
 
 export const toolchain: Toolchain = {
@@ -17,7 +18,7 @@ export const toolchain: Toolchain = {
     const { id, mounts, path } = nodeRuntime();
     return {
       id,
-      mounts: [...mounts, ...['node-test-reporter', 'mocha-reporter'].map(probeMount)],
+      mounts: [...mounts, ...['node-test-reporter', 'mocha-reporter', 'test-files'].map(probeMount)],
       path: `${TREE_PATH}/node_modules/.bin:${TOOLS_PATH}/node_modules/.bin:${path}`,
       env: {
         // Without a network, npx would otherwise keep trying for a minute.

@@ -46,6 +46,10 @@ const FAILURES: [RegExp, ReturnType<Installation['diagnose']>][] = [
     /\b(ENOTFOUND|EAI_AGAIN|ECONNREFUSED|ETIMEDOUT)\b/,
     { mend: 'Check that this machine reaches the host that the output names.' },
   ],
+  [
+    /\b(E404|FETCH_404|ETARGET)\b/,
+    { mend: 'Check that your registry has the package that the output names, and that you may read it.' },
+  ],
   [/\bgyp ERR!/, { mend: 'Install python3, make and a C++ compiler, or add --ignore-scripts to `prepare`.' }],
 ];
 

@@ -1,5 +1,6 @@
+import { posix } from 'node:path';
 import { RUNNERS } from '../../../test-runners/javascript/index.ts';
-import { type Runner, type RunnerContext, withoutDropped } from '../../../test-runners/javascript/runner.ts';
+import { type Runner, type RunnerContext, without } from '../../../test-runners/javascript/runner.ts';
 import type { Project } from './project.ts';
 import { programOf, unquoted } from './shell.ts';
 import type { Step } from './steps.ts';
@@ -26,7 +27,7 @@ export async function invocationIn(step: Step, project: Project): Promise<Invoca
     launcher: words
       .slice(0, end)
       .map((word) => (runner === RUNNERS.vitest && /^(watch|dev)$/.test(word) ? 'run' : word)),
-    args: withoutDropped(words.slice(end), runner),
+    args: without(words.slice(end), runner.dropped),
   });
   for (const [index, program] of programs.slice(0, LAUNCHER.test(programs[0] ?? '') ? undefined : 1).entries()) {
     if (TAKES_A_MODULE.test(words[index - 1] ?? '')) continue;
@@ -46,9 +47,10 @@ export async function invocationIn(step: Step, project: Project): Promise<Invoca
 }
 
 async function usesNodeTest(args: string[], { tree }: Project): Promise<boolean> {
-  const text = await tree.readText(unquoted(args.at(-1)).replace(/^\.\//, ''));
+  const path = posix.normalize(unquoted(args.at(-1)));
+  const text = (await tree.readText(path)) ?? (await tree.readText(`${path}.js`));
   // A script that calls `run` reports for itself.
-  return text !== undefined && /["']node:test["']/.test(text) && !/\brun\(/.test(text);
+  return text !== undefined && /["']node:test["']/.test(text) && !/(?<![.\w])run\(\{/.test(text);
 }
 
 /** nyc may be what loads a project's compiler. It then stays, with nothing to measure. */

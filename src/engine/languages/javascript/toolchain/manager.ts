@@ -1,3 +1,4 @@
+import { NODE_MAJOR } from '../../../test-runners/javascript/runner.ts';
 import type { Project } from './project.ts';
 
 export interface Manager {
@@ -19,8 +20,6 @@ const PNPM_FOR_LOCKFILE: Record<string, string> = {
   '6.0': '8',
   '6.1': '8',
 };
-
-export const NODE_MAJOR = Number.parseInt(process.versions.node, 10);
 
 const isLocked = (name: Manager['name'], { tree }: Project) => LOCKFILES[name].some((path) => tree.entries.has(path));
 

@@ -22,7 +22,7 @@ const manifestSchema = z.looseObject({
   peerDependencies: strings,
 });
 
-export type Manifest = z.output<typeof manifestSchema>;
+type Manifest = z.output<typeof manifestSchema>;
 
 export interface Project {
   tree: Tree;
@@ -34,8 +34,6 @@ export interface Project {
   /** The text of the files whose paths match, joined. */
   textOf(paths: RegExp): Promise<string>;
 }
-
-export const SOURCE_FILE = /\.[cm]?[jt]sx?$/;
 
 export async function readManifest(tree: Tree, path: string): Promise<Manifest> {
   try {

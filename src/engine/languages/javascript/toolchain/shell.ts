@@ -13,11 +13,10 @@ export interface ShellCommand {
 
 // shell-quote forgets how a word was quoted, and a runner must get its globs and `$(…)` exactly as they were written.
 const WORD = /(?:[^\s'"\\;&|<>()`$]|\\[\s\S]|'[^']*'|"(?:[^"\\]|\\[\s\S])*"|`[^`]*`|\$\((?:[^()]|\([^()]*\))*\)|\$)+/;
-const TOKEN = new RegExp(`#.*|&&|\\|\\||\\d?[<>]+&?|(${WORD.source})|[^ \\t\\r]`, 'g');
+const TOKEN = new RegExp(`#.*|\\\\\\n|&&|\\|\\||\\d?[<>]+&?|(${WORD.source})|[^ \\t\\r]`, 'g');
 const KEYWORD = /^(if|for|while|until|case|\{|!)$/;
 
-export function splitCommands(line: string): ShellCommand[] {
-  const script = line.replace(/\\\r?\n/g, ' ');
+export function splitCommands(script: string): ShellCommand[] {
   const commands: ShellCommand[] = [];
   let tokens: RegExpExecArray[] = [];
   let depth = 0;
@@ -35,7 +34,7 @@ export function splitCommands(line: string): ShellCommand[] {
     if (tokens.length === 0 && KEYWORD.test(text)) return [{ text: script, words: [], rest: script, joiner: '&&' }];
     if (text === '(' || text === ')') depth += text === '(' ? 1 : -1;
     if (depth === 0 && ['&&', ';', '\n'].includes(text)) finish(text === '&&' ? text : ';');
-    else if (!text.startsWith('#')) tokens.push(token);
+    else if (!text.startsWith('#') && text !== '\\\n') tokens.push(token);
   }
   finish('&&');
   return commands;

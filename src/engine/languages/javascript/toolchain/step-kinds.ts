@@ -21,7 +21,9 @@ export function kindOf(step: Step, emits: boolean): 'setting' | 'nothing' | 'bui
   if (/^(tsc|vue-tsc|tsgo)$/.test(program)) {
     const isPlain = !args.some((word) => /^(-[pb]|--(project|build|outDir))/.test(word));
     const onlyChecks =
-      args.includes('--noEmit') || (isPlain && !emits) || step.via.some((name) => CHECK_SCRIPT.test(name));
+      args.some((word) => /^--noEmit$|\.d\.ts$|\btyp(es|ings)\b/.test(word)) ||
+      (isPlain && !emits) ||
+      step.via.some((name) => CHECK_SCRIPT.test(name));
     return onlyChecks ? 'check' : 'build';
   }
   if (CHECKER.test(program) || needsNetwork(step) || step.via.some((name) => CHECK_SCRIPT.test(name))) return 'check';

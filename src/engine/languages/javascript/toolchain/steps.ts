@@ -25,6 +25,9 @@ const ELSEWHERE = /^(-[rwFC]|-ws|--(recursive|workspaces?|filter|prefix|cwd|dir)
 const COVERED =
   /^(_?mocha|ts-mocha|ava|tape?|jest|vitest|uvu|jasmine|node|tsx|ts-node|npm|npx|pnpm|yarn|cross-env|run-s)$/;
 
+/** A pipe into a program that only reformats TAP. */
+const FORMATTER = /^\| *(tap-[\w-]+|faucet|tnyan|colortape)( [^|&<>]*)?$/;
+
 export const textOf = ({ env, words, rest }: Step): string => [...env, ...words, rest].join(' ').trim();
 
 export function stepsOf(script: string, scripts: Scripts, caller: Caller = { env: [], via: [], coverage: [] }): Step[] {
@@ -41,14 +44,13 @@ export function stepsOfScript(name: string, scripts: Scripts, args: string[] = [
 }
 
 function expand({ words: written, rest, joiner }: ShellCommand, scripts: Scripts, caller: Caller): Step[] {
-  const step = unwrap({ ...caller, words: written, rest, joiner }, scripts);
+  const step = unwrap({ ...caller, words: written, rest: rest.replace(FORMATTER, ''), joiner }, scripts);
   const calls = step.via.length < MAX_SCRIPT_DEPTH ? scriptsCalledBy(step.words, scripts) : [];
-  // A pipe or an alternative applies to the script as a whole, unless it only shows the output.
   const canFollow = calls.length > 0 && calls.every(({ name }) => scripts.has(name) && !step.via.includes(name));
   if (!canFollow) return [step];
   const steps = calls.flatMap(({ name, args }) => stepsOfScript(name, scripts, args, step));
   const last = steps.pop();
-  return last ? [...steps, { ...last, rest: `${last.rest} ${rest}`.trim(), joiner }] : [];
+  return last ? [...steps, { ...last, rest: `${last.rest} ${step.rest}`.trim(), joiner }] : [];
 }
 
 function unwrap(step: Step, scripts: Scripts): Step {
@@ -103,6 +105,7 @@ function scriptsCalledBy(words: string[], scripts: Scripts): { name: string; arg
   const [given, ...args] = isRun ? others.slice(1) : others;
   const name = !isRun && /^(t|tst)$/.test(given ?? '') ? 'test' : unquoted(given);
   if (!isRun && (program === 'bun' || (program === 'npm' && name !== 'test'))) return [];
+  if (program === 'pnpm' && /^\/.+\/$/.test(name)) return scriptsWhere(scripts, (each) => matchesSelector(each, name));
   // npm keeps for itself the options that stand before `--`.
   const isForScript = (word: string) => program !== 'npm' || !word.startsWith('-') || !own.includes(word);
   return [{ name, args: args.filter((word) => word !== '--' && isForScript(word)) }];
@@ -112,5 +115,16 @@ function tasksMatching(task: string, scripts: Scripts): { name: string; args: st
   const [pattern = '', ...args] = task.replace(/^(npm|pnpm|yarn)(:| run | )/, '').split(' ');
   if (!pattern.includes('*')) return [{ name: pattern, args: args.filter((word) => word !== '--') }];
   const matches = picomatch(pattern.replaceAll(':', '/'));
-  return [...scripts.keys()].filter((name) => matches(name.replaceAll(':', '/'))).map((name) => ({ name, args: [] }));
+  return scriptsWhere(scripts, (name) => matches(name.replaceAll(':', '/')));
+}
+
+const scriptsWhere = (scripts: Scripts, test: (name: string) => boolean) =>
+  [...scripts.keys()].filter(test).map((name) => ({ name, args: [] }));
+
+function matchesSelector(name: string, selector: string): boolean {
+  try {
+    return new RegExp(selector.slice(1, -1)).test(name);
+  } catch {
+    return false;
+  }
 }

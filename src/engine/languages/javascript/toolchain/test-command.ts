@@ -1,3 +1,4 @@
+import { readAnyReport } from '../../../test-runners/generic.ts';
 import type { TestCommand } from '../../../test-runners/test-runner.ts';
 import { invocationIn, keepingNodeOptions, reportingCommand } from './invocation.ts';
 import type { Project } from './project.ts';
@@ -5,8 +6,10 @@ import { type ShellCommand, splitCommands } from './shell.ts';
 import { type Step, stepsOf, textOf } from './steps.ts';
 import { planTests } from './test-plan.ts';
 
-/** A pipe into a program that only reformats the runner's output. */
-const FORMATTER = /^\| *(tap-[\w-]+|faucet|tnyan|colortape)( [^|&<>]*)?$/;
+interface Part {
+  part: ShellCommand;
+  steps: Step[];
+}
 
 /** Asks the first runner in `command` for a report. Every other part stays, and so counts in the exit code. */
 export async function testCommand(command: string, project: Project): Promise<TestCommand | undefined> {
@@ -17,18 +20,14 @@ export async function testCommand(command: string, project: Project): Promise<Te
     for (const step of found.steps) {
       const invocation = await invocationIn(step, project);
       if (!invocation) continue;
-      const rest = FORMATTER.test(step.rest) ? '' : step.rest;
-      if (rest !== '' && !/^2> ?\S+$/.test(rest)) return undefined;
-      const reporting = `${await reportingCommand(invocation, project)} ${rest}`.trim();
-      const inner = found.steps.map((each) => ({ ...each, text: each === step ? reporting : stepText(each) }));
-      const text = inner.length > 1 ? `(${joined(inner)})` : reporting;
-      const script = joined(
-        parts.map(({ part }) => (part === found.part ? { ...part, text } : { ...part, text: exportText(part) })),
-      );
+      if (step.rest !== '' && !/^2> ?\S+$/.test(step.rest)) return undefined;
+      const reporting = `${await reportingCommand(invocation, project)} ${step.rest}`.trim();
+      const script = rewritten(parts, found, (each) => (each === step ? reporting : stepText(each)));
       return { runner: invocation.runner.name, script, read: invocation.runner.read };
     }
   }
-  return undefined;
+  const setsOptions = parts.find(({ steps }) => steps.some((step) => stepText(step) !== textOf(step)));
+  return setsOptions && { script: rewritten(parts, setsOptions, stepText), read: readAnyReport };
 }
 
 /** `npm test` stands for the project's runner: the rest of that script is `build` and `ci`. */
@@ -37,10 +36,20 @@ async function stepsIn({ text }: ShellCommand, project: Project): Promise<Step[]
   return stepsOf(test || text, project.manifest.scripts);
 }
 
-const stepText = (step: Step) => textOf({ ...step, words: step.words.map(keepingNodeOptions) });
+/** The command, with the chosen part spelt out step by step. */
+function rewritten(parts: Part[], chosen: Part, textFor: (step: Step) => string): string {
+  return joined(
+    parts.map((each) => {
+      const { part, steps } = each;
+      if (each !== chosen && part.words[0] !== 'export') return part;
+      const text = joined(steps.map((step) => ({ ...step, text: textFor(step) })));
+      return { ...part, text: steps.length > 1 ? `(${text})` : text };
+    }),
+  );
+}
 
-const exportText = ({ text, words, rest }: ShellCommand) =>
-  words[0] === 'export' && rest === '' ? words.map(keepingNodeOptions).join(' ') : text;
+const stepText = (step: Step) =>
+  textOf({ ...step, env: step.env.map(keepingNodeOptions), words: step.words.map(keepingNodeOptions) });
 
 const joined = (parts: { text: string; joiner: string }[]): string =>
   parts.map(({ text, joiner }, index) => (index < parts.length - 1 ? `${text} ${joiner} ` : text)).join('');
