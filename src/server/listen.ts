@@ -15,7 +15,6 @@ const REQUEST_TIMEOUT_MS = 60_000;
 export async function listen(api: Api, { port, host }: { port: number; host: string }) {
   const unreadable = new Refusal('bad_request', 'The request has no valid Host or path. Correct it and send it again.');
   const listener = getRequestListener(api.fetch, {
-    overrideGlobalObjects: false,
     errorHandler: () => refusalResponse(unreadable, newId('req')),
   });
   const server = createServer({ requestTimeout: REQUEST_TIMEOUT_MS, requireHostHeader: false }, listener);

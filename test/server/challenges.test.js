@@ -26,7 +26,7 @@ test('a challenge is shared, can be read again, and its links lead somewhere', a
       tests_hint: expect.arrayContaining(['joins words']),
     },
   });
-  expect(challenge.response_schema.required_fields.sort()).toEqual(Object.keys(agent.answer(challenge, '')).sort());
+  expect(challenge.response_schema.required_fields.toSorted()).toEqual(Object.keys(agent.answer(challenge, '')).sort());
   expect((await (await server.agent('birch')).call(`${CONTRIB}/challenge/next`, { method: 'POST' })).data).toEqual(
     challenge,
   );

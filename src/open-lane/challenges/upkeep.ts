@@ -1,8 +1,6 @@
 import { deniedBecause } from '../../repo/denylist.ts';
-import { isRegular } from '../../repo/tree.ts';
-import type { Store } from '../../store/store.ts';
+import type { Store, Transaction } from '../../store/store.ts';
 import type { Challenge } from '../../store/tables/challenges.ts';
-import { sha256 } from '../../support/digest.ts';
 import { closeChallenge } from '../close-challenge.ts';
 import type { Edition } from '../files/catalogue.ts';
 import type { ListedFile, Tip } from '../files/tip.ts';
@@ -10,15 +8,13 @@ import type { Lane } from '../lane.ts';
 
 /** The allowlist's entry for a challenge, unless its file has changed or may no longer be handed out. */
 export async function listingOf(
-  { base, files }: Tip,
+  { base, files, digestOf }: Tip,
   challenge: Pick<Challenge, 'path' | 'task_type' | 'sha256'>,
 ): Promise<ListedFile | undefined> {
   const { path } = challenge;
   const file = files.find((each) => each.path === path && each.tasks.includes(challenge.task_type));
-  const entry = base.tree.entries.get(path);
-  if (!file || !entry || !isRegular(entry) || deniedBecause(path, base.config)) return undefined;
-  const content = await base.tree.read(path);
-  return content && sha256(content) === challenge.sha256 ? file : undefined;
+  if (!file || deniedBecause(path, base.config)) return undefined;
+  return (await digestOf(path)) === challenge.sha256 ? file : undefined;
 }
 
 export function closeAsStale(store: Store, challengeId: string): Promise<void> {
@@ -52,15 +48,22 @@ export async function tendChallenges({ store }: Lane, readEdition: () => Promise
     if (!(await listingOf(edition, challenge))) {
       await closeAsStale(store, challenge.id);
     } else if (challenge.status === 'open' && challenge.expires_at <= store.now()) {
-      await store.transaction(({ db }) =>
-        db
-          .updateTable('challenges')
-          .set({ status: 'reviewing' })
-          .where('id', '=', challenge.id)
-          .where('status', '=', 'open')
-          .execute(),
-      );
+      await store.transaction((trx) => expire(trx, challenge.id));
     }
   }
   return edition;
+}
+
+async function expire({ db }: Transaction, id: string): Promise<void> {
+  const challenge = db.updateTable('challenges').where('id', '=', id);
+  await challenge.set({ status: 'reviewing' }).where('status', '=', 'open').execute();
+  const remaining = db
+    .selectFrom('candidates')
+    .select('id')
+    .where('challenge_id', '=', id)
+    .where('status', 'not in', ['rejected', 'out']);
+  await challenge
+    .set({ status: 'closed' })
+    .where(({ not, exists }) => not(exists(remaining)))
+    .execute();
 }

@@ -1,15 +1,16 @@
-import { qualifyFile } from '../../engine/qualify.ts';
+import type { Progress } from '../../engine/progress.ts';
+import { type Qualification, qualifyFile } from '../../engine/qualify.ts';
 import { asSluiceError, type SluiceError } from '../../support/errors.ts';
 import { oncePerKey } from '../../support/once.ts';
 import type { ListedFile, Tip } from './tip.ts';
 
-/** How long a failure that is no fact about the file, such as a failed install, is taken to last. */
-const FAILURE_MS = 60_000;
+/** After a failure that is no fact about a file, such as a failed install, the next try waits longer each time. */
+const FIRST_PAUSE_MS = 30_000;
+const LONGEST_PAUSE_MS = 15 * 60_000;
 
-export type Standing =
-  | { status: 'qualified'; tests: string[] }
-  | { status: 'withheld'; reason: string; line?: number }
-  | { status: 'failed' };
+const FAILED = { status: 'failed' } as const;
+
+type Standing = Qualification | typeof FAILED;
 
 /** What the owner is told. */
 export type Notice =
@@ -32,34 +33,41 @@ export interface Qualifier {
 export function qualifierFor({ base, branch, files }: Tip, tell: (notice: Notice) => void): Qualifier {
   const standings = new Map<string, Standing>();
   const perFile = oncePerKey<Standing>();
-  // By test command: whatever broke one file's run would break the next, as slowly.
-  const failedAt = new Map<string | undefined, number>();
-  const isFailing = ({ test }: ListedFile) => performance.now() - (failedAt.get(test) ?? -Infinity) < FAILURE_MS;
+  const setbacks = new Map<string, { until: number; pauseMs: number }>();
+  const progress: Progress = (event) => event.type === 'step' && tell(event);
   let warming: Promise<void> | undefined;
   let lastReady: number | undefined;
 
-  const standingOf: Qualifier['standingOf'] = (file) =>
-    standings.get(file.path) ?? (isFailing(file) ? { status: 'failed' } : undefined);
+  // A suite that does not run holds back every file that shares it; any other failure, only its own file.
+  const suiteKey = ({ test = '' }: ListedFile) => `suite:${test}`;
+  const fileKey = ({ path }: ListedFile) => `file:${path}`;
+  const isPaused = (key: string) => performance.now() < (setbacks.get(key)?.until ?? 0);
 
-  async function find({ path, test }: ListedFile): Promise<Standing> {
-    const standing = await qualifyFile(base, path, {
-      testCommand: test,
-      progress: (event) => event.type === 'step' && tell(event),
-    });
+  const standingOf: Qualifier['standingOf'] = (file) =>
+    standings.get(file.path) ?? ([suiteKey(file), fileKey(file)].some(isPaused) ? FAILED : undefined);
+
+  const pauseOnFailure = (key: string) => (error: unknown) => {
+    if (!isPaused(key)) {
+      const pauseMs = Math.min(2 * (setbacks.get(key)?.pauseMs ?? FIRST_PAUSE_MS / 2), LONGEST_PAUSE_MS);
+      setbacks.set(key, { pauseMs, until: performance.now() + pauseMs });
+      tell({ type: 'failed', error: asSluiceError(error) });
+    }
+    throw error;
+  };
+
+  async function find(file: ListedFile): Promise<Standing> {
+    const { path, test } = file;
+    await base.suite({ command: test, progress }).catch(pauseOnFailure(suiteKey(file)));
+    const standing = await qualifyFile(base, path, { testCommand: test, progress }).catch(
+      pauseOnFailure(fileKey(file)),
+    );
     standings.set(path, standing);
     if (standing.status === 'withheld') tell({ type: 'withheld', path, reason: standing.reason, line: standing.line });
     return standing;
   }
 
-  async function qualify(file: ListedFile): Promise<Standing> {
-    try {
-      return standingOf(file) ?? (await perFile(file.path, () => find(file)));
-    } catch (error) {
-      if (!isFailing(file)) tell({ type: 'failed', error: asSluiceError(error) });
-      failedAt.set(file.test, performance.now());
-      return { status: 'failed' };
-    }
-  }
+  const qualify: Qualifier['qualify'] = async (file) =>
+    standingOf(file) ?? perFile(file.path, () => find(file)).catch(() => FAILED);
 
   async function qualifyAll(isWanted: () => boolean): Promise<void> {
     let offered = 0;

@@ -6,7 +6,10 @@ import type { Engine } from '../../engine/engine.ts';
 import { allowedFiles } from '../../repo/allowlist.ts';
 import { type BaseBranch, findBase } from '../../repo/base-branch.ts';
 import type { Repository } from '../../repo/repository.ts';
+import { isRegular } from '../../repo/tree.ts';
+import { sha256 } from '../../support/digest.ts';
 import { SluiceError } from '../../support/errors.ts';
+import { oncePerKey } from '../../support/once.ts';
 import { fileIdsFor } from './file-ids.ts';
 
 export interface ListedFile {
@@ -22,6 +25,8 @@ export interface Tip {
   branch: BaseBranch;
   base: Base;
   files: ListedFile[];
+  /** The SHA-256 of a regular file; undefined for anything else. */
+  digestOf(path: string): Promise<string | undefined>;
 }
 
 /** The base as it is now. It is `known` itself if that still holds, so that what was learnt about it is kept. */
@@ -37,5 +42,12 @@ export async function readTip(repo: Repository, engine: Engine, known: Tip | und
   const base = await engine.base(branch);
   const allowed = allowedFiles(base.tree, base.config);
   const idOf = fileIdsFor(allowed.map(({ path }) => path));
-  return { branch, base, files: allowed.map((file) => ({ ...file, fileId: idOf(file.path) })) };
+  const digests = oncePerKey<string | undefined>();
+  const digestOf: Tip['digestOf'] = (path) =>
+    digests(path, async () => {
+      const entry = base.tree.entries.get(path);
+      const content = entry && isRegular(entry) ? await base.tree.read(path) : undefined;
+      return content && sha256(content);
+    });
+  return { branch, base, digestOf, files: allowed.map((file) => ({ ...file, fileId: idOf(file.path) })) };
 }
