@@ -4,8 +4,7 @@ import { z } from 'zod';
 import { isTreePath, type Tree } from '../../../repo/tree.ts';
 import type { ImportContext, ImportTarget } from '../language.ts';
 import { aliasedPaths, expand, foldersAbove, readSettings } from './aliases.ts';
-
-export const SOURCE_FILE = /\.([cm]?[jt]s|[jt]sx)$/;
+import { SOURCE_FILE } from './toolchain/project.ts';
 
 const EXTENSIONS = ['.js', '.ts', '.tsx', '.jsx', '.mjs', '.cjs', '.mts', '.cts', '.json', '.d.ts'];
 const ASSET =

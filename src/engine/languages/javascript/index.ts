@@ -2,8 +2,9 @@ import { nodeProbe } from '../../../sandbox/probe.ts';
 import { analyseInProbe } from '../ask-probe.ts';
 import type { Language } from '../language.ts';
 import { files } from './files.ts';
-import { resolveImport, SOURCE_FILE } from './imports.ts';
+import { resolveImport } from './imports.ts';
 import { toolchain } from './toolchain/index.ts';
+import { SOURCE_FILE } from './toolchain/project.ts';
 
 export const javascript: Language = {
   nameOf: (path) => (/\.([cm]?ts|tsx)$/.test(path) ? 'typescript' : 'javascript'),
