@@ -5,6 +5,7 @@ import type { Report, Verdict } from '../../engine/report.ts';
 import { testsPathFor } from '../../engine/tests-path.ts';
 import { findBase } from '../../repo/base-branch.ts';
 import { replacementChange } from '../../repo/replacement.ts';
+import { dataDirOf } from '../../repo/repository.ts';
 import { changeSince } from '../../repo/work-tree-change.ts';
 import { SluiceError } from '../../support/errors.ts';
 import { withGivenCommands } from '../base-options.ts';
@@ -43,7 +44,7 @@ async function judge(options: CheckOptions, progress: Progress): Promise<Report>
     const { report } = await engine.check({ base, change, taskType, seed, progress });
     return wordNoChange(report, `The candidate is the same as ${path} on ${branch.name}, line endings aside.`);
   }
-  const change = await changeSince(repo, branch);
+  const change = await changeSince(repo, branch, { exclude: [dataDirOf(repo, settings)] });
   const base = await engine.base({ ...branch, commit: change.baseCommit }, { fresh });
   const { report } = await engine.check({ base, change, taskType, seed, progress });
   const advice = 'Edit a file, or name an earlier base: --base HEAD~1 checks the last commit.';
