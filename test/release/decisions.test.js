@@ -220,7 +220,7 @@ test("queue and show mark what to look at, and obey none of an agent's escapes",
   const report = { verdict: 'inconclusive', summary: text };
   const { cwd, id } = await project([{ explanation: text, diff: `+${text}\n`, report }]);
   const [queue, show] = await Promise.all([sluice(['queue'], { cwd }), sluice(['show', id], { cwd })]);
-  expect(queue.stdout).toMatch(/inconclusive[\s\S]*Look at: look[\s\S]*sluice show cand_/);
-  expect(show.stdout).toMatch(/│ look\\u001b[\s\S]*\+look\\u001b[\s\S]*sluice approve cand_/);
+  expect(queue.stdout).toMatch(/inconclusive[\s\S]*Look at: look[\s\S]* show cand_/);
+  expect(show.stdout).toMatch(/│ look\\u001b[\s\S]*\+look\\u001b[\s\S]* approve cand_/);
   expect(queue.stdout + show.stdout).not.toMatch(/[^\P{Cc}\n]|\u202e/u);
 });

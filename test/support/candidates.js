@@ -5,7 +5,7 @@ import { sha256 } from '../../src/support/digest.ts';
 import { git } from './repos.js';
 import { TEXT, TIDY_TEXT } from './text-project.js';
 
-export async function withStore(folder, work) {
+async function withStore(folder, work) {
   const gitDir = git(folder, 'rev-parse', '--path-format=absolute', '--git-common-dir');
   const store = await openStore({ dataDir: `${gitDir}/sluice`, clock: systemClock });
   return work(store).finally(store.close);

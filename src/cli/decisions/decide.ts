@@ -10,7 +10,7 @@ import { mendLines, paragraph, sections } from '../layout.ts';
 import { type Look, printResult } from '../output.ts';
 import { withProgress } from '../progress.ts';
 import { renderReport } from '../report/text.ts';
-import { shortCommit, whatItIs } from './wording.ts';
+import { shortCommit, sluiceHere, whatItIs } from './wording.ts';
 
 const EXIT_FAILED = 1;
 
@@ -53,17 +53,21 @@ async function run(
     const actor = (await gitIdentity(app.repo)) ?? login;
     return withProgress((progress) => step(releaseOf(app), { actor, progress }));
   });
-  const refusal = outcome.status === 'refused' && { reason: outcome.reason, origin: 'policy' };
-  const document = { ...summaryOf(outcome.entry), ...refusal };
+  const document = { ...summaryOf(outcome.entry), ...(!succeeded(outcome) && causeOf(outcome)) };
   printResult(options, document, (look) =>
-    succeeded(outcome) ? successText(outcome, words, look) : failureText(outcome, words, look),
+    succeeded(outcome) ? successText(outcome, words, sluiceHere(options), look) : failureText(outcome, words, look),
   );
   if (!succeeded(outcome)) process.exitCode = EXIT_FAILED;
 }
 
 const succeeded = ({ status }: Outcome): boolean => status === 'done' || status === 'already_done';
 
-function successText(outcome: Outcome, { done }: Words, look: Look): string {
+function causeOf(outcome: Outcome) {
+  if (outcome.status === 'refused') return { reason: outcome.reason, origin: 'policy' };
+  return { reason: outcome.entry.promotion?.reason ?? '', origin: outcome.entry.promotion?.origin ?? null };
+}
+
+function successText(outcome: Outcome, { done }: Words, sluice: string, look: Look): string {
   const entry = summaryOf(outcome.entry);
   const { status, commit, base, reason, candidate_id } = entry;
   const headline = outcome.status === 'already_done' ? `Already ${done.toLowerCase()}` : done;
@@ -72,13 +76,13 @@ function successText(outcome: Outcome, { done }: Words, look: Look): string {
     `${look.bold(look.green(headline))}  ${look.dim(whatItIs(entry))}`,
     ...(commit ? paragraph(`${what} is on ${base} as ${shortCommit(commit)}. Sluice does not push.`, look) : []),
     ...(reason ? paragraph(status === 'declined' ? `Its author reads: ${reason}` : reason, look) : []),
-    ...mendLines(status === 'promoted' ? `To undo it: sluice rollback ${candidate_id}` : undefined, look, 2),
+    ...mendLines(status === 'promoted' ? `To undo it: ${sluice} rollback ${candidate_id}` : undefined, look, 2),
   ].join('\n');
 }
 
 function failureText(outcome: Outcome, { failed }: Words, look: Look): string {
   const entry = detailsOf(outcome.entry);
-  const reason = outcome.status === 'refused' ? outcome.reason : (outcome.entry.promotion?.reason ?? '');
+  const { reason } = causeOf(outcome);
   // A report that an earlier approval left behind has no part in this reason.
   const { verification } = entry;
   const cause = verification && (verification.error?.message ?? verification.summary);

@@ -6,7 +6,7 @@ import { administer } from '../administer.ts';
 import type { CommonOptions } from '../command.ts';
 import { mendLines, paragraph, sections } from '../layout.ts';
 import { type Look, printResult } from '../output.ts';
-import { standing, whatItIs } from './wording.ts';
+import { sluiceHere, standing, whatItIs } from './wording.ts';
 
 export async function runQueue(options: CommonOptions): Promise<void> {
   const { entries, unjudged } = await administer(options, async ({ store }, actor) => {
@@ -14,10 +14,10 @@ export async function runQueue(options: CommonOptions): Promise<void> {
     return readQueue(store);
   });
   const waiting = entries.map(summaryOf);
-  printResult(options, { waiting, unjudged }, (look) => queueText(waiting, unjudged, look));
+  printResult(options, { waiting, unjudged }, (look) => queueText(waiting, unjudged, sluiceHere(options), look));
 }
 
-function queueText(waiting: Summary[], unjudged: number, look: Look): string {
+function queueText(waiting: Summary[], unjudged: number, sluice: string, look: Look): string {
   const inGates = `${plural(unjudged, 'candidate has', 'candidates have')} yet to be judged, which needs \`sluice serve\` with the runner on.`;
   const [first] = waiting;
   if (!first) {
@@ -28,7 +28,7 @@ function queueText(waiting: Summary[], unjudged: number, look: Look): string {
     [look.bold(`${plural(waiting.length, 'candidate waits', 'candidates wait')} for you`)],
     ...waiting.map((entry) => entryLines(entry, look)),
     unjudged > 0 ? paragraph(inGates, look).map(look.dim) : [],
-    mendLines(`Read one, then approve or decline it: sluice show ${first.candidate_id}`, look, 0),
+    mendLines(`Read one, then approve or decline it: ${sluice} show ${first.candidate_id}`, look, 0),
   );
 }
 

@@ -7,7 +7,7 @@ import type { CommonOptions } from '../command.ts';
 import { mendLines, paragraph, sections, wrap } from '../layout.ts';
 import { type Look, printResult } from '../output.ts';
 import { renderReport } from '../report/text.ts';
-import { nextCommands, standing, whatItIs } from './wording.ts';
+import { nextCommands, sluiceHere, standing, whatItIs } from './wording.ts';
 
 export async function runShow(id: string, options: CommonOptions): Promise<void> {
   const entry = await administer(options, async ({ store }, actor) => {
@@ -15,10 +15,10 @@ export async function runShow(id: string, options: CommonOptions): Promise<void>
     await store.transaction((trx) => recordAudit(trx, { actor, action: 'show', subject }));
     return detailsOf(await readEntry(store, subject));
   });
-  printResult(options, entry, (look) => showText(entry, look));
+  printResult(options, entry, (look) => showText(entry, sluiceHere(options), look));
 }
 
-function showText(entry: Details, look: Look): string {
+function showText(entry: Details, sluice: string, look: Look): string {
   const { explanation, diff, report, verification, reason } = entry;
   const part = (heading: string, lines: string[]) => (lines.length > 0 ? [look.bold(heading), ...lines] : []);
   return sections(
@@ -32,7 +32,7 @@ function showText(entry: Details, look: Look): string {
     part('Diff', diff ? diffLines(diff, look) : []),
     part('When it was submitted', report ? [renderReport(report, look)] : []),
     part('When it was approved', verification ? [renderReport(verification, look)] : []),
-    nextCommands(entry).flatMap((command) => mendLines(command, look, 0)),
+    nextCommands(entry, sluice).flatMap((command) => mendLines(command, look, 0)),
   );
 }
 

@@ -1,5 +1,7 @@
 import type { Summary } from '../../open-lane/decisions/view.ts';
-import { oneLine } from '../../support/text.ts';
+import { oneLine, shellWord } from '../../support/text.ts';
+import type { CommonOptions } from '../command.ts';
+import { invocation } from '../invocation.ts';
 import type { Look } from '../output.ts';
 
 export const shortCommit = (commit: string | null): string => commit?.slice(0, 7) ?? '';
@@ -36,9 +38,13 @@ export function standing(entry: Summary, look: Look): string {
   }
 }
 
+/** The start of a command that can be pasted where this one was typed. */
+export const sluiceHere = ({ repo }: CommonOptions): string =>
+  repo ? `${invocation()} --repo ${shellWord(repo)}` : invocation();
+
 /** The commands that apply now. */
-export function nextCommands({ candidate_id, candidate_status }: Summary): string[] {
-  if (candidate_status === 'promoted') return [`sluice rollback ${candidate_id}`];
+export function nextCommands({ candidate_id, candidate_status }: Summary, sluice: string): string[] {
+  if (candidate_status === 'promoted') return [`${sluice} rollback ${candidate_id}`];
   if (candidate_status !== 'validated' && candidate_status !== 'selected') return [];
-  return [`sluice approve ${candidate_id}`, `sluice decline ${candidate_id} --reason "…"`];
+  return [`${sluice} approve ${candidate_id}`, `${sluice} decline ${candidate_id} --reason "…"`];
 }

@@ -33,13 +33,14 @@ export function summaryOf({ candidate, challenge, model, promotion }: Entry) {
 
 /** All of an entry. Only masked text: never the file as it was sent. */
 export function detailsOf(entry: Entry) {
-  const { candidate, promotion } = entry;
+  const { candidate, challenge, promotion } = entry;
+  const verification = promotion && verificationOf(promotion);
   return {
     ...summaryOf(entry),
     explanation: candidate.explanation,
     diff: candidate.diff,
     report: reportOf(candidate) ?? null,
-    verification: (promotion && verificationOf(promotion)) ?? null,
+    verification: verification ? { ...verification, task_type: challenge.task_type } : null,
   };
 }
 
