@@ -173,7 +173,7 @@ test.skip('rounds', (t) => t.pass());`;
   const results = ['failed - carries', 'passed - adds', 'skipped - rounds'];
   const alone = await (await project({ 'test/a.js': first })).test('ava --verbose --fail-fast');
   expect(summary(alone)).toEqual(results);
-  expectCarries(alone, 'test/a.js', 3);
+  expect(named(alone, 'carries').message).toBe('Difference (- actual, + expected): - 41 + 42');
 
   const files = { 'test/a.js': first, 'test/deep/b.js': "require('ava')('more', (t) => t.pass());" };
   expect(summary(await (await project(files)).test('ava'))).toEqual([...results, 'passed - more'].sort());

@@ -23,7 +23,7 @@ export const nameFrom = (titles: string[]): string =>
 
 /** A runner's path as one from the root of the tree; undefined for anything outside it. */
 export function treePathOf(path: string | undefined): string | undefined {
-  const relative = path?.replace(new RegExp(`^((file://)?${TREE_PATH}|\\.)/`), '');
+  const relative = path?.replace(new RegExp(`^(file://)?((${TREE_PATH}|\\.)/)?`), '');
   return relative && relative.length <= MAX_NAME && isTreePath(relative) && relative === oneLine(relative)
     ? relative
     : undefined;

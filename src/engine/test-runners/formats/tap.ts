@@ -62,7 +62,7 @@ function describe(diagnostics: Record<string, unknown>, name: string): string {
   const show = (value: unknown) => (typeof value === 'string' ? value : inspect(value, { depth: 3 }));
   const compared = 'expected' in diagnostics ? [`expected: ${show(expected)}`, `actual: ${show(actual)}`] : [];
   const shown = [values ?? details, diff].flatMap((each) =>
-    each && typeof each === 'object' ? Object.values(each) : each,
+    each && typeof each === 'object' ? Object.entries(each).flat() : each,
   );
   const said = [message || error, ...compared, ...shown].filter(Boolean).map(show);
   const place = (at ?? {}) as Record<string, unknown>;

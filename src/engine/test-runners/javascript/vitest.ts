@@ -15,7 +15,7 @@ export const vitest: Runner = {
   reporting: (args, { says }) => ({
     args: [
       ...args,
-      ...['--run', '--reporter=dot', '--reporter=json', `--outputFile.json=${REPORT_PATH}`, '--coverage.enabled=false'],
+      ...['--run', '--reporter=dot', '--reporter=json', `--outputFile.json=${REPORT_PATH}`, '--no-coverage'],
       ...(says(/\bbail\b/) ? ['--bail=0'] : []),
     ],
     // Every major version names the option differently and refuses the others', but ignores a variable.
