@@ -18,7 +18,7 @@ export interface CheckOptions extends BaseOptions {
 
 export const checkCommand = addBaseOptions(
   defineCommand('check', {
-    summary: 'run the gates on everything that differs from the base, or on one file',
+    summary: 'Run the gates on a branch, or on one file.',
     examples: [
       'sluice check',
       'sluice check --base origin/main --format markdown',

@@ -6,7 +6,7 @@ export interface DemoOptions extends CommonOptions {
 }
 
 export const demoCommand = defineCommand('demo', {
-  summary: 'serve a copy of the sample repository and judge good and bad candidates',
+  summary: 'Judge good and bad candidates for a sample.',
   examples: ['sluice demo', 'sluice demo --once'],
 })
   .option('--once', 'also approve and roll back a candidate, then clean up and exit')

@@ -3,7 +3,7 @@ import { defineCommand } from '../command.ts';
 
 export const doctorCommand = addBaseOptions(
   defineCommand('doctor', {
-    summary: "try the sandbox, the base's tests and the allowlist, and say what to mend",
+    summary: 'Try the whole set-up, and say what to mend.',
     examples: ['sluice doctor', 'sluice doctor --config sluice.yaml'],
   }),
 ).action(async (options: BaseOptions) => (await import('../doctor/run.ts')).runDoctor(options));

@@ -3,7 +3,7 @@ import { defineCommand } from '../command.ts';
 
 export const initCommand = addBaseOptions(
   defineCommand('init', {
-    summary: 'find the files that green tests load, and write sluice.yaml',
+    summary: 'Find the tested files, and write sluice.yaml.',
     examples: ['sluice init', "sluice init --base develop --test 'npx vitest run'"],
   }),
   { config: false },

@@ -11,25 +11,29 @@ const statusSchema = z.object({
   status: z.string(),
   verdict: z.string().optional(),
   reject_code: z.string().nullish(),
-  summary: z.string().optional(),
 });
 
-export type CandidateStatus = z.output<typeof statusSchema>;
+/** Each lasts a minute at most. */
+const WAITS_FOR_VERDICT = 5;
 
-/** Does what any agent does: registers, takes the file's challenge, answers it and waits for the verdict. */
-export async function answerAsAgent(serverUrl: string, candidate: SampleCandidate): Promise<CandidateStatus> {
-  const headers: Record<string, string> = { 'content-type': 'application/json' };
-  async function call<T>(path: string, schema: z.ZodType<T>, body?: object): Promise<T> {
+function clientOf(serverUrl: string, token?: string) {
+  const headers = { 'content-type': 'application/json', ...(token && { authorization: `Bearer ${token}` }) };
+  return async <T>(path: string, schema: z.ZodType<T>, body?: object): Promise<T> => {
     const request = body ? { method: 'POST', headers, body: JSON.stringify(body) } : { headers };
     const { data, error } = envelope.parse(await (await fetch(serverUrl + path, request)).json());
     if (!data) throw new SluiceError(`The demo's server refused ${path}: ${error?.message ?? 'it has no work.'}`);
     return schema.parse(data);
-  }
+  };
+}
 
-  const { token } = await call(LINKS.register, z.object({ token: z.string() }), { agent_id: candidate.agent });
-  headers.authorization = `Bearer ${token}`;
-  const files = await call(LINKS.files, z.array(z.object({ file_id: z.string(), path: z.string() })));
-  const file = files.find(({ path }) => path === candidate.file);
+export const offeredFiles = (serverUrl: string) =>
+  clientOf(serverUrl)(LINKS.files, z.array(z.object({ file_id: z.string(), path: z.string() })));
+
+/** Does what any agent does: registers, takes the file's challenge, answers it and waits for the verdict. */
+export async function answerAsAgent(serverUrl: string, candidate: SampleCandidate) {
+  const { token } = await clientOf(serverUrl)(LINKS.register, z.object({ token: z.string() }), { agent_id: candidate.agent });
+  const call = clientOf(serverUrl, token);
+  const file = (await offeredFiles(serverUrl)).find(({ path }) => path === candidate.file);
   if (!file) throw new SluiceError(`The demo's server does not offer ${candidate.file}.`);
 
   const next = `${LINKS.next_challenge}?file_id=${file.file_id}`;
@@ -48,5 +52,9 @@ export async function answerAsAgent(serverUrl: string, candidate: SampleCandidat
     tests_added: [],
     self_report: { changed_lines, assumed_language_version: '20', external_dependencies: [] },
   });
-  return call(`${statusUrl(candidate_id)}?wait=60`, statusSchema);
+  for (let wait = 0; wait < WAITS_FOR_VERDICT; wait++) {
+    const status = await call(`${statusUrl(candidate_id)}?wait=60`, statusSchema);
+    if (status.verdict) return status;
+  }
+  throw new SluiceError(`The demo's candidate has no verdict after ${WAITS_FOR_VERDICT} minutes.`, { mend: 'Run `sluice doctor`.' });
 }

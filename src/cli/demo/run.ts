@@ -24,8 +24,8 @@ async function play(stage: Stage, options: DemoOptions): Promise<void> {
   const say: Narrator = (lines) => {
     if (!options.json) process.stdout.write(`${lines(lookOf(process.stdout)).join('\n')}\n`);
   };
-  const opening = `A copy of a bookshop's library is in ${stage.folder}, and Sluice serves it at ${stage.url}. Scripted agents now send their refactors, and each is judged in the sandbox.`;
-  say((look) => [look.bold('Sluice demo'), ...paragraph(opening, look), '']);
+  const opening = `A copy of a bookshop's library is in ${stage.folder}, and Sluice serves it at ${stage.url}.`;
+  say((look) => [look.bold('Sluice demo'), ...paragraph(opening, look)]);
 
   const candidates = await sendCandidates(stage, say);
   say((look) => tallyLines(candidates, look));
@@ -49,7 +49,7 @@ async function play(stage: Stage, options: DemoOptions): Promise<void> {
 }
 
 export async function runDemo(options: DemoOptions): Promise<void> {
-  // `on`, because npm passes on the Ctrl-C that the terminal has already sent, and the second must not cut the cleaning short.
+  // Not `once`: npm repeats the terminal's Ctrl-C, and the second must not cut the cleaning short.
   const stopped = new Promise<number>((resolve) => {
     for (const signal of SIGNALS) process.on(signal, () => resolve(128 + constants.signals[signal]));
   });

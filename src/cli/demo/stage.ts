@@ -4,7 +4,8 @@ import { mkdtemp, realpath, rm } from 'node:fs/promises';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { openApp } from '../../app/app.ts';
+import type { Report } from '../../engine/report.ts';
+import { type App, openApp } from '../../app/app.ts';
 import { startServer } from '../../app/server.ts';
 import { readSettings, VARIABLES } from '../../config/settings.ts';
 import { openRepository } from '../../repo/repository.ts';
@@ -21,6 +22,8 @@ const SETTINGS = { CONTRIB_RUN_TIMEOUT: '3', RATE_LIMIT_CONTRIB_CHALLENGE: 'off'
 export interface Stage {
   folder: string;
   url: string;
+  /** The deciding fact as the owner sees it. Its author is not told what came out of a run. */
+  summaryOf(candidateId: string): Promise<string>;
   /** The commit that main is at. */
   head(): Promise<string>;
   /** Runs a command of Sluice on the copy with --json, as its owner would, and gives its stdout. */
@@ -54,6 +57,17 @@ function commandsFor(folder: string): Pick<Stage, 'sluice' | 'commandLine'> {
   };
 }
 
+function viewsOf({ repo, store }: App): Pick<Stage, 'summaryOf' | 'head'> {
+  return {
+    async summaryOf(id) {
+      const query = store.db.selectFrom('candidates').select('report').where('id', '=', id);
+      const { report } = await query.executeTakeFirstOrThrow();
+      return report ? (JSON.parse(report) as Report).summary : '';
+    },
+    head: () => repo.git.text(['rev-parse', 'main']),
+  };
+}
+
 /** Nothing of the stage is left once `play` has ended. Where `port` is taken, a free one is used. */
 export async function withStage<T>(port: number, play: (stage: Stage) => Promise<T>): Promise<T> {
   const folder = await realpath(await mkdtemp(join(tmpdir(), 'sluice-demo-')));
@@ -65,8 +79,7 @@ export async function withStage<T>(port: number, play: (stage: Stage) => Promise
     const where = { host: HOST, port: (await isFree(port)) ? port : 0 };
     const server = await startServer(app, { ...where, worker: true, logTo: { write: () => {} } });
     undo.unshift(server.stop);
-    const head = () => app.repo.git.text(['rev-parse', 'main']);
-    return await play({ folder, url: server.url, head, ...commandsFor(folder) });
+    return await play({ folder, url: server.url, ...viewsOf(app), ...commandsFor(folder) });
   } finally {
     for (const step of undo) await step();
   }

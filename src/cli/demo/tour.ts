@@ -4,7 +4,7 @@ import { duration, paragraph } from '../layout.ts';
 import type { Look } from '../output.ts';
 import { withProgress } from '../progress.ts';
 import { mark } from '../report/gate-line.ts';
-import { answerAsAgent } from './agent.ts';
+import { answerAsAgent, offeredFiles } from './agent.ts';
 import { type SampleCandidate, sampleCandidates } from './sample.ts';
 import type { Stage } from './stage.ts';
 
@@ -28,23 +28,28 @@ async function send(stage: Stage, candidate: SampleCandidate) {
   const answer = await during(`${agent} ${title}`, () => answerAsAgent(stage.url, candidate));
   const outcome = answer.reject_code ?? answer.verdict ?? answer.status;
   const duration_ms = Math.round(performance.now() - started);
-  return { agent, file, title, ...answer, outcome, expected: expect, duration_ms };
+  const summary = await stage.summaryOf(answer.candidate_id);
+  return { agent, file, title, ...answer, summary, outcome, expected: expect, duration_ms };
 }
 
 export type Sent = Awaited<ReturnType<typeof send>>;
 
-function sentLines({ agent, file, title, outcome, expected, summary, duration_ms }: Sent, look: Look): string[] {
+function sentLines({ agent, title, outcome, expected, summary, duration_ms }: Sent, look: Look): string[] {
   const passed = outcome === 'passed';
   const word = look[passed ? 'green' : 'red'](outcome.padEnd(OUTCOME_WIDTH));
   const indent = OUTCOME_WIDTH + 5;
   return [
     `  ${mark(passed ? 'passed' : 'failed', look)} ${word} ${agent} ${title}  ${look.dim(duration(duration_ms))}`,
-    ...paragraph(`${file}: ${summary ?? 'no verdict yet'}`, look, indent).map(look.dim),
+    ...paragraph(summary, look, indent).map(look.dim),
     ...(outcome === expected ? [] : paragraph(`The demo expected ${expected}.`, look, indent).map(look.yellow)),
   ];
 }
 
 export async function sendCandidates(stage: Stage, say: Narrator): Promise<Sent[]> {
+  const files = await during('Finding the files that may be handed out', () => offeredFiles(stage.url));
+  const offer = `It offers ${files.map(({ path }) => path).join(', ')}. Scripted agents now send their refactors.`;
+  say((look) => [...paragraph(offer, look), '']);
+
   const results: Sent[] = [];
   for (const candidate of await sampleCandidates()) {
     const sent = await send(stage, candidate);
@@ -61,7 +66,7 @@ const promotionSchema = z.object({
 });
 
 const OWNER_STEPS = [
-  { command: 'approve', status: 'promoted', words: 'verified once more, and committed to main as' },
+  { command: 'approve', status: 'promoted', words: 'verified again and committed as' },
   { command: 'rollback', status: 'rolled_back', words: 'reverted by' },
 ];
 

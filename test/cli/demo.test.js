@@ -1,0 +1,55 @@
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, readdirSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { promisify } from 'node:util';
+import { expect, onTestFinished, test } from 'vitest';
+import { SLUICE, sluice } from '../support/cli.js';
+import { newFolder } from '../support/repos.js';
+
+const SLOW = 300_000;
+
+/** A user with no git identity, whose own data folder must stay empty. */
+const stranger = () => ({ HOME: newFolder(), GIT_CONFIG_GLOBAL: '/dev/null', CONTRIB_DATA_DIR: newFolder() });
+
+test('--once judges each candidate as expected, approves, rolls back and leaves nothing', { timeout: SLOW }, async () => {
+  const env = { ...stranger(), TMPDIR: newFolder() };
+  const { code, json } = await sluice(['demo', '--once', '--json'], { cwd: newFolder(), env });
+  expect(json.candidates.map(({ outcome }) => outcome).join(' ')).toBe(
+    'passed tests dangerous secrets api_break syntax timeout passed',
+  );
+  expect(json.release.map(({ status }) => status)).toEqual(['promoted', 'rolled_back']);
+  expect(json.release[0].commit).not.toBe(json.release[1].commit);
+  expect(code).toBe(0);
+  expect([...readdirSync(env.TMPDIR), ...readdirSync(env.CONTRIB_DATA_DIR)]).toEqual([]);
+});
+
+test('stays up on a free port, with commands that run as printed, until Ctrl-C', { timeout: SLOW }, async () => {
+  const squatter = createServer().listen(0, '127.0.0.1');
+  await once(squatter, 'listening');
+  const env = { ...process.env, ...stranger() };
+  const demo = spawn(process.execPath, [SLUICE, 'demo', '--json', '--port', squatter.address().port], { env });
+  onTestFinished(() => {
+    squatter.close();
+    demo.kill();
+  });
+  let stdout = '';
+  for await (const chunk of demo.stdout.iterator({ destroyOnReturn: false })) {
+    stdout += chunk;
+    if (stdout.endsWith('\n}\n')) break;
+  }
+  const { url, repo, commands } = JSON.parse(stdout);
+  expect(new URL(url).port).not.toBe(String(squatter.address().port));
+  expect(commands.at(-1)).toBe(`curl ${url}/api/v1/contrib/files`);
+  expect((await (await fetch(`${url}/api/v1/contrib/files`)).json()).data).toHaveLength(4);
+
+  const outputs = [];
+  for (const command of commands.slice(0, -1)) outputs.push(await promisify(execFile)('sh', ['-c', command], { env }));
+  expect(outputs).toHaveLength(4);
+  expect(outputs[0].stdout).toContain('careful-agent');
+  expect(readdirSync(env.CONTRIB_DATA_DIR)).toEqual([]);
+
+  demo.kill('SIGINT');
+  expect(await once(demo, 'exit')).toEqual([0, null]);
+  expect(existsSync(repo)).toBe(false);
+});
