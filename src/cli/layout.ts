@@ -22,17 +22,27 @@ export function paragraph(text: string, look: Look, indent = 0): string[] {
   return wrap(text, look, indent).map((line) => ' '.repeat(indent) + line);
 }
 
+const COMMAND_AT_END = /(?<=^|: )(?:sluice|git|sudo|env|node|npm) .*/;
+
 export function mendLines(mend: string | undefined, look: Look, indent: number): string[] {
   if (!mend) return [];
-  // Not wrapped: a mend often holds a command to copy.
-  return [`${' '.repeat(indent)}${look.cyan('→')} ${oneLine(mend)}`];
+  const text = oneLine(mend);
+  // A command is never broken, so that it can be copied.
+  const command = indent + 2 + text.length > look.width ? COMMAND_AT_END.exec(text) : null;
+  const lines = [...wrap(text.slice(0, command?.index), look, indent + 2), command?.[0] ?? ''].filter(Boolean);
+  return hang(`${' '.repeat(indent)}${look.cyan('→')} `, indent + 2, lines);
 }
+
+const LONGEST_QUOTED_LINE = 300;
 
 /** A program's output, set off by a bar. */
 export function quoted(output: string | undefined, look: Look, indent: number, maxLines = 20): string[] {
   if (!output?.trim()) return [];
   const lines = printable(output).trimEnd().replaceAll('\t', '  ').split('\n');
-  const shown = lines.slice(0, maxLines).map((line) => (line.length > 300 ? `${line.slice(0, 299)}…` : line));
+  const shown = lines.slice(0, maxLines).flatMap((line) => {
+    const fits = indent + 2 + line.length <= Math.min(look.width, LONGEST_QUOTED_LINE);
+    return fits ? line : wrap(oneLine(line, LONGEST_QUOTED_LINE), look, indent + 2);
+  });
   if (lines.length > maxLines) shown.push(`… ${plural(lines.length - maxLines, 'more line')}`);
   return shown.map((line) => ' '.repeat(indent) + look.dim(`│ ${line}`.trimEnd()));
 }

@@ -19,7 +19,11 @@ function usageError(error: CommanderError, command: Command): SluiceError {
 /** Makes commander throw, at every depth, where it would print and exit. */
 function tame(command: Command): void {
   command
-    .configureHelp({ showGlobalOptions: true, subcommandTerm: (each) => [each.name(), ...each.registeredArguments.map((argument) => `<${argument.name()}>`)].join(' ') })
+    .configureHelp({
+      showGlobalOptions: true,
+      subcommandTerm: (each) =>
+        [each.name(), ...each.registeredArguments.map((argument) => `<${argument.name()}>`)].join(' '),
+    })
     .configureOutput({ writeErr: () => {} })
     .exitOverride((error) => {
       throw error.exitCode === 0 ? error : usageError(error, command);

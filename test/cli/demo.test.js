@@ -12,7 +12,9 @@ const SLOW = 300_000;
 /** A user with no git identity, whose own data folder must stay empty. */
 const stranger = () => ({ HOME: newFolder(), GIT_CONFIG_GLOBAL: '/dev/null', CONTRIB_DATA_DIR: newFolder() });
 
-test('--once judges each candidate as expected, approves, rolls back and leaves nothing', { timeout: SLOW }, async () => {
+test('--once judges each candidate as expected, approves, rolls back and leaves nothing', {
+  timeout: SLOW,
+}, async () => {
   const env = { ...stranger(), TMPDIR: newFolder() };
   const { code, json } = await sluice(['demo', '--once', '--json'], { cwd: newFolder(), env });
   expect(json.candidates.map(({ outcome }) => outcome).join(' ')).toBe(

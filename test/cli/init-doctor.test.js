@@ -2,7 +2,7 @@ import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { configText } from '../../src/cli/init/config-text.ts';
+import { configText, patternFor } from '../../src/cli/init/config-text.ts';
 import { surveyFiles } from '../../src/cli/init/files.ts';
 import { parseRepoConfig } from '../../src/config/parse-repo-config.ts';
 import { readSettings } from '../../src/config/settings.ts';
@@ -61,11 +61,17 @@ describe('init', () => {
     expect(untried).toEqual(['src/home.js', 'src/text.js']);
   });
 
+  test.each([
+    ['app/(shop)/[id].ts', 'app/\\(shop\\)/\\[id\\].ts'],
+    ['src/é *.js', 'src/é *.js'],
+    ['back\\slash.js', undefined],
+  ])('names %s as %s', (path, pattern) => expect(patternFor(path)).toBe(pattern));
+
   test('any path and command is read back as it was, and names no other file', () => {
     const piece = fc.constantFrom(...'*?[]{}()|!+@#:,\'"\\ é\n-&%a', ': ', ' #', '[a]', '{a,b}', '(a)', '/a', '**');
     const text = fc.array(piece, { minLength: 1, maxLength: 6 }).map((pieces) => `${pieces.join('')}a.js`);
     const property = fc.property(text, text, (path, command) => {
-      fc.pre(!path.startsWith('/') && command === command.trim());
+      fc.pre(patternFor(path) !== undefined && command === command.trim());
       const written = configText({ base: '1.0', commands: { test: command }, qualified: [path], untried: [] });
       const config = parseRepoConfig(Buffer.from(written), 'sluice.yaml');
       expect(config).toMatchObject({ base: '1.0', test: command });

@@ -31,7 +31,7 @@ describe('text', () => {
       '',
       'Rejected (dangerous)  refactor · 1 file · base 0123456 · 1.3 s',
       '',
-      '  ✗ src/text.js:3:14  dangerous/eval a1b2c3d4e5f6',
+      '  ✗ src/text.js:3:14  dangerous:a1b2c3d4e5f6',
       '    It runs text as code.',
       '    3 │ const days = eval(text);',
       '    → Remove the call.',
@@ -49,6 +49,12 @@ describe('text', () => {
   test('wraps prose to the terminal', () => {
     const text = renderReport(reportSaying('word '.repeat(12)), { ...plain, width: 50 });
     expect(text).toContain('\n    word word word word word word word word word\n    word word word\n');
+  });
+
+  test('never breaks a command to copy', () => {
+    const command = 'git fetch --unshallow origin +refs/heads/main:refs/remotes/origin/main';
+    const text = renderReport(reportWith([finding({ mend: `Run: ${command}` })]), { ...plain, width: 40 });
+    expect(text).toContain(`→ Run:\n      ${command}`);
   });
 
   test('passes no control character to the terminal', () => {
@@ -100,7 +106,7 @@ describe('SARIF', () => {
     ]);
     expect(results.map(({ locations }) => locations[0].physicalLocation.region.startLine)).toEqual([3, 1]);
     expect(tool.driver.rules.map(({ id }) => id)).toEqual(results.map(({ ruleId }) => ruleId));
-    expect(results[0].partialFingerprints).toEqual({ primaryLocationLineHash: 'a1b2c3d4e5f6' });
+    expect(results[0].partialFingerprints).toEqual({ primaryLocationLineHash: 'dangerous:a1b2c3d4e5f6' });
   });
 
   test('lets no text make a link or leave its path', () => {

@@ -6,7 +6,7 @@ export const finding = (fields) => ({
   line: 3,
   column: 14,
   effect: 'reject',
-  fingerprint: 'a1b2c3d4e5f6',
+  fingerprint: 'dangerous:a1b2c3d4e5f6',
   excerpt: '  const days = eval(text);',
   ...fields,
 });

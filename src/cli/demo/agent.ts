@@ -31,7 +31,9 @@ export const offeredFiles = (serverUrl: string) =>
 
 /** Does what any agent does: registers, takes the file's challenge, answers it and waits for the verdict. */
 export async function answerAsAgent(serverUrl: string, candidate: SampleCandidate) {
-  const { token } = await clientOf(serverUrl)(LINKS.register, z.object({ token: z.string() }), { agent_id: candidate.agent });
+  const { token } = await clientOf(serverUrl)(LINKS.register, z.object({ token: z.string() }), {
+    agent_id: candidate.agent,
+  });
   const call = clientOf(serverUrl, token);
   const file = (await offeredFiles(serverUrl)).find(({ path }) => path === candidate.file);
   if (!file) throw new SluiceError(`The demo's server does not offer ${candidate.file}.`);
@@ -56,5 +58,7 @@ export async function answerAsAgent(serverUrl: string, candidate: SampleCandidat
     const status = await call(`${statusUrl(candidate_id)}?wait=60`, statusSchema);
     if (status.verdict) return status;
   }
-  throw new SluiceError(`The demo's candidate has no verdict after ${WAITS_FOR_VERDICT} minutes.`, { mend: 'Run `sluice doctor`.' });
+  throw new SluiceError(`The demo's candidate has no verdict after ${WAITS_FOR_VERDICT} minutes.`, {
+    mend: 'Run `sluice doctor`.',
+  });
 }

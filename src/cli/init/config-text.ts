@@ -1,4 +1,5 @@
 import { stringify } from 'yaml';
+import { repoConfigSchema } from '../../config/repo-config.ts';
 
 export interface Proposal {
   /** Undefined where the base was given as a tag or a commit, which no approval can advance. */
@@ -26,7 +27,19 @@ const scalar = (value: string | false): string =>
     defaultStringType: /\n/.test(`${value}`) ? 'QUOTE_DOUBLE' : 'PLAIN',
   }).trimEnd();
 
-const entry = (path: string): string => `  - path: ${scalar(path.replace(/[*?[\]{}()|]/g, '\\$&'))}`;
+/**
+ * How `files` names this path alone; undefined where it cannot. Brackets are escaped, so that `[id].ts` never comes
+ * to mean `i.ts`. The matcher misreads escapes among rarer characters, but takes a path of the base literally.
+ */
+export function patternFor(path: string): string | undefined {
+  const escaped = /^[\w./ [\]{}()-]+$/.test(path) ? [path.replace(/[[\]{}()]/g, '\\$&')] : [];
+  const isReadAsWritten = (pattern: string) =>
+    repoConfigSchema.safeParse({ files: [{ path: pattern }] }).data?.files[0]?.path === pattern;
+  return [...escaped, path].find(isReadAsWritten);
+}
+
+const entries = (paths: string[]): string[] =>
+  paths.flatMap((path) => patternFor(path) ?? []).map((pattern) => `  - path: ${scalar(pattern)}`);
 
 export function configText({ base, commands, qualified, untried }: Proposal): string {
   const commandLines = Object.entries(COMMAND_COMMENTS).flatMap(([name, comment]) => {
@@ -41,9 +54,9 @@ export function configText({ base, commands, qualified, untried }: Proposal): st
     '',
     '# The files that agents may read and improve. An entry may be a glob, and may add `tasks`, `test` and `goal`.',
     qualified.length + untried.length > 0 ? 'files:' : 'files: []',
-    ...qualified.map(entry),
+    ...entries(qualified),
     ...(untried.length > 0 ? ['  # Tests load these too. Each is tried before it is handed out.'] : []),
-    ...untried.map(entry),
+    ...entries(untried),
     '',
   ].join('\n');
 }

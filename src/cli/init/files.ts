@@ -3,6 +3,7 @@ import type { Progress } from '../../engine/progress.ts';
 import { roleOf } from '../../engine/roles.ts';
 import { deniedBecause } from '../../repo/denylist.ts';
 import { type FileStanding, qualifyFiles } from '../qualify-files.ts';
+import { patternFor } from './config-text.ts';
 
 const BUDGET_MS = 60_000;
 
@@ -19,6 +20,7 @@ export async function surveyFiles(base: Base, progress: Progress, budgetMs = BUD
     const reason =
       (denied && `it is on the denylist (${denied})`) ||
       (!loaded.has(path) && 'no test loads it') ||
+      (!patternFor(path) && 'its name cannot be written in sluice.yaml') ||
       (toTry.length >= MAX_PROPOSED && `init proposes ${MAX_PROPOSED} files at most; a glob can name more`);
     if (reason) leftOut.push({ path, status: 'withheld', reason });
     else toTry.push({ path });

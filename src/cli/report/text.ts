@@ -41,7 +41,7 @@ function findingLines(finding: GateFinding, index: number, look: Look): string[]
   const sign = mark(finding.effect === 'reject' ? 'failed' : 'inconclusive', look);
   const place = oneLine(placeOf(finding) ?? finding.gate, 300);
   return [
-    `  ${sign} ${look.bold(place)}  ${look.dim(`${finding.gate}/${finding.rule} ${finding.fingerprint}`)}`,
+    `  ${sign} ${look.bold(place)}  ${look.dim(finding.fingerprint)}`,
     ...paragraph(oneLine(finding.message, 600), look, 4),
     ...excerptLines(finding, look),
     ...(index < DETAILS_SHOWN ? quoted(finding.detail, look, 4, 12) : []),
