@@ -4,7 +4,7 @@ import { TREE_PATH } from '../../../sandbox/sandbox.ts';
 import { oneLine } from '../../../support/text.ts';
 import type { TestCase, TestReport } from '../test-runner.ts';
 
-export const MAX_REPORT_CHARACTERS = 32 * 1024 * 1024;
+const MAX_REPORT_CHARACTERS = 32 * 1024 * 1024;
 export const MAX_DEPTH = 64;
 
 const MAX_NAME = 1000;

@@ -1,8 +1,7 @@
 import { dirname } from 'node:path';
 import { shellWord } from '../../../../support/text.ts';
 import { RUNNERS } from '../../../test-runners/javascript/index.ts';
-import { SOURCE_FILE } from '../imports.ts';
-import type { Project } from './project.ts';
+import { type Project, SOURCE_FILE } from './project.ts';
 import type { Step } from './steps.ts';
 
 const TEST_FILE = /(^|\/)(tests?|__tests__|specs?)\/|(^|[/._-])(test|spec)\.[^/]+$|(^|\/)test-[^/]+$/;

@@ -2,11 +2,10 @@ import { nodeRuntime } from '../../../../sandbox/node-runtime.ts';
 import { probeMount } from '../../../../sandbox/probe.ts';
 import { TREE_PATH } from '../../../../sandbox/sandbox.ts';
 import { TOOLS_PATH, type Toolchain } from '../../toolchain.ts';
-import { SOURCE_FILE } from '../imports.ts';
 import { detect } from './detect.ts';
 import { installation } from './installation.ts';
 import { managerOf } from './manager.ts';
-import { readProject } from './project.ts';
+import { readProject, SOURCE_FILE } from './project.ts';
 import { testCommand } from './test-command.ts';
 
 export const toolchain: Toolchain = {

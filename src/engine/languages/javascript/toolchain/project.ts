@@ -35,6 +35,8 @@ export interface Project {
   textOf(paths: RegExp): Promise<string>;
 }
 
+export const SOURCE_FILE = /\.([cm]?[jt]s|[jt]sx)$/;
+
 export async function readManifest(tree: Tree, path: string): Promise<Manifest> {
   try {
     return manifestSchema.parse(JSON.parse((await tree.readText(path)) ?? '{}'));
