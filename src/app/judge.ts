@@ -2,6 +2,7 @@ import { randomInt } from 'node:crypto';
 import type { Engine } from '../engine/engine.ts';
 import type { Progress } from '../engine/progress.ts';
 import type { Report } from '../engine/report.ts';
+import { maskSecrets, type SecretMatch, scanForSecrets } from '../engine/scanners/secrets.ts';
 import { TASK_TYPES } from '../engine/task-types.ts';
 import { changeOf } from '../open-lane/candidates/change.ts';
 import type { Outcome } from '../open-lane/candidates/judging.ts';
@@ -11,6 +12,8 @@ import type { ListedFile, Tip } from '../open-lane/files/tip.ts';
 import type { Candidate } from '../store/tables/candidates.ts';
 import type { Challenge } from '../store/tables/challenges.ts';
 import { asSluiceError } from '../support/errors.ts';
+
+const UNSCANNED = 'The explanation is hidden, because it could not be scanned for secrets.';
 
 interface Entry {
   candidate: Candidate;
@@ -35,7 +38,8 @@ export async function judge(engine: Engine, entry: Entry, mayRun: () => boolean)
 
   try {
     const change = await changeOf(tip.base.tree, challenge, candidate);
-    const { report, mask } = await engine.check({
+    const { explanation } = submissionSchema.parse(parseBody(candidate.body));
+    const checking = engine.check({
       base: tip.base,
       change,
       taskType: challenge.task_type,
@@ -44,13 +48,27 @@ export async function judge(engine: Engine, entry: Entry, mayRun: () => boolean)
       testCommand: file.test,
       progress,
     });
+    const [{ report, mask }, ownSecrets] = await Promise.all([checking, secretsIn(explanation, engine)]);
     if (heldBack) return undefined;
     if (report.verdict === 'error') return { report };
-    const { explanation } = submissionSchema.parse(parseBody(candidate.body));
-    return { report, texts: { diff: maskedDiff(change, mask), explanation: mask(explanation) } };
+    const masked = ownSecrets ? mask(maskSecrets(explanation, ownSecrets)) : UNSCANNED;
+    return { report, texts: { diff: maskedDiff(change, mask), explanation: masked } };
   } catch (error) {
     return failedOutcome(entry, error);
   }
+}
+
+/** An explanation goes into a commit message, and may hold a secret that the change does not. Undefined if the scan fails. */
+async function secretsIn(explanation: string, engine: Engine): Promise<SecretMatch[] | undefined> {
+  // Plain prose has no word as long as a key or a connection string, and is spared a probe.
+  if (!/\S{16}/.test(explanation)) return [];
+  return engine
+    .sandbox()
+    .then((sandbox) => scanForSecrets([{ path: 'the explanation', text: explanation }], sandbox))
+    .then(
+      ([secrets]) => secrets,
+      () => undefined,
+    );
 }
 
 /** For a failure outside the gates. */

@@ -42,7 +42,7 @@ test('each bad candidate is rejected with its code, and a good one is validated'
   expect([diff, explanation]).toEqual([expect.stringContaining("+  const key = '[secret]';"), 'Uses [secret]\uFFFD.']);
 
   const tests = testFile("test('keeps digits', () => assert.equal(slug('A 1'), 'a-1'));");
-  const good = await agent.verdict(challenge, TIDY_TEXT, { tests });
+  const good = await agent.verdict(challenge, TIDY_TEXT, { tests, explanation: `Tried with ${FAKE_TOKEN} too.` });
   expect(good.data).toMatchObject({
     status: 'validated',
     verdict: 'passed',
@@ -50,6 +50,7 @@ test('each bad candidate is rejected with its code, and a good one is validated'
   });
   await server.stop();
   const { candidate_id } = good.data;
+  expect((await row(candidate_id)).explanation).toBe('Tried with [secret] too.');
   expect(server.log.filter((line) => line.candidate_id === candidate_id).map(({ event }) => event)).toEqual([
     'contrib.candidate.received',
     'contrib.run.finished',
