@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { diffLines } from 'diff';
 import { z } from 'zod';
 import { LINKS, statusUrl } from '../../open-lane/links.ts';
@@ -13,8 +14,8 @@ const statusSchema = z.object({
   reject_code: z.string().nullish(),
 });
 
-/** Each lasts a minute at most. */
-const WAITS_FOR_VERDICT = 5;
+const PATIENCE_MINUTES = 2;
+const GIVE_UP = { mend: 'Try the sandbox with `sluice doctor`.' };
 
 function clientOf(serverUrl: string, token?: string) {
   const headers = { 'content-type': 'application/json', ...(token && { authorization: `Bearer ${token}` }) };
@@ -26,8 +27,17 @@ function clientOf(serverUrl: string, token?: string) {
   };
 }
 
-export const offeredFiles = (serverUrl: string) =>
-  clientOf(serverUrl)(LINKS.files, z.array(z.object({ file_id: z.string(), path: z.string() })));
+/** A server lists only the files that it has tried so far, so this asks until `wanted` are among them. */
+export async function offeredFiles(serverUrl: string, wanted: string[]) {
+  const deadline = performance.now() + PATIENCE_MINUTES * 60_000;
+  for (;;) {
+    const files = await clientOf(serverUrl)(LINKS.files, z.array(z.object({ file_id: z.string(), path: z.string() })));
+    const missing = wanted.find((path) => !files.some((file) => file.path === path));
+    if (!missing) return files.filter(({ path }) => wanted.includes(path));
+    if (performance.now() > deadline) throw new SluiceError(`The demo's server does not offer ${missing}.`, GIVE_UP);
+    await setTimeout(500);
+  }
+}
 
 /** Does what any agent does: registers, takes the file's challenge, answers it and waits for the verdict. */
 export async function answerAsAgent(serverUrl: string, candidate: SampleCandidate) {
@@ -35,10 +45,9 @@ export async function answerAsAgent(serverUrl: string, candidate: SampleCandidat
     agent_id: candidate.agent,
   });
   const call = clientOf(serverUrl, token);
-  const file = (await offeredFiles(serverUrl)).find(({ path }) => path === candidate.file);
-  if (!file) throw new SluiceError(`The demo's server does not offer ${candidate.file}.`);
+  const [file] = await offeredFiles(serverUrl, [candidate.file]);
 
-  const next = `${LINKS.next_challenge}?file_id=${file.file_id}`;
+  const next = `${LINKS.next_challenge}?file_id=${file?.file_id}`;
   const { challenge_id, source } = await call(next, z.object({ challenge_id: z.string(), source: z.string() }));
   const changed_lines = diffLines(source, candidate.source).reduce(
     (sum, part) => sum + (part.added ? part.count : 0),
@@ -54,11 +63,9 @@ export async function answerAsAgent(serverUrl: string, candidate: SampleCandidat
     tests_added: [],
     self_report: { changed_lines, assumed_language_version: '20', external_dependencies: [] },
   });
-  for (let wait = 0; wait < WAITS_FOR_VERDICT; wait++) {
+  for (let wait = 0; wait < PATIENCE_MINUTES; wait++) {
     const status = await call(`${statusUrl(candidate_id)}?wait=60`, statusSchema);
     if (status.verdict) return status;
   }
-  throw new SluiceError(`The demo's candidate has no verdict after ${WAITS_FOR_VERDICT} minutes.`, {
-    mend: 'Run `sluice doctor`.',
-  });
+  throw new SluiceError(`The demo's candidate has no verdict after ${PATIENCE_MINUTES} minutes.`, GIVE_UP);
 }

@@ -46,12 +46,14 @@ function sentLines({ agent, title, outcome, expected, summary, duration_ms }: Se
 }
 
 export async function sendCandidates(stage: Stage, say: Narrator): Promise<Sent[]> {
-  const files = await during('Finding the files that may be handed out', () => offeredFiles(stage.url));
+  const candidates = await sampleCandidates();
+  const wanted = candidates.map(({ file }) => file);
+  const files = await during('Finding the files that may be handed out', () => offeredFiles(stage.url, wanted));
   const offer = `It offers ${files.map(({ path }) => path).join(', ')}. Scripted agents now send their refactors.`;
   say((look) => [...paragraph(offer, look), '']);
 
   const results: Sent[] = [];
-  for (const candidate of await sampleCandidates()) {
+  for (const candidate of candidates) {
     const sent = await send(stage, candidate);
     say((look) => sentLines(sent, look));
     results.push(sent);
