@@ -47,7 +47,11 @@ export async function prepared(folder, { command, config = {}, fresh } = {}) {
   async function test(written, env) {
     const { script, read } = await testCommandFor(written, tree, [toolchain]);
     const outcome = await sh(script, env);
-    return { ...read({ ...outcome, report: outcome.collected[REPORT_FILE] }), code: outcome.code, output: outcome.output };
+    return {
+      ...read({ ...outcome, report: outcome.collected[REPORT_FILE] }),
+      code: outcome.code,
+      output: outcome.output,
+    };
   }
   return { ...result, steps, sh, test };
 }

@@ -1,6 +1,9 @@
 import type { Settings } from '../../config/settings.ts';
 import type { LimitName } from '../../sandbox/sandbox.ts';
 
+/** Enough for the report of a suite of 100,000 tests. */
+export const MAX_OUTPUT_MB = 32;
+
 /** `words` completes "The tests …"; `mend` is for the owner, where the base itself passes the limit. */
 export function describeLimit(limit: LimitName, settings: Settings): { words: string; mend: string } {
   switch (limit) {
@@ -20,6 +23,6 @@ export function describeLimit(limit: LimitName, settings: Settings): { words: st
         mend: 'Raise CONTRIB_RUN_DISK_MB.',
       };
     case 'output':
-      return { words: 'printed or reported more than 10 MB', mend: 'Make them quieter.' };
+      return { words: `printed or reported more than ${MAX_OUTPUT_MB} MB`, mend: 'Make them quieter.' };
   }
 }

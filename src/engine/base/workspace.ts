@@ -11,6 +11,7 @@ import { SluiceError } from '../../support/errors.ts';
 import { prepare } from '../prepare/index.ts';
 import type { Progress } from '../progress.ts';
 import type { Cache } from './cache.ts';
+import { MAX_OUTPUT_MB } from './limits.ts';
 import { type PlacedFile, readInBatches, writeLayer, writeTree } from './write-tree.ts';
 
 /** What all bases of one repository share. */
@@ -66,7 +67,7 @@ export async function openWorkspace(machine: Machine, request: WorkspaceRequest)
     memoryMb: settings.CONTRIB_RUN_MEMORY_MB,
     diskMb: settings.CONTRIB_RUN_DISK_MB,
     processes: 1024,
-    outputBytes: 10 * 1024 * 1024,
+    outputBytes: MAX_OUTPUT_MB * 1024 * 1024,
   };
   const preparation = { repo, tree, command, config, sandbox, cache };
   const { key } = await prepare({ ...preparation, fresh, progress });

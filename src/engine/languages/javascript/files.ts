@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { FileRules } from '../file-rules.ts';
 import { manifestChange } from './manifest-change.ts';
 
-const TEST_NAME = /(^|[._-])(test|spec|tests|test-d|cy)\.[cm]?[jt]sx?$|^test[._-].*\.[cm]?[jt]sx?$|\.snap$/;
+const TEST_NAME = /(^|[._-])(test|spec|tests|test-d|bench|cy)\.[cm]?[jt]sx?$|^test[._-].*\.[cm]?[jt]sx?$|\.snap$/;
 
 const TOOLS =
   'ava|babel|biome|c8|eslint|jest|karma|knip|mocha|nyc|oxlint|playwright|prettier|size-limit|stylelint|swc|tap|vite|vitest|xo';
