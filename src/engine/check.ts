@@ -57,26 +57,28 @@ export async function runGates(steps: readonly Step[], request: CheckRequest): P
   }
 
   async function conclude(): Promise<Conclusion> {
-    const input: GateInput = { ...request, seed, progress, inspection, sandbox: await base.sandbox() };
+    const input = { ...request, seed, progress, inspection, sandbox: await base.sandbox() };
     const decisions: Decided[] = [];
     for (const step of steps) {
       const since = performance.now();
       progress({ type: 'gate_started', gate: step.gate.name });
-      const outcome = await step.gate.run(input).catch(async (error: unknown) => {
-        const { name, runsCode } = step.gate;
-        await record(
-          {
-            gate: name,
-            status: 'error',
-            summary: asSluiceError(error).message,
-            runs_code: runsCode,
-            findings: [],
-            evidence: {},
-          },
-          since,
-        );
-        throw error;
-      });
+      const outcome = await step.gate
+        .run({ ...input, stopsAtFault: step.mode === 'reject' })
+        .catch(async (error: unknown) => {
+          const { name, runsCode } = step.gate;
+          await record(
+            {
+              gate: name,
+              status: 'error',
+              summary: asSluiceError(error).message,
+              runs_code: runsCode,
+              findings: [],
+              evidence: {},
+            },
+            since,
+          );
+          throw error;
+        });
       const decided = decide(step, outcome, base.config.waive);
       decisions.push(decided);
       await record(decided, since);

@@ -1,14 +1,32 @@
 import type { TaskTypeName } from '../config/repo-config.ts';
 import type { Origin } from '../support/errors.ts';
 
-export type GateName = 'size' | 'syntax' | 'secrets' | 'dangerous' | 'api_compat' | 'unit_tests' | 'project_checks';
+export type GateName =
+  | 'size'
+  | 'syntax'
+  | 'secrets'
+  | 'dangerous'
+  | 'api_compat'
+  | 'unit_tests'
+  | 'behaviour'
+  | 'behaviour'
+  | 'project_checks';
 
 export type GateStatus = 'passed' | 'failed' | 'inconclusive' | 'error';
 
 export type Verdict = 'passed' | 'rejected' | 'inconclusive' | 'error';
 
 export type RejectCode =
-  'no_change' | 'size' | 'syntax' | 'secrets' | 'dangerous' | 'api_break' | 'tests' | 'timeout' | 'project_checks';
+  | 'no_change'
+  | 'size'
+  | 'syntax'
+  | 'secrets'
+  | 'dangerous'
+  | 'api_break'
+  | 'tests'
+  | 'timeout'
+  | 'behaviour'
+  | 'project_checks';
 
 /** What a finding does to the verdict. */
 export type Effect = 'reject' | 'flag' | 'list';
@@ -26,6 +44,8 @@ export interface Observation {
   column?: number;
   /** The name of the test that it concerns. */
   test?: string;
+  /** The name of the base's function that it concerns. */
+  function?: string;
   /** Output of a run, over several lines. */
   detail?: string;
 }

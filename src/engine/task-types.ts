@@ -1,5 +1,6 @@
 import type { TaskTypeName } from '../config/repo-config.ts';
 import { apiCompat } from './gates/api-compat/index.ts';
+import { behaviour } from './gates/behaviour/index.ts';
 import { dangerous } from './gates/dangerous/index.ts';
 import type { Gate } from './gates/gate.ts';
 import { projectChecks } from './gates/project-checks.ts';
@@ -19,6 +20,7 @@ export interface Step {
 
 const reject = (gate: Gate, except?: Step['except']): Step => ({ gate, mode: 'reject', except });
 const flag = (gate: Gate): Step => ({ gate, mode: 'flag' });
+const list = (gate: Gate, except?: Step['except']): Step => ({ gate, mode: 'list', except });
 
 export const TASK_TYPES: Record<TaskTypeName, Step[]> = {
   refactor: [
@@ -28,6 +30,7 @@ export const TASK_TYPES: Record<TaskTypeName, Step[]> = {
     reject(dangerous, { protected_source: 'list' }),
     reject(apiCompat),
     reject(unitTests),
+    reject(behaviour),
     reject(projectChecks),
   ],
   feature: [
@@ -37,6 +40,7 @@ export const TASK_TYPES: Record<TaskTypeName, Step[]> = {
     flag(dangerous),
     flag(apiCompat),
     reject(unitTests, { test_missing: 'flag', test_skipped: 'flag', test_edited: 'flag' }),
+    list(behaviour),
     reject(projectChecks),
   ],
 };

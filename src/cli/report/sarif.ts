@@ -21,6 +21,7 @@ const WHAT_GATES_ASK: Record<GateName, string> = {
   dangerous: 'A change adds no capability, such as processes, the network or running text as code.',
   api_compat: 'A change breaks no caller of a public function, class, constant or type.',
   unit_tests: 'Every test that passes on the base still runs and passes.',
+  behaviour: 'The new version gives the same results as the incumbent.',
   project_checks: "The project's own checks pass, if they pass on the base.",
 };
 

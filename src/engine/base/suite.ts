@@ -14,13 +14,15 @@ import type { Workspace } from './workspace.ts';
 /** A base's tests under one command. */
 export interface Suite {
   command: string;
+  /** Differs whenever its facts might. */
+  key: string;
   /** Undefined for a command that Sluice does not recognise. */
   runner?: string;
   readonly facts: SuiteFacts;
   timeLimitMs: number;
   /** Whether a file is part of the tests: by its name, because it holds some, or because the command runs it. */
   owns(path: string): boolean;
-  run(files: TestRunRequest['files'], marked?: readonly string[]): Promise<TestRun>;
+  run(files: TestRunRequest['files'], options?: Pick<TestRunRequest, 'marked' | 'mounts'>): Promise<TestRun>;
   /** Runs the base again before a failure is blamed on a change, since a flaky test may pass twice by luck. */
   lookForFlakes(): Promise<void>;
   /** The names of the tests that stop passing when the file is emptied; undefined when it broke the run as a whole. */
@@ -47,8 +49,8 @@ export async function openSuite(
   if (!known) await machine.cache.writeFact(key, facts);
 
   const timeLimitMs = workspace.timeLimit(facts.durationMs);
-  const run: Suite['run'] = (files, marked) =>
-    runTests(workspace, { ...facts.setup, command, files, marked, timeMs: timeLimitMs });
+  const run: Suite['run'] = (files, options) =>
+    runTests(workspace, { ...facts.setup, command, files, ...options, timeMs: timeLimitMs });
 
   async function lookForFlakes(): Promise<void> {
     const deadline = performance.now() + FLAKE_SEARCH.ms;
@@ -77,6 +79,7 @@ export async function openSuite(
   const emptiedFiles = oncePerKey<string[] | undefined>();
   return {
     command: commands.test,
+    key,
     runner: command.runner,
     get facts() {
       return facts;

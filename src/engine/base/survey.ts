@@ -1,6 +1,6 @@
 import { isRegular } from '../../repo/tree.ts';
 import { SluiceError } from '../../support/errors.ts';
-import { oneLine, plural, tail } from '../../support/text.ts';
+import { oneLine, tail } from '../../support/text.ts';
 import type { DetectedCommands } from '../languages/toolchain.ts';
 import { roleOf } from '../roles.ts';
 import type { TestCommand } from '../test-runners/test-runner.ts';
@@ -147,6 +147,6 @@ function cannotJudge(run: TestRun, { machine }: Workspace): SluiceError {
   const [first] = failed;
   if (!first)
     return new SluiceError(`No test ran on the base${run.unread ? `: ${run.unread}` : ''}.`, { mend, detail });
-  const message = `No test passes on the base: ${plural(failed.length, 'fails', 'fail')}, first "${oneLine(first.name, 100)}".`;
+  const message = `No test passes on the base: "${oneLine(first.name, 100)}" fails${failed.length > 1 ? `, and ${failed.length - 1} more` : ''}.`;
   return new SluiceError(message, { mend, detail: first.message ?? detail });
 }

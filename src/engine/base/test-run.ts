@@ -30,12 +30,14 @@ export interface FinishedTests {
   /** Those of the marked files that were loaded. */
   loaded: string[];
   interference: Interference[];
+  /** The distinct lines that the run's code added to `$SLUICE_NOTES`. */
+  notes: string[];
 }
 
 export type TestRun =
   FinishedTests | { status: 'build_failed'; output: string } | { status: 'limit'; limit: LimitName; output: string };
 
-export interface TestRunRequest extends TestSetup, Pick<TreeRun, 'files' | 'timeMs'> {
+export interface TestRunRequest extends TestSetup, Pick<TreeRun, 'files' | 'timeMs' | 'mounts'> {
   command: TestCommand;
   /** Paths among `files` whose loading is to be noted. */
   marked?: readonly string[];
@@ -56,7 +58,7 @@ export async function runTests(workspace: Workspace, request: TestRunRequest): P
     files: withLoadMarkers(request.files, marked),
     credentials,
     timeMs,
-    mounts: [guard],
+    mounts: [guard, ...(request.mounts ?? [])],
     env: { JUNIT_OUTPUT: REPORT_PATH, SLUICE_NOTES: NOTES_PATH },
     collect: [REPORT_FILE, NOTES_FILE],
   });
@@ -70,6 +72,7 @@ export async function runTests(workspace: Workspace, request: TestRunRequest): P
     code,
     output,
     durationMs,
+    notes: [...notes],
     ...readResults(command, { code, stdout, output, report: collected[REPORT_FILE] ?? '' }),
     loaded: marked.filter((_, index) => notes.has(`loaded ${index}`)),
     interference: [...notes].flatMap((note) => {

@@ -33,6 +33,11 @@ export interface TreeRun extends Pick<RunSpec, 'env' | 'mounts' | 'collect'> {
   timeMs: number;
 }
 
+/** All that a run needs to see a tree, but for its command and its time limit. */
+export type TreeView = Required<Pick<RunSpec, 'layers' | 'removed' | 'mounts' | 'env'>> & {
+  limits: Omit<Limits, 'timeMs'>;
+};
+
 export type TreeOutcome = Exclude<RunOutcome, { status: 'sandbox_failed' }>;
 
 /** A base's files and prepared dependencies, ready to run commands in. */
@@ -45,6 +50,8 @@ export interface Workspace {
   credentialFiles: string[];
   /** Throws where the sandbox itself failed. */
   run(request: TreeRun): Promise<TreeOutcome>;
+  /** For work that opens its own sessions. It takes no place in the budget. */
+  withView<T>(contents: Pick<TreeRun, 'files' | 'credentials'>, work: (view: TreeView) => Promise<T>): Promise<T>;
   /** The time limit for a command that takes `baseMs` on the base, or whose time is not yet known. */
   timeLimit(baseMs?: number): number;
 }
@@ -80,24 +87,25 @@ export async function openWorkspace(machine: Machine, request: WorkspaceRequest)
       await sandbox.adopt(folder);
     });
 
-  async function runOnTop(
-    layer: string,
-    { script, files, credentials, timeMs, ...extra }: TreeRun,
-  ): Promise<TreeOutcome> {
-    const written: PlacedFile[] = files.flatMap(({ path, after }) => (after ? { path, ...after } : []));
-    const untouched = credentials.filter((path) => !files.some((file) => file.path === path));
-    for await (const batch of readInBatches(repo, tree, untouched)) written.push(...batch);
-    writeLayer(layer, written);
-    const [tracked, installed] = await Promise.all([trackedFiles(), prepared(), sandbox.adopt(layer)]);
-    const outcome = await run(sandbox, {
-      command: ['sh', '-c', script],
-      layers: [layer, tracked, ...installed.layers],
-      removed: removedPaths(files, written),
-      mounts: [...installed.mounts, ...(extra.mounts ?? [])],
-      env: { ...installed.env, CI: 'true', NO_COLOR: '1', ...extra.env },
-      collect: extra.collect,
-      limits: { ...limits, timeMs },
+  const withView: Workspace['withView'] = ({ files, credentials }, work) =>
+    cache.withScratch(async (layer) => {
+      const written: PlacedFile[] = files.flatMap(({ path, after }) => (after ? { path, ...after } : []));
+      const untouched = credentials.filter((path) => !files.some((file) => file.path === path));
+      for await (const batch of readInBatches(repo, tree, untouched)) written.push(...batch);
+      writeLayer(layer, written);
+      const [tracked, { layers, mounts, env }] = await Promise.all([trackedFiles(), prepared(), sandbox.adopt(layer)]);
+      const removed = removedPaths(files, written);
+      return work({
+        layers: [layer, tracked, ...layers],
+        removed,
+        mounts,
+        env: { ...env, CI: 'true', NO_COLOR: '1' },
+        limits,
+      });
     });
+
+  async function runIn(view: TreeView, { script, timeMs, env, mounts, collect }: TreeRun): Promise<TreeOutcome> {
+    const outcome = await run(sandbox, specIn(view, { command: ['sh', '-c', script], env, mounts, collect }, timeMs));
     if (outcome.status === 'sandbox_failed') throw new SluiceError(outcome.cause, { mend: outcome.mend });
     return outcome;
   }
@@ -108,10 +116,22 @@ export async function openWorkspace(machine: Machine, request: WorkspaceRequest)
     tree,
     key: keyOf(tree.id, key, limits),
     credentialFiles: [...tree.entries.keys()].filter(holdsCredentials),
-    run: (treeRun) => budget(() => cache.withScratch((layer) => runOnTop(layer, treeRun))),
+    run: (treeRun) => budget(() => withView(treeRun, (view) => runIn(view, treeRun))),
+    withView,
     timeLimit: (baseMs) =>
       baseMs === undefined ? usualMs * UNKNOWN_TIME_FACTOR : Math.max(usualMs, Math.ceil(baseMs * SLOW_SUITE_FACTOR)),
   };
+}
+
+export function specIn(
+  view: TreeView,
+  launch: Pick<RunSpec, 'command' | 'env' | 'mounts' | 'collect'>,
+  timeMs: number,
+): RunSpec {
+  const mounts = new Map([...view.mounts, ...(launch.mounts ?? [])].map((mount) => [mount.target, mount]));
+  // The view's PATH has the project's own tools as well as the runtime.
+  const env = { ...view.env, ...launch.env, ...(view.env.PATH && { PATH: view.env.PATH }) };
+  return { ...view, ...launch, mounts: [...mounts.values()], env, limits: { ...view.limits, timeMs } };
 }
 
 /** Where a file becomes a folder or the other way round, the new layer already hides the old. */

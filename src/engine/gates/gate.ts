@@ -25,6 +25,8 @@ export interface GateInput {
   maxFileBytes?: number;
   /** A narrower test command than the project's. */
   testCommand?: string;
+  /** Whether one fault ends the check, so that looking for more is wasted. */
+  stopsAtFault: boolean;
 }
 
 export interface GateOutcome {

@@ -1,6 +1,7 @@
 import type { Tree } from '../../repo/tree.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import type { Analysis, SourceText } from './analysis.ts';
+import type { CallSupport } from './call-support.ts';
 import type { FileRules } from './file-rules.ts';
 import type { Toolchain } from './toolchain.ts';
 
@@ -29,5 +30,6 @@ export interface Language {
   /** Parses in the sandbox, and answers in the order asked. `tree` is the base, for its manifests. */
   analyse(sources: SourceText[], context: { sandbox: Sandbox; tree: Tree }): Promise<Analysis[]>;
   files: FileRules;
+  calls: CallSupport;
   toolchain: Toolchain;
 }

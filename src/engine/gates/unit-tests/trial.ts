@@ -21,7 +21,7 @@ export async function tryFiles(
   { marked = [], settings }: { marked?: readonly string[]; settings: Settings },
 ): Promise<Trial> {
   const judge = (run: TestRun) => findingsOf(run, suite, settings);
-  const first = await suite.run(files, marked);
+  const first = await suite.run(files, { marked });
   const loaded = first.status === 'finished' ? first.loaded : [];
   if (first.status === 'limit' || judge(first).length === 0) return { run: first, findings: judge(first), loaded };
 

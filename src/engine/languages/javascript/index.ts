@@ -1,6 +1,7 @@
 import { nodeProbe } from '../../../sandbox/probe.ts';
 import { analyseInProbe } from '../ask-probe.ts';
 import type { Language } from '../language.ts';
+import { calls } from './calls.ts';
 import { files } from './files.ts';
 import { resolveImport } from './imports.ts';
 import { toolchain } from './toolchain/index.ts';
@@ -13,5 +14,6 @@ export const javascript: Language = {
   resolveImport,
   hasPublicParameterNames: false,
   files,
+  calls,
   toolchain,
 };

@@ -1,0 +1,92 @@
+import { hash } from 'node:crypto';
+import type { Node } from 'oxc-parser';
+import type { Outline } from '../../../src/engine/behaviour/protocol.ts';
+import type { ParsedFile } from '../../javascript/parse.ts';
+import { type Binding, patternAround, valueWritten } from '../../javascript/scopes.ts';
+import { closest, isFunction } from '../../javascript/tree.ts';
+import type { Branch } from './branches.ts';
+
+/** Nodes that only layout or types bring, so that their coming and going changes nothing. */
+const TRANSPARENT =
+  /^(BlockStatement|EmptyStatement|ChainExpression|TS(As|Satisfies|NonNull|Instantiation)Expression|TSTypeAssertion|TS(Interface|TypeAlias)Declaration)$/;
+const FLAGS = ['operator', 'computed', 'optional', 'async', 'generator', 'static', 'prefix', 'delegate'] as const;
+
+const digest = (tokens: readonly string[]): string => hash('sha1', tokens.join('\0'), 'base64').slice(0, 12);
+
+export function describeBranches(file: ParsedFile, branches: readonly Branch[]): Outline['branches'] {
+  const { nodes, scopes } = file;
+  const indexes = new Map(nodes.map((node, index) => [node, index]));
+  const ends = nodes.map((_, index) => index + 1);
+  const childCounts = nodes.map(() => 0);
+  for (let index = nodes.length - 1; index > 0; index--) {
+    const parent = indexes.get(nodes[index]?.parent as Node) ?? 0;
+    ends[parent] = Math.max(ends[parent] ?? 0, ends[index] ?? 0);
+    childCounts[parent] = (childCounts[parent] ?? 0) + 1;
+  }
+  const subtree = (node: Node) => nodes.slice(indexes.get(node), ends[indexes.get(node) ?? 0]);
+
+  function tokensOf(list: readonly Node[], nameLocal: (binding: Binding, name: string) => string): string[] {
+    return list.flatMap((node) => {
+      if (TRANSPARENT.test(node.type) || (node.type === 'JSXText' && node.value.trim() === '')) return [];
+      if (node.type === 'Identifier') {
+        const binding = scopes.bindingOf(node);
+        return binding ? nameLocal(binding, node.name) : `"${node.name}`;
+      }
+      if (node.type === 'Literal')
+        return typeof node.value === 'string' ? `${isKey(node) ? '"' : "'"}${node.value}` : String(node.value);
+      if (node.type === 'TemplateElement') return node.value.raw;
+      if (node.type === 'JSXText') return node.value.trim().replace(/\s+/g, ' ');
+      if (node.type === 'JSXIdentifier') return node.name;
+      const flags = FLAGS.map((flag) => (flag in node && node[flag as keyof Node]) || '');
+      return `${node.type}${flags.join('')}${node.type === 'Program' ? '' : childCounts[indexes.get(node) ?? 0]}`;
+    });
+  }
+
+  const definitions = new Map<Binding, string>();
+  /** A local is known by where it comes from: its place among the parameters, or the shape of its first value. */
+  function definitionOf(binding: Binding): string {
+    const known = definitions.get(binding);
+    if (known) return known;
+    const [first] = binding.writes;
+    const target = first && patternAround(first);
+    const owner = target?.parent;
+    const source =
+      target &&
+      (isFunction(owner) && owner.id !== target
+        ? target
+        : (valueWritten(target) ?? closest(target, ({ type }) => type.endsWith('Declaration'))));
+    const place = isFunction(owner) ? (owner.params as unknown[]).indexOf(target) : '';
+    const position = target && first ? (indexes.get(first) ?? 0) - (indexes.get(target) ?? 0) : '';
+    const defined = digest([`${place} ${position}`, ...tokensOf(source ? subtree(source) : [], () => '_')]);
+    definitions.set(binding, defined);
+    return defined;
+  }
+
+  const owners = new Map<Node | null | undefined, number>(
+    branches.flatMap(({ roots }, id) => roots.map((root) => [root, id] as const)),
+  );
+  const own: Node[][] = branches.map(() => []);
+  for (const node of nodes) {
+    const id = owners.get(node) ?? owners.get(node.parent) ?? 0;
+    owners.set(node, id);
+    own[id]?.push(node);
+  }
+
+  return branches.map(({ guard, form, owner }, id) => {
+    const code = own[id] ?? [];
+    const all = [...(owner?.params.flatMap(subtree) ?? []), ...(guard ? subtree(guard) : []), ...code];
+    const visible = code.filter((node) => !TRANSPARENT.test(node.type) && node.type !== 'Program');
+    const lines = visible.length > 0 || form === 'file' ? visible.map(({ start }) => file.positionAt(start).line) : [];
+    return {
+      lines: [...new Set(lines)],
+      named: digest(tokensOf(all, (_, name) => name)),
+      defined: digest(tokensOf(all, definitionOf)),
+    };
+  });
+}
+
+const isKey = (node: Node): boolean =>
+  !!node.parent &&
+  'key' in node.parent &&
+  node.parent.key === node &&
+  !('computed' in node.parent && node.parent.computed);

@@ -1,0 +1,84 @@
+import type { CallbackAct, Field, Value } from '../../../src/engine/behaviour/value.ts';
+
+export interface Decoding {
+  /** The results of the case's earlier calls. */
+  results: readonly unknown[];
+  onHeard(args: unknown[]): void;
+}
+
+type Callback = (...args: never[]) => unknown;
+
+const CALLBACKS: Record<CallbackAct, (decoding: Decoding) => Callback> = {
+  identity: () => (value: unknown) => value,
+  listener:
+    ({ onHeard }) =>
+    (...args: unknown[]) =>
+      onHeard(args),
+  true: () => () => true,
+  false: () => () => false,
+  alternate() {
+    let count = 0;
+    return () => count++ % 2 === 0;
+  },
+  text: () => (value: unknown) => `<${String(value)}>`,
+  compare: () => (a: number, b: number) => (a < b ? -1 : a > b ? 1 : 0),
+  sum: () => (a: number, b: number) => a + b,
+  async: () => async (value: unknown) => value,
+  throw: () => () => {
+    throw new Error('callback');
+  },
+};
+
+export function decode(value: Value, decoding: Decoding): unknown {
+  if (typeof value !== 'object' || value === null) return value;
+  const { kind, variant, text = '' } = value;
+  const items = (value.items ?? []).map((item) => decode(item, decoding));
+  const withFields = <T extends object>(target: T, fields: Field[] = value.fields ?? []): T => {
+    for (const [name, field] of fields) {
+      // Assigning would set the prototype for `__proto__`, which `JSON.parse` makes an ordinary key.
+      Object.defineProperty(target, name, {
+        value: decode(field, decoding),
+        enumerable: true,
+        writable: true,
+        configurable: true,
+      });
+    }
+    return target;
+  };
+  switch (kind) {
+    case 'number':
+      return Number(text);
+    case 'bigint':
+      return BigInt(text);
+    case 'list':
+      return withFields(items);
+    case 'record':
+      return withFields(variant ? Object.create(null) : {});
+    case 'map':
+      return new Map(items as [unknown, unknown][]);
+    case 'set':
+      return new Set(items);
+    case 'date':
+      return new Date(Number(text));
+    case 'regexp':
+      return new RegExp(text.slice(1, text.lastIndexOf('/')), text.slice(text.lastIndexOf('/') + 1));
+    case 'bytes':
+      return variant === 'ArrayBuffer'
+        ? Uint8Array.from(items as number[]).buffer
+        : (Reflect.get(globalThis, variant ?? 'Buffer') as typeof Uint8Array).from(items as number[]);
+    case 'url':
+      return new URL(text);
+    case 'symbol':
+      return Symbol.for(text);
+    case 'error': {
+      const [message, ...rest] = value.fields ?? [];
+      return withFields(new (text === 'TypeError' ? TypeError : Error)(String(message?.[1])), rest);
+    }
+    case 'function':
+      return CALLBACKS[text as CallbackAct](decoding);
+    case 'result':
+      return decoding.results[Number(text)];
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,135 @@
+import type { Call, Observation } from './protocol.ts';
+import { type Field, isTagged, kindOf, listOf, partsOf, type Tagged, toNumber, type Value } from './value.ts';
+
+/** A difference that no caller should depend on. */
+export type Nuance = 'key_order' | 'zero_sign' | 'last_digits' | 'inner_state' | 'pattern_text' | 'callback_count';
+
+export type Aspect = 'result' | 'arguments' | 'receiver' | 'printed' | 'heard' | 'polluted';
+
+export type Comparison =
+  | { status: 'same' }
+  /** The incumbent gave no answer to compare with. */
+  | { status: 'dropped' }
+  | { status: 'nuance'; nuance: Nuance; at: number; aspect: Aspect }
+  | { status: 'different'; at: number; aspect: Aspect };
+
+type Likeness = 'same' | 'different' | Nuance;
+
+const LAST_DIGITS = 1e-12;
+
+/** Compares what the two versions did, call by call. */
+export function compare(
+  calls: readonly Call[],
+  before: readonly Observation[],
+  after: readonly Observation[],
+): Comparison {
+  let mildest: Comparison = { status: 'same' };
+  const scale = largestNumberIn(calls);
+  for (const [at, old] of before.entries()) {
+    if (old.ending === 'hung') return { status: 'dropped' };
+    const now = after[at];
+    if (!now || now.ending !== old.ending) return { status: 'different', at, aspect: 'result' };
+    const aspects: [Aspect, Likeness][] = [
+      ['result', likeness(old.value, now.value, scale)],
+      ['arguments', likeness(listOf(old.args ?? []), listOf(now.args ?? []), scale)],
+      ['receiver', likeness(old.receiver ?? null, now.receiver ?? null, scale)],
+      ['printed', old.printed === now.printed ? 'same' : 'different'],
+      ['polluted', String(old.polluted) === String(now.polluted) ? 'same' : 'different'],
+      ['heard', heardLikeness(old, now, scale)],
+    ];
+    for (const [aspect, found] of aspects) {
+      if (found === 'different') return { status: 'different', at, aspect };
+      if (found !== 'same' && mildest.status === 'same') mildest = { status: 'nuance', nuance: found, at, aspect };
+    }
+  }
+  return mildest;
+}
+
+function largestNumberIn(calls: readonly Call[]): number {
+  const numbers = calls.flatMap(({ args }) => partsOf(listOf(args))).filter((part) => typeof part === 'number');
+  return numbers.reduce((largest, number) => Math.max(largest, Math.abs(number)), 0);
+}
+
+function worst(found: Iterable<Likeness>): Likeness {
+  let result: Likeness = 'same';
+  for (const each of found) {
+    if (each === 'different') return each;
+    if (result === 'same') result = each;
+  }
+  return result;
+}
+
+function likeness(a: Value, b: Value, scale: number): Likeness {
+  const [x, y] = [toNumber(a), toNumber(b)];
+  if (x !== undefined && y !== undefined)
+    return x === y && isWholeFraction(a) !== isWholeFraction(b) && (Number.isInteger(a) || Number.isInteger(b))
+      ? 'different'
+      : numberLikeness(x, y, scale);
+  if (!isTagged(a) || !isTagged(b)) return a === b ? 'same' : 'different';
+  if (a.kind === 'instance' || b.kind === 'instance') return instanceLikeness(a, b, scale);
+  if (a.kind !== b.kind || a.variant !== b.variant) return 'different';
+  // What a pattern matches is compared by calling it.
+  if (a.kind === 'regexp') return a.text === b.text ? 'same' : 'pattern_text';
+  if (a.text !== b.text) return 'different';
+  // An error without fields is the runtime's own, whose message names variables.
+  if (a.kind === 'error' && !a.fields) return 'same';
+  return worst([itemsLikeness(a, b, scale), fieldsLikeness(a.fields ?? [], b.fields ?? [], scale)]);
+}
+
+const isWholeFraction = (value: Value): boolean => isTagged(value) && !!value.text?.endsWith('.0');
+
+/** Rounding errors grow with the numbers that went in, so `scale` is the largest of those. */
+function numberLikeness(a: number, b: number, scale: number): Likeness {
+  if (Object.is(a, b)) return 'same';
+  if (a === b) return 'zero_sign';
+  const areExact = Number.isSafeInteger(a) && Number.isSafeInteger(b) && scale <= Number.MAX_SAFE_INTEGER;
+  if (areExact || !Number.isFinite(a) || !Number.isFinite(b)) return 'different';
+  const allowed = Math.max(LAST_DIGITS * Math.max(Math.abs(a), Math.abs(b)), 8 * Number.EPSILON * scale);
+  return Math.abs(a - b) <= allowed ? 'last_digits' : 'different';
+}
+
+function itemsLikeness({ kind, items: a = [] }: Tagged, { items: b = [] }: Tagged, scale: number): Likeness {
+  if (a.length !== b.length) return 'different';
+  const pairwise = (left: Value[], right: Value[]) =>
+    worst(left.map((item, index) => likeness(item, right[index] ?? null, scale)));
+  const inOrder = pairwise(a, b);
+  if (inOrder !== 'different' || (kind !== 'map' && kind !== 'set')) return inOrder;
+  const sorted = (items: Value[]) => items.toSorted((x, y) => (JSON.stringify(x) < JSON.stringify(y) ? -1 : 1));
+  return worst(['key_order', pairwise(sorted(a), sorted(b))]);
+}
+
+function fieldsLikeness(a: Field[], b: Field[], scale: number): Likeness {
+  const [old, now] = [new Map(a), new Map(b)];
+  // A method that is added breaks no caller.
+  const shared = b.filter(([name, value]) => old.has(name) || kindOf(value) !== 'function');
+  if (a.length !== shared.length || a.some(([name]) => !now.has(name))) return 'different';
+  const order: Likeness = a.every(([name], index) => shared[index]?.[0] === name) ? 'same' : 'key_order';
+  return worst([order, ...a.map(([name, value]) => likeness(value, now.get(name) ?? null, scale))]);
+}
+
+/** An object with methods may keep its state as it likes: its methods are called to see what that state is. */
+function instanceLikeness(a: Tagged, b: Tagged, scale: number): Likeness {
+  if (![a.kind, b.kind].every((kind) => kind === 'instance' || kind === 'record')) return 'different';
+  const now = new Map(b.fields);
+  const isContainer = (value: Value) => isTagged(value) && value.kind !== 'instance' && !!(value.items ?? value.fields);
+  const fields = (a.fields ?? []).map(([name, old]): Likeness => {
+    const value = now.get(name);
+    if (value === undefined) return 'inner_state';
+    const found = likeness(old, value, scale);
+    return found === 'different' && (isContainer(old) || isContainer(value)) ? 'inner_state' : found;
+  });
+  return worst(fields);
+}
+
+/** A callback that is given more arguments, or is asked the same thing fewer times for a result, is used the same. */
+function heardLikeness(old: Observation, now: Observation, scale: number): Likeness {
+  const [a, b] = [old.heard ?? [], now.heard ?? []];
+  const width = Math.max(1, Math.min(...[...a, ...b].map((args) => args.length)));
+  const cut = (heard: Value[][]) => heard.map((args) => listOf(args.slice(0, width)));
+  const inOrder = likeness(listOf(cut(a)), listOf(cut(b)), scale);
+  if (inOrder !== 'different' || ['undefined', 'function', 'instance', 'promise'].includes(kindOf(old.value)))
+    return inOrder;
+  const distinct = (heard: Value[][]) =>
+    String([...new Set(cut(heard).flatMap(({ items = [] }) => items.map((item) => JSON.stringify(item))))].sort());
+  return distinct(a) === distinct(b) ? 'callback_count' : 'different';
+}

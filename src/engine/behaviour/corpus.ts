@@ -1,0 +1,47 @@
+import type { Random } from '../../support/random.ts';
+import type { Plan, Target } from './catalogue.ts';
+
+/** A case that did something new, and so is worth varying. */
+export interface Entry {
+  plan: Plan;
+  /** For each call, the type of its result where that has members to call. */
+  types: (string | null)[];
+}
+
+export interface Corpus {
+  /** `touched` names the changed branches that it ran, on either side. */
+  add(entry: Entry, touched: readonly string[]): void;
+  /** Mostly an entry that runs changed code, with every changed branch as likely as any other. */
+  pick(random: Random): Entry | undefined;
+  producerOf(type: string, random: Random): Entry | undefined;
+  all(): Entry[];
+}
+
+const PRODUCERS_PER_TYPE = 30;
+
+export function openCorpus(): Corpus {
+  const byBranch = new Map<string, Entry[]>();
+  const byTarget = new Map<Target | undefined, Entry[]>();
+  const producers = new Map<string, Entry[]>();
+  const file = <Key>(shelves: Map<Key, Entry[]>, key: Key, entry: Entry) => {
+    const shelf = shelves.get(key);
+    if (shelf) shelf.push(entry);
+    else shelves.set(key, [entry]);
+  };
+
+  return {
+    add(entry, touched) {
+      file(byTarget, entry.plan.targets.at(-1), entry);
+      for (const branch of touched) file(byBranch, branch, entry);
+      const type = entry.types.at(-1);
+      if (type && entry.types.length <= 2 && (producers.get(type)?.length ?? 0) < PRODUCERS_PER_TYPE)
+        file(producers, type, entry);
+    },
+    pick(random) {
+      const shelves = byBranch.size > 0 && random.chance(0.8) ? byBranch : byTarget;
+      return random.pick(random.pick([...shelves.values()]) ?? []);
+    },
+    producerOf: (type, random) => random.pick(producers.get(type) ?? []),
+    all: () => [...byTarget.values()].flat(),
+  };
+}

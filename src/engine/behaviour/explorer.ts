@@ -1,0 +1,119 @@
+import type { Random } from '../../support/random.ts';
+import type { Catalogue, Plan, Target } from './catalogue.ts';
+import { type Entry, openCorpus } from './corpus.ts';
+import { casesFromOperands } from './inputs/operands.ts';
+import { openPlanner } from './inputs/plans.ts';
+import type { Vocabulary } from './inputs/vocabulary.ts';
+import type { Pair } from './pair.ts';
+import type { Discovery, Ran } from './protocol.ts';
+
+/** Chooses what to try next from what the last cases did. It does not compare. */
+export interface Explorer {
+  next(count: number): Plan[];
+  /** Says whether any of the cases did something new in changed code. */
+  learn(plans: readonly Plan[], ran: Pair<Ran>): boolean;
+  /** The cases worth keeping, and whether each runs changed code. */
+  kept(): (Entry & { isOnChange: boolean })[];
+}
+
+const SEEDS_IN_ALL = 1500;
+const FRESH_PER_TARGET = 6;
+const HINTS_PER_CASE = 30;
+const MAX_QUEUE = 4000;
+
+export function openExplorer(random: Random, vocabulary: Vocabulary, catalogue: Catalogue): Explorer {
+  const corpus = openCorpus();
+  const planner = openPlanner(random, vocabulary, catalogue, corpus);
+  const onChange = new Set<Entry>();
+  const targetsOnChange = new Set<Target>();
+  const tried = { operands: new Map<string, number>(), types: new Set<string>() };
+
+  const openings = (
+    targets: readonly Target[],
+    make: (target: Target, args?: Plan['calls'][number]['args']) => Plan,
+  ): Plan[] =>
+    targets.flatMap((target) => [
+      ...target.recorded.slice(0, Math.ceil(SEEDS_IN_ALL / targets.length)).map((args) => make(target, args)),
+      ...Array.from({ length: target.how === 'get' ? 1 : FRESH_PER_TARGET }, () => make(target)),
+    ]);
+  /** Taken from the end. `first` is emptied before anything else is tried. */
+  const queues = {
+    first: openings(catalogue.roots, planner.fresh).reverse(),
+    hinted: [] as Plan[],
+    toTrace: [] as Plan[],
+  };
+  const callable = catalogue.roots.filter(({ how }) => how !== 'get');
+
+  function freshOrMutated(): Plan | undefined {
+    const entry = random.chance(0.88) ? corpus.pick(random) : undefined;
+    if (entry) return planner.mutated(entry);
+    const target = (random.chance(0.7) ? random.pick([...targetsOnChange]) : undefined) ?? random.pick(callable);
+    return target && planner.fresh(target);
+  }
+
+  function nextPlan(): Plan | undefined {
+    const queued =
+      queues.first.pop() ??
+      (random.chance(0.08) ? queues.toTrace.pop() : undefined) ??
+      (random.chance(0.35) ? queues.hinted.pop() : undefined);
+    return queued ?? freshOrMutated();
+  }
+
+  function keep(plan: Plan, { types }: Discovery, touched: string[]): void {
+    const entry = { plan: { ...plan, trace: undefined }, types: plan.calls.map((_, index) => types[index] ?? null) };
+    corpus.add(entry, touched);
+    const [first] = plan.targets;
+    if (touched.length > 0) onChange.add(entry);
+    if (touched.length > 0 && first && first.how !== 'get') targetsOnChange.add(first);
+    queues.toTrace[touched.length > 0 ? 'push' : 'unshift']({ ...plan, trace: true });
+    for (const [on, type] of entry.types.entries()) {
+      if (!type || tried.types.has(type)) continue;
+      tried.types.add(type);
+      queues.first.push(
+        ...openings(catalogue.membersOf(type), (target, args) => planner.extended(entry, on, target, args)),
+      );
+    }
+  }
+
+  function followOperands(plan: Plan, operands: NonNullable<Discovery['operands']>): void {
+    // The same comparison in many cases is tried in only a few of them.
+    const unusual = operands.filter((pair) => {
+      const key = String(pair);
+      tried.operands.set(key, (tried.operands.get(key) ?? 0) + 1);
+      return (tried.operands.get(key) ?? 0) <= 2;
+    });
+    for (const operand of unusual.flat()) if (typeof operand === 'string') vocabulary.addOperand(operand);
+    const hinted = random.shuffled(casesFromOperands(plan, unusual)).slice(0, HINTS_PER_CASE);
+    if (queues.hinted.length < MAX_QUEUE)
+      queues.hinted.push(...hinted.map((each) => ({ ...each, targets: plan.targets })));
+  }
+
+  return {
+    next: (count) => Array.from({ length: count }, nextPlan).filter((plan) => plan !== undefined),
+    learn(plans, { before, after }) {
+      for (const { type, members } of before.offers) catalogue.offer(type, members);
+      for (const pattern of [...before.patterns, ...after.patterns]) vocabulary.addPattern(pattern);
+      const [old, now] = [before, after].map(
+        ({ discoveries }) => new Map(discoveries.map((each) => [each.index, each])),
+      );
+      let hasAdvanced = false;
+      for (const [index, plan] of plans.entries()) {
+        const [was, is] = [old?.get(index), now?.get(index)];
+        const found = was ?? is;
+        if (!found) continue;
+        if (plan.trace) followOperands(plan, [...(is?.operands ?? []), ...(was?.operands ?? [])]);
+        if (!was?.isFresh && !is?.isFresh) continue;
+        const touched = [
+          ...(was?.touched ?? []).map((id) => `before ${id}`),
+          ...(is?.touched ?? []).map((id) => `after ${id}`),
+        ];
+        // What follows from an input of the wrong type is rarely more than a note.
+        if (!catalogue.isExpected(plan) && corpus.all().length > 20 && random.chance(0.7)) continue;
+        keep(plan, { ...found, types: was?.types ?? [] }, touched);
+        hasAdvanced ||= touched.length > 0;
+      }
+      return hasAdvanced;
+    },
+    kept: () => corpus.all().map((entry) => ({ ...entry, isOnChange: onChange.has(entry) })),
+  };
+}

@@ -1,0 +1,180 @@
+import {
+  type Domain,
+  isEnumerated,
+  itemDomain,
+  takesAnyData,
+  takesOnlyIntegers,
+  usualKinds,
+  variantsOf,
+} from '../domain.ts';
+import {
+  CALLBACK_ACTS,
+  type Field,
+  fromNumber,
+  isTagged,
+  type Kind,
+  kindOf,
+  listOf,
+  UNDEFINED,
+  type Value,
+} from '../value.ts';
+import { EDGE_DATES, EDGE_KEYS, EDGE_PATTERNS } from './edges.ts';
+import { newNumber } from './numbers.ts';
+import type { Source } from './source.ts';
+import { newString } from './strings.ts';
+
+const MAX_DEPTH = 4;
+const COMMON: Kind[] = [
+  'string',
+  'string',
+  'number',
+  'number',
+  'boolean',
+  'null',
+  'undefined',
+  'list',
+  'list',
+  'record',
+  'record',
+];
+const CONTAINERS: Kind[] = ['list', 'record', 'map', 'set'];
+
+/** How often a place gets a kind that it is not meant for. Such calls reach the code that turns them away. */
+const OFF_TYPE = 0.02;
+
+export function newValue(domain: Domain, source: Source, depth = 0): Value {
+  const kind = chooseKind(domain, source, depth);
+  const { random, nearby } = source;
+  if (kind === 'enum' || random.chance(isEnumerated(domain, kind) ? 0.97 : 0.35)) {
+    const sample = random.pick(domain.samples.filter((value) => kindOf(value) === kind));
+    if (sample !== undefined) return sample;
+  }
+  const neighbour = random.chance(0.15) ? random.pick(nearby.filter((value) => kindOf(value) === kind)) : undefined;
+  if (neighbour !== undefined && kind !== 'number') return neighbour;
+  const value = valueOfKind(kind, domain, source, depth);
+  const variant = isTagged(value) && value.kind === kind && kind !== 'number' && random.pick(variantsOf(domain, kind));
+  return variant ? { ...value, variant } : value;
+}
+
+function chooseKind(domain: Domain, { random, vocabulary }: Source, depth: number): Kind {
+  const isPolymorphic = takesAnyData(domain);
+  const anyKind = () =>
+    random.pick(random.chance(0.7) ? COMMON.filter((kind) => vocabulary.kinds.includes(kind)) : vocabulary.kinds);
+  const usual = usualKinds(domain);
+  let kind = random.chance(isPolymorphic ? 0.6 : domain.open ? 0.1 : OFF_TYPE) ? anyKind() : random.pick(usual);
+  // An absent value is worth trying, but takes the same path every time.
+  if ((kind === 'null' || kind === 'undefined') && !isPolymorphic && random.chance(0.7)) kind = random.pick(usual);
+  const tooDeep = depth >= MAX_DEPTH || (isPolymorphic && random.chance(depth / MAX_DEPTH));
+  return !kind || (tooDeep && CONTAINERS.includes(kind) && domain.required.size === 0) ? 'number' : kind;
+}
+
+function valueOfKind(kind: Kind, domain: Domain, source: Source, depth: number): Value {
+  const { random } = source;
+  const items = () => {
+    const length =
+      domain.tuple?.length ?? (random.chance(0.05) && depth === 0 ? random.between(6, 24) : random.below(5 - depth));
+    const made: Value[] = [];
+    while (made.length < length)
+      made.push(
+        newValue(itemDomain(domain, made.length), { ...source, nearby: [...source.nearby, ...made] }, depth + 1),
+      );
+    return made;
+  };
+  switch (kind) {
+    case 'string':
+      return newString(source);
+    case 'number':
+      return numberFor(domain, newNumber(source));
+    case 'boolean':
+      return random.chance(0.5);
+    case 'null':
+      return null;
+    case 'list':
+    case 'set':
+      return { kind, items: items() };
+    case 'map':
+      return { kind, items: items().map((item) => listOf([newMapKey(domain, source), item])) };
+    // A stand-in with the same fields reaches code that no call could otherwise.
+    case 'instance':
+    case 'record':
+      return { kind: 'record', fields: depth > MAX_DEPTH ? [] : newFields(domain, source, depth) };
+    case 'bigint':
+      return { kind, text: String(BigInt(Math.trunc(newNumber(source) % 1e30) || 0)) };
+    case 'date':
+      return { kind, text: String(newTime(source)) };
+    case 'duration':
+      return { kind, text: String(newDuration(source)) };
+    case 'decimal':
+      return { kind, text: (newNumber(source) % 1e20 || 0).toFixed(random.below(5)) };
+    case 'regexp':
+      return { kind, text: random.pick(EDGE_PATTERNS) };
+    case 'bytes':
+      return { kind, items: [...Buffer.from(newString(source))] };
+    case 'url':
+      return { kind, text: `https://example.com/${newString(source)}` };
+    case 'function':
+      return { kind, text: random.pick(CALLBACK_ACTS) };
+    case 'error':
+      return { kind, text: random.pick(['Error', 'TypeError']), fields: [['message', newString(source)]] };
+    case 'symbol':
+      return { kind, text: 'a' };
+    default:
+      return UNDEFINED;
+  }
+}
+
+export function numberFor(domain: Domain, number: number): Value {
+  return fromNumber(takesOnlyIntegers(domain) ? Math.trunc(number % 2 ** 53) || 0 : number);
+}
+
+export function newDuration(source: Source): number {
+  const unit = source.random.pick([0.001, 1, 1000, 1000, 60_000, 3_600_000, 86_400_000, 86_400_000]) ?? 1;
+  return (newNumber(source) % 1e6 || 0) * unit;
+}
+
+export const newMapKey = (domain: Domain, source: Source): Value =>
+  domain.key ? newValue(domain.key, source, MAX_DEPTH) : newKey(source);
+
+export function newTime({ random }: Source): number {
+  const day = 86_400_000;
+  const anchor = random.pick(EDGE_DATES) ?? 0;
+  return random.oneOf([
+    [3, () => anchor],
+    [4, () => anchor + random.between(-400, 400) * day],
+    [2, () => anchor + random.between(-2 * day, 2 * day)],
+  ]);
+}
+
+export function newKey(source: Source): string {
+  const { random, vocabulary } = source;
+  const key = random.oneOf([
+    [4, () => random.pick(EDGE_KEYS)],
+    [3, () => vocabulary.keys.draw(random)],
+    [1, () => vocabulary.properties.draw(random)],
+    [1, () => newString(source)],
+  ]);
+  return key ?? 'a';
+}
+
+/** Mostly one that the code reads from this very object; else one that it reads from some object, or plain data. */
+export function newField(domain: Domain, source: Source, depth: number): Field {
+  const { random, vocabulary } = source;
+  const isDictionary = !!domain.item || takesAnyData(domain);
+  const name =
+    random.oneOf([
+      [domain.fields.size > 0 ? 10 : 0, () => random.pick([...domain.fields.keys()])],
+      [isDictionary ? 0.5 : 3, () => vocabulary.properties.draw(random)],
+      [isDictionary ? 10 : 0.5, () => newKey(source)],
+    ]) ?? 'a';
+  return [name, newValue(vocabulary.fieldDomain(domain, name), source, depth + 1)];
+}
+
+function newFields(domain: Domain, source: Source, depth: number): Field[] {
+  const { random, vocabulary } = source;
+  const names = random.chance(0.3) ? [...domain.fields.keys()].slice(0, 12) : [];
+  const named = [...domain.required, ...names].map(
+    (name): Field => [name, newValue(vocabulary.fieldDomain(domain, name), source, depth + 1)],
+  );
+  const others = Array.from({ length: random.below(named.length > 0 ? 2 : 4) }, () => newField(domain, source, depth));
+  return [...new Map([...named, ...others])];
+}

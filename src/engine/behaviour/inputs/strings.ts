@@ -1,0 +1,112 @@
+import { EDGE_CHARACTERS, EDGE_WORDS, FORMATS } from './edges.ts';
+import { mutateNumber, newNumber } from './numbers.ts';
+import type { Source } from './source.ts';
+
+export const MAX_STRING = 2000;
+
+const PIECES = /\p{Lu}?\p{Ll}+|\p{L}+|\d+|\s+|[\s\S]/gu;
+const SEPARATORS = [' ', ' ', ',', ', ', '-', '_', '.', '/', '\n', ';', '&', ':', '', ''];
+
+/** A word, a character or a match of a pattern. */
+function fragment(source: Source): string {
+  const { random, vocabulary, nearby } = source;
+  const character = () => random.pick(EDGE_CHARACTERS) ?? '';
+  const word = () => vocabulary.words.draw(random) ?? character();
+  return random.oneOf([
+    [5, character],
+    [4, word],
+    [2, () => random.pick(word().match(PIECES) ?? []) ?? ''],
+    [vocabulary.patterns.size > 0 ? 5 : 0, () => vocabulary.patterns.draw(random)?.(random) ?? ''],
+    [2, () => random.pick(EDGE_WORDS) ?? ''],
+    [1, () => String(newNumber(source))],
+    [0.5, () => String.fromCodePoint(Math.abs(Math.trunc(newNumber(source))) % 0x110000 || 32)],
+    [1, () => random.pick(nearby.filter((value) => typeof value === 'string')) ?? character()],
+  ]);
+}
+
+export function newString(source: Source): string {
+  const { random } = source;
+  const several = (separator: () => string) =>
+    Array.from({ length: random.between(2, 5) }, () => fragment(source)).reduce(
+      (text, next) => text + separator() + next,
+    );
+  const separator = () => random.pick(SEPARATORS) ?? '';
+  return random
+    .oneOf([
+      [6, () => fragment(source)],
+      [2, () => fragment(source) + fragment(source)],
+      [2, () => several(separator)],
+      [1, () => random.pick(EDGE_WORDS) ?? ''],
+      [0.5, () => random.pick(random.pick(FORMATS)?.[1] ?? []) ?? ''],
+    ])
+    .slice(0, MAX_STRING);
+}
+
+export function mutateString(text: string, source: Source): string {
+  const { random } = source;
+  // Cutting between words and signs keeps more of a format than cutting between characters.
+  const pieces: string[] = random.chance(0.7) ? (text.match(PIECES) ?? []) : [...text];
+  const start = random.chance(0.25) ? (random.pick([0, pieces.length]) ?? 0) : random.below(pieces.length + 1);
+  const end = Math.min(pieces.length, start + 1 + (random.chance(0.7) ? 0 : random.below(pieces.length)));
+  const [head, middle, rest] = [
+    pieces.slice(0, start).join(''),
+    pieces.slice(start, end).join(''),
+    pieces.slice(end).join(''),
+  ];
+  const recase = (part: string) => (part === part.toUpperCase() ? part.toLowerCase() : part.toUpperCase());
+  const wrap = (edge: string) => edge + text + edge;
+  const own = () => random.pick(pieces) ?? '';
+
+  return random
+    .oneOf([
+      [7, () => head + fragment(source) + middle + rest],
+      [5, () => head + fragment(source) + rest],
+      [3, () => head + rest],
+      [2, () => head + middle + middle + rest],
+      [2, () => head + own() + middle + rest],
+      [1, () => head + own() + rest],
+      [0.5, () => head + middle.repeat(random.between(3, 70)) + rest],
+      [1.5, () => head + recase(middle) + rest],
+      [0.7, () => recase(text)],
+      [1, () => random.pick([head, middle + rest, middle]) ?? ''],
+      [0.5, () => rest + middle + head],
+      [0.7, () => wrap(fragment(source))],
+      [
+        1,
+        () =>
+          text +
+          (random.chance(0.5) ? own() : random.pick(SEPARATORS)) +
+          (random.chance(0.5) ? text : newString(source)),
+      ],
+      [/\d/.test(text) ? 4 : 0, () => changeNumberIn(text, source)],
+      [text.includes('\n') ? 12 : 0, () => changeLines(text, source)],
+      [2, () => newString(source)],
+    ])
+    .slice(0, MAX_STRING);
+}
+
+function changeNumberIn(text: string, source: Source): string {
+  const pattern = source.random.chance(0.5) ? /\d+/g : /\d+(\.\d+)?/g;
+  const found = source.random.pick([...text.matchAll(pattern)]);
+  if (!found) return text;
+  return (
+    text.slice(0, found.index) + mutateNumber(Number(found[0]), source) + text.slice(found.index + found[0].length)
+  );
+}
+
+function changeLines(text: string, { random }: Source): string {
+  const lines = text.split('\n');
+  const at = random.below(lines.length);
+  const line = lines[at] ?? '';
+  const indented = () =>
+    (random.chance(0.8) ? ' '.repeat(random.below(9)) : '\t'.repeat(random.between(1, 3))) + line.trimStart();
+  const replacement = random.oneOf([
+    [2, () => []],
+    [2, () => Array<string>(random.between(2, 4)).fill(line)],
+    [3, () => [indented()]],
+    [3, () => [line, indented()]],
+    [2, () => [line, random.pick(lines) ?? '']],
+    [1, () => [line, random.pick(['', ' ', '\r']) ?? '']],
+  ]);
+  return lines.toSpliced(at, 1, ...replacement).join('\n');
+}

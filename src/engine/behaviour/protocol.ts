@@ -1,0 +1,169 @@
+import { z } from 'zod';
+import { type Kind, kindSchema, type Value, valueSchema } from './value.ts';
+
+/** One claim about what a parameter, field or item may be. */
+export interface Shape {
+  kind: Kind | 'any';
+  /** A type or doc comment says so; the code tests for it; or the code only uses it as one. */
+  by: 'declared' | 'checked' | 'used';
+  /** Declared: the only value of its kind that this claim allows. Otherwise a value worth trying. */
+  literal?: Value;
+  /** An instance's class, or a value's variant. A number that must be whole has `integer`. */
+  name?: string;
+  /** A map's keys. */
+  key?: Shape[];
+  /** The items of a list or set, or the values of a map or dictionary. */
+  item?: Shape[];
+  tuple?: Shape[][];
+  fields?: { name: string; shapes: Shape[]; required?: boolean }[];
+}
+
+const shapes: z.ZodType<Shape[]> = z.lazy(() =>
+  z.array(
+    z.object({
+      kind: z.union([kindSchema, z.literal('any')]),
+      by: z.enum(['declared', 'checked', 'used']),
+      literal: valueSchema.optional(),
+      name: z.string().optional(),
+      key: shapes.optional(),
+      item: shapes.optional(),
+      tuple: z.array(shapes).optional(),
+      fields: z.array(z.object({ name: z.string(), shapes, required: z.boolean().optional() })).optional(),
+    }),
+  ),
+);
+
+const pattern = z.object({ source: z.string(), flags: z.string() });
+export type Pattern = z.infer<typeof pattern>;
+
+const branch = z.object({
+  lines: z.array(z.number()),
+  /** Of its own code and its condition, whatever the layout. `named` knows locals by name, `defined` by their definition. */
+  named: z.string(),
+  defined: z.string(),
+});
+
+const parameter = z.object({ name: z.string(), shapes, isRest: z.boolean().optional() });
+
+/** What a probe reads from a file before any of its code runs. Branches are numbered by their place here. */
+export const outlineSchema = z.object({
+  branches: z.array(branch),
+  /** `id` is the branch that is the function's body. */
+  functions: z.array(z.object({ id: z.number(), line: z.number(), parameters: z.array(parameter) })),
+  strings: z.array(z.string()),
+  numbers: z.array(z.number()),
+  patterns: z.array(pattern),
+  /** The names of fields that the file reads from anything, with how it treats each. */
+  properties: z.array(z.object({ name: z.string(), shapes })),
+  usesClock: z.boolean(),
+  /** The kinds that the language has arguments of. */
+  kinds: z.array(kindSchema),
+  /** Whether integers are a type of their own, so that a fraction is the wrong type where only they are passed. */
+  hasIntegers: z.boolean(),
+});
+export type Outline = z.infer<typeof outlineSchema>;
+
+const how = z.enum(['call', 'new', 'get']);
+
+const callable = z.object({
+  /** Member names, from the module or from a result. Empty where that is itself the function. */
+  path: z.array(z.string()),
+  how,
+  /** Its entry in the outline, where it is written in this file. */
+  id: z.number().optional(),
+  /** The function's own name, for a default export. */
+  name: z.string().optional(),
+  arity: z.number(),
+  /** The names of its parameters, where arguments can be passed by name. They come back with each call. */
+  names: z.array(z.string()).optional(),
+});
+export type Callable = z.infer<typeof callable>;
+
+export interface Call {
+  /** The earlier call on whose result this one is made. Otherwise it is made on the module. */
+  on?: number;
+  path: string[];
+  how: z.infer<typeof how>;
+  args: Value[];
+  names?: string[];
+  /** Milliseconds that pass on the clock first. */
+  wait?: number;
+}
+
+/** Calls that are made in order. `seed` sets the clock and the random numbers that they see. */
+export interface Case {
+  calls: Call[];
+  seed: number;
+  /** Asks for the operands of its comparisons. */
+  trace?: boolean;
+}
+
+export const observationsSchema = z.array(
+  z.object({
+    ending: z.enum(['returned', 'threw', 'hung', 'exited', 'skipped']),
+    value: valueSchema,
+    /** The arguments afterwards, where any could be altered. */
+    args: z.array(valueSchema).optional(),
+    receiver: valueSchema.optional(),
+    printed: z.string().optional(),
+    /** The arguments of each call of a `listener`. */
+    heard: z.array(z.array(valueSchema)).optional(),
+    /** Names that the call added to a prototype that all objects share. */
+    polluted: z.array(z.string()).optional(),
+  }),
+);
+/** What one call did. */
+export type Observation = z.infer<typeof observationsSchema>[number];
+
+const operand = z.union([z.string(), z.number()]);
+
+const discovery = z.object({
+  index: z.number(),
+  /** Whether the case did something that no earlier one did. */
+  isFresh: z.boolean(),
+  /** The watched branches that it ran. */
+  touched: z.array(z.number()),
+  /** For each call whose result has members to call, a name for that result's type. */
+  types: z.array(z.string().nullable()),
+  operands: z.array(z.tuple([operand, operand])).optional(),
+  /** Whether it asked if something is less or greater than NaN. */
+  ordersNaN: z.boolean().optional(),
+});
+export type Discovery = z.infer<typeof discovery>;
+
+export const ranSchema = z.object({
+  /** For each case, its observations as JSON; or `#` and a digest of that, where it is long. Empty if it was not run. */
+  outcomes: z.array(z.string()),
+  discoveries: z.array(discovery),
+  /** The rest is said once: branches that have now run, types of results, and patterns that were matched. */
+  reached: z.array(z.number()),
+  offers: z.array(z.object({ type: z.string(), members: z.array(callable) })),
+  patterns: z.array(pattern),
+  steps: z.number(),
+  /** How many cases ran out of time and not of steps. Each of those is slow. */
+  stalls: z.number(),
+});
+export type Ran = z.infer<typeof ranSchema>;
+
+export const failureSchema = z.object({ failure: z.string() });
+export const loadedSchema = z.object({ callables: z.array(callable) });
+export const rewrittenSchema = z.object({ text: z.string() });
+export const timedSchema = z.object({ completed: z.number() });
+
+/** How much a case may do before it counts as hung: steps are counted the same on any machine, time is the backstop. */
+export interface Allowance {
+  steps: number;
+  ms: number;
+}
+
+export type Question =
+  | { op: 'outline'; path: string }
+  /** The file, rewritten so that a test run notes `hit ID` for each branch and `call ID ARGS` for each call. */
+  | { op: 'rewrite' }
+  /** Without `watched`, the file is loaded as it is, for timing. */
+  | { op: 'load'; watched?: number[] }
+  /** The file's state is fresh for each question, or with `alone` for each case, which also gives outcomes whole. */
+  | { op: 'run'; cases: Case[]; allowance: Allowance; alone?: boolean }
+  /** Makes the arguments of these cases ready, so that `time` does nothing but call. */
+  | { op: 'stage'; cases: Case[] }
+  | { op: 'time' };

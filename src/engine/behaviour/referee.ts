@@ -1,0 +1,93 @@
+import type { Catalogue, Plan } from './catalogue.ts';
+import { type Aspect, compare, type Nuance } from './compare.ts';
+import { expectsNaN } from './domain.ts';
+import { both, type Pair } from './pair.ts';
+import { type Allowance, type Observation, observationsSchema, type Ran } from './protocol.ts';
+import type { Side } from './side.ts';
+import { isTagged, listOf, partsOf, toNumber } from './value.ts';
+
+/** Why a difference is only a note. */
+export type Excuse = Nuance | 'unexpected_type' | 'not_a_number';
+
+/** The last call of `plan` is the one on which the versions differ. */
+export interface Difference extends Pair<Observation> {
+  plan: Plan;
+  aspect: Aspect;
+  excuse?: Excuse;
+}
+
+export type Ruling = { status: 'same' | 'dropped' } | ({ status: 'differs' } & Difference);
+
+export const USUAL_ALLOWANCE: Allowance = { steps: 100_000, ms: 500 };
+
+/** A new version has hung only when it needs hundreds of times what the incumbent was allowed. */
+const PATIENT_ALLOWANCE: Allowance = { steps: 50_000_000, ms: 3000 };
+
+function parse(outcome: string | undefined): Observation[] | undefined {
+  try {
+    return observationsSchema.parse(JSON.parse(outcome ?? ''));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Rules on case `index` from what both sides have said. Undefined where it must be run `alone` to tell. */
+export function ruleOn(plan: Plan, index: number, ran: Pair<Ran>, catalogue: Catalogue): Ruling | undefined {
+  const [old, now] = [parse(ran.before.outcomes[index]), parse(ran.after.outcomes[index])];
+  if (old?.some(({ ending }) => ending === 'hung')) return { status: 'dropped' };
+  if (!old || !now) return undefined;
+  const comparison = compare(plan.calls, old, now);
+  if (comparison.status === 'same' || comparison.status === 'dropped') return comparison;
+
+  const { at, aspect } = comparison;
+  const [before, after] = [old[at], now[at] ?? now.at(-1)];
+  if (!before || !after) return undefined;
+  const cut = { seed: plan.seed, calls: plan.calls.slice(0, at + 1), targets: plan.targets.slice(0, at + 1) };
+  const difference = { plan: cut, aspect, before, after };
+  const ordersNaN = ran.before.discoveries.some((each) => each.index === index && each.ordersNaN);
+  const excuse = comparison.status === 'nuance' ? comparison.nuance : excuseFor(difference, catalogue, ordersNaN);
+  return { status: 'differs', ...difference, excuse };
+}
+
+function excuseFor({ plan, before, after }: Difference, catalogue: Catalogue, ordersNaN: boolean): Excuse | undefined {
+  const thrown =
+    before.ending === 'threw' && isTagged(before.value) && before.value.kind === 'error' ? before.value : undefined;
+  const isTypeError = thrown?.variant === 'type';
+  // An error about a type that the file wrote is a check of the type, wherever that check stands.
+  if (isTypeError && thrown.fields && after.ending === 'returned') return undefined;
+  if (!catalogue.isExpected(plan, { isStrict: isTypeError && !thrown.fields })) return 'unexpected_type';
+
+  // Turning `if (a > b)` into `if (a <= b)` with its arms swapped differs on NaN alone, and is the commonest refactor.
+  if (!ordersNaN || after.ending !== 'returned') return undefined;
+  const passesNaN = plan.calls.some(({ args }) => partsOf(listOf(args)).some((part) => Number.isNaN(toNumber(part))));
+  return passesNaN && !plan.targets.some(({ parameters }) => parameters.some(expectsNaN)) ? 'not_a_number' : undefined;
+}
+
+/** Runs each case on a fresh state of the file, on both sides, and rules on it. */
+export async function ruleAlone(
+  plans: Plan[],
+  sides: Pair<Side>,
+  catalogue: Catalogue,
+  { isPatient = true } = {},
+): Promise<Ruling[]> {
+  const longest = Math.max(...plans.map(({ calls }) => calls.length));
+  const allowance = { ...USUAL_ALLOWANCE, steps: USUAL_ALLOWANCE.steps * Math.ceil(longest / 10) };
+  const ran = await both(sides, (side) => side.run(plans, allowance, true));
+  const rulings: Ruling[] = [];
+  for (const [index, plan] of plans.entries()) {
+    let ruling = ruleOn(plan, index, ran, catalogue);
+    if (isPatient && ruling?.status === 'differs' && ruling.after.ending === 'hung') {
+      const [outcome = ''] = (await sides.after.run([plan], PATIENT_ALLOWANCE, true)).outcomes;
+      ruling = ruleOn(
+        plan,
+        index,
+        { ...ran, after: { ...ran.after, outcomes: ran.after.outcomes.with(index, outcome) } },
+        catalogue,
+      );
+      // One such hang is enough, and each takes long.
+      isPatient = ruling?.status !== 'differs';
+    }
+    rulings.push(ruling ?? { status: 'dropped' });
+  }
+  return rulings;
+}

@@ -1,0 +1,130 @@
+import type { Catalogue, Plan, Target } from './catalogue.ts';
+import type { Explorer } from './explorer.ts';
+import { both, type Pair } from './pair.ts';
+import { type Difference, ruleOn, USUAL_ALLOWANCE } from './referee.ts';
+import type { Side } from './side.ts';
+import { openWitnesses } from './witnesses.ts';
+
+/** How long a search goes on, in cases. */
+export interface Effort {
+  /** It ends this many cases after the last one that did something new in changed code. */
+  patience: number;
+  most: number;
+}
+
+export interface SearchResult {
+  calls: number;
+  /** Cases on which the incumbent hung or disagreed with itself. */
+  dropped: number;
+  differences: Difference[];
+  notes: Difference[];
+  unsteady: Target[];
+  /** Functions that differed, and were never seen to agree on an input of the right type. */
+  neverComparable: Target[];
+  /** The new version's branches that ran. */
+  reached: Set<number>;
+  /** Whether time, and not the count, ended it. */
+  wasCutShort: boolean;
+}
+
+interface SearchRequest {
+  sides: Pair<Side>;
+  openFresh(): Pair<Side>;
+  catalogue: Catalogue;
+  explorer: Explorer;
+  effort: Effort;
+  maxDifferences: number;
+}
+
+const BATCH = { first: 50, most: 250 };
+const BACKSTOP = { ms: 30_000, stalls: 8 };
+
+/** A case that takes this many steps costs as much as two that take none. */
+const STEPS_PER_CASE = 2000;
+
+/** Sends both versions the same cases until the effort is spent. */
+export async function search({
+  sides,
+  openFresh,
+  catalogue,
+  explorer,
+  effort,
+  maxDifferences,
+}: SearchRequest): Promise<SearchResult> {
+  const deadline = performance.now() + BACKSTOP.ms;
+  const witnesses = openWitnesses(sides, openFresh, catalogue, deadline + BACKSTOP.ms);
+  const reached = new Set<number>();
+  const [comparable, offType] = [new Set<Target | undefined>(), new Set<Target>()];
+  const count = { spent: 0, lastAdvance: 0, calls: 0, dropped: 0, stalls: 0 };
+  // A slower version is not a different one, so it is given more steps each time that it needs them.
+  const allowances = { before: USUAL_ALLOWANCE, after: { ...USUAL_ALLOWANCE } };
+
+  async function runBatch(plans: Plan[]): Promise<void> {
+    const ran = await both(sides, (side, name) => side.run(plans, allowances[name]));
+    for (const id of ran.after.reached) reached.add(id);
+    count.stalls += ran.before.stalls + ran.after.stalls;
+    count.spent += plans.length + ran.before.steps / STEPS_PER_CASE;
+    if (explorer.learn(plans, ran)) count.lastAdvance = count.spent;
+
+    const agreed: Plan[] = [];
+    for (const [index, plan] of plans.entries()) {
+      const [old, now] = [ran.before.outcomes[index], ran.after.outcomes[index]];
+      const target = plan.targets.at(-1);
+      if (!old || !now || plan.trace) continue;
+      if (witnesses.differences.length >= maxDifferences || performance.now() > deadline) return;
+      let ruling =
+        old === now && !old.includes('"hung"')
+          ? SAME
+          : witnesses.isSettled(target)
+            ? SETTLED
+            : ruleOn(plan, index, ran, catalogue);
+      if (ruling?.status === 'differs' && ruling.excuse) {
+        witnesses.addNote(ruling);
+        if (target && ruling.excuse === 'unexpected_type') offType.add(target);
+      } else if (!ruling || (ruling.status === 'differs' && !witnesses.isSettled(ruling.plan.targets.at(-1)))) {
+        const ranOut = ruling?.after.ending === 'hung';
+        const status = await witnesses.pursue(plan, () =>
+          ruling && !ranOut ? agreed.filter((each) => catalogue.isExpected(each)) : [],
+        );
+        if (ranOut && status === 'same')
+          allowances.after.steps = Math.min(allowances.after.steps * 4, 200 * USUAL_ALLOWANCE.steps);
+        ruling = { status: status === 'dropped' ? status : 'same' };
+      } else if (ruling === SAME) {
+        agreed.push(plan);
+      }
+      if (ruling.status === 'dropped') count.dropped += 1;
+      else count.calls += plan.calls.length;
+      if (ruling.status !== 'dropped' && !comparable.has(target) && catalogue.isExpected(plan)) comparable.add(target);
+    }
+  }
+
+  const isSpent = () => count.spent >= effort.most || count.spent - count.lastAdvance >= effort.patience;
+  const isStuck = () => performance.now() > deadline || count.stalls >= BACKSTOP.stalls;
+  for (
+    let size = BATCH.first;
+    witnesses.differences.length < maxDifferences && !isSpent() && !isStuck();
+    size = Math.min(BATCH.most, size + 25)
+  ) {
+    const plans = explorer.next(size);
+    if (plans.length === 0) break;
+    await runBatch(plans);
+  }
+  const wasCutShort = isStuck();
+  if (witnesses.differences.length === 0) await witnesses.shrinkNotes();
+
+  const { differences, notes, unsteady } = witnesses;
+  const neverComparable = [...offType].filter((target) => !comparable.has(target));
+  return {
+    calls: count.calls,
+    dropped: count.dropped,
+    differences,
+    notes,
+    unsteady,
+    neverComparable,
+    reached,
+    wasCutShort,
+  };
+}
+
+const SAME = { status: 'same' } as const;
+const SETTLED = { status: 'same' } as const;

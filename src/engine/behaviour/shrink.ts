@@ -1,0 +1,120 @@
+import { argumentAt, type Plan } from './catalogue.ts';
+import { withoutCalls } from './sequences.ts';
+import { isTagged, partsOf, toNumber, type Value } from './value.ts';
+
+const BATCH = 24;
+
+/** The smallest case found that `firstHolding` still accepts. That function gives the first of its cases that does. */
+export async function shrink(
+  start: Plan,
+  firstHolding: (plans: Plan[]) => Promise<Plan | undefined>,
+  maxTries: number,
+): Promise<Plan> {
+  let best = start;
+  let tries = 0;
+  const tried = new Set<string>();
+  for (let improved = true; improved && tries < maxTries; ) {
+    improved = false;
+    for (const batch of batchesOf(smallerPlans(best), tried)) {
+      tries += batch.length;
+      const holding = await firstHolding(batch);
+      if (holding) [best, improved] = [holding, true];
+      if (holding || tries >= maxTries) break;
+    }
+  }
+  return best;
+}
+
+function* batchesOf(plans: Iterable<Plan>, tried: Set<string>): Generator<Plan[]> {
+  let batch: Plan[] = [];
+  for (const plan of plans) {
+    const key = JSON.stringify(plan.calls);
+    if (tried.has(key)) continue;
+    tried.add(key);
+    if (batch.push(plan) < BATCH) continue;
+    yield batch;
+    batch = [];
+  }
+  if (batch.length > 0) yield batch;
+}
+
+/** Ranges to cut from a sequence: the halves first, single items last. */
+function* cuts(length: number): Generator<[start: number, count: number]> {
+  for (let count = length; count >= 1; count = count === 1 ? 0 : Math.ceil(count / 2)) {
+    for (let start = 0; start < length; start += count) yield [start, count];
+  }
+}
+
+function* smallerPlans(plan: Plan): Generator<Plan> {
+  for (const [start, count] of cuts(plan.calls.length)) {
+    const shorter = withoutCalls(
+      plan,
+      Array.from({ length: count }, (_, offset) => start + offset),
+    ).plan;
+    if (shorter.calls.length > 0) yield shorter;
+  }
+  for (const [at, call] of plan.calls.entries()) {
+    const withCall = (changes: Partial<typeof call>): Plan => ({
+      ...plan,
+      calls: plan.calls.with(at, { ...call, ...changes }),
+    });
+    if (call.wait !== undefined) yield withCall({ wait: undefined });
+    if (call.args.length > 0) yield withCall({ args: call.args.slice(0, -1) });
+    for (const index of call.args.keys()) {
+      if (index >= (plan.targets[at]?.parameters.length ?? 0)) yield withCall({ args: call.args.toSpliced(index, 1) });
+      for (const value of smallerValues(argumentAt(call.args, index)))
+        yield withCall({ args: call.args.with(index, value) });
+    }
+  }
+}
+
+function* smallerValues(value: Value): Generator<Value> {
+  const number = toNumber(value);
+  if (number !== undefined) return yield* smallerNumbers(number);
+  if (typeof value === 'string') return yield* smallerStrings(value);
+  if (!isTagged(value)) return;
+  const { items, fields } = value;
+  if (items) for (const [start, count] of cuts(items.length)) yield { ...value, items: items.toSpliced(start, count) };
+  if (fields)
+    for (const [start, count] of cuts(fields.length)) yield { ...value, fields: fields.toSpliced(start, count) };
+  if (value.kind === 'list' || value.kind === 'record') yield* partsOf(value).slice(1, 8);
+  for (const [index, item] of items?.entries() ?? []) {
+    if (value.kind === 'map') continue;
+    for (const smaller of smallerValues(item)) yield { ...value, items: items?.with(index, smaller) };
+  }
+  for (const [index, [name, field]] of fields?.entries() ?? []) {
+    for (const smaller of smallerValues(field)) yield { ...value, fields: fields?.with(index, [name, smaller]) };
+  }
+}
+
+function* smallerNumbers(number: number): Generator<number> {
+  const weight = (each: number) =>
+    Number.isFinite(each) ? String(each).length + Math.log1p(Math.abs(each)) / 1000 : Number.POSITIVE_INFINITY;
+  const digits = [1, 2, 3, 6].map((count) => Number(number.toPrecision(count)));
+  const steps = Array.from({ length: 12 }, (_, power) => Math.trunc(number - number / 2 ** (power + 1)));
+  for (const smaller of [
+    0,
+    1,
+    2,
+    -1,
+    10,
+    100,
+    Math.trunc(number),
+    -number,
+    ...digits,
+    Math.trunc(number / 10),
+    ...steps,
+    number - Math.sign(number),
+  ]) {
+    if (weight(smaller) < weight(number)) yield smaller + 0;
+  }
+}
+
+function* smallerStrings(text: string): Generator<string> {
+  const characters = [...text];
+  for (const [start, count] of cuts(characters.length)) yield characters.toSpliced(start, count).join('');
+  // Plain letters and digits leave only the characters that matter standing out.
+  for (const [index, character] of characters.slice(0, 40).entries()) {
+    for (const plain of ['a', '1']) if (!/[a-z\d ]/.test(character)) yield characters.with(index, plain).join('');
+  }
+}

@@ -1,0 +1,130 @@
+import { z } from 'zod';
+
+export const kindSchema = z.enum([
+  'undefined',
+  'null',
+  'boolean',
+  'number',
+  'string',
+  'bigint',
+  'list',
+  'record',
+  'map',
+  'set',
+  'date',
+  'duration',
+  'decimal',
+  'enum',
+  'regexp',
+  'bytes',
+  'url',
+  'symbol',
+  'error',
+  'function',
+  'instance',
+  'result',
+  'promise',
+  'iterator',
+  'other',
+]);
+export type Kind = z.infer<typeof kindSchema>;
+
+export type Field = [name: string, value: Value];
+
+/**
+ * What JSON has no form for. `text` is the number (`NaN`, `-0`, or `2.0` where that is not the integer), the
+ * milliseconds of a date or duration, a decimal's digits, an enum's member, the pattern as `/a/g`, the class of an
+ * error or instance, what a function does, or which earlier call gave a `result`. A map's `items` are lists of a key
+ * and a value. `undefined` is also an argument that is left out.
+ */
+export interface Tagged {
+  kind: Kind;
+  /** Which of a language's types of this kind it is, such as `tuple` or `Buffer`. An error about a type has `type`. */
+  variant?: string;
+  text?: string;
+  items?: Value[];
+  fields?: Field[];
+}
+
+/** An argument or a result, as it travels between the host and a probe of any language. */
+export type Value = null | boolean | number | string | Tagged;
+
+export const valueSchema: z.ZodType<Value> = z.lazy(() =>
+  z.union([
+    z.string(),
+    z.number(),
+    z.boolean(),
+    z.null(),
+    z.object({
+      kind: kindSchema,
+      variant: z.string().optional(),
+      text: z.string().optional(),
+      items: z.array(valueSchema).optional(),
+      fields: z.array(z.tuple([z.string(), valueSchema])).optional(),
+    }),
+  ]),
+);
+
+/** What a function that is passed as an argument does. Only a `listener` has its calls compared. */
+export const CALLBACK_ACTS = [
+  'identity',
+  'listener',
+  'true',
+  'false',
+  'alternate',
+  'text',
+  'compare',
+  'sum',
+  'async',
+  'throw',
+] as const;
+export type CallbackAct = (typeof CALLBACK_ACTS)[number];
+
+export const UNDEFINED: Tagged = { kind: 'undefined' };
+
+export const isTagged = (value: Value | undefined): value is Tagged => typeof value === 'object' && value !== null;
+
+export function kindOf(value: Value): Kind {
+  if (value === null) return 'null';
+  return typeof value === 'object' ? value.kind : (typeof value as Kind);
+}
+
+export function fromNumber(number: number): Value {
+  if (Object.is(number, -0)) return { kind: 'number', text: '-0' };
+  return Number.isFinite(number) ? number : { kind: 'number', text: String(number) };
+}
+
+export function toNumber(value: Value): number | undefined {
+  if (typeof value === 'number') return value;
+  return isTagged(value) && value.kind === 'number' ? Number(value.text) : undefined;
+}
+
+export const listOf = (items: Value[]): Tagged => ({ kind: 'list', items });
+
+export const pairsOf = (map: Tagged): [key: Value, value: Value][] =>
+  (map.items ?? []).map((pair) => (isTagged(pair) ? [pair.items?.[0] ?? null, pair.items?.[1] ?? null] : [null, null]));
+
+/** A value and everything inside it. */
+export function partsOf(value: Value, parts: Value[] = []): Value[] {
+  parts.push(value);
+  if (!isTagged(value)) return parts;
+  for (const item of value.items ?? []) partsOf(item, parts);
+  for (const [, field] of value.fields ?? []) partsOf(field, parts);
+  return parts;
+}
+
+/** Rebuilds a value from the inside out. */
+export function transform(value: Value, change: (part: Value) => Value): Value {
+  if (!isTagged(value) || (!value.items && !value.fields)) return change(value);
+  return change({
+    ...value,
+    items: value.items?.map((item) => transform(item, change)),
+    fields: value.fields?.map(([name, field]): Field => [name, transform(field, change)]),
+  });
+}
+
+const ONLY_RESULTS: Kind[] = ['instance', 'promise', 'iterator', 'other'];
+
+/** Whether a probe can make this value again, as an argument. */
+export const canTravel = (value: Value): boolean =>
+  partsOf(value).every((part) => !ONLY_RESULTS.includes(kindOf(part)));
