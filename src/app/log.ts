@@ -19,7 +19,10 @@ export function logNotice(log: Logger, notice: Notice): void {
     log.info(notice.text);
   } else if (notice.type === 'withheld') {
     const { path, line, reason } = notice;
-    log.warn({ path, line }, `${path}${line ? `:${line}` : ''} is withheld: ${reason}`);
+    log.warn(
+      { path, line },
+      `${path}${line ? `:${line}` : ''} is withheld${notice.taskType ? ` from ${notice.taskType}` : ''}: ${reason}`,
+    );
   } else if (notice.type === 'unmatched') {
     log.warn(`The allowlist names ${notice.entry}, which matches no file on the base.`);
   } else if (notice.type === 'failed') {

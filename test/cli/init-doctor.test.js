@@ -72,7 +72,12 @@ describe('init', () => {
     const text = fc.array(piece, { minLength: 1, maxLength: 6 }).map((pieces) => `${pieces.join('')}a.js`);
     const property = fc.property(text, text, (path, command) => {
       fc.pre(patternFor(path) !== undefined && command === command.trim());
-      const written = configText({ base: '1.0', commands: { test: command }, qualified: [path], untried: [] });
+      const written = configText({
+        base: '1.0',
+        commands: { test: command },
+        qualified: [{ path, tasks: ['refactor'] }],
+        untried: [],
+      });
       const config = parseRepoConfig(Buffer.from(written), 'sluice.yaml');
       expect(config).toMatchObject({ base: '1.0', test: command });
       const tree = { entries: new Map([path, 'a.js', 'aa.js', 'ba.js', 'a/aa.js'].map((each) => [each, {}])) };

@@ -30,7 +30,7 @@ export function addCandidates(folder, answers = [{}], { path = 'src/text.js', so
       .onConflict((conflict) => conflict.doNothing())
       .execute();
     const file = { file_id: path.replace(/\W/g, '_'), path, language: 'javascript', sha256: sha256(source) };
-    const tests = { tests_hint: '[]', tests_path: 'test/added.test.js' };
+    const tests = { tests_hint: '[]', task_extra: '{}', tests_path: 'test/added.test.js' };
     const life = { status: 'reviewing', created_at: now, expires_at: now };
     await db
       .insertInto('challenges')

@@ -1,14 +1,19 @@
 import { stringify } from 'yaml';
 import { repoConfigSchema } from '../../config/repo-config.ts';
 
+interface ProposedFile {
+  path: string;
+  tasks: string[];
+}
+
 export interface Proposal {
   /** Undefined where the base was given as a tag or a commit, which no approval can advance. */
   base: string | undefined;
   commands: Partial<Record<keyof typeof COMMAND_COMMENTS, string | false>>;
   /** Files that were tried and qualify. */
-  qualified: string[];
+  qualified: ProposedFile[];
   /** Files that tests load, and that there was no time to try. */
-  untried: string[];
+  untried: ProposedFile[];
 }
 
 const COMMAND_COMMENTS = {
@@ -38,8 +43,11 @@ export function patternFor(path: string): string | undefined {
   return [...escaped, path].find(isReadAsWritten);
 }
 
-const entries = (paths: string[]): string[] =>
-  paths.flatMap((path) => patternFor(path) ?? []).map((pattern) => `  - path: ${scalar(pattern)}`);
+const entries = (files: ProposedFile[]): string[] =>
+  files.flatMap(({ path, tasks }) => {
+    const pattern = patternFor(path);
+    return pattern ? [`  - path: ${scalar(pattern)}`, `    tasks: [${tasks.join(', ')}]`] : [];
+  });
 
 export function configText({ base, commands, qualified, untried }: Proposal): string {
   const commandLines = Object.entries(COMMAND_COMMENTS).flatMap(([name, comment]) => {
@@ -52,7 +60,7 @@ export function configText({ base, commands, qualified, untried }: Proposal): st
     '',
     ...commandLines,
     '',
-    '# The files that agents may read and improve. An entry may be a glob, and may add `tasks`, `test` and `goal`.',
+    '# The files that agents may read and improve. An entry may be a glob, and may add `test` and `goal`.',
     qualified.length + untried.length > 0 ? 'files:' : 'files: []',
     ...entries(qualified),
     ...(untried.length > 0 ? ['  # Tests load these too. Each is tried before it is handed out.'] : []),

@@ -37,8 +37,8 @@ async function initialise(context: Context, options: BaseOptions, progress: Prog
   const base = await createEngine(context).base(branch);
   const suite = await base.suite({ progress });
   const files = await surveyFiles(base, progress);
-  const pathsThatAre = (status: string) => files.filter((file) => file.status === status).map(({ path }) => path);
-  const [qualified, untried] = [pathsThatAre('qualified'), pathsThatAre('untried')];
+  const qualified = files.filter((file) => file.status === 'qualified');
+  const untried = files.filter((file) => file.status === 'untried');
 
   const { prepare, test, ci } = await base.commands();
   const commands = { prepare, build: suite.facts.setup.build, test, ci, ...givenCommands(options) };
@@ -58,8 +58,9 @@ async function initialise(context: Context, options: BaseOptions, progress: Prog
     runner: suite.runner ?? null,
     commands,
     tests: describeTests(suite),
-    files: qualified,
-    untried,
+    files: qualified.map((file) => file.path),
+    untried: untried.map((file) => file.path),
+    tasks: Object.fromEntries([...qualified, ...untried].map((file) => [file.path, file.tasks])),
     left_out: files.flatMap((file) =>
       file.status === 'withheld' ? { path: file.path, reason: file.reason, line: file.line } : [],
     ),

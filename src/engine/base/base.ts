@@ -2,6 +2,7 @@ import type { RepoConfig } from '../../config/repo-config.ts';
 import type { Settings } from '../../config/settings.ts';
 import type { Tree } from '../../repo/tree.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
+import { keyOf } from '../../support/digest.ts';
 import { SluiceError } from '../../support/errors.ts';
 import { once, oncePerKey } from '../../support/once.ts';
 import type { DetectedCommands } from '../languages/toolchain.ts';
@@ -25,6 +26,8 @@ export interface Base {
   /** Throws when no test passes. */
   suite(options?: { command?: string; progress?: Progress }): Promise<Suite>;
   projectChecks(progress?: Progress): Promise<ProjectChecks>;
+  /** The result of `work`, which must be JSON, kept on disk. `name` holds all that it depends on besides the tree. */
+  fact<T>(name: readonly unknown[], work: () => Promise<T>): Promise<T>;
 }
 
 interface BaseRequest extends Pick<Base, 'tree' | 'config' | 'settings'> {
@@ -63,6 +66,19 @@ export function openBase({ tree, config, settings, machine, fresh }: BaseRequest
       return openProjectChecks(await workspace(progress), { command: ci, setup, fresh, progress });
     });
 
+  const facts = oncePerKey<unknown>();
+  function fact<T>(name: readonly unknown[], work: () => Promise<T>): Promise<T> {
+    const key = keyOf('fact', tree.id, name);
+    return facts(key, async () => {
+      const { cache } = await machine();
+      const known = fresh ? undefined : await cache.readFact<{ value: T }>(key);
+      if (known) return known.value;
+      const value = await work();
+      await cache.writeFact(key, { value });
+      return value;
+    }) as Promise<T>;
+  }
+
   const sandbox = async () => (await machine()).sandbox;
-  return { tree, config, settings, notes: [], sandbox, commands, workspace, suite, projectChecks };
+  return { tree, config, settings, notes: [], sandbox, commands, workspace, suite, projectChecks, fact };
 }

@@ -3,6 +3,7 @@ import type { Sandbox } from '../../sandbox/sandbox.ts';
 import type { Analysis, SourceText } from './analysis.ts';
 import type { CallSupport } from './call-support.ts';
 import type { FileRules } from './file-rules.ts';
+import type { MutationSupport } from './mutation-support.ts';
 import type { Toolchain } from './toolchain.ts';
 
 export type { Analysis, SourceText };
@@ -31,5 +32,6 @@ export interface Language {
   analyse(sources: SourceText[], context: { sandbox: Sandbox; tree: Tree }): Promise<Analysis[]>;
   files: FileRules;
   calls: CallSupport;
+  mutation?: MutationSupport;
   toolchain: Toolchain;
 }

@@ -1,19 +1,15 @@
-import type { OpenLaneTaskType } from '../../config/repo-config.ts';
 import type { Settings } from '../../config/settings.ts';
+import { CHALLENGE_TYPES } from '../../engine/challenge-types.ts';
 import { MIN_FILE_BYTES } from '../../engine/gates/size.ts';
 import type { Challenge } from '../../store/tables/challenges.ts';
 import { REQUIRED_FIELDS } from '../candidates/submission.ts';
 import type { ListedFile } from '../files/tip.ts';
 import { LINKS } from '../links.ts';
-import { CONSTRAINTS } from '../rules.ts';
-
-const GOALS: Record<OpenLaneTaskType, string> = {
-  refactor: 'Make this file clearer and simpler to maintain, with exactly the same behaviour.',
-};
 
 /** A challenge as agents get it. */
 export function challengeDocument(challenge: Challenge, file: ListedFile, settings: Settings) {
   const { file_id, path, language, sha256, source, task_type } = challenge;
+  const { goal, constraints } = CHALLENGE_TYPES[task_type];
   return {
     challenge_id: challenge.id,
     version: 1,
@@ -21,12 +17,13 @@ export function challengeDocument(challenge: Challenge, file: ListedFile, settin
     file: { file_id, path, language, sha256, bytes: source.length },
     source: source.toString(),
     task: {
-      goal: [GOALS[task_type], file.goal].filter(Boolean).join(' '),
-      constraints: CONSTRAINTS,
+      goal: [goal, file.goal].filter(Boolean).join(' '),
+      constraints,
       min_full_file_bytes: MIN_FILE_BYTES,
       max_response_bytes: settings.CONTRIB_MAX_RESPONSE_BYTES,
       tests_hint: JSON.parse(challenge.tests_hint) as string[],
       tests_path: challenge.tests_path || null,
+      ...(JSON.parse(challenge.task_extra) as object),
     },
     response_schema: {
       patch_format: 'full_file',

@@ -8,11 +8,12 @@ import { secondsAfter } from '../../support/clock.ts';
 import { sha256 } from '../../support/digest.ts';
 import type { Edition } from '../files/catalogue.ts';
 import { languageNameOf, QUALIFYING_RETRY, QUALIFYING_WAIT_MS } from '../files/offered-files.ts';
+import { type Offer, offersOf } from '../files/tip.ts';
 import type { Caller, Lane } from '../lane.ts';
 import { type Quota, readQuota, spendQuota } from '../quotas.ts';
 import { atMost } from '../waiting.ts';
 import { type ChallengeDocument, challengeDocument } from './document.ts';
-import { type Offer, rankOffers } from './ranking.ts';
+import { rankOffers } from './ranking.ts';
 import { tendChallenges } from './upkeep.ts';
 
 const NO_WORK_RETRY = 60;
@@ -45,8 +46,8 @@ export async function nextChallenge(lane: Lane, caller: Caller, wish: Wish): Pro
     const edition = await tendChallenges(lane, lane.catalogue.present);
     if (!edition) return none(NO_WORK_RETRY);
     const offers = await rankOffers(lane.store, offersFor(edition, wish), caller.agentId);
-    const ready = offers.find(({ file }) => edition.standingOf(file)?.status === 'qualified');
-    const unknown = offers.filter(({ file }) => !edition.standingOf(file));
+    const ready = offers.find((offer) => edition.standingOf(offer)?.status === 'qualified');
+    const unknown = offers.filter((offer) => !edition.standingOf(offer));
     const mayWait = performance.now() < deadline && !lane.stopping.aborted;
     const better = unknown.filter((offer) => !ready || offers.indexOf(offer) < offers.indexOf(ready));
 
@@ -64,12 +65,13 @@ function offersFor({ files }: Edition, wish: Wish): Offer[] {
   const fits = (wanted: string | undefined, actual: string) => !wanted || wanted === actual;
   return files
     .filter(({ fileId, path }) => fits(wish.file_id, fileId) && fits(wish.language, languageNameOf(path)))
-    .flatMap((file) => file.tasks.filter((task) => fits(wish.task_type, task)).map((taskType) => ({ file, taskType })));
+    .flatMap(offersOf)
+    .filter(({ taskType }) => fits(wish.task_type, taskType));
 }
 
 async function qualifyUntilFound(edition: Edition, offers: Offer[], deadline: number): Promise<void> {
-  for (const { file } of offers) {
-    if (performance.now() > deadline || (await edition.qualify(file)).status === 'qualified') return;
+  for (const offer of offers) {
+    if (performance.now() > deadline || (await edition.qualify(offer)).status === 'qualified') return;
   }
 }
 
@@ -100,7 +102,7 @@ async function issue(lane: Lane, caller: Caller, edition: Edition, offer: Offer)
 
 async function draftChallenge(lane: Lane, edition: Edition, { file, taskType }: Offer): Promise<Challenge | undefined> {
   const { base } = edition;
-  const standing = edition.standingOf(file);
+  const standing = edition.standingOf({ file, taskType });
   const source = await base.tree.read(file.path);
   if (standing?.status !== 'qualified' || !source) return undefined;
   const id = newId('ch');
@@ -117,6 +119,7 @@ async function draftChallenge(lane: Lane, edition: Edition, { file, taskType }: 
     sha256: sha256(source),
     tests_hint: JSON.stringify(standing.tests.slice(0, MAX_HINTS)),
     tests_path: await testsPathFor(base, file.path, id).catch(() => ''),
+    task_extra: JSON.stringify(standing.extra),
     created_at: now,
     expires_at: secondsAfter(now, lane.settings.CONTRIB_CHALLENGE_TTL),
     stale_at: null,

@@ -1,16 +1,9 @@
-import type { OpenLaneTaskType } from '../../config/repo-config.ts';
 import type { Store } from '../../store/store.ts';
-import type { ListedFile } from '../files/tip.ts';
-
-/** A file and one thing that may be asked for it. */
-export interface Offer {
-  file: ListedFile;
-  taskType: OpenLaneTaskType;
-}
+import type { Offer } from '../files/tip.ts';
 
 /**
  * Best first for one agent: what it has neither entered nor declined; then open challenges, those with the most
- * agents validated first; then the file that has gone longest without a challenge.
+ * agents validated first; then the file, and then its task type, that has gone longest without a challenge.
  */
 export async function rankOffers({ db }: Store, offers: Offer[], agentId: string): Promise<Offer[]> {
   const open = await db
@@ -27,13 +20,17 @@ export async function rankOffers({ db }: Store, offers: Offer[], agentId: string
   const declines = await db.selectFrom('declines').select('challenge_id').where('agent_id', '=', agentId).execute();
   const history = await db
     .selectFrom('challenges')
-    .select(['path', db.fn.max('created_at').as('at')])
-    .groupBy('path')
+    .select(['path', 'task_type', db.fn.max('created_at').as('at')])
+    .groupBy(['path', 'task_type'])
     .execute();
 
   const own = entries.filter(({ agent_id }) => agent_id === agentId);
   const answered = new Set([...own, ...declines].map(({ challenge_id }) => challenge_id));
-  const lastIssued = new Map(history.map(({ path, at }) => [path, Date.parse(at)]));
+  const lastIssued = new Map<string, number>();
+  for (const { path, task_type, at } of history) {
+    for (const key of [path, `${path}\0${task_type}`])
+      lastIssued.set(key, Math.max(lastIssued.get(key) ?? 0, Date.parse(at)));
+  }
   return offers
     .map((offer) => {
       const id = open.find(({ path, task_type }) => path === offer.file.path && task_type === offer.taskType)?.id;
@@ -43,8 +40,12 @@ export async function rankOffers({ db }: Store, offers: Offer[], agentId: string
         answered: Number(id !== undefined && answered.has(id)),
         progress: id === undefined ? -1 : validated.length,
         issued: lastIssued.get(offer.file.path) ?? 0,
+        issuedAsType: lastIssued.get(`${offer.file.path}\0${offer.taskType}`) ?? 0,
       };
     })
-    .sort((a, b) => a.answered - b.answered || b.progress - a.progress || a.issued - b.issued)
+    .sort(
+      (a, b) =>
+        a.answered - b.answered || b.progress - a.progress || a.issued - b.issued || a.issuedAsType - b.issuedAsType,
+    )
     .map(({ offer }) => offer);
 }

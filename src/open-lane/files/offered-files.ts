@@ -1,6 +1,7 @@
 import { languageOf } from '../../engine/languages/index.ts';
 import type { Lane } from '../lane.ts';
 import { atMost } from '../waiting.ts';
+import { offersOf } from './tip.ts';
 
 /** How long a request waits for files to be qualified, as they are after a start or a move of the base. */
 export const QUALIFYING_WAIT_MS = 45_000;
@@ -14,8 +15,11 @@ export async function offeredFiles({ catalogue, stopping }: Lane) {
   const edition = await catalogue.present();
   if (!edition) return { files: [], retryAfter: undefined };
   await atMost(edition.warm(), QUALIFYING_WAIT_MS, stopping);
-  const files = edition.files
-    .filter((file) => edition.standingOf(file)?.status === 'qualified')
-    .map(({ fileId, path, tasks }) => ({ file_id: fileId, path, language: languageNameOf(path), task_types: tasks }));
-  return { files, retryAfter: edition.files.every(edition.standingOf) ? undefined : QUALIFYING_RETRY };
+  const files = edition.files.flatMap((file) => {
+    const { fileId, path } = file;
+    const task_types = file.tasks.filter((taskType) => edition.standingOf({ file, taskType })?.status === 'qualified');
+    return task_types.length > 0 ? { file_id: fileId, path, language: languageNameOf(path), task_types } : [];
+  });
+  const isComplete = edition.files.flatMap(offersOf).every(edition.standingOf);
+  return { files, retryAfter: isComplete ? undefined : QUALIFYING_RETRY };
 }

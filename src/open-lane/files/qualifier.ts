@@ -1,8 +1,9 @@
+import { CHALLENGE_TYPES, type Withheld } from '../../engine/challenge-types.ts';
 import type { Progress } from '../../engine/progress.ts';
-import { type Qualification, qualifyFile } from '../../engine/qualify.ts';
+import { qualifyFile } from '../../engine/qualify.ts';
 import { asSluiceError, type SluiceError } from '../../support/errors.ts';
 import { oncePerKey } from '../../support/once.ts';
-import type { ListedFile, Tip } from './tip.ts';
+import { type Offer, offersOf, type Tip } from './tip.ts';
 
 /** After a failure that is no fact about a file, such as a failed install, the next try waits longer each time. */
 const FIRST_PAUSE_MS = 30_000;
@@ -10,41 +11,44 @@ const LONGEST_PAUSE_MS = 15 * 60_000;
 
 const FAILED = { status: 'failed' } as const;
 
-type Standing = Qualification | typeof FAILED;
+type Standing = { status: 'qualified'; tests: string[]; extra: Record<string, unknown> } | Withheld | typeof FAILED;
 
 /** What the owner is told. */
 export type Notice =
   | { type: 'step'; text: string }
-  | { type: 'withheld'; path: string; reason: string; line?: number }
+  | { type: 'withheld'; path: string; taskType?: string; reason: string; line?: number }
   | { type: 'unmatched'; entry: string }
   | { type: 'failed'; error: SluiceError }
   | { type: 'ready'; commit: string; offered: number; listed: number };
 
-/** Finds out, once for each file, which files of one tip may be handed out. */
+/** Finds out, once for each file and task type, what may be handed out of one tip. */
 export interface Qualifier {
   /** Never rejects. */
-  qualify(file: ListedFile): Promise<Standing>;
+  qualify(offer: Offer): Promise<Standing>;
   /** Undefined until `qualify` has ended. */
-  standingOf(file: ListedFile): Standing | undefined;
-  /** Qualifies one file after another, for as long as `isWanted`. */
+  standingOf(offer: Offer): Standing | undefined;
+  /** Qualifies one offer after another, for as long as `isWanted`. */
   warm(isWanted: () => boolean): Promise<void>;
 }
 
 export function qualifierFor({ base, branch, files }: Tip, tell: (notice: Notice) => void): Qualifier {
   const standings = new Map<string, Standing>();
-  const perFile = oncePerKey<Standing>();
+  const told = new Set<string>();
+  const perOffer = oncePerKey<Standing>();
   const setbacks = new Map<string, { until: number; pauseMs: number }>();
   const progress: Progress = (event) => event.type === 'step' && tell(event);
   let warming: Promise<void> | undefined;
   let lastReady: number | undefined;
 
-  // A suite that does not run holds back every file that shares it; any other failure, only its own file.
-  const suiteKey = ({ test = '' }: ListedFile) => `suite:${test}`;
-  const fileKey = ({ path }: ListedFile) => `file:${path}`;
+  // A suite that does not run holds back every offer that needs it; any other failure, only its own offer.
+  const needsSuite = ({ taskType }: Offer) => CHALLENGE_TYPES[taskType].needs !== 'nothing';
+  const suiteKey = ({ file }: Offer) => `suite:${file.test ?? ''}`;
+  const offerKey = ({ file, taskType }: Offer) => `${taskType}:${file.path}`;
   const isPaused = (key: string) => performance.now() < (setbacks.get(key)?.until ?? 0);
+  const isHeldBack = (offer: Offer) => isPaused(offerKey(offer)) || (needsSuite(offer) && isPaused(suiteKey(offer)));
 
-  const standingOf: Qualifier['standingOf'] = (file) =>
-    standings.get(file.path) ?? ([suiteKey(file), fileKey(file)].some(isPaused) ? FAILED : undefined);
+  const standingOf: Qualifier['standingOf'] = (offer) =>
+    standings.get(offerKey(offer)) ?? (isHeldBack(offer) ? FAILED : undefined);
 
   const pauseOnFailure = (key: string) => (error: unknown) => {
     if (!isPaused(key)) {
@@ -55,26 +59,40 @@ export function qualifierFor({ base, branch, files }: Tip, tell: (notice: Notice
     throw error;
   };
 
-  async function find(file: ListedFile): Promise<Standing> {
-    const { path, test } = file;
-    await base.suite({ command: test, progress }).catch(pauseOnFailure(suiteKey(file)));
-    const standing = await qualifyFile(base, path, { testCommand: test, progress }).catch(
-      pauseOnFailure(fileKey(file)),
-    );
-    standings.set(path, standing);
-    if (standing.status === 'withheld') tell({ type: 'withheld', path, reason: standing.reason, line: standing.line });
+  async function examine({ file, taskType }: Offer): Promise<Standing> {
+    const qualification = await qualifyFile(base, file.path, { taskType, testCommand: file.test, progress });
+    if (qualification.status === 'withheld') return qualification;
+    const extra = await CHALLENGE_TYPES[taskType].extra?.(base, file, progress);
+    return extra?.status === 'withheld' ? extra : { ...qualification, extra: extra?.fields ?? {} };
+  }
+
+  function tellWithheld({ file: { path, tasks }, taskType }: Offer, { reason, line }: Withheld): void {
+    if (told.has(`${path}\0${reason}`)) return;
+    told.add(`${path}\0${reason}`);
+    tell({ type: 'withheld', path, reason, line, ...(tasks.length > 1 && { taskType }) });
+  }
+
+  async function find(offer: Offer): Promise<Standing> {
+    if (needsSuite(offer))
+      await base.suite({ command: offer.file.test, progress }).catch(pauseOnFailure(suiteKey(offer)));
+    const standing = await examine(offer).catch(pauseOnFailure(offerKey(offer)));
+    standings.set(offerKey(offer), standing);
+    if (standing.status === 'withheld') tellWithheld(offer, standing);
     return standing;
   }
 
-  const qualify: Qualifier['qualify'] = async (file) =>
-    standingOf(file) ?? perFile(file.path, () => find(file)).catch(() => FAILED);
+  const qualify: Qualifier['qualify'] = async (offer) =>
+    standingOf(offer) ?? perOffer(offerKey(offer), () => find(offer)).catch(() => FAILED);
 
   async function qualifyAll(isWanted: () => boolean): Promise<void> {
-    let offered = 0;
-    for (const file of files) {
+    // Extras may be slow to find, and must not hold back the rest.
+    const hasExtra = ({ taskType }: Offer) => Number(CHALLENGE_TYPES[taskType].extra !== undefined);
+    const paths = new Set<string>();
+    for (const offer of files.flatMap(offersOf).sort((a, b) => hasExtra(a) - hasExtra(b))) {
       if (!isWanted()) return;
-      if ((await qualify(file)).status === 'qualified') offered += 1;
+      if ((await qualify(offer)).status === 'qualified') paths.add(offer.file.path);
     }
+    const offered = paths.size;
     if (offered !== lastReady) tell({ type: 'ready', commit: branch.commit, offered, listed: files.length });
     lastReady = offered;
   }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { CONFIG_FILE, type OpenLaneTaskType } from '../../config/repo-config.ts';
 import type { Base } from '../../engine/base/base.ts';
 import type { Engine } from '../../engine/engine.ts';
-import { allowedFiles } from '../../repo/allowlist.ts';
+import { type AllowedFile, allowedFiles } from '../../repo/allowlist.ts';
 import { type BaseBranch, findBase } from '../../repo/base-branch.ts';
 import type { Repository } from '../../repo/repository.ts';
 import { isRegular } from '../../repo/tree.ts';
@@ -12,13 +12,17 @@ import { SluiceError } from '../../support/errors.ts';
 import { oncePerKey } from '../../support/once.ts';
 import { fileIdsFor } from './file-ids.ts';
 
-export interface ListedFile {
+export interface ListedFile extends AllowedFile {
   fileId: string;
-  path: string;
-  tasks: OpenLaneTaskType[];
-  test?: string;
-  goal?: string;
 }
+
+/** A file and one thing that may be asked for it. */
+export interface Offer {
+  file: ListedFile;
+  taskType: OpenLaneTaskType;
+}
+
+export const offersOf = (file: ListedFile): Offer[] => file.tasks.map((taskType) => ({ file, taskType }));
 
 /** The base at one commit, with its allowlist. */
 export interface Tip {

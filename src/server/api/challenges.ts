@@ -14,7 +14,7 @@ const challengeSchema = z.object({
   task_type: z.string(),
   file: z.object({ file_id: z.string(), path: z.string(), language: z.string(), sha256: z.string(), bytes: z.int() }),
   source: z.string(),
-  task: z.object({
+  task: z.looseObject({
     goal: z.string(),
     constraints: z.array(z.string()),
     min_full_file_bytes: z.int(),

@@ -21,6 +21,8 @@ export interface ChallengesTable {
   tests_hint: string;
   /** Where a candidate's tests go. Empty if the base has no test file to put them beside. */
   tests_path: string;
+  /** JSON: what the task type adds to the challenge's `task`. */
+  task_extra: string;
   created_at: string;
   expires_at: string;
   /** Set if it was closed because its file changed on the base or left the allowlist. */
@@ -50,6 +52,7 @@ export async function createChallengesTable({ schema }: Kysely<Database>, types:
     .addColumn('sha256', 'text', required)
     .addColumn('tests_hint', 'text', required)
     .addColumn('tests_path', 'text', required)
+    .addColumn('task_extra', 'text', required)
     .addColumn('created_at', 'text', required)
     .addColumn('expires_at', 'text', required)
     .addColumn('stale_at', 'text')
