@@ -1,8 +1,10 @@
 import { CONFIG_FILE } from '../../config/repo-config.ts';
 import type { Base } from '../../engine/base/base.ts';
+import { languagesOf } from '../../engine/base/commands.ts';
 import type { ProjectChecks } from '../../engine/base/project-checks.ts';
 import type { Progress } from '../../engine/progress.ts';
 import { allowedFiles, unmatchedEntries } from '../../repo/allowlist.ts';
+import { asSluiceError } from '../../support/errors.ts';
 import { plural } from '../../support/text.ts';
 import { describeTests } from '../base-tests.ts';
 import { type FileStanding, qualifyFiles, reasonOf } from '../qualify-files.ts';
@@ -39,8 +41,26 @@ function describeFiles(files: FileStanding[], { tree, config }: Base): Finding[]
   return [...findings, { status: 'failed', summary: 'No file on the allowlist can be handed out.', mend }];
 }
 
+/** Without the main language's interpreter no test can run. Without another's, only changes in it cannot be judged. */
+async function describeRuntimes({ tree }: Base): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const { toolchain } of languagesOf(tree)) {
+    try {
+      findings.push(ok(await toolchain.describeRuntime()));
+    } catch (error) {
+      if (findings.length === 0) throw error;
+      const { message, mend } = asSluiceError(error);
+      findings.push(warning(message, mend));
+    }
+  }
+  return findings.length > 0 ? findings : [ok('the base has no code that needs one')];
+}
+
 /** Each step needs the one before it, apart from the last two. */
 export async function examineBase({ attempt }: Examination, base: Base, progress: Progress): Promise<void> {
+  const runtimes = () => describeRuntimes(base);
+  if (!(await attempt('runtimes', runtimes, (findings) => findings))) return;
+
   const prepare = async () => {
     await base.workspace(progress);
     return base.commands();

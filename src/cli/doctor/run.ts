@@ -21,7 +21,19 @@ import { programVersion, requireVersion } from './programs.ts';
 const LEAST_GIT = '2.31';
 const LEAST_BUBBLEWRAP = '0.8';
 
-const ALL_STEPS = ['node', 'git', 'settings', 'repository', 'sandbox', 'base', 'prepare', 'tests', 'ci', 'files'];
+const ALL_STEPS = [
+  'node',
+  'git',
+  'settings',
+  'repository',
+  'sandbox',
+  'base',
+  'runtimes',
+  'prepare',
+  'tests',
+  'ci',
+  'files',
+];
 
 const asItIs = (text: string) => [ok(text)];
 

@@ -24,8 +24,8 @@ export async function nextSteps({ base }: InitResult, repo: Repository, options:
   ];
 }
 
-function factLines({ base, languages, commands, tests }: InitResult, look: Look): string[] {
-  const facts = Object.entries({ base, language: languages.join(', '), ...commands });
+function factLines({ base, languages, runtime, commands, tests }: InitResult, look: Look): string[] {
+  const facts = Object.entries({ base, language: languages.join(', '), runtime, ...commands });
   const row = (name: string, text: string) => hang(`  ${look.dim(name.padEnd(10))}`, 12, wrap(text, look, 12));
   return [
     ...facts.flatMap(([name, text]) => (text ? row(name, text) : [])),

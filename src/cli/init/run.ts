@@ -1,6 +1,7 @@
 import { lstat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { CONFIG_FILE } from '../../config/repo-config.ts';
+import { toolchainsOf } from '../../engine/base/commands.ts';
 import { createEngine } from '../../engine/engine.ts';
 import { languageOf } from '../../engine/languages/index.ts';
 import type { Progress } from '../../engine/progress.ts';
@@ -35,6 +36,7 @@ export type InitResult = Awaited<ReturnType<typeof initialise>>;
 async function initialise(context: Context, options: BaseOptions, progress: Progress) {
   const branch = await baseWithoutConfig(context.repo, options);
   const base = await createEngine(context).base(branch);
+  const runtime = await toolchainsOf(base.tree)[0]?.describeRuntime();
   const suite = await base.suite({ progress });
   const files = await surveyFiles(base, progress);
   const qualified = files.filter((file) => file.status === 'qualified');
@@ -55,6 +57,7 @@ async function initialise(context: Context, options: BaseOptions, progress: Prog
     path,
     base: baseName ?? branch.name,
     languages: [...new Set(files.flatMap((file) => languageOf(file.path)?.nameOf(file.path) ?? []))],
+    runtime: runtime ?? null,
     runner: suite.runner ?? null,
     commands,
     tests: describeTests(suite),

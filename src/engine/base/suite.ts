@@ -29,8 +29,6 @@ export interface Suite {
   testsThatNeed(path: string): Promise<string[] | undefined>;
 }
 
-const PROGRAM = /\b(?:node|tsx|ts-node)(?: +-\S+)* +(?:\.\/)?(\S+)/g;
-
 /** The base is run this often at most, and beyond a third time only while its suite is quick. */
 const FLAKE_SEARCH = { runs: 6, ms: 3000 };
 
@@ -74,7 +72,7 @@ export async function openSuite(
     return names;
   }
 
-  const programs = Array.from(command.script.matchAll(PROGRAM), ([, path]) => path);
+  const programs = toolchainsOf(tree).flatMap((toolchain) => toolchain.programsIn(command.script));
   const ownFiles = new Set([...programs, ...facts.tests.map(({ file }) => file)]);
   const emptiedFiles = oncePerKey<string[] | undefined>();
   return {

@@ -22,6 +22,8 @@ export interface ImportContext {
 }
 
 export interface Language {
+  /** As people write it, such as `Python`. */
+  title: string;
   /** The name that agents see for a file that this language owns, such as `typescript`. */
   nameOf(path: string): string;
   owns(path: string): boolean;

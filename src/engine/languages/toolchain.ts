@@ -48,7 +48,11 @@ export interface Toolchain {
   detect(tree: Tree): Promise<DetectedCommands>;
   /** Sees through scripts to a known runner and asks it for a report; undefined when it finds none. */
   testCommand(command: string, tree: Tree): Promise<TestCommand | undefined>;
-  /** What every run in the tree needs, `prepare` included. */
+  /** The paths of the programs that a shell script starts with this language's interpreter. */
+  programsIn(script: string): string[];
+  /** The interpreter that runs are given, such as `Python 3.12.1`. Throws, with the mend, where there is none. */
+  describeRuntime(): Promise<string>;
+  /** What every run in the tree needs, `prepare` included. It does not throw: a stray file needs no interpreter. */
   runtime(tree: Tree): Promise<Runtime & { env: Variables }>;
   installation(command: string, tree: Tree): Promise<Installation>;
 }

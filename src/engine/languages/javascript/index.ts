@@ -8,6 +8,7 @@ import { toolchain } from './toolchain/index.ts';
 import { SOURCE_FILE } from './toolchain/project.ts';
 
 export const javascript: Language = {
+  title: 'JavaScript',
   nameOf: (path) => (/\.([cm]?ts|tsx)$/.test(path) ? 'typescript' : 'javascript'),
   owns: (path) => SOURCE_FILE.test(path),
   analyse: (sources, { sandbox }) => analyseInProbe(sources, sandbox, nodeProbe('javascript', ['oxc-parser'])),

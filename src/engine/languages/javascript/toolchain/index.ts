@@ -8,11 +8,15 @@ import { managerOf } from './manager.ts';
 import { readProject, SOURCE_FILE } from './project.ts';
 import { testCommand } from './test-command.ts';
 
+const PROGRAM = /\b(?:node|tsx|ts-node)(?: +-\S+)* +(?:\.\/)?(\S+)/g;
+
 export const toolchain: Toolchain = {
   appliesTo: ({ entries }) => entries.has('package.json') || [...entries.keys()].some((path) => SOURCE_FILE.test(path)),
   detect: async (tree) => detect(await readProject(tree)),
   testCommand: async (command, tree) => testCommand(command, await readProject(tree)),
   installation: async (command, tree) => installation(command, await readProject(tree)),
+  programsIn: (script) => Array.from(script.matchAll(PROGRAM), ([, path = '']) => path),
+  describeRuntime: async () => `Node.js ${process.versions.node}`,
   async runtime(tree) {
     const { id, mounts, path } = nodeRuntime();
     return {
