@@ -3,6 +3,7 @@ import type { Analysis, SourceText } from '../../src/engine/languages/analysis.t
 import { publicApi } from './api/index.ts';
 import { findCapabilities } from './capabilities/index.ts';
 import { findElisions } from './elisions.ts';
+import { measure } from './measurements.ts';
 import { parse } from './parse.ts';
 
 const FLOW_PRAGMA = /^\s*(\/\/|\/?\*+).*@(no)?flow\b/m;
@@ -39,6 +40,7 @@ export function analyse(source: SourceText): Analysis {
       ...findCapabilities(file),
       api: publicApi(file),
       elisions: findElisions(file),
+      measurements: measure(file),
     };
   } catch (error) {
     if (error instanceof RangeError) return { status: 'invalid', message: 'It is nested too deeply to be read' };

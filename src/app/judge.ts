@@ -3,6 +3,7 @@ import type { Engine } from '../engine/engine.ts';
 import type { Progress } from '../engine/progress.ts';
 import type { Report } from '../engine/report.ts';
 import { maskSecrets, type SecretMatch, scanForSecrets } from '../engine/scanners/secrets.ts';
+import { NO_SCORE } from '../engine/score/index.ts';
 import { TASK_TYPES } from '../engine/task-types.ts';
 import { changeOf } from '../open-lane/candidates/change.ts';
 import type { Outcome } from '../open-lane/candidates/judging.ts';
@@ -38,7 +39,8 @@ export async function judge(engine: Engine, entry: Entry, mayRun: () => boolean)
 
   try {
     const change = await changeOf(tip.base.tree, challenge, candidate);
-    const { explanation } = submissionSchema.parse(parseBody(candidate.body));
+    const submission = submissionSchema.parse(parseBody(candidate.body));
+    const { explanation } = submission;
     const checking = engine.check({
       base: tip.base,
       change,
@@ -46,6 +48,7 @@ export async function judge(engine: Engine, entry: Entry, mayRun: () => boolean)
       seed: randomInt(2 ** 31),
       maxFileBytes: tip.base.settings.CONTRIB_MAX_RESPONSE_BYTES,
       testCommand: file.test,
+      explanation: { text: explanation, risks: submission.status === 'completed' ? submission.risks : [] },
       progress,
     });
     const [{ report, mask }, ownSecrets] = await Promise.all([checking, secretsIn(explanation, engine)]);
@@ -84,6 +87,7 @@ export function failedOutcome({ challenge, tip }: Entry, error: unknown): Outcom
     seed: 0,
     summary: message,
     gates: [],
+    score: NO_SCORE,
     error: { message, mend },
     notes: [],
     duration_ms: 0,

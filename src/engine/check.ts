@@ -6,6 +6,9 @@ import { inspect } from './inspection.ts';
 import type { Progress } from './progress.ts';
 import { type Redactor, redactorFor } from './redaction.ts';
 import type { GateResult, Report } from './report.ts';
+import type { Explanation } from './score/explanation.ts';
+import { isScored, scoreOf } from './score/index.ts';
+import { type Revision, revisionsOf } from './score/revisions.ts';
 import type { Step } from './task-types.ts';
 import { type Decided, decide, verdictOf } from './verdict.ts';
 
@@ -13,6 +16,7 @@ export interface CheckRequest extends Pick<GateInput, 'base' | 'change' | 'maxFi
   taskType: TaskTypeName;
   seed?: number;
   progress?: Progress;
+  explanation?: Explanation;
 }
 
 export interface Judgement {
@@ -25,16 +29,17 @@ type Conclusion = Pick<Report, 'verdict' | 'reject_code' | 'origin' | 'summary' 
 
 /** Runs the steps in order until one fails. It never throws: what stops it from judging is the verdict `error`. */
 export async function runGates(steps: readonly Step[], request: CheckRequest): Promise<Judgement> {
-  const { base, change, taskType, seed = randomInt(2 ** 31), progress = () => {} } = request;
+  const { base, change, taskType, explanation, seed = randomInt(2 ** 31), progress = () => {} } = request;
   const started = performance.now();
   const gates: GateResult[] = [];
-  const reportOf = (conclusion: Conclusion): Report => ({
+  const reportOf = (conclusion: Conclusion, revisions: Revision[] = []): Report => ({
     ...conclusion,
     task_type: taskType,
     base_commit: change.baseCommit,
     files: change.files.map(({ path }) => path),
     seed,
     gates,
+    score: scoreOf({ verdict: conclusion.verdict, task_type: taskType, gates, revisions, explanation }),
     notes: [...base.notes],
     duration_ms: elapsedSince(started),
   });
@@ -89,7 +94,8 @@ export async function runGates(steps: readonly Step[], request: CheckRequest): P
 
   const conclusion = await conclude().catch(couldNotJudge);
   const redactor: Redactor = await redacting;
-  return { report: reportOf(redactor.deep(conclusion)), mask: redactor.content };
+  const revisions = isScored(conclusion.verdict) ? revisionsOf(change, await inspection.sources().catch(() => [])) : [];
+  return { report: reportOf(redactor.deep(conclusion), revisions), mask: redactor.content };
 }
 
 const NO_CHANGE: Conclusion = {

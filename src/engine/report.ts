@@ -71,6 +71,19 @@ export interface GateResult {
   evidence: Record<string, unknown>;
 }
 
+export type ScorePartName =
+  'tests' | 'safety' | 'readability' | 'performance' | 'diff_quality' | 'explanation' | 'size';
+
+export interface Score {
+  /** From 0 to 100. */
+  total: number;
+  /** The incumbent's total. */
+  baseline: number;
+  engine_version: number;
+  /** Each value is from 0 to 1. Empty for a change that was rejected or could not be judged. */
+  parts: Partial<Record<ScorePartName, { weight: number; value: number; reason: string }>>;
+}
+
 export interface Report {
   verdict: Verdict;
   reject_code: RejectCode | null;
@@ -84,6 +97,7 @@ export interface Report {
   /** The deciding fact, in one sentence. */
   summary: string;
   gates: GateResult[];
+  score: Score;
   /** Why Sluice could not judge; only with the verdict `error`. */
   error?: { message: string; mend?: string; detail?: string };
   /** What a reader should know about how the change was judged. */

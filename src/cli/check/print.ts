@@ -1,4 +1,5 @@
 import type { Report } from '../../engine/report.ts';
+import { NO_SCORE } from '../../engine/score/index.ts';
 import type { SluiceError } from '../../support/errors.ts';
 import type { CheckOptions, Format } from '../commands/check.ts';
 import { explain } from '../mistake.ts';
@@ -35,6 +36,7 @@ export function printMistakeAsReport(error: SluiceError, options: CheckOptions):
     seed: options.seed ?? 0,
     summary: error.message,
     gates: [],
+    score: NO_SCORE,
     error: explain(error),
     notes: [],
     duration_ms: 0,

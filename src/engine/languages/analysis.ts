@@ -92,6 +92,27 @@ const api: z.ZodType<ApiItem> = z.lazy(() =>
   apiItem.extend({ members: z.array(z.tuple([z.string(), api])).optional(), instance: api.optional() }),
 );
 
+const measurements = z.object({
+  /** One for each function, method and lambda, without those inside it, and one for the code outside them all. */
+  functions: z.array(
+    z.object({
+      /** Its length, which comments and layout do not move. */
+      statements: z.number(),
+      /** Each `if`, loop, `case`, `catch`, conditional expression and short-circuit operator. */
+      branches: z.number(),
+      /** How deep its conditions, loops and `try` blocks go: 0 without any. An `else if` goes no deeper. */
+      nesting: z.number(),
+    }),
+  ),
+  /**
+   * The functions, parameters and variables that it declares, once for each declaration. Not those that are short by
+   * custom: loop counters, caught errors, and the parameters of a function that is one expression.
+   */
+  names: z.array(z.string()),
+});
+/** What the score reads from code. */
+export type Measurements = z.infer<typeof measurements>;
+
 /** A variant of the language that the file says it is written in, and that the parser may not know. */
 const dialect = z.string().optional();
 
@@ -105,6 +126,8 @@ export const analysisSchema = z.discriminatedUnion('status', [
     imports: z.array(anImport),
     api,
     elisions: z.array(elision),
+    /** Absent for a format that is not code. */
+    measurements: measurements.optional(),
   }),
   z.object({
     status: z.literal('invalid'),

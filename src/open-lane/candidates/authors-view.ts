@@ -1,4 +1,5 @@
 import type { GateResult, GateStatus, Report, ReportedFinding } from '../../engine/report.ts';
+import { staticScore } from '../../engine/score/index.ts';
 
 // The sandbox holds private files, and anything that a run produces could carry them out: its words, but also a count
 // or a duration. So the view is built field by field, and a field that a report gains later stays out of it.
@@ -21,14 +22,22 @@ function staticFinding({ rule, effect, message, mend, file, line, column, excerp
   return { rule, effect, message, mend, file, line, column, excerpt, fingerprint };
 }
 
+/** The engine sets `test` and `function` only to names that the base has. */
+function firstNamed(gate: GateResult['gate'], findings: ReportedFinding[]) {
+  const rejecting = findings.filter(({ effect }) => effect === 'reject');
+  const test = rejecting.find((each) => each.test)?.test;
+  if (test) return { rule: 'failed_test', message: `The test "${test}" did not pass.`, test };
+  const name = gate === 'behaviour' ? rejecting.find((each) => each.function)?.function : undefined;
+  if (!name) return undefined;
+  return { rule: 'differing_function', message: `The function "${name}" does not behave as it did.`, function: name };
+}
+
 function gateView({ gate, status, runs_code, summary, file, findings }: GateResult) {
   if (!runs_code && status !== 'error') return { gate, status, summary, file, findings: findings.map(staticFinding) };
 
-  // The engine sets `test` only to a name that the base has.
-  const test = status === 'failed' ? findings.find((each) => each.effect === 'reject' && each.test)?.test : undefined;
-  if (!test) return { gate, status, summary: FIXED_SUMMARIES[status], findings: [] };
-  const message = `The test "${test}" did not pass.`;
-  return { gate, status, summary: message, findings: [{ rule: 'failed_test', effect: 'reject', message, test }] };
+  const named = status === 'failed' ? firstNamed(gate, findings) : undefined;
+  if (!named) return { gate, status, summary: FIXED_SUMMARIES[status], findings: [] };
+  return { gate, status, summary: named.message, findings: [{ ...named, effect: 'reject' }] };
 }
 
 /** What a candidate's author may see of its report. */
@@ -39,5 +48,16 @@ export function authorsView(report: Report, { isPublic }: { isPublic: boolean })
   const { verdict, reject_code, origin, task_type, base_commit, files, seed } = report;
   const gates = report.gates.map(gateView);
   const summary = gates.find(({ status }) => status === 'failed')?.summary ?? VERDICT_SUMMARIES[verdict];
-  return { verdict, reject_code, origin, task_type, base_commit, files, seed, summary, gates };
+  return {
+    verdict,
+    reject_code,
+    origin,
+    task_type,
+    base_commit,
+    files,
+    seed,
+    summary,
+    gates,
+    score: staticScore(report.score),
+  };
 }

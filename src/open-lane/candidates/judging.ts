@@ -61,6 +61,7 @@ export async function recordVerdict(trx: Transaction, candidate: Candidate, { re
     .set({
       report: JSON.stringify(report),
       reject_code: rejectCode,
+      score: report.score.total,
       judged_at: trx.now,
       ...(texts && { diff: storable(texts.diff), explanation: storable(texts.explanation) }),
       ...(verdict === 'error' && { fingerprint: null }),

@@ -24,6 +24,8 @@ export interface CandidatesTable {
   /** The rest is null until the gates end. `report` is JSON; secrets are masked in all of it. */
   report: string | null;
   reject_code: string | null;
+  /** The total of the report's score. */
+  score: number | null;
   diff: string | null;
   explanation: string | null;
   judged_at: string | null;
@@ -43,6 +45,7 @@ export async function createCandidatesTable({ schema }: Kysely<Database>, types:
     .addColumn('judged_at', 'text')
     .addColumn('reason', 'text')
     .addColumn('reject_code', 'text')
+    .addColumn('score', 'integer')
     .addColumn('client_submission_id', 'text')
     .addColumn('fingerprint', 'text')
     .addColumn('explanation', 'text')

@@ -1,6 +1,7 @@
 import { oneLine, plural } from '../../../support/text.ts';
 import type { InspectedSource } from '../../inspection.ts';
 import { modulesOfChange } from '../../languages/modules.ts';
+import { roleOf } from '../../roles.ts';
 import type { Finding, Gate } from '../gate.ts';
 import { addedUses } from './added.ts';
 import type { Use } from './imported.ts';
@@ -32,6 +33,18 @@ function distinct(uses: Use[]): Use[] {
   return [...new Map(uses.toReversed().map((use) => [keyOf(use), use])).values()].sort((a, b) => a.line - b.line);
 }
 
+/** The kinds of capability in each revised source file. One that moved into a new import is not gone. */
+function capabilityCount(sources: InspectedSource[], side: 'before' | 'after'): number {
+  const kinds = sources.flatMap(({ file, before, after }) => {
+    if (before?.status !== 'parsed' || after?.status !== 'parsed' || roleOf(file.path) === 'test') return [];
+    const known = new Set(before.imports.map(({ specifier }) => specifier));
+    const mayHaveMoved = after.imports.some(({ specifier }) => !known.has(specifier));
+    const { capabilities } = side === 'before' || mayHaveMoved ? before : after;
+    return capabilities.filter(({ isLatent }) => !isLatent).map(({ capability }) => `${capability} ${file.path}`);
+  });
+  return new Set(kinds).size;
+}
+
 export const dangerous: Gate = {
   name: 'dangerous',
   rejectCode: 'dangerous',
@@ -48,8 +61,12 @@ export const dangerous: Gate = {
       findings.push(...distinct(uses).map((use) => findingOf(use, source)));
     }
     return {
-      summary: examined > 0 ? `No new capability in ${plural(examined, 'file')}` : 'No source file to examine',
+      summary: examined > 0 ? `no new capability in ${plural(examined, 'file')}` : 'no source file to examine',
       findings: [...findings, ...protectedPathFindings(input)],
+      evidence: {
+        findings_before: capabilityCount(sources, 'before'),
+        findings_after: capabilityCount(sources, 'after'),
+      },
     };
   },
 };

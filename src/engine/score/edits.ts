@@ -1,0 +1,103 @@
+import { diffArrays } from 'diff';
+import type { Measured, Revision } from './revisions.ts';
+
+/** A diff takes time that grows with the square of its length, and this one runs in the server's process. */
+const MAX_EDITS = 600;
+
+/** Words and signs, but for the signs that formatters add, drop and swap. */
+const TOKEN = /[\p{L}\p{N}_]+|[^\s'"`;,(){}$\\]/gu;
+
+/** The changed lines of both sides, by what happened to them. */
+export interface Edits {
+  edited: number;
+  reformatted: number;
+  renamed: number;
+  /** The incumbent's names that were swapped for others. */
+  oldNames: Set<string>;
+}
+
+interface Hunk {
+  removed: string[];
+  added: string[];
+}
+
+const tokensIn = (line: string): string[] => line.match(TOKEN) ?? [];
+
+/** A blank line or a lone bracket does not end a hunk: it matches by chance. */
+function hunksOf({ before, after }: Revision): Hunk[] {
+  const [removed, added] = [before.text.split('\n'), after.text.split('\n')];
+  const runs = diffArrays(removed, added, { maxEditLength: MAX_EDITS });
+  if (!runs) {
+    const [old, now] = [new Set(removed), new Set(added)];
+    return [{ removed: removed.filter((line) => !now.has(line)), added: added.filter((line) => !old.has(line)) }];
+  }
+  const hunks: Hunk[] = [];
+  let hunk: Hunk = { removed: [], added: [] };
+  for (const run of runs) {
+    if (run.removed) hunk.removed = hunk.removed.concat(run.value);
+    else if (run.added) hunk.added = hunk.added.concat(run.value);
+    else if (run.value.some((line) => tokensIn(line).length > 0)) {
+      hunks.push(hunk);
+      hunk = { removed: [], added: [] };
+    }
+  }
+  return [...hunks, hunk];
+}
+
+/** The names that the two sides do not declare equally often. */
+function unsettledNames({ before, after }: Revision): Set<string> {
+  const balance = new Map<string, number>();
+  const tally = ({ measurements }: Measured, step: number) => {
+    for (const name of measurements?.names.flatMap(tokensIn) ?? []) balance.set(name, (balance.get(name) ?? 0) + step);
+  };
+  tally(before, 1);
+  tally(after, -1);
+  return new Set([...balance].flatMap(([name, difference]) => (difference === 0 ? [] : name)));
+}
+
+function countHunk({ removed, added }: Hunk, unsettled: Set<string>, edits: Edits): void {
+  const linesOf = (texts: string[]) => texts.map((text) => ({ text, isEdited: false, isRenamed: false }));
+  const [oldLines, newLines] = [linesOf(removed), linesOf(added)];
+  const tokensOf = (lines: typeof oldLines) =>
+    lines.flatMap((line) => tokensIn(line.text).map((text) => ({ text, line, key: unsettled.has(text) ? '' : text })));
+  const [old, now] = [tokensOf(oldLines), tokensOf(newLines)];
+  const runs = diffArrays(old, now, { comparator: (a, b) => a.key === b.key, maxEditLength: MAX_EDITS });
+  if (!runs) {
+    edits.edited += removed.length + added.length;
+    return;
+  }
+
+  let position = 0;
+  for (const run of runs) {
+    for (const token of run.value) {
+      const counterpart = run.added ? undefined : old[position++];
+      if (run.added || run.removed) token.line.isEdited = true;
+      else if (counterpart && counterpart.text !== token.text) {
+        counterpart.line.isRenamed = token.line.isRenamed = true;
+        edits.oldNames.add(counterpart.text);
+      }
+    }
+  }
+
+  const lines = [...oldLines, ...newLines];
+  const hasEdit = lines.some(({ isEdited }) => isEdited);
+  const trimmed = (texts: string[]) => new Set(texts.map((text) => text.trim()));
+  const [oldTexts, newTexts] = [trimmed(removed), trimmed(added)];
+  // Unwrapping a block shifts its lines and drops its brackets. That is part of the edit.
+  const followsEdit = (text: string) =>
+    hasEdit && (tokensIn(text).length === 0 || (oldTexts.has(text.trim()) && newTexts.has(text.trim())));
+  for (const { text, isEdited, isRenamed } of lines) {
+    if (isEdited || followsEdit(text)) edits.edited++;
+    else if (isRenamed) edits.renamed++;
+    else edits.reformatted++;
+  }
+}
+
+export function editsIn(revisions: readonly Revision[]): Edits {
+  const edits: Edits = { edited: 0, reformatted: 0, renamed: 0, oldNames: new Set() };
+  for (const revision of revisions) {
+    const unsettled = unsettledNames(revision);
+    for (const hunk of hunksOf(revision)) countHunk(hunk, unsettled, edits);
+  }
+  return edits;
+}
