@@ -26,6 +26,13 @@ test("the author's view is the same whatever a run or an error produced", () => 
     notes: [text],
     duration_ms: number,
     later_field: text,
+    score: {
+      total: number,
+      baseline: 54,
+      parts: Object.fromEntries(
+        ['tests', 'safety', 'performance'].map((name) => [name, { value: number, reason: text }]),
+      ),
+    },
     gates: [true, false].slice(0, status === 'error' ? 2 : 1).map((runs_code) => ({
       gate: 'unit_tests',
       status,
@@ -50,6 +57,16 @@ test("the author's view is the same whatever a run or an error produced", () => 
       expect(view(a)).toEqual(view(b));
     }),
   );
+});
+
+test("the author's view names the first function that differs, and nothing else of it", () => {
+  const differs = (name, effect) => ({ effect, function: name, message: 'private', detail: 'private', line: 7 });
+  const findings = [differs('noted', 'list'), differs('slug', 'reject'), differs('median', 'reject')];
+  const gates = [{ gate: 'behaviour', status: 'failed', runs_code: true, summary: 'private', findings }];
+  const view = authorsView({ verdict: 'rejected', gates, score: { parts: {} } }, { isPublic: false });
+  const message = 'The function "slug" does not behave as it did.';
+  expect(view.gates[0].findings).toEqual([{ rule: 'differing_function', effect: 'reject', message, function: 'slug' }]);
+  expect(JSON.stringify(view)).not.toMatch(/private|median|noted/);
 });
 
 test.each([5, 3000])('the diff of %i rewritten lines applies', (count) => {

@@ -32,6 +32,7 @@ export const reportWith = (findings, fields) => ({
       evidence: {},
     },
   ],
+  score: { total: 0, baseline: 54, engine_version: 1, parts: {} },
   notes: [],
   duration_ms: 1340,
   ...fields,

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { plural } from '../../support/text.ts';
-import type { GateResult, Report } from '../report.ts';
+import type { GateResult } from '../report.ts';
 import type { Rating } from './part.ts';
 
 type Gates = readonly Pick<GateResult, 'gate' | 'evidence'>[];
@@ -29,7 +29,7 @@ export function rateTests(gates: Gates): Rating {
   };
 }
 
-export function rateSafety(gates: Gates, taskType: Report['task_type']): Rating {
+export function rateSafety(gates: Gates, taskType: string): Rating {
   if (taskType === 'security' && testsEvidence.parse(evidenceOf(gates, 'candidate_tests') ?? {}).shows_fix) {
     return { value: 1, reason: 'a new test shows the security fix' };
   }

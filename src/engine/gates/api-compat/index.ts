@@ -82,7 +82,7 @@ export const apiCompat: Gate = {
       if (after?.status === 'parsed') findings.push(...(await compareFile(source, before, after, sidesFor(language))));
     }
     return {
-      summary: compared > 0 ? `The public API of ${plural(compared, 'file')} is kept` : 'No public API is touched',
+      summary: compared > 0 ? `the public API of ${plural(compared, 'file')} is kept` : 'no public API is touched',
       findings,
     };
   },
