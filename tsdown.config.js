@@ -13,7 +13,7 @@ export default defineConfig([
     outDir: 'dist/probes',
     format: 'cjs',
     clean: false,
-    deps: { alwaysBundle: (id) => !id.startsWith('node:') && !id.startsWith('oxc-'), onlyBundle: false },
+    deps: { alwaysBundle: (id) => !/^(node:|oxc-|@ast-grep\/)/.test(id), onlyBundle: false },
     outputOptions: { codeSplitting: false },
   })),
 ]);

@@ -2,34 +2,10 @@ import type { Node } from 'oxc-parser';
 import type { ParsedFile } from '../javascript/parse.ts';
 import { isAssigned } from '../javascript/scopes.ts';
 import { type AnyFunction, closest, isFunction, nameOf } from '../javascript/tree.ts';
+import { applied, around, type Wrap } from '../shared/wraps.ts';
 import type { Branch } from './outline/branches.ts';
 import { parametersOf } from './outline/declarations.ts';
 import { isInnerCallback } from './outline/index.ts';
-
-/** Text to put around a range. Nothing is ever removed, so the file means what it meant and its lines stay. */
-interface Wrap {
-  start: number;
-  end: number;
-  open: string;
-  close: string;
-}
-
-const around = ({ start, end }: Node, open: string, close: string): Wrap => ({ start, end, open: ` ${open}`, close });
-
-function applied(text: string, wraps: Wrap[]): string {
-  // At one place, what ends comes first, innermost first; then what begins, outermost first.
-  const outerFirst = wraps.toSorted((a, b) => a.start - b.start || b.end - a.end);
-  const inserts = outerFirst.flatMap(({ start, end, open, close }, rank) => [
-    { at: start, order: rank + 1, text: open },
-    { at: end, order: -rank, text: close },
-  ]);
-  let [result, position] = ['', 0];
-  for (const { at, text: inserted } of inserts.sort((a, b) => a.at - b.at || a.order - b.order)) {
-    result += text.slice(position, at) + inserted;
-    position = at;
-  }
-  return result + text.slice(position);
-}
 
 function counters(
   file: ParsedFile,

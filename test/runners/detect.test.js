@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { toolchain } from '../../src/engine/languages/javascript/toolchain/index.ts';
-import { splitCommands } from '../../src/engine/languages/javascript/toolchain/shell.ts';
+import { splitCommands } from '../../src/engine/languages/shell.ts';
 import { shellWord } from '../../src/support/text.ts';
 
 /** Detection reads only names and text, so a table of them stands for a commit. */

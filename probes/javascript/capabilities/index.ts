@@ -1,12 +1,12 @@
 import type { CallExpression, NewExpression, Node } from 'oxc-parser';
 import type { CapabilityUse, Import } from '../../../src/engine/languages/analysis.ts';
+import { findInvisible } from '../../shared/invisible.ts';
 import { keysOf, textsOf } from '../constants.ts';
 import type { ParsedFile } from '../parse.ts';
 import { isAssigned } from '../scopes.ts';
 import { closest, nameOf, unwrap } from '../tree.ts';
 import { capabilityOfModule, MARKUP_METHOD, MARKUP_PROPERTY } from './catalogue.ts';
 import { specifierOf, takesOnlyTypes } from './imports.ts';
-import { findInvisible } from './invisible.ts';
 import { ANY_KEY, isLocal, moduleOrigin, traceOrigins } from './origins.ts';
 import { isTestFramework, type Reach, reachOf, reachOfChange, spell } from './rules.ts';
 import { isIndex, isLocalTable, usageOf } from './usage.ts';
@@ -19,7 +19,14 @@ const MOCKS = /^(spyOn|stub|replace|replaceProperty|method|getter)$/;
 
 /** What a file can reach, each at the first place that shows it, and the modules that it loads. */
 export function findCapabilities(file: ParsedFile): { capabilities: CapabilityUse[]; imports: Import[] } {
-  if (file.isDeclarations) return { capabilities: findInvisible(file).slice(0, 1), imports: [] };
+  if (file.isDeclarations)
+    return {
+      capabilities: findInvisible({
+        ...file,
+        strings: file.nodes.filter(({ type }) => /^(Literal|TemplateElement|JSXText)$/.test(type)),
+      }).slice(0, 1),
+      imports: [],
+    };
   const { scopes, positionAt } = file;
   const originsOf = traceOrigins(scopes);
   const uses = new Map<string, CapabilityUse>();

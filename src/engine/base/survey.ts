@@ -4,6 +4,7 @@ import { oneLine, tail } from '../../support/text.ts';
 import type { DetectedCommands } from '../languages/toolchain.ts';
 import { roleOf } from '../roles.ts';
 import type { TestCommand } from '../test-runners/test-runner.ts';
+import { toolchainsOf } from './commands.ts';
 import { describeLimit } from './limits.ts';
 import { combine, passingCount, type TestCount, tally } from './tally.ts';
 import { type FinishedTests, type Interference, runTests, type TestRun, type TestSetup } from './test-run.ts';
@@ -23,6 +24,8 @@ export interface SuiteFacts {
   /** The source files that the tests load. */
   loaded: string[];
   interference: Interference[];
+  /** What the command said about how it ran the tests, in notes that start with `remark`. */
+  remarks?: string[];
 }
 
 /** With more files than this, those that tests need are not told apart one by one but folder by folder. */
@@ -47,6 +50,11 @@ export async function surveySuite(
   let setup: TestSetup = { build: commands.build, credentials: [] };
   let plain = await plainRun(setup);
   if (plain.status === 'limit') throw cannotJudge(plain, workspace);
+  if (!isGreen(plain) && toolchainsOf(workspace.tree).some(({ testGuard }) => testGuard)) {
+    const unconfined = { ...setup, isUnconfined: true };
+    const freeRun = await plainRun(unconfined);
+    if (passes(freeRun) > passes(plain)) [setup, plain] = [unconfined, freeRun];
+  }
   let marked = plain.status === 'finished' ? await markedRun(setup) : plain;
 
   if (!setup.build && commands.spareBuild && (!isGreen(plain) || loadedBy(marked).length === 0)) {
@@ -96,11 +104,22 @@ export function addRun(facts: SuiteFacts, run: FinishedTests): SuiteFacts {
 }
 
 function factsOf(
-  { format, cases, code, durationMs, interference }: FinishedTests,
+  { format, cases, code, durationMs, interference, notes }: FinishedTests,
   setup: TestSetup,
   loaded: string[],
 ): SuiteFacts {
-  return { setup, format, tests: tally(cases), runs: 1, exitsCleanly: code === 0, durationMs, loaded, interference };
+  const remarks = notes.flatMap((note) => /^remark (.+)/.exec(note)?.[1] ?? []);
+  return {
+    setup,
+    format,
+    tests: tally(cases),
+    runs: 1,
+    exitsCleanly: code === 0,
+    durationMs,
+    loaded,
+    interference,
+    remarks,
+  };
 }
 
 async function sourceFiles({ machine, tree }: Workspace): Promise<TreeRun['files']> {

@@ -1,14 +1,18 @@
 import { isRegular } from '../../repo/tree.ts';
 import { probeMount } from '../../sandbox/probe.ts';
 import { type LimitName, RESULTS_PATH } from '../../sandbox/sandbox.ts';
+import { shellWord } from '../../support/text.ts';
 import { languageOf } from '../languages/index.ts';
 import { REPORT_FILE, REPORT_PATH, type TestCase, type TestCommand } from '../test-runners/test-runner.ts';
+import { toolchainsOf } from './commands.ts';
 import type { TreeRun, Workspace } from './workspace.ts';
 
 /** How a base's tests are run. */
 export interface TestSetup {
   build?: string;
   credentials: string[];
+  /** The base's tests do worse where process and network functions are disabled. */
+  isUnconfined?: boolean;
 }
 
 /** Something that one of the project's own files did to the test run. */
@@ -51,10 +55,13 @@ const NOTES_PATH = `${RESULTS_PATH}/${NOTES_FILE}`;
 export async function runTests(workspace: Workspace, request: TestRunRequest): Promise<TestRun> {
   const { command, build, credentials, timeMs, marked = [] } = request;
   const guard = probeMount('test-guard');
+  const guards = toolchainsOf(workspace.tree)
+    .flatMap((toolchain) => Object.entries(toolchain.testGuard?.({ isConfined: !request.isUnconfined }) ?? {}))
+    .map(([name, value]) => `export ${name}=${shellWord(value)}\n`);
   // The build's output goes to stderr, where it cannot be taken for TAP.
   const building = build ? `(\n${build}\n) >&2 || { echo build_failed >>${NOTES_PATH}; exit 1; }\n` : '';
   const outcome = await workspace.run({
-    script: `${building}export NODE_OPTIONS="--require ${guard.target} $NODE_OPTIONS"\n${command.script}`,
+    script: `${building}${guards.join('')}export NODE_OPTIONS="--require ${guard.target} $NODE_OPTIONS"\n${command.script}`,
     files: withLoadMarkers(request.files, marked),
     credentials,
     timeMs,
@@ -74,7 +81,7 @@ export async function runTests(workspace: Workspace, request: TestRunRequest): P
     durationMs,
     notes: [...notes],
     ...readResults(command, { code, stdout, output, report: collected[REPORT_FILE] ?? '' }),
-    loaded: marked.filter((_, index) => notes.has(`loaded ${index}`)),
+    loaded: marked.filter((path, index) => notes.has(`loaded ${index}`) || notes.has(`loaded ${path}`)),
     interference: [...notes].flatMap((note) => {
       const [, act, file] = /^(assertion|report|exit) (.+)/.exec(note) ?? [];
       return file ? { act: act as Interference['act'], file } : [];
@@ -100,7 +107,7 @@ function readResults(
 function withLoadMarkers(files: TreeRun['files'], marked: readonly string[]): TreeRun['files'] {
   const numbers = new Map(marked.map((path, index) => [path, index]));
   return files.map(({ path, after }) => {
-    const marker = numbers.has(path) && languageOf(path)?.files.loadMarker(NOTES_PATH, `loaded ${numbers.get(path)}`);
+    const marker = numbers.has(path) && languageOf(path)?.files.loadMarker?.(NOTES_PATH, `loaded ${numbers.get(path)}`);
     if (!marker || !after || !isRegular(after)) return { path, after };
     return { path, after: { ...after, content: Buffer.concat([after.content, Buffer.from(marker)]) } };
   });

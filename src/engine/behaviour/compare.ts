@@ -4,7 +4,7 @@ import { type Field, isTagged, kindOf, listOf, partsOf, type Tagged, toNumber, t
 /** A difference that no caller should depend on. */
 export type Nuance = 'key_order' | 'zero_sign' | 'last_digits' | 'inner_state' | 'pattern_text' | 'callback_count';
 
-export type Aspect = 'result' | 'arguments' | 'receiver' | 'printed' | 'heard' | 'polluted';
+export type Aspect = 'result' | 'arguments' | 'receiver' | 'printed' | 'warned' | 'heard' | 'polluted';
 
 export type Comparison =
   | { status: 'same' }
@@ -34,6 +34,7 @@ export function compare(
       ['arguments', likeness(listOf(old.args ?? []), listOf(now.args ?? []), scale)],
       ['receiver', likeness(old.receiver ?? null, now.receiver ?? null, scale)],
       ['printed', old.printed === now.printed ? 'same' : 'different'],
+      ['warned', now.warned && !old.warned ? 'different' : 'same'],
       ['polluted', String(old.polluted) === String(now.polluted) ? 'same' : 'different'],
       ['heard', heardLikeness(old, now, scale)],
     ];

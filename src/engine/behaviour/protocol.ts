@@ -106,6 +106,8 @@ export const observationsSchema = z.array(
     args: z.array(valueSchema).optional(),
     receiver: valueSchema.optional(),
     printed: z.string().optional(),
+    /** The first warning that the runtime itself gave. Only a warning where the incumbent has none is a difference. */
+    warned: z.string().optional(),
     /** The arguments of each call of a `listener`. */
     heard: z.array(z.array(valueSchema)).optional(),
     /** Names that the call added to a prototype that all objects share. */

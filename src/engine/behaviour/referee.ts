@@ -55,7 +55,8 @@ function excuseFor({ plan, before, after }: Difference, catalogue: Catalogue, or
   const isTypeError = thrown?.variant === 'type';
   // An error about a type that the file wrote is a check of the type, wherever that check stands.
   if (isTypeError && thrown.fields && after.ending === 'returned') return undefined;
-  if (!catalogue.isExpected(plan, { isStrict: isTypeError && !thrown.fields })) return 'unexpected_type';
+  if (!catalogue.isExpected(plan, { isStrict: !!before.warned || (isTypeError && !thrown.fields) }))
+    return 'unexpected_type';
 
   // Turning `if (a > b)` into `if (a <= b)` with its arms swapped differs on NaN alone, and is the commonest refactor.
   if (!ordersNaN || after.ending !== 'returned') return undefined;

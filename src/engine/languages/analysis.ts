@@ -17,6 +17,7 @@ const capability = z.enum([
   'environment',
   'host',
   'exit',
+  'stream',
   'markup',
   'global_change',
   'test_framework',
@@ -74,6 +75,8 @@ const apiItem = position.extend({
   /** Of a type's member, whether its users must supply it. An `incidental` member is there but is not promised. */
   presence: z.enum(['required', 'optional', 'incidental']).optional(),
   signatures: z.array(signature).optional(),
+  /** Further things that its users may rely on. Each follows its name in a sentence, as `is static` does. */
+  promises: z.array(z.string()).optional(),
   /** It is defined elsewhere. */
   forward: forward.optional(),
   /** It also has the members of these. */

@@ -14,8 +14,11 @@ export interface FileRules {
   /** Manifests, lockfiles, and the settings of runners, compilers and linters. */
   isSettings(path: string): boolean;
   settingsChange(file: ChangedFile): SettingsChange;
-  /** Code to append to a source file, which adds `line` to the file `notesPath` when the source is loaded. */
-  loadMarker(notesPath: string, line: string): string;
+  /**
+   * Code to append to a source file, which adds `line` to the file `notesPath` when the source is loaded. A language
+   * without it has its test guard note `loaded PATH`.
+   */
+  loadMarker?(notesPath: string, line: string): string;
   /** A path beside the test file `example` that its runner picks up too, named after `stem`. */
   testPathLike(example: string, stem: string): string;
 }

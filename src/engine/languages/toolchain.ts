@@ -55,4 +55,9 @@ export interface Toolchain {
   /** What every run in the tree needs, `prepare` included. It does not throw: a stray file needs no interpreter. */
   runtime(tree: Tree): Promise<Runtime & { env: Variables }>;
   installation(command: string, tree: Tree): Promise<Installation>;
+  /**
+   * Variables that put the language's guard into every process of a test run, whatever the command. With `isConfined`
+   * they also disable its process and network functions. A base whose own tests need those is run without it.
+   */
+  testGuard?(options: { isConfined: boolean }): Variables;
 }

@@ -31,6 +31,12 @@ function kindMismatch(before: ApiItem, after: ApiItem): Mismatch | undefined {
   };
 }
 
+function brokenPromise(before: ApiItem, { promises = [] }: ApiItem): Mismatch | undefined {
+  const lost = before.promises?.find((promise) => !promises.includes(promise));
+  const says = lost && `no longer ${lost}`.replace(/^no longer (is|can)/, '$1 no longer');
+  return says ? { rule: 'promise_broken', says, mend: 'Keep it so: other code may rely on it.' } : undefined;
+}
+
 /** How the new API of the file at `path` breaks users of the old one. */
 export async function findBreaks(
   api: { path: string; before: ApiItem; after: ApiItem },
@@ -89,6 +95,8 @@ export async function findBreaks(
     const wasCallable = !name && before.item.signatures;
     if (changedKind) return add(name, wasCallable ? { ...changedKind, says } : changedKind, now);
     add(name, compareSignatures(before.item.signatures ?? [], after.item.signatures ?? [], namesArePublic), now);
+    const mayInherit = forwardsOf(after.item).some((source) => !forwardsOf(before.item).includes(source));
+    add(name, brokenPromise(before.item, after.item), now, !mayInherit);
     await compareMembers(name, separator, before, after, depth);
     const { instance } = before.item;
     if (!instance || after.item.isCut || (after.item.kind === 'unknown' && !after.item.instance)) return;

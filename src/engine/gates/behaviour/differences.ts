@@ -72,6 +72,8 @@ export function exampleOf(
         return `${verb('left', 'leaves')} its argument as ${changedArguments(seen)}`;
       case 'receiver':
         return `${verb('left', 'leaves')} the object as ${showValue(seen.receiver ?? null)}`;
+      case 'warned':
+        return `${verb('gave', 'gives')} ${seen.warned ? `the warning ${showValue(seen.warned)}` : 'no warning'}`;
       case 'printed':
         return `${verb('printed', 'prints')} ${seen.printed ? showValue(seen.printed) : 'nothing'}`;
       case 'heard':

@@ -12,6 +12,7 @@ export const WORDING: Record<Capability, { does: string; mend: string }> = {
   environment: { does: 'reads the environment', mend: LEAVE_TO_CALLER },
   host: { does: 'reads facts about its machine or process', mend: LEAVE_TO_CALLER },
   exit: { does: 'ends the process or sets its exit code', mend: 'Return, or throw an error.' },
+  stream: { does: "opens one of the runtime's special streams", mend: 'Take the stream as an argument.' },
   markup: { does: 'writes raw HTML into a page', mend: 'Set text, or build elements.' },
   global_change: {
     does: 'changes a global, a built-in or the test framework',

@@ -151,5 +151,9 @@ export function suiteNotes({ facts }: Suite): Finding[] {
           `The tests need ${someOf(facts.setup.credentials)}, so the change ran with them in reach.`,
         )
       : [],
+    facts.setup.isUnconfined
+      ? note('unconfined', "The base's tests need process or network functions, so those were not disabled.")
+      : [],
+    (facts.remarks ?? []).map((remark) => note('test_setup', oneLine(remark, 300))),
   ].flat();
 }

@@ -21,7 +21,12 @@ const parser = new XMLParser({
 const childrenOf = (node: Node, name: string) => node[name] as Node[] | undefined;
 const attributesOf = (node: Node) => (node[':@'] ?? {}) as Record<string, string | undefined>;
 
-export function readJunit(report: string): TestReport {
+/** The titles of a case, from its attributes and the names of the suites around it. */
+type Titles = (test: { name: string; classname: string; suites: string[] }) => string[];
+
+const ALL_TITLES: Titles = ({ suites, classname, name }) => [...new Set([...suites, classname, name])];
+
+export function readJunit(report: string, titlesOf = ALL_TITLES): TestReport {
   return readReport('JUnit XML', report, (text) => {
     // Runners copy a test's output into the report as it is, colours included.
     // biome-ignore lint/suspicious/noControlCharactersInRegex: ESC starts a colour
@@ -31,20 +36,20 @@ export function readJunit(report: string): TestReport {
     if (validity !== true) throw new Error(`line ${validity.err.line}: ${validity.err.msg}`);
     const roots: Node[] = parser.parse(xml);
     if (!roots.some((root) => root.testsuites ?? root.testsuite)) throw new Error('it has no <testsuite>');
-    return casesIn(roots, []);
+    return casesIn(roots, [], titlesOf);
   });
 }
 
-function casesIn(nodes: Node[], suites: string[]): TestCase[] {
+function casesIn(nodes: Node[], suites: string[], titlesOf: Titles): TestCase[] {
   return nodes.flatMap((node) => {
-    if (node.testcase) return caseOf(node, suites);
+    if (node.testcase) return caseOf(node, suites, titlesOf);
     const suite = childrenOf(node, 'testsuite');
-    if (suite) return casesIn(suite, [...suites, attributesOf(node).name ?? '']);
-    return casesIn(childrenOf(node, 'testsuites') ?? [], suites);
+    if (suite) return casesIn(suite, [...suites, attributesOf(node).name ?? ''], titlesOf);
+    return casesIn(childrenOf(node, 'testsuites') ?? [], suites, titlesOf);
   });
 }
 
-function caseOf(node: Node, suites: string[]): TestCase {
+function caseOf(node: Node, suites: string[], titlesOf: Titles): TestCase {
   const { name = '', classname = '', file } = attributesOf(node);
   const children = childrenOf(node, 'testcase') ?? [];
   const failure = children.find((child) => child.failure ?? child.error);
@@ -52,7 +57,7 @@ function caseOf(node: Node, suites: string[]): TestCase {
   const text = body?.map((part) => part['#text'] ?? '').join('\n') ?? '';
   const message = (failure && attributesOf(failure).message) ?? '';
   return caseFrom({
-    titles: [...new Set([...suites, classname, name])],
+    titles: titlesOf({ name, classname, suites }),
     file,
     // A test that is marked as still to do may have both.
     status: children.some((child) => child.skipped) ? 'skipped' : failure ? 'failed' : 'passed',

@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
 import { shellWord } from '../../../../support/text.ts';
+import { splitCommands } from '../../shell.ts';
 import type { DetectedCommands } from '../../toolchain.ts';
 import { testFilesOf } from './implied-test.ts';
 import { contextOf } from './invocation.ts';
 import { managerOf } from './manager.ts';
 import type { Project } from './project.ts';
-import { splitCommands } from './shell.ts';
 import { isBuildScript, kindOf, needsNetwork, watches } from './step-kinds.ts';
 import { type Step, stepsOf, stepsOfScript, textOf } from './steps.ts';
 import { planTests, type TestPlan } from './test-plan.ts';

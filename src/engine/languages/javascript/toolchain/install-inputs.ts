@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
+import { unquoted } from '../../shell.ts';
 import { INSTALL_SCRIPTS } from './detect.ts';
 import type { Project } from './project.ts';
-import { unquoted } from './shell.ts';
 import { stepsOf, stepsOfScript, textOf } from './steps.ts';
 
 const INSTALL_FILE =

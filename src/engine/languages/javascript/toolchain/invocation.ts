@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import { RUNNERS } from '../../../test-runners/javascript/index.ts';
 import { type Runner, type RunnerContext, without } from '../../../test-runners/javascript/runner.ts';
+import { unquoted } from '../../shell.ts';
+import { programOf } from './program.ts';
 import type { Project } from './project.ts';
-import { programOf, unquoted } from './shell.ts';
 import type { Step } from './steps.ts';
 
 /** A step that starts a known test runner. */

@@ -1,4 +1,5 @@
-import { isAssignment, programOf } from './shell.ts';
+import { isAssignment } from '../../shell.ts';
+import { programOf } from './program.ts';
 import { type Step, textOf } from './steps.ts';
 
 const CHECKER =

@@ -1,5 +1,6 @@
 import picomatch from 'picomatch';
-import { isAssignment, programOf, type ShellCommand, splitCommands, unquoted } from './shell.ts';
+import { isAssignment, type ShellCommand, splitCommands, unquoted } from '../../shell.ts';
+import { programOf } from './program.ts';
 
 /** A command that runs a program, found by following package scripts. */
 export interface Step {

@@ -1,8 +1,8 @@
 import { readAnyReport } from '../../../test-runners/generic.ts';
 import type { TestCommand } from '../../../test-runners/test-runner.ts';
+import { type ShellCommand, splitCommands } from '../../shell.ts';
 import { invocationIn, keepingNodeOptions, reportingCommand } from './invocation.ts';
 import type { Project } from './project.ts';
-import { type ShellCommand, splitCommands } from './shell.ts';
 import { type Step, stepsOf, textOf } from './steps.ts';
 import { planTests } from './test-plan.ts';
 

@@ -1,5 +1,13 @@
-import type { CapabilityUse } from '../../../src/engine/languages/analysis.ts';
-import type { ParsedFile } from '../parse.ts';
+import type { CapabilityUse, Position } from '../../src/engine/languages/analysis.ts';
+
+type Ranges = readonly { start: number; end: number }[];
+
+interface Source {
+  text: string;
+  strings: Ranges;
+  comments: Ranges;
+  positionAt(index: number): Position;
+}
 
 const INVISIBLE_RUN = /[\p{Default_Ignorable_Code_Point}\u2028\u2029]+/gu;
 const REORDERS = /[\u202A-\u202E\u2066-\u2069]/u;
@@ -8,14 +16,12 @@ const FLAG_TAGS = /^\u{1F3F4}[\u{E0061}-\u{E007A}]{4,6}\u{E007F}$/u;
 const MAX_RUNS = 5000;
 
 /** Characters that make the code that runs differ from the code that a reviewer sees. */
-export function findInvisible({ text, comments, nodes, positionAt }: ParsedFile): CapabilityUse[] {
+export function findInvisible({ text, strings, comments, positionAt }: Source): CapabilityUse[] {
   const runs = [...text.matchAll(INVISIBLE_RUN)];
   if (runs.length === 0) return [];
   const [CODE, STRING, COMMENT] = [0, 1, 2];
   const places = new Uint8Array(text.length).fill(CODE);
-  for (const { type, start, end } of nodes) {
-    if (type === 'Literal' || type === 'TemplateElement' || type === 'JSXText') places.fill(STRING, start, end);
-  }
+  for (const { start, end } of strings) places.fill(STRING, start, end);
   for (const { start, end } of comments) places.fill(COMMENT, start, end);
 
   function isPartOfText(run: string, index: number): boolean {
