@@ -140,6 +140,9 @@ export function findCapabilities(file: ParsedFile): { capabilities: CapabilityUs
     const attribute = node.type === 'JSXAttribute' ? node.name : node.type === 'Property' ? node.key : undefined;
     if (nameOf(attribute) === 'dangerouslySetInnerHTML') add(node, { capability: 'markup' }, nameOf(attribute));
   }
-  findInvisible(file).forEach(keep);
+  findInvisible({
+    ...file,
+    strings: file.nodes.filter(({ type }) => /^(Literal|TemplateElement|JSXText)$/.test(type)),
+  }).forEach(keep);
   return { capabilities: [...uses.values()], imports: [...imports.values()] };
 }
