@@ -80,7 +80,7 @@ not ok 3 - some day # TODO
       'skipped some day',
     ]);
     expect(report.cases[1]).toMatchObject({
-      message: 'expected: 42 actual: 41',
+      message: 'expected: 42\nactual: 41',
       location: { file: 'test/a.js', line: 9 },
     });
     expect(readTap(NESTED.replaceAll('\n', '\r\n'), 'point')).toEqual(report);

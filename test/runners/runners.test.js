@@ -27,10 +27,10 @@ const RESULTS = (file) =>
 
 function expectCarries(report, file, line) {
   expect(named(report, 'carries')).toMatchObject({
-    message: expect.stringMatching(/41.*42|42.*41/),
+    message: expect.stringMatching(/41.*42|42.*41/s),
     location: { file, line },
   });
-  expect(named(report, 'carries').message).not.toMatch(/\n| at .*:\d/);
+  expect(named(report, 'carries').message).not.toMatch(/ at .*:\d/);
 }
 
 describe('node:test', () => {
@@ -41,6 +41,16 @@ describe('node:test', () => {
     const report = await run({ 'test/a.js': head + SUITE, 'test/b.js': head + SUITE });
     expect(summary(report)).toEqual([...RESULTS('test/a.js'), ...RESULTS('test/b.js')].sort());
     expectCarries(report, 'test/a.js', 4);
+  });
+
+  test('a diff keeps its lines and their indentation, up to a limit', async () => {
+    const report = await run({
+      'test/a.js': `${head}test('small', () => assert.deepStrictEqual({ a: 1, b: 2 }, { a: 1, b: 3 }));
+test('large', () => assert.fail('x'.repeat(400) + '\\r\\nline\\x07'.repeat(100)));`,
+    });
+    expect(named(report, 'small').message).toContain('\n  {\n    a: 1,\n+   b: 2\n-   b: 3\n  }');
+    const lines = named(report, 'large').message.split('\n');
+    expect(lines).toEqual([expect.stringMatching(/^x{200,300}…$/), ...Array(29).fill('line\\u0007'), '…']);
   });
 
   test('an empty file, an empty suite and an early exit are no tests', async () => {
@@ -173,7 +183,7 @@ test.skip('rounds', (t) => t.pass());`;
   const results = ['failed - carries', 'passed - adds', 'skipped - rounds'];
   const alone = await (await project({ 'test/a.js': first })).test('ava --verbose --fail-fast');
   expect(summary(alone)).toEqual(results);
-  expect(named(alone, 'carries').message).toBe('Difference (- actual, + expected): - 41 + 42');
+  expect(named(alone, 'carries').message).toBe('Difference (- actual, + expected):\n- 41\n+ 42');
 
   const files = { 'test/a.js': first, 'test/deep/b.js': "require('ava')('more', (t) => t.pass());" };
   expect(summary(await (await project(files)).test('ava'))).toEqual([...results, 'passed - more'].sort());

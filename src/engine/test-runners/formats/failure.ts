@@ -1,20 +1,20 @@
 import { stripVTControlCharacters } from 'node:util';
 import { isTreePath } from '../../../repo/tree.ts';
 import { TREE_PATH } from '../../../sandbox/sandbox.ts';
-import { oneLine } from '../../../support/text.ts';
+import { oneLine, printable } from '../../../support/text.ts';
 import type { TestCase, TestReport } from '../test-runner.ts';
 
 const MAX_REPORT_CHARACTERS = 32 * 1024 * 1024;
 export const MAX_DEPTH = 64;
 
 const MAX_NAME = 1000;
-const MAX_MESSAGE = 300;
+const MAX_MESSAGE = { lines: 30, lineLength: 300 };
 const READ_OF_A_FAILURE = 8000;
 
 const FRAME = /^\s*(at |❯ )/;
 const ERROR_LINE = /^[ \t]*\w{0,40}Error\b/m;
 const PLACE = /(?:^|[\s(])((?:file:\/\/)?[^\s():]{1,300}\.\w{1,5}):(\d{1,7})/gm;
-const NOISE = /^\s*(● |\+ actual - expected|Node\.js v\d|>? *\d* \|)/;
+const NOISE = /^\s*($|● |Node\.js v\d|>? *\d* \|)/;
 
 const plain = (text: string, length: number) => stripVTControlCharacters(text.slice(0, length));
 
@@ -32,11 +32,20 @@ export function treePathOf(path: string | undefined): string | undefined {
 /** A short message and a place, from an error as runners print one: its text, then its stack. */
 export function explain(error: string): Pick<TestCase, 'message' | 'location'> {
   const text = plain(error, READ_OF_A_FAILURE);
-  const lines = text.slice(Math.max(0, text.search(ERROR_LINE))).split('\n');
+  const lines = text.slice(Math.max(0, text.search(ERROR_LINE))).split(/\r?\n/);
   const firstFrame = lines.findIndex((line) => FRAME.test(line));
   const said = lines.slice(0, firstFrame < 0 ? undefined : firstFrame).filter((line) => !NOISE.test(line));
-  const message = said.join(' ').replace(/^\s*(AssertionError( \[ERR_ASSERTION\])?|Error): /, '');
-  return { message: oneLine(message, MAX_MESSAGE) || undefined, location: locationIn(text) };
+  const message = shortened(said).replace(/^(AssertionError( \[ERR_ASSERTION\])?|Error):\s+/, '');
+  return { message: message || undefined, location: locationIn(text) };
+}
+
+/** Keeps lines and indentation, without which a diff cannot be read. */
+function shortened(lines: string[]): string {
+  const kept = lines.slice(0, MAX_MESSAGE.lines).map((line) => {
+    const shown = printable(line).trimEnd();
+    return shown.length > MAX_MESSAGE.lineLength ? `${shown.slice(0, MAX_MESSAGE.lineLength - 1)}…` : shown;
+  });
+  return [...kept, ...(lines.length > kept.length ? ['…'] : [])].join('\n').trim();
 }
 
 function locationIn(text: string): TestCase['location'] {
