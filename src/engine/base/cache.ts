@@ -8,7 +8,7 @@ import { SluiceError } from '../../support/errors.ts';
 import { VERSION } from '../../support/package.ts';
 
 /** How many entries of each kind stay, besides those in recent use. */
-const KEPT = { tree: 4, prepared: 3, fact: 2000, scratch: 0 };
+const KEPT = { tree: 4, prepared: 3, cores: 2, fact: 2000, scratch: 0 };
 type Kind = keyof typeof KEPT;
 
 /** Longer than any one step, since another process may be in the middle of one. */
@@ -18,7 +18,7 @@ const IN_USE_MS = 60 * 60 * 1000;
 export interface Cache {
   root: string;
   /** The folder for `key`, which `build` fills if it is missing. It appears whole or not at all. */
-  folder(kind: 'tree' | 'prepared', key: string, build: (folder: string) => Promise<void>): Promise<string>;
+  folder(kind: 'tree' | 'prepared' | 'cores', key: string, build: (folder: string) => Promise<void>): Promise<string>;
   forget(kind: 'tree' | 'prepared', key: string): Promise<void>;
   readFact<T>(key: string): Promise<T | undefined>;
   writeFact(key: string, value: unknown): Promise<void>;

@@ -11,6 +11,7 @@ import { SluiceError } from '../../support/errors.ts';
 import { prepare } from '../prepare/index.ts';
 import type { Progress } from '../progress.ts';
 import type { Cache } from './cache.ts';
+import { fewerCores } from './cores.ts';
 import { MAX_OUTPUT_MB } from './limits.ts';
 import { type PlacedFile, readInBatches, writeLayer, writeTree } from './write-tree.ts';
 
@@ -104,8 +105,13 @@ export async function openWorkspace(machine: Machine, request: WorkspaceRequest)
       });
     });
 
-  async function runIn(view: TreeView, { script, timeMs, env, mounts, collect }: TreeRun): Promise<TreeOutcome> {
-    const outcome = await run(sandbox, specIn(view, { command: ['sh', '-c', script], env, mounts, collect }, timeMs));
+  async function runIn(view: TreeView, { script, timeMs, env, mounts = [], collect }: TreeRun): Promise<TreeOutcome> {
+    const cores = await fewerCores(limits.memoryMb, cache, sandbox);
+    const command = [...cores.launcher, 'sh', '-c', script];
+    const outcome = await run(
+      sandbox,
+      specIn(view, { command, env, mounts: [...mounts, ...cores.mounts], collect }, timeMs),
+    );
     if (outcome.status === 'sandbox_failed') throw new SluiceError(outcome.cause, { mend: outcome.mend });
     return outcome;
   }
