@@ -1,4 +1,4 @@
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { engineOn, gateOf, outcomeOf, rulesOf } from '../support/engine.js';
 import { TEXT_PROJECT, TIDY_TEXT } from '../support/text-project.js';
 
@@ -48,4 +48,33 @@ test('checks that fail on the base judge nothing, and the report says so', async
   const { check } = await engineOn({ ...LINTED, '.eslintrc': 'slug\n' });
   const report = await check(untidy);
   expect([report.verdict, rulesOf(report, 'project_checks')]).toEqual(['passed', ['red_on_base:list']]);
+});
+
+test('a failure on the base is believed for a while only, by this process and by the next', async () => {
+  const { folder, base } = await engineOn({ ...LINTED, '.eslintrc': 'slug\n' });
+  let tries = 0;
+  const ask = (asked) => asked.projectChecks(({ text }) => (tries += Number(text.includes('own checks'))));
+  const askAnew = async () => ask((await engineOn(folder)).base);
+  onTestFinished(() => vi.useRealTimers());
+
+  vi.setSystemTime((await ask(base)).expiresAt - 1);
+  await ask(base);
+  const { expiresAt } = await askAnew();
+  expect(tries).toBe(1);
+
+  vi.setSystemTime(expiresAt);
+  const [second] = await Promise.all([ask(base), ask(base)]);
+  expect(tries).toBe(2);
+
+  vi.setSystemTime(second.expiresAt);
+  await askAnew();
+  expect(tries).toBe(3);
+});
+
+test('checks that pass a limit on the base name the setting to raise', async () => {
+  const { base } = await engineOn(
+    { ...LINTED, 'lint.sh': 'head -c 20000000 /dev/zero >/tmp/large\n' },
+    { CONTRIB_RUN_DISK_MB: '8' },
+  );
+  expect(await base.projectChecks()).toMatchObject({ status: 'red', mend: 'Raise CONTRIB_RUN_DISK_MB.' });
 });

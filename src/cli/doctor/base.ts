@@ -15,7 +15,7 @@ function describeChecks(checks: ProjectChecks): Finding {
   if (checks.status === 'green') return ok(`passes on the base: ${checks.command}`);
   return warning(
     `On the base, \`${checks.command}\` ${checks.cause}, so changes are judged without it.`,
-    `Mend it, or set \`ci\` in ${CONFIG_FILE} to another command or to false.`,
+    checks.mend ?? `Mend it, or set \`ci\` in ${CONFIG_FILE} to another command or to false.`,
     checks.detail,
   );
 }

@@ -8,7 +8,7 @@ import { once, oncePerKey } from '../../support/once.ts';
 import type { DetectedCommands } from '../languages/toolchain.ts';
 import type { Progress } from '../progress.ts';
 import { resolveCommands } from './commands.ts';
-import { openProjectChecks, type ProjectChecks } from './project-checks.ts';
+import { hasExpired, openProjectChecks, type ProjectChecks } from './project-checks.ts';
 import { openSuite, type Suite } from './suite.ts';
 import { type Machine, openWorkspace, type Workspace } from './workspace.ts';
 
@@ -40,7 +40,7 @@ const SILENT: Progress = () => {};
 
 export function openBase({ tree, config, settings, machine, fresh }: BaseRequest): Base {
   const commands = once(() => resolveCommands(tree, config));
-  const [workspaces, suites, checks] = [oncePerKey<Workspace>(), oncePerKey<Suite>(), oncePerKey<ProjectChecks>()];
+  const [workspaces, suites, checks] = [oncePerKey<Workspace>(), oncePerKey<Suite>(), oncePerKey<ProjectChecks>(1)];
 
   const workspace = (progress = SILENT) =>
     workspaces('', async () =>
@@ -58,8 +58,9 @@ export function openBase({ tree, config, settings, machine, fresh }: BaseRequest
     return suites(test, async () => openSuite(await workspace(progress), { ...resolved, test }, { fresh, progress }));
   };
 
-  const projectChecks = (progress = SILENT) =>
-    checks('', async () => {
+  let round = 0;
+  const checksOfRound = (progress: Progress) =>
+    checks(String(round), async () => {
       const { ci, test } = await commands();
       if (!ci || ci === test) return { status: 'none' };
       const { setup } = (await suite({ progress })).facts;
@@ -77,6 +78,12 @@ export function openBase({ tree, config, settings, machine, fresh }: BaseRequest
       await cache.writeFact(key, { value });
       return value;
     }) as Promise<T>;
+  }
+
+  async function projectChecks(progress = SILENT): Promise<ProjectChecks> {
+    const asked = round;
+    if (hasExpired(await checksOfRound(progress))) round = Math.max(round, asked + 1);
+    return checksOfRound(progress);
   }
 
   const sandbox = async () => (await machine()).sandbox;

@@ -23,7 +23,7 @@ export const projectChecks: Gate = {
         weight: 'note',
         message,
         detail: checks.detail,
-        mend: 'Mend it, or set `ci` in sluice.yaml.',
+        mend: checks.mend ?? 'Mend it, or set `ci` in sluice.yaml.',
       };
       return { summary: `not used: \`${command}\` fails on the base`, findings: [note], evidence };
     }
