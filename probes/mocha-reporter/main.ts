@@ -4,8 +4,8 @@ import type { CaseLine } from '../../src/engine/test-runners/formats/case-lines.
 
 interface Runnable {
   file?: string;
-  parent?: { file?: string };
-  titlePath(): string[];
+  title: string;
+  parent?: Runnable;
 }
 
 interface Failure {
@@ -24,18 +24,22 @@ const KEPT_CHARACTERS = 4000;
 // Taken before any test loads, since suites stub these.
 const { stringify } = JSON;
 const write = writeFileSync;
+const { SLUICE_REPORT = '' } = process.env;
+
+/** Mocha has its own `titlePath` only from version 4. */
+const titlesOf = ({ title, parent }: Runnable): string[] => [...(parent ? titlesOf(parent) : []), title];
 
 /** Mocha's JSON reporter shares stdout with the tests before version 9, and its xunit one has no files before 10. */
-export default function Reporter(runner: Runner, { reporterOptions }: { reporterOptions: { output: string } }): void {
+export default function Reporter(runner: Runner): void {
   const lines: CaseLine[] = [];
   const record = (status: CaseLine['status']) => (test: Runnable, failure?: Failure) => {
     const error = failure && describe(failure).slice(0, KEPT_CHARACTERS);
-    lines.push({ titles: test.titlePath(), file: test.file ?? test.parent?.file, status, error });
+    lines.push({ titles: titlesOf(test), file: test.file ?? test.parent?.file, status, error });
   };
   runner.on('pass', record('passed'));
   runner.on('pending', record('skipped'));
   runner.on('fail', record('failed'));
-  runner.on('end', () => write(reporterOptions.output, [...lines, 'end'].map((line) => stringify(line)).join('\n')));
+  runner.on('end', () => write(SLUICE_REPORT, [...lines, 'end'].map((line) => stringify(line)).join('\n')));
 }
 
 function describe({ message, stack, expected, actual }: Failure): string {

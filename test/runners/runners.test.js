@@ -151,6 +151,16 @@ describe('Jest', () => {
 });
 
 describe('Mocha', () => {
+  test('its first major version gives the same cases', async () => {
+    const { test: run } = await project({
+      'package.json': '{ "devDependencies": { "mocha": "1" } }',
+      'test/a.js': `const assert = require('assert');\n${SUITE}`,
+    });
+    const report = await run('mocha');
+    expect(summary(report)).toEqual(RESULTS('test/a.js'));
+    expectCarries(report, 'test/a.js', 4);
+  });
+
   test('reads tests and failing hooks', async () => {
     const { test: run } = await project({
       '.mocharc.json': '{ "bail": true, "reporter": "nyan" }',

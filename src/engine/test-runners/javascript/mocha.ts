@@ -14,11 +14,13 @@ export const mocha: Runner = {
   reporting: (args, { says, majorOf }) => ({
     args: [
       ...args,
-      ...['--reporter', `${PROBES_PATH}/mocha-reporter.cjs`, '--reporter-options', `output=${REPORT_PATH}`],
+      ...['--reporter', `${PROBES_PATH}/mocha-reporter.cjs`],
       ...((majorOf('mocha') ?? 6) >= 4 ? ['--forbid-only'] : []),
       ...((majorOf('mocha') ?? 6) >= 6 ? ['--no-bail', '--no-watch'] : []),
       ...(says(/--parallel|\bparallel["']?: *true/) && !says(/\bjobs\b/) ? [`--jobs=${workersUpTo(4)}`] : []),
     ],
+    // Mocha 1 passes no options to a reporter.
+    env: [`SLUICE_REPORT=${REPORT_PATH}`],
   }),
   read({ report, code, output }) {
     if (report || code === 0) return readCaseLines('Mocha', report);
