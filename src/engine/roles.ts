@@ -11,7 +11,7 @@ const SCRIPT = /\.(sh|bash|mk)$|(^|\/)(GNUm|M|m)akefile$/;
 
 /** Fixtures hold manifests and settings of their own, so a test folder wins over a file's name. */
 export function roleOf(path: string): Role {
-  if (TEST_FOLDER.test(path)) return 'test';
+  if (TEST_FOLDER.test(path) && !LANGUAGES.some(({ files }) => files.isSettingsAmongTests?.(path))) return 'test';
   if (SCRIPT.test(path) || LANGUAGES.some(({ files }) => files.isSettings(path))) return 'settings';
   if (LANGUAGES.some(({ files }) => files.isTest(path))) return 'test';
   return languageOf(path) ? 'source' : 'other';

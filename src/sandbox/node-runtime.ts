@@ -10,7 +10,7 @@ export interface Runtime {
   path: string;
 }
 
-const SYSTEM_FOLDER = /^\/(usr|bin|lib|lib64)\//;
+export const SYSTEM_FOLDER = /^\/(usr|bin|lib|lib64)\//;
 
 let runtime: Runtime | undefined;
 

@@ -44,13 +44,13 @@ function describeFiles(files: FileStanding[], { tree, config }: Base): Finding[]
 /** Without the main language's interpreter no test can run. Without another's, only changes in it cannot be judged. */
 async function describeRuntimes({ tree }: Base): Promise<Finding[]> {
   const findings: Finding[] = [];
-  for (const { toolchain } of languagesOf(tree)) {
+  for (const { title, toolchain } of languagesOf(tree)) {
     try {
       findings.push(ok(await toolchain.describeRuntime()));
     } catch (error) {
       if (findings.length === 0) throw error;
       const { message, mend } = asSluiceError(error);
-      findings.push(warning(message, mend));
+      findings.push(warning(`${message} No change in ${title} can be judged.`, mend));
     }
   }
   return findings.length > 0 ? findings : [ok('the base has no code that needs one')];

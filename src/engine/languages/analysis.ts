@@ -56,11 +56,15 @@ const parameter = z.object({
   accepts: z.array(z.string()).optional(),
   /** Nothing reads it, and the language lets callers pass more than is declared. */
   isIgnored: z.boolean().optional(),
+  /** Callers cannot pass it by name, though the language has that. */
+  isPositional: z.boolean().optional(),
 });
 export type Parameter = z.infer<typeof parameter>;
 
 const signature = z.object({
   parameters: z.array(parameter),
+  /** Those that are passed only by name. */
+  keywords: z.array(parameter).optional(),
   /** Only where it is certain. */
   result: z.enum(['plain', 'promise', 'generator', 'async generator']).optional(),
 });

@@ -13,6 +13,8 @@ export interface FileRules {
   isTest(path: string): boolean;
   /** Manifests, lockfiles, and the settings of runners, compilers and linters. */
   isSettings(path: string): boolean;
+  /** Those of its settings that count as such even inside a folder of tests. */
+  isSettingsAmongTests?(path: string): boolean;
   settingsChange(file: ChangedFile): SettingsChange;
   /**
    * Code to append to a source file, which adds `line` to the file `notesPath` when the source is loaded. A language

@@ -77,7 +77,10 @@ async function planFor(tree: Tree, command: string | undefined): Promise<Plan> {
   const installations = command ? await Promise.all(toolchains.map((each) => each.installation(command, tree))) : [];
   // With no toolchain to say what a command reads, it may read anything.
   const inputs = command && toolchains.length === 0 ? tree.commit : installations.map((each) => each.inputs);
-  const PATH = [...new Set([...runtimes.map(({ path }) => path), SYSTEM_PATH].join(':').split(':'))].join(':');
+  // The system's folders go last, or one language's would hide the interpreter of the next.
+  const system = SYSTEM_PATH.split(':');
+  const own = runtimes.flatMap(({ path }) => path.split(':')).filter((folder) => !system.includes(folder));
+  const PATH = [...new Set([...own, ...system])].join(':');
   return {
     id: keyOf(
       command,

@@ -64,6 +64,8 @@ function chooseKind(domain: Domain, { random, vocabulary }: Source, depth: numbe
   let kind = random.chance(isPolymorphic ? 0.6 : domain.open ? 0.1 : OFF_TYPE) ? anyKind() : random.pick(usual);
   // An absent value is worth trying, but takes the same path every time.
   if ((kind === 'null' || kind === 'undefined') && !isPolymorphic && random.chance(0.7)) kind = random.pick(usual);
+  // So does a huge integer, in a place that takes small ones too.
+  if (kind === 'bigint' && usual.includes('number') && vocabulary.hasIntegers && random.chance(0.85)) kind = 'number';
   const tooDeep = depth >= MAX_DEPTH || (isPolymorphic && random.chance(depth / MAX_DEPTH));
   return !kind || (tooDeep && CONTAINERS.includes(kind) && domain.required.size === 0) ? 'number' : kind;
 }

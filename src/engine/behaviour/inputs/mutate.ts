@@ -1,4 +1,4 @@
-import { type Domain, isEnumerated, itemDomain } from '../domain.ts';
+import { type Domain, isEnumerated, itemDomain, takesOnlyIntegers } from '../domain.ts';
 import { type Field, isTagged, kindOf, listOf, pairsOf, type Tagged, toNumber, type Value } from '../value.ts';
 import { newDuration, newField, newKey, newMapKey, newTime, newValue, numberFor } from './generate.ts';
 import { mutateNumber } from './numbers.ts';
@@ -13,6 +13,8 @@ export function mutate(value: Value, domain: Domain, source: Source, depth = 0):
   if (random.chance(0.08) || isEnumerated(domain, kindOf(value))) return newValue(domain, source, depth);
   if (typeof value === 'string') return mutateString(value, source);
   if (typeof value === 'boolean') return random.chance(0.8) ? !value : newValue(domain, source, depth);
+  if (source.vocabulary.hasIntegers && Number.isSafeInteger(value) && !takesOnlyIntegers(domain) && random.chance(0.1))
+    return { kind: 'number', text: `${value}.0` };
   const number = toNumber(value);
   if (number !== undefined) return numberFor(domain, mutateNumber(number, source));
   if (!isTagged(value)) return newValue(domain, source, depth);

@@ -46,7 +46,11 @@ function compareParameter(
     return { rule: 'parameter_required', says, mend: 'Give the parameter a default value.' };
   }
   if (!before) return undefined;
-  if (namesArePublic && before.name !== after.name) {
+  if (!before.isPositional && after.isPositional) {
+    const says = `no longer takes the parameter ${label(before, index)} by name`;
+    return { rule: 'parameter_renamed', says, mend: 'Keep it so that callers may name it.' };
+  }
+  if (namesArePublic && !before.isPositional && before.name !== after.name) {
     return {
       rule: 'parameter_renamed',
       says: `renames the parameter ${label(before, index)} to ${name}`,
@@ -59,6 +63,18 @@ function compareParameter(
   return { rule: 'parameter_narrowed', says, mend: 'Keep accepting what it accepted.' };
 }
 
+/** A parameter that is passed by name may stand anywhere. */
+function compareKeywords({ keywords: old = [] }: Signature, after: Signature): Mismatch | undefined {
+  const { keywords = [] } = after;
+  const rest = keywords.find(({ need }) => need === 'rest');
+  const named = [...keywords, ...after.parameters.filter(({ isPositional }) => !isPositional)];
+  const pairs = [
+    ...old.map((each) => [each, (each.need !== 'rest' && named.find(({ name }) => name === each.name)) || rest]),
+    ...keywords.filter(({ name }) => !old.some((each) => each.name === name)).map((each) => [undefined, each]),
+  ];
+  return pairs.map(([was, now], index) => compareParameter(was, now, index, false)).find(Boolean);
+}
+
 function compare(before: Signature, after: Signature, namesArePublic: boolean): Mismatch | undefined {
   if (before.result && after.result && before.result !== after.result) {
     const says = `now returns ${RESULTS[after.result]}, where it returned ${RESULTS[before.result]}`;
@@ -66,11 +82,16 @@ function compare(before: Signature, after: Signature, namesArePublic: boolean): 
   }
   for (let index = 0; index < Math.max(before.parameters.length, after.parameters.length); index++) {
     const [old, now] = [before.parameters[index], after.parameters[index]];
-    if (now?.need === 'rest' || (old?.need === 'rest' && now)) return undefined;
+    if (now?.need === 'rest' || (old?.need === 'rest' && now)) break;
+    if (!old && before.keywords?.some(({ name }) => name === now?.name)) continue;
+    if (old && !now && after.keywords?.some(({ name }) => name === old.name)) {
+      const says = `now takes the parameter ${label(old, index)} only by name`;
+      return { rule: 'parameter_removed', says, mend: 'Keep it so that callers may pass it by position.' };
+    }
     const mismatch = compareParameter(old, now, index, namesArePublic);
     if (mismatch) return mismatch;
   }
-  return undefined;
+  return compareKeywords(before, after);
 }
 
 /** The first way in which a call that fits one of the old signatures fits none of the new ones. */
