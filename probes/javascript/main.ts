@@ -1,7 +1,9 @@
 import type { SourceText } from '../../src/engine/languages/analysis.ts';
 import { serve } from '../shared/serve.ts';
 import { analyse } from './analyse.ts';
+import { mutants, switches } from './mutants/index.ts';
+import { reformat } from './reformat.ts';
 
-const OPERATIONS = { analyse };
+const OPERATIONS = { analyse, mutants, switches, reformat };
 
 void serve(({ op, ...source }: SourceText & { op: keyof typeof OPERATIONS }) => OPERATIONS[op](source));

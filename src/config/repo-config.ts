@@ -50,6 +50,7 @@ export const repoConfigSchema = z.strictObject({
   test: optionalText.describe('The test runner alone. Detected when absent.'),
   ci: optionalStep.describe("The project's full checks. Detected when absent; false for none."),
   public: orAbsent(z.boolean().default(false)).describe('Whether agents may see test output.'),
+  mutants: orAbsent(z.int().min(1).max(1000).default(50)).describe('How many mutants of each file are tried.'),
   files: listOf(allowedFile).describe('The allowlist: files that agents may be handed.'),
   deny: listOf(pattern).describe('Globs added to the built-in denylist.'),
   waive: listOf(text).describe('Fingerprints of findings that the owner accepts.'),

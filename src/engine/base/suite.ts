@@ -5,11 +5,16 @@ import type { DetectedCommands } from '../languages/toolchain.ts';
 import type { Progress } from '../progress.ts';
 import { roleOf } from '../roles.ts';
 import { testCommandFor } from '../test-runners/index.ts';
+import type { MutantHost, Narrowing } from '../test-runners/test-runner.ts';
 import { toolchainsOf } from './commands.ts';
 import { addRun, type SuiteFacts, surveySuite } from './survey.ts';
 import { regressions } from './tally.ts';
 import { runTests, type TestRun, type TestRunRequest } from './test-run.ts';
 import type { Workspace } from './workspace.ts';
+
+interface RunOptions extends Partial<Pick<TestRunRequest, 'marked' | 'mounts' | 'timeMs'>> {
+  only?: Narrowing;
+}
 
 /** A base's tests under one command. */
 export interface Suite {
@@ -22,7 +27,10 @@ export interface Suite {
   timeLimitMs: number;
   /** Whether a file is part of the tests: by its name, because it holds some, or because the command runs it. */
   owns(path: string): boolean;
-  run(files: TestRunRequest['files'], options?: Pick<TestRunRequest, 'marked' | 'mounts'>): Promise<TestRun>;
+  run(files: TestRunRequest['files'], options?: RunOptions): Promise<TestRun>;
+  /** Whether a run heeds `only`. */
+  canNarrow: boolean;
+  mutantHost?: MutantHost;
   /** Runs the base again before a failure is blamed on a change, since a flaky test may pass twice by luck. */
   lookForFlakes(): Promise<void>;
   /** The names of the tests that stop passing when the file is emptied; undefined when it broke the run as a whole. */
@@ -47,8 +55,10 @@ export async function openSuite(
   if (!known) await machine.cache.writeFact(key, facts);
 
   const timeLimitMs = workspace.timeLimit(facts.durationMs);
-  const run: Suite['run'] = (files, options) =>
-    runTests(workspace, { ...facts.setup, command, files, ...options, timeMs: timeLimitMs });
+  const run: Suite['run'] = async (files, { only, timeMs = timeLimitMs, ...options } = {}) => {
+    const script = (only && (await command.only?.(only))) ?? command.script;
+    return runTests(workspace, { ...facts.setup, command: { ...command, script }, files, ...options, timeMs });
+  };
 
   async function lookForFlakes(): Promise<void> {
     const deadline = performance.now() + FLAKE_SEARCH.ms;
@@ -85,6 +95,8 @@ export async function openSuite(
     timeLimitMs,
     owns: (path) => roleOf(path) === 'test' || ownFiles.has(path),
     run,
+    canNarrow: command.only !== undefined,
+    mutantHost: command.mutantHost,
     lookForFlakes,
     testsThatNeed: (path) => emptiedFiles(path, () => testsThatNeed(path)),
   };

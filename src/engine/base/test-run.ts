@@ -50,7 +50,7 @@ export interface TestRunRequest extends TestSetup, Pick<TreeRun, 'files' | 'time
 export const EXIT_CODE_FORMAT = 'exit code';
 
 const NOTES_FILE = 'notes';
-const NOTES_PATH = `${RESULTS_PATH}/${NOTES_FILE}`;
+export const NOTES_PATH = `${RESULTS_PATH}/${NOTES_FILE}`;
 
 export async function runTests(workspace: Workspace, request: TestRunRequest): Promise<TestRun> {
   const { command, build, credentials, timeMs, marked = [] } = request;

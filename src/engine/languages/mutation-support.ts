@@ -15,10 +15,7 @@ export const mutantSchema = z.object({
 
 export type Mutant = z.output<typeof mutantSchema>;
 
-/** A probe thins a longer list evenly, so that its reply stays within the limit. */
-export const MAX_LISTED_MUTANTS = 2000;
-
-/** To `{ op: 'mutants', path, text }`: in the same order every time, and none for a text that does not parse. */
+/** To `{ op: 'mutants', path, text }`: in the same order every time, `MAX_LISTED_MUTANTS` at most, and none for a text that does not parse. */
 export const mutantsAnswerSchema = z.object({ mutants: z.array(mutantSchema) });
 
 /**
@@ -31,4 +28,13 @@ export const reformatAnswerSchema = z.object({ text: z.string() });
 export interface MutationSupport {
   /** Starts the probe that answers the two questions above. Its texts have no byte-order mark. */
   probe(): Pick<RunSpec, 'command' | 'mounts' | 'env'>;
+  /**
+   * For a probe that also answers `{ op: 'switches', path, text, chosen }` with a text that holds the chosen mutants.
+   * This is the code to append to that text, which turns one on, or none for a negative number. It adds lines to
+   * `notesPath`: `reached ACTIVE ID TEST FILE`, with `-` for a test's number and nothing for a file that is not known;
+   * `busy ID` at `BUSY_HITS` with none on; and `runaway` where one that `isBounded` is stopped at `RUNAWAY_HITS`.
+   */
+  switchOn?(options: { active: number; isBounded: boolean; notesPath: string }): string;
+  /** Code to append to a source file, which keeps these tests from reading the text of its functions. */
+  hideText?(testPaths: readonly string[]): string;
 }

@@ -32,10 +32,27 @@ export type TestReport =
   | { status: 'absent' }
   | { status: 'unreadable'; cause: string };
 
+/** Some test files to run alone, whether or not the project's command would pick them up. */
+export interface Narrowing {
+  paths: readonly string[];
+  /** Whether the first failure may end the run. */
+  stopsEarly: boolean;
+}
+
+/** A probe that stays in the sandbox and runs tests for one mutant after another, as `mutants/warm.ts` asks. */
+export interface MutantHost {
+  probe: string;
+  script: string;
+  reusesProcess: boolean;
+}
+
 export interface TestCommand {
   /** A name to show, such as `Vitest`; undefined for a command that Sluice does not recognise. */
   runner?: string;
   /** For `sh -c` at the root of the tree, with the arguments that ask for a report. */
   script: string;
   read(run: FinishedRun): TestReport;
+  /** The script for a narrower run. Without it, new tests and mutants get the whole suite. */
+  only?(narrowing: Narrowing): Promise<string>;
+  mutantHost?: MutantHost;
 }

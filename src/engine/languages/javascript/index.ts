@@ -4,6 +4,7 @@ import type { Language } from '../language.ts';
 import { calls } from './calls.ts';
 import { files } from './files.ts';
 import { resolveImport } from './imports.ts';
+import { mutation } from './mutation.ts';
 import { toolchain } from './toolchain/index.ts';
 import { SOURCE_FILE } from './toolchain/project.ts';
 
@@ -16,5 +17,6 @@ export const javascript: Language = {
   hasPublicParameterNames: false,
   files,
   calls,
+  mutation,
   toolchain,
 };

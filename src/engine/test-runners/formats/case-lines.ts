@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { TestCase, TestReport } from '../test-runner.ts';
 import { explain, nameFrom, readReport, treePathOf } from './failure.ts';
 
-const caseLine = z.object({
+export const caseLine = z.object({
   /** Empty for a whole file. */
   titles: z.array(z.string()),
   file: z.string().optional(),

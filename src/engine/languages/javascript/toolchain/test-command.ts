@@ -2,6 +2,7 @@ import { readAnyReport } from '../../../test-runners/generic.ts';
 import type { TestCommand } from '../../../test-runners/test-runner.ts';
 import { type ShellCommand, splitCommands } from '../../shell.ts';
 import { invocationIn, keepingNodeOptions, reportingCommand } from './invocation.ts';
+import { narrowingOf } from './narrowing.ts';
 import type { Project } from './project.ts';
 import { type Step, stepsOf, textOf } from './steps.ts';
 import { planTests } from './test-plan.ts';
@@ -21,9 +22,11 @@ export async function testCommand(command: string, project: Project): Promise<Te
       const invocation = await invocationIn(step, project);
       if (!invocation) continue;
       if (step.rest !== '' && !/^2> ?\S+$/.test(step.rest)) return undefined;
-      const reporting = `${await reportingCommand(invocation, project)} ${step.rest}`.trim();
-      const script = rewritten(parts, found, (each) => (each === step ? reporting : stepText(each)));
-      return { runner: invocation.runner.name, script, read: invocation.runner.read };
+      const inScript = (text: string) =>
+        rewritten(parts, found, (each) => (each === step ? `${text} ${step.rest}`.trim() : stepText(each)));
+      const script = inScript(await reportingCommand(invocation, project));
+      const narrowing = await narrowingOf(invocation, project, inScript);
+      return { runner: invocation.runner.name, script, read: invocation.runner.read, ...narrowing };
     }
   }
   const setsOptions = parts.find(({ steps }) => steps.some((step) => stepText(step) !== textOf(step)));

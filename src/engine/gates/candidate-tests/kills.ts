@@ -1,0 +1,65 @@
+import { posix } from 'node:path';
+import { isRegular } from '../../../repo/tree.ts';
+import { plural, someOf } from '../../../support/text.ts';
+import { tally } from '../../base/tally.ts';
+import { readInBatches } from '../../base/write-tree.ts';
+import { newKills } from '../../mutants/new-kills.ts';
+import { censusOf, survivorIds } from '../../mutants/survivors.ts';
+import { roleOf } from '../../roles.ts';
+import type { Finding, GateInput, GateOutcome } from '../gate.ts';
+import type { Outcome, SentTests } from './sent.ts';
+import { isSource } from './soundness.ts';
+
+const MAX_SUBJECTS = 5;
+
+/** The base's version of the files that the tests are for: the one named, or else those that they load. */
+export async function subjectsOf({ base, subject }: GateInput, sent: SentTests) {
+  const { machine } = await base.workspace();
+  const sources = [...base.tree.entries].filter(([path, entry]) => isRegular(entry) && roleOf(path) === 'source');
+  const files = [];
+  for await (const batch of readInBatches(machine.repo, base.tree, subject ? [subject] : sources.map(([path]) => path)))
+    files.push(...batch.map(({ path, ...after }) => ({ path, after })).filter(isSource));
+  if (subject) return files;
+
+  const { run } = await sent.run(files, { marked: files.map(({ path }) => path) });
+  const loaded = files.filter(({ path }) => run.status === 'finished' && run.loaded.includes(path));
+  const named = loaded.filter(({ path }) => sent.paths.some((test) => posix.basename(test).includes(posix.parse(path).name)));
+  return (named.length > 0 ? named : loaded).slice(0, MAX_SUBJECTS);
+}
+
+/** Tries the tests sent on the mutants of `paths` that the base's tests miss. */
+export async function measureKills(
+  { base, progress }: GateInput,
+  { suite, testFiles, only }: SentTests,
+  passing: Outcome,
+  paths: readonly string[],
+): Promise<GateOutcome & { evidence: { newly_killed: number; survivors_before: number } }> {
+  const expected = tally(passing.cases).filter(({ passed }) => passed > 0);
+  const findings: Finding[] = [];
+  let survivors = 0;
+  for (const file of paths) {
+    const census = await censusOf(base, suite, file, progress);
+    const count = survivorIds(census).length;
+    survivors += count;
+    progress({ type: 'step', text: `Running the new tests on ${plural(count, 'surviving mutant')} of ${file}` });
+    for (const { line, description } of await newKills(base, census, { suite, files: testFiles, only }, expected)) {
+      findings.push({ rule: 'newly_killed', weight: 'note', file, line, message: `Newly killed: ${description}.` });
+    }
+  }
+  return {
+    summary: `the new tests kill ${findings.length} of ${plural(survivors, 'mutant')} that the base's tests miss`,
+    findings,
+    evidence: { newly_killed: findings.length, survivors_before: survivors },
+  };
+}
+
+export function killsNothing({ paths }: SentTests, subjects: readonly string[], survivors: number): Finding {
+  const shared = { rule: 'kills_nothing', weight: 'fault', file: paths[0] } as const;
+  if (subjects.length === 0) return { ...shared, message: 'The new tests load no source file of the base.' };
+  if (survivors === 0) {
+    const message = `No mutant of ${someOf(subjects)} survives the base's tests, so the new ones can add nothing.`;
+    return { ...shared, message, mend: 'Test another file, or raise `mutants` in sluice.yaml.' };
+  }
+  const message = `The new tests kill none of the ${plural(survivors, 'mutant')} of ${someOf(subjects)} that the base's tests miss.`;
+  return { ...shared, message, mend: 'Assert on results that no test checks yet.' };
+}

@@ -1,0 +1,76 @@
+import type { Change, ChangedFile } from '../../../repo/change.ts';
+import { isRegular } from '../../../repo/tree.ts';
+import type { Suite } from '../../base/suite.ts';
+import { idOf } from '../../base/tally.ts';
+import { EXIT_CODE_FORMAT, type TestRun } from '../../base/test-run.ts';
+import { languageOf } from '../../languages/index.ts';
+import { roleOf, withBaseSettings } from '../../roles.ts';
+import type { TestCase } from '../../test-runners/test-runner.ts';
+import { mayHoldTests } from '../../tests-path.ts';
+
+type Files = Parameters<Suite['run']>[0];
+
+/** The tests that a change brings, and how to run them. */
+export interface SentTests {
+  suite: Suite;
+  paths: string[];
+  /** The change's tests with their helpers and fixtures, and the rest of it. */
+  testFiles: ChangedFile[];
+  otherFiles: ChangedFile[];
+  /** Set where they run without the base's. */
+  only?: string[];
+  /** Runs them on the base with `files` on top. */
+  run(files: Files, options?: { timeMs?: number; marked?: string[] }): Promise<Outcome>;
+}
+
+export interface Outcome {
+  run: TestRun;
+  /** The results of the tests sent, without those that are red or flaky on the base. */
+  cases: TestCase[];
+}
+
+/** The test files that a change adds or edits, without helpers and fixtures. */
+export const testPathsOf = ({ files }: Change): string[] =>
+  files
+    .filter(({ path, after }) => after && isRegular(after) && languageOf(path)?.mutation && mayHoldTests(path))
+    .map(({ path }) => path);
+
+export const passes = ({ cases }: Outcome): boolean =>
+  cases.some(({ status }) => status === 'passed') && !cases.some(({ status }) => status === 'failed');
+
+function sentAs(suite: Suite, change: Change, isAlone: boolean): SentTests {
+  const paths = testPathsOf(change);
+  const files = withBaseSettings(change.files);
+  const testFiles = files.filter(({ path }) => roleOf(path) === 'test');
+  const onBase = new Map(suite.facts.tests.map((test) => [idOf(test), test]));
+  const isSent = (test: TestCase) => {
+    const known = onBase.get(idOf(test));
+    if (known && (known.failed > 0 || known.flaky)) return false;
+    return !known || (test.file ? paths.includes(test.file) : isAlone);
+  };
+  const only = isAlone ? paths : undefined;
+  const hasNoNames = suite.facts.format === EXIT_CODE_FORMAT;
+
+  async function run(others: Files, { timeMs, marked = [] }: Parameters<SentTests['run']>[1] = {}): Promise<Outcome> {
+    const options = { timeMs, only: only && { paths, stopsEarly: false }, marked: hasNoNames ? [...marked, ...paths] : marked };
+    const run = await suite.run([...others, ...testFiles], options);
+    if (run.status !== 'finished') return { run, cases: [] };
+    if (!hasNoNames) return { run, cases: run.cases.filter(isSent) };
+    // With an exit code alone, a failure may have come before the end of the file.
+    return { run, cases: run.code !== 0 || paths.some((path) => run.loaded.includes(path)) ? run.cases : [] };
+  }
+  return { suite, paths, testFiles, otherFiles: files.filter((file) => !testFiles.includes(file)), only, run };
+}
+
+/** Runs the tests sent on the whole change: alone, or else with the base's, whose set-up they may need. */
+export async function firstRun(suite: Suite, change: Change): Promise<{ sent: SentTests; outcome: Outcome }> {
+  async function attempt(isAlone: boolean) {
+    const sent = sentAs(suite, change, isAlone);
+    return { sent, outcome: await sent.run(sent.otherFiles) };
+  }
+  if (!suite.canNarrow) return attempt(false);
+  const alone = await attempt(true);
+  if (passes(alone.outcome) || alone.outcome.run.status !== 'finished') return alone;
+  const together = await attempt(false);
+  return passes(together.outcome) ? together : alone;
+}
