@@ -1,6 +1,6 @@
 import type { SourceText } from '../../src/engine/languages/analysis.ts';
-import { parse } from './parse.ts';
 import { applied } from '../shared/wraps.ts';
+import { parse } from './parse.ts';
 
 /** Spaces count inside these, or must not come before them. */
 const UNSPACED = /^(JSX|TemplateElement$|Program$|Hashbang$)/;
@@ -18,7 +18,9 @@ export function reformat(source: SourceText): { text: string } {
     if (PRAGMA.test(value) || text.startsWith('#!', start)) continue;
     for (let at = start; at < end; at++) if (/./.test(text.charAt(at))) characters[at] = ' ';
   }
-  const spaced = new Map(nodes.filter(({ type }) => !UNSPACED.test(type)).map((node) => [`${node.start} ${node.end}`, node]));
+  const spaced = new Map(
+    nodes.filter(({ type }) => !UNSPACED.test(type)).map((node) => [`${node.start} ${node.end}`, node]),
+  );
   const wraps = [...spaced.values()].map(({ start, end }) => ({ start, end, open: ' ', close: ' ' }));
   return { text: applied(characters.join(''), wraps) };
 }

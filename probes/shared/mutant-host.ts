@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import type { CaseLine } from '../../src/engine/test-runners/formats/case-lines.ts';
 import type { HostAnswer, HostQuestion } from '../../src/engine/mutants/warm.ts';
+import type { CaseLine } from '../../src/engine/test-runners/formats/case-lines.ts';
 import { serve } from './serve.ts';
 
 /** Answers each question by writing its version of the source and running tests on it. */

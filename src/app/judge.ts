@@ -48,6 +48,7 @@ export async function judge(engine: Engine, entry: Entry, mayRun: () => boolean)
       seed: randomInt(2 ** 31),
       maxFileBytes: tip.base.settings.CONTRIB_MAX_RESPONSE_BYTES,
       testCommand: file.test,
+      subject: challenge.path,
       explanation: { text: explanation, risks: submission.status === 'completed' ? submission.risks : [] },
       progress,
     });

@@ -3,11 +3,11 @@ import { z } from 'zod';
 
 export const CONFIG_FILE = 'sluice.yaml';
 
-export const TASK_TYPE_NAMES = ['refactor', 'feature'] as const;
+export const TASK_TYPE_NAMES = ['refactor', 'fix', 'security', 'tests', 'feature'] as const;
 export type TaskTypeName = (typeof TASK_TYPE_NAMES)[number];
 
 /** A `feature` may touch any file, so no challenge has that type. */
-export const OPEN_LANE_TASK_TYPES = ['refactor'] as const satisfies TaskTypeName[];
+export const OPEN_LANE_TASK_TYPES = ['refactor', 'fix', 'security', 'tests'] as const satisfies TaskTypeName[];
 export type OpenLaneTaskType = (typeof OPEN_LANE_TASK_TYPES)[number];
 
 /** A key with nothing after it counts as absent. */

@@ -1,6 +1,7 @@
 import type { OpenLaneTaskType } from '../config/repo-config.ts';
 import type { AllowedFile } from '../repo/allowlist.ts';
 import type { Base } from './base/base.ts';
+import { frameworkAndSurvivors, testFramework } from './mutants/challenge-extras.ts';
 import type { Progress } from './progress.ts';
 import { roleOf } from './roles.ts';
 
@@ -20,6 +21,10 @@ export interface ChallengeType {
   misfit(path: string, base: Base): string | undefined;
   /** Tests on the base that fail when the file is emptied, only a suite that runs, or neither. */
   needs: 'tests' | 'suite' | 'nothing';
+  /** Whether an answer must come with tests, or is itself the test file. By default tests are optional. */
+  tests?: 'required' | 'alone';
+  /** Starts the subject of a commit, where the type's name does not read as a verb. */
+  verb?: string;
   goal: string;
   constraints: string[];
   /** Asked once for each commit of the base, after the file has qualified. Keep what is costly with `base.fact`. */
@@ -44,9 +49,49 @@ export const CODE_CONSTRAINTS = [
 
 const TESTED_CODE = { misfit: unlessSource, needs: 'tests', constraints: CODE_CONSTRAINTS } as const;
 
+const STEADY_TESTS = [
+  'Tests go to task.tests_path, and use task.test_framework. They may import the file and what the existing tests import.',
+  "Tests must pass every time, and must not read the source's text.",
+];
+
+const MENDED_CODE = {
+  ...TESTED_CODE,
+  tests: 'required',
+  constraints: [
+    ...CODE_CONSTRAINTS,
+    'Send "tests": a whole new test file, in which a test fails on the file as it is and passes on yours.',
+    'Show the fault through names that the file already has, and run every line that you change.',
+    ...STEADY_TESTS,
+  ],
+  extra: testFramework,
+} satisfies Partial<ChallengeType>;
+
 export const CHALLENGE_TYPES: Record<OpenLaneTaskType, ChallengeType> = {
   refactor: {
     ...TESTED_CODE,
     goal: 'Make this file clearer and simpler to maintain, with exactly the same behaviour.',
+  },
+  fix: {
+    ...MENDED_CODE,
+    goal: 'Find an input on which this file does the wrong thing, mend it, and show it with a test. If you find none, decline.',
+  },
+  security: {
+    ...MENDED_CODE,
+    verb: 'Secure',
+    goal: 'Find a way in which hostile input can abuse this file, close it, and show it with a test. If you find none, decline.',
+  },
+  tests: {
+    misfit: unlessSource,
+    needs: 'suite',
+    tests: 'alone',
+    verb: 'Test',
+    goal: 'Write tests that pass on this file as it is, and fail on as many of task.surviving_mutants as you can.',
+    constraints: [
+      'Send one whole new test file as "candidate": no diff, no Markdown fence. The source stays as it is.',
+      'At least one of task.surviving_mutants must make a test fail.',
+      ...STEADY_TESTS,
+      'Add no dependency, and no key, token or other secret.',
+    ],
+    extra: frameworkAndSurvivors,
   },
 };

@@ -12,7 +12,7 @@ import { type Revision, revisionsOf } from './score/revisions.ts';
 import type { Step } from './task-types.ts';
 import { type Decided, decide, verdictOf } from './verdict.ts';
 
-export interface CheckRequest extends Pick<GateInput, 'base' | 'change' | 'maxFileBytes' | 'testCommand'> {
+export interface CheckRequest extends Pick<GateInput, 'base' | 'change' | 'maxFileBytes' | 'testCommand' | 'subject'> {
   taskType: TaskTypeName;
   seed?: number;
   progress?: Progress;
@@ -64,7 +64,7 @@ export async function runGates(steps: readonly Step[], request: CheckRequest): P
   async function conclude(): Promise<Conclusion> {
     const input = { ...request, seed, progress, inspection, sandbox: await base.sandbox() };
     const decisions: Decided[] = [];
-    for (const step of steps) {
+    for (const step of steps.filter(({ when }) => when?.(input) ?? true)) {
       const since = performance.now();
       progress({ type: 'gate_started', gate: step.gate.name });
       const outcome = await step.gate

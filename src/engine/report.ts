@@ -9,7 +9,7 @@ export type GateName =
   | 'api_compat'
   | 'unit_tests'
   | 'behaviour'
-  | 'behaviour'
+  | 'candidate_tests'
   | 'project_checks';
 
 export type GateStatus = 'passed' | 'failed' | 'inconclusive' | 'error';
@@ -26,6 +26,7 @@ export type RejectCode =
   | 'tests'
   | 'timeout'
   | 'behaviour'
+  | 'candidate_tests'
   | 'project_checks';
 
 /** What a finding does to the verdict. */

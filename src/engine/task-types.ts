@@ -1,8 +1,9 @@
 import type { TaskTypeName } from '../config/repo-config.ts';
 import { apiCompat } from './gates/api-compat/index.ts';
 import { behaviour } from './gates/behaviour/index.ts';
+import { candidateTests, sendsTests } from './gates/candidate-tests/index.ts';
 import { dangerous } from './gates/dangerous/index.ts';
-import type { Gate } from './gates/gate.ts';
+import type { Gate, GateInput } from './gates/gate.ts';
 import { projectChecks } from './gates/project-checks.ts';
 import { secrets } from './gates/secrets.ts';
 import { size } from './gates/size.ts';
@@ -16,23 +17,32 @@ export interface Step {
   mode: Effect;
   /** Rules of the gate that have another mode. */
   except?: Record<string, Effect>;
+  /** For a gate that only some changes go through. */
+  when?(input: Pick<GateInput, 'change'>): boolean;
 }
 
 const reject = (gate: Gate, except?: Step['except']): Step => ({ gate, mode: 'reject', except });
 const flag = (gate: Gate): Step => ({ gate, mode: 'flag' });
 const list = (gate: Gate, except?: Step['except']): Step => ({ gate, mode: 'list', except });
 
+const STATIC = [reject(size), reject(syntax), reject(secrets), reject(dangerous, { protected_source: 'list' })];
+
+const ANY_TESTS_SENT: Step = { ...reject(candidateTests('pass'), { holds_no_tests: 'list' }), when: sendsTests };
+
+const FIX = [
+  ...STATIC,
+  reject(apiCompat),
+  reject(unitTests),
+  list(behaviour, { unreached: 'flag', not_called: 'flag' }),
+  reject(candidateTests('show_fix')),
+  reject(projectChecks),
+];
+
 export const TASK_TYPES: Record<TaskTypeName, Step[]> = {
-  refactor: [
-    reject(size),
-    reject(syntax),
-    reject(secrets),
-    reject(dangerous, { protected_source: 'list' }),
-    reject(apiCompat),
-    reject(unitTests),
-    reject(behaviour),
-    reject(projectChecks),
-  ],
+  refactor: [...STATIC, reject(apiCompat), reject(unitTests), reject(behaviour), ANY_TESTS_SENT, reject(projectChecks)],
+  fix: FIX,
+  security: FIX,
+  tests: [...STATIC, reject(candidateTests('kill_mutants')), reject(projectChecks)],
   feature: [
     flag(size),
     reject(syntax),
@@ -41,6 +51,7 @@ export const TASK_TYPES: Record<TaskTypeName, Step[]> = {
     flag(apiCompat),
     reject(unitTests, { test_missing: 'flag', test_skipped: 'flag', test_edited: 'flag' }),
     list(behaviour),
+    { ...list(candidateTests('list')), when: sendsTests },
     reject(projectChecks),
   ],
 };

@@ -4,8 +4,12 @@ import type { Base } from './base/base.ts';
 import { languageOf } from './languages/index.ts';
 import { roleOf } from './roles.ts';
 
-const NOT_A_SUITE =
-  /(^|\/)_?_?(fixtures?|helpers?|support|utils?|setup|mocks?|snapshots|test-d)(_?_?\/|\.)|\.(d|test-d)\.[cm]?ts$/;
+const NEVER_RUN = /(^|\/)_*(fixtures?|mocks?|snapshots|test-d)_*\/|\.(d|test-d)\.[cm]?ts$/;
+const HELPER = /(^|\/)_*(fixtures?|helpers?|support|utils?|setup|mocks?|conftest|init|bootstrap)_*(\/|\.\w+$)/;
+
+/** Whether a file of the tests is more than a helper or a fixture, as far as its name tells. */
+export const mayHoldTests = (path: string): boolean =>
+  roleOf(path) === 'test' && !NEVER_RUN.test(path) && (!!languageOf(path)?.files.isTest(path) || !HELPER.test(path));
 
 /** Where new tests for `subject` go: a new file beside its tests, which their runner picks up. `label` keeps it apart. */
 export async function testsPathFor({ tree }: Base, subject: string, label: string): Promise<string> {
@@ -16,7 +20,7 @@ export async function testsPathFor({ tree }: Base, subject: string, label: strin
     (language?.files.isTest(path) ? 2 : 0) +
     (posix.dirname(path) === posix.dirname(subject) ? 1 : 0);
   const [example] = [...tree.entries.keys()]
-    .filter((path) => language?.owns(path) && roleOf(path) === 'test' && !NOT_A_SUITE.test(path))
+    .filter((path) => language?.owns(path) && mayHoldTests(path))
     .sort((a, b) => likeness(b) - likeness(a) || a.length - b.length);
   if (!language || !example)
     throw new SluiceError(`The base has no test file beside which tests for ${subject} could go.`);

@@ -22,7 +22,8 @@ const ANSWER_FORMAT = `{
   "self_report": { "changed_lines": 0, "assumed_language_version": "", "external_dependencies": [] }
 }
 
-You may add "tests": one whole new test file, which is put at the challenge's task.tests_path.
+You may add "tests": one whole new test file, which is put at the challenge's task.tests_path. The task types
+"fix" and "security" require it. For the task type "tests", "candidate" is that test file, and "tests" is left out.
 
 If you cannot improve the file within the rules, decline. That costs nothing:
 

@@ -1,5 +1,5 @@
 import { SluiceError } from '../support/errors.ts';
-import type { Change, ChangedFile } from './change.ts';
+import type { Change, ChangedFile, FileVersion } from './change.ts';
 import { isRegular, MODE, type Tree } from './tree.ts';
 
 interface NewContent {
@@ -16,18 +16,31 @@ export async function replacementChange(
   tree: Tree,
   { path, content, tests }: NewContent & { tests?: NewContent },
 ): Promise<Change> {
-  const entry = tree.entries.get(path);
-  const incumbent = await tree.read(path);
-  if (!entry || !incumbent) throw new SluiceError(`The base has no file ${path}.`, { mend: 'Name a committed file.' });
-  if (!isRegular(entry)) throw new SluiceError(`${path} is a link or a submodule, not a file.`);
-
-  const conformed = conform(content, incumbent);
-  if (conformed.equals(incumbent)) return { baseCommit: tree.commit, files: [] };
-  const { mode } = entry;
-  const files: ChangedFile[] = [{ path, before: { mode, content: incumbent }, after: { mode, content: conformed } }];
-  if (tests) files.push({ path: tests.path, after: { mode: MODE.file, content: tests.content } });
-  return { baseCommit: tree.commit, files };
+  const before = await incumbentAt(tree, path);
+  const conformed = conform(content, before.content);
+  if (conformed.equals(before.content)) return { baseCommit: tree.commit, files: [] };
+  const replaced: ChangedFile = { path, before, after: { mode: before.mode, content: conformed } };
+  return { baseCommit: tree.commit, files: tests ? [replaced, testFile(tests, before)] : [replaced] };
 }
+
+/** The change that adds a test file for `subject`, and nothing else. */
+export async function testsChange(tree: Tree, subject: string, tests: NewContent): Promise<Change> {
+  return { baseCommit: tree.commit, files: [testFile(tests, await incumbentAt(tree, subject))] };
+}
+
+async function incumbentAt(tree: Tree, path: string): Promise<FileVersion> {
+  const entry = tree.entries.get(path);
+  const content = await tree.read(path);
+  if (!entry || !content) throw new SluiceError(`The base has no file ${path}.`, { mend: 'Name a committed file.' });
+  if (!isRegular(entry)) throw new SluiceError(`${path} is a link or a submodule, not a file.`);
+  return { mode: entry.mode, content };
+}
+
+/** A new test file is saved as its subject is. */
+const testFile = ({ path, content }: NewContent, subject: FileVersion): ChangedFile => ({
+  path,
+  after: { mode: MODE.file, content: conform(content, subject.content) },
+});
 
 /** Gives `content` the incumbent's byte-order mark, line endings and final newline. */
 export function conform(content: Buffer, incumbent: Buffer): Buffer {

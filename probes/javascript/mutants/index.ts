@@ -1,9 +1,9 @@
 import type { SourceText } from '../../../src/engine/languages/analysis.ts';
 import { MAX_LISTED_MUTANTS } from '../../../src/engine/languages/mutant-limits.ts';
 import type { Mutant } from '../../../src/engine/languages/mutation-support.ts';
+import { applied, type Wrap } from '../../shared/wraps.ts';
 import { type ParsedFile, parse } from '../parse.ts';
 import { isFunction } from '../tree.ts';
-import { applied, type Wrap } from '../../shared/wraps.ts';
 import { fitted, type Site, sitesOf } from './sites.ts';
 
 const SHOWN = { whole: 80, around: 24 };
@@ -53,7 +53,8 @@ export function mutants(source: SourceText): { mutants: Mutant[] } {
 function switchAt({ node, replacement }: Site, id: number): Wrap {
   const { start, end } = node;
   // A call, where a bracket could continue the line before.
-  if (node.type !== 'BlockStatement') return { start, end, open: ` sluiceValue(sluiceMutant(${id})?(${replacement}):(`, close: '))' };
+  if (node.type !== 'BlockStatement')
+    return { start, end, open: ` sluiceValue(sluiceMutant(${id})?(${replacement}):(`, close: '))' };
   if (!isFunction(node.parent)) return { start, end, open: `{if(!sluiceMutant(${id}))`, close: '}' };
   const afterDirectives = node.body.findLast((each) => 'directive' in each && each.directive)?.end ?? start + 1;
   return { start: afterDirectives, end, open: `;if(sluiceMutant(${id}))return;`, close: '' };

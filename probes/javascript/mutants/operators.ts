@@ -8,14 +8,27 @@ export interface Texts {
   code: string;
 }
 
-const pairs = (...list: [string, string][]) => list.flatMap(([a, b]): [string, string][] => [[a, b], [b, a]]);
+const pairs = (...list: [string, string][]) =>
+  list.flatMap(([a, b]): [string, string][] => [
+    [a, b],
+    [b, a],
+  ]);
 
 const OPERATORS = new Map<string, string[]>([
   ...Object.entries({ '<': ['<=', '>='], '<=': ['<', '>'], '>': ['>=', '<='], '>=': ['>', '<'] }),
   ...Object.entries({ '%': ['*'], '**': ['*'], '>>>': ['<<'], '^': ['|'], '??': ['&&'] }),
   ...Object.entries({ '%=': ['*='], '>>>=': ['<<='], '^=': ['|='], '??=': ['&&='] }),
   ...[
-    ...pairs(['+', '-'], ['*', '/'], ['<<', '>>'], ['&', '|'], ['==', '!='], ['===', '!=='], ['&&', '||'], ['++', '--']),
+    ...pairs(
+      ['+', '-'],
+      ['*', '/'],
+      ['<<', '>>'],
+      ['&', '|'],
+      ['==', '!='],
+      ['===', '!=='],
+      ['&&', '||'],
+      ['++', '--'],
+    ),
     ...pairs(['+=', '-='], ['*=', '/='], ['<<=', '>>='], ['&=', '|='], ['&&=', '||=']),
   ].map(([from, to]): [string, string[]] => [from, [to]]),
 ]);
@@ -104,7 +117,10 @@ function byKind(node: Node, texts: Texts): string[] {
     case 'MemberExpression':
       return node.optional ? [swapped(texts, node, node.object.end, '?.', node.computed ? '' : '.')] : [];
     case 'CallExpression':
-      return [...(node.optional ? [swapped(texts, node, node.callee.end, '?.', '')] : []), ...withOtherMethod(node, texts)];
+      return [
+        ...(node.optional ? [swapped(texts, node, node.callee.end, '?.', '')] : []),
+        ...withOtherMethod(node, texts),
+      ];
     case 'BlockStatement':
       return node.body.length > 0 ? ['{}'] : [];
     default:
@@ -126,7 +142,8 @@ function byPlace(node: Node): string[] {
   }
   // A block's only statement goes with the block, and one at the top level mostly exports something.
   const siblings = parent.type === 'ExpressionStatement' ? parent.parent : undefined;
-  const isOneOfMany = siblings && siblings.type !== 'Program' && !(siblings.type === 'BlockStatement' && siblings.body.length === 1);
+  const isOneOfMany =
+    siblings && siblings.type !== 'Program' && !(siblings.type === 'BlockStatement' && siblings.body.length === 1);
   return isOneOfMany ? ['void 0'] : [];
 }
 

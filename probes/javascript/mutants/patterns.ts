@@ -28,6 +28,9 @@ export function mutatedPatterns(pattern: string, flags: string): string[] {
       flags,
     ]),
   );
-  const unflagged = [...flags.replace(/[^gim]/g, '')].map((flag): [string, string] => [pattern, flags.replace(flag, '')]);
+  const unflagged = [...flags.replace(/[^gim]/g, '')].map((flag): [string, string] => [
+    pattern,
+    flags.replace(flag, ''),
+  ]);
   return [...edited, ...unflagged].filter(isValid).map(([source, kept]) => `/${source}/${kept}`);
 }

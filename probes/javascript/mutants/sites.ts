@@ -10,7 +10,8 @@ export interface Site {
 }
 
 /** What is under these is read by a compiler or a loader, and never run. */
-const NOT_RUN = /^(Import\w+|ExportAllDeclaration|ExportSpecifier|TSEnumDeclaration|TSImportEqualsDeclaration|Decorator)$/;
+const NOT_RUN =
+  /^(Import\w+|ExportAllDeclaration|ExportSpecifier|TSEnumDeclaration|TSImportEqualsDeclaration|Decorator)$/;
 const IN_CHAIN = /^(Member|Call|TSNonNull)Expression$/;
 
 const calleeOf = (node: Node | null | undefined) => (node && 'callee' in node ? node.callee : undefined);
@@ -22,10 +23,13 @@ function isFixed(node: Node): boolean {
   const { parent } = node;
   if (!parent || callsSuper(node) || closest(node, (each) => NOT_RUN.test(each.type) || loadsModule(each))) return true;
   if ('key' in parent && parent.key === node && !('computed' in parent && parent.computed)) return true;
-  if (/^(ExportNamedDeclaration|TSModuleDeclaration|JSXAttribute|TaggedTemplateExpression)$/.test(parent.type)) return true;
+  if (/^(ExportNamedDeclaration|TSModuleDeclaration|JSXAttribute|TaggedTemplateExpression)$/.test(parent.type))
+    return true;
   if (parent.type === 'ExpressionStatement' && parent.directive) return true;
-  if (calleeOf(parent) === node || (parent.type === 'UnaryExpression' && /^(delete|void)$/.test(parent.operator))) return true;
-  if (node.type === 'BlockStatement') return parent.parent?.type === 'MethodDefinition' && parent.parent.kind === 'constructor';
+  if (calleeOf(parent) === node || (parent.type === 'UnaryExpression' && /^(delete|void)$/.test(parent.operator)))
+    return true;
+  if (node.type === 'BlockStatement')
+    return parent.parent?.type === 'MethodDefinition' && parent.parent.kind === 'constructor';
   // The label of a symbol is for debuggers alone.
   return nameOf(calleeOf(parent)) === 'Symbol';
 }

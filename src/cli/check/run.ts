@@ -1,10 +1,10 @@
 import { TASK_TYPE_NAMES, type TaskTypeName } from '../../config/repo-config.ts';
+import { candidateChange, candidateIsTests } from '../../engine/candidate-change.ts';
 import { createEngine } from '../../engine/engine.ts';
 import type { Progress } from '../../engine/progress.ts';
 import type { Report, Verdict } from '../../engine/report.ts';
 import { testsPathFor } from '../../engine/tests-path.ts';
 import { findBase } from '../../repo/base-branch.ts';
-import { replacementChange } from '../../repo/replacement.ts';
 import { dataDirOf } from '../../repo/repository.ts';
 import { changeSince } from '../../repo/work-tree-change.ts';
 import { SluiceError } from '../../support/errors.ts';
@@ -28,6 +28,11 @@ function chosenTaskType(options: CheckOptions): TaskTypeName {
 async function judge(options: CheckOptions, progress: Progress): Promise<Report> {
   const { seed, fresh } = options;
   const taskType = chosenTaskType(options);
+  if (options.tests !== undefined && candidateIsTests(taskType)) {
+    throw new SluiceError(`With --task ${taskType}, the candidate is the test file.`, {
+      mend: 'Give it with --candidate, and leave out --tests.',
+    });
+  }
   const replacement = await readReplacement(options);
   const { repo, settings } = await openContext(options);
   const branch = withGivenCommands(await findBase(repo, { base: options.base, configFile: options.config }), options);
@@ -36,12 +41,9 @@ async function judge(options: CheckOptions, progress: Progress): Promise<Report>
   if (replacement) {
     const base = await engine.base(branch, { fresh });
     const path = pathInBase(replacement.file, repo, base.tree);
-    const tests = replacement.tests && {
-      path: await testsPathFor(base, path, 'candidate'),
-      content: replacement.tests,
-    };
-    const change = await replacementChange(base.tree, { path, content: replacement.content, tests });
-    const { report } = await engine.check({ base, change, taskType, seed, progress });
+    const testsPath = () => testsPathFor(base, path, 'candidate');
+    const change = await candidateChange(base.tree, taskType, { ...replacement, path, testsPath });
+    const { report } = await engine.check({ base, change, taskType, subject: path, seed, progress });
     return wordNoChange(report, `The candidate is the same as ${path} on ${branch.name}, line endings aside.`);
   }
   const change = await changeSince(repo, branch, { exclude: [dataDirOf(repo, settings)] });

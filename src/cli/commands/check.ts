@@ -23,12 +23,13 @@ export const checkCommand = addBaseOptions(
       'sluice check',
       'sluice check --base origin/main --format markdown',
       'sluice check --file src/slug.js --candidate new.js',
+      'sluice check --file src/slug.js --candidate new.js --tests new.test.js --task fix',
     ],
   }),
 )
   .option('--task <type>', 'the task type (default: feature, or refactor with --file)')
   .option('--file <path>', 'the file of the base that the candidate replaces')
-  .option('--candidate <file>', 'the new contents of that file')
+  .option('--candidate <file>', 'the new contents of that file; with --task tests, a test file for it')
   .option('--tests <file>', 'a new test file to go with the candidate')
   .addOption(new Option('--format <format>', 'how to print the report').choices(FORMATS))
   .option('--allow-inconclusive', 'exit with 0 in place of 3')

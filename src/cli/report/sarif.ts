@@ -22,6 +22,7 @@ const WHAT_GATES_ASK: Record<GateName, string> = {
   api_compat: 'A change breaks no caller of a public function, class, constant or type.',
   unit_tests: 'Every test that passes on the base still runs and passes.',
   behaviour: 'The new version gives the same results as the incumbent.',
+  candidate_tests: 'New tests run, pass steadily, and show a fix or kill a mutant where the task type asks for it.',
   project_checks: "The project's own checks pass, if they pass on the base.",
 };
 

@@ -25,6 +25,8 @@ export interface GateInput {
   maxFileBytes?: number;
   /** A narrower test command than the project's. */
   testCommand?: string;
+  /** The file of the base that a candidate is about. A change of any files has none. */
+  subject?: string;
   /** Whether one fault ends the check, so that looking for more is wasted. */
   stopsAtFault: boolean;
 }

@@ -19,6 +19,10 @@ export const frameworkAndSurvivors: FindExtra = async (base, file, progress) => 
   if (framework.status === 'withheld') return framework;
   const survivors = await survivingMutants(base, file.path, { testCommand: file.test, progress });
   if (survivors.length === 0) return withheld('no mutant of it survives the tests');
-  const surviving_mutants = survivors.map(({ line, description, isCovered }) => ({ line, description, covered: isCovered }));
+  const surviving_mutants = survivors.map(({ line, description, isCovered }) => ({
+    line,
+    description,
+    covered: isCovered,
+  }));
   return { status: 'found', fields: { ...framework.fields, surviving_mutants } };
 };

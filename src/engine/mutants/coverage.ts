@@ -10,7 +10,11 @@ export interface Reach {
 }
 
 /** Reads the notes that `MutationSupport.switchOn` describes, of a run in which `active` was on. */
-export function coverageFrom(notes: readonly string[], active: number, testFiles: readonly string[]): Map<number, Reach> {
+export function coverageFrom(
+  notes: readonly string[],
+  active: number,
+  testFiles: readonly string[],
+): Map<number, Reach> {
   const places = new Map<number, { file?: string; test: number }[]>();
   for (const note of notes) {
     const [, on, id, test, file] = /^reached (-?\d+) (\d+) (-|\d+) (.*)/.exec(note) ?? [];

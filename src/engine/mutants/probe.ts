@@ -10,7 +10,10 @@ import { reformatAnswerSchema } from '../languages/mutation-support.ts';
 const LIMITS: Limits = { timeMs: 120_000, memoryMb: 1024, diskMb: 16, processes: 64, outputBytes: 64 * 1024 };
 
 /** Undefined where the answer is too long to carry. */
-type Ask = <Answer>(question: { op: string; chosen?: number[] }, schema: z.ZodType<Answer>) => Promise<Answer | undefined>;
+type Ask = <Answer>(
+  question: { op: string; chosen?: number[] },
+  schema: z.ZodType<Answer>,
+) => Promise<Answer | undefined>;
 
 /** Lets `work` ask a language's mutation probe about one text. */
 export async function withMutationProbe<T>(

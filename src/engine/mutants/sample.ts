@@ -26,7 +26,8 @@ export async function sampleOf(base: Base, path: string): Promise<Sample> {
       .shuffled([...all.keys()])
       .slice(0, base.config.mutants)
       .sort((a, b) => a - b);
-    const switches = languageOf(path)?.mutation?.switchOn && (await ask({ op: 'switches', chosen }, reformatAnswerSchema));
+    const switches =
+      languageOf(path)?.mutation?.switchOn && (await ask({ op: 'switches', chosen }, reformatAnswerSchema));
     return { path, text, mutants: chosen.flatMap((index) => all[index] ?? []), switches: switches?.text };
   });
 }

@@ -55,6 +55,8 @@ export async function survivingMutants(
 ): Promise<Survivor[]> {
   const { sample, fates } = await censusOf(base, await base.suite({ command: testCommand, progress }), path, progress);
   return sample.mutants.flatMap((mutant, id) =>
-    survives(fates[id]) ? { ...mutant, text: mutatedText(sample.text, mutant), isCovered: fates[id] === 'survived' } : [],
+    survives(fates[id])
+      ? { ...mutant, text: mutatedText(sample.text, mutant), isCovered: fates[id] === 'survived' }
+      : [],
   );
 }

@@ -25,7 +25,8 @@ export function trialsIn(rig: Rig, sample: Sample, control: Control, longestMs: 
   /** How long these tests now take without a mutant; undefined if they do not pass. */
   async function timeUnmutated(selection: Selection | undefined): Promise<number | undefined> {
     const attempt = await rig.run({ text: control.text, selection, stopsEarly, timeMs: longestMs });
-    if (attempt.status === 'finished' && !fails(attempt) && idsOf(attempt, 'passed').length > 0) return attempt.durationMs;
+    if (attempt.status === 'finished' && !fails(attempt) && idsOf(attempt, 'passed').length > 0)
+      return attempt.durationMs;
     rig.reset();
     return undefined;
   }

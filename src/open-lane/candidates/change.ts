@@ -1,5 +1,5 @@
+import { candidateChange } from '../../engine/candidate-change.ts';
 import type { Change } from '../../repo/change.ts';
-import { replacementChange } from '../../repo/replacement.ts';
 import type { Tree } from '../../repo/tree.ts';
 import type { Candidate } from '../../store/tables/candidates.ts';
 import type { Challenge } from '../../store/tables/challenges.ts';
@@ -7,8 +7,13 @@ import type { Challenge } from '../../store/tables/challenges.ts';
 /** What a candidate would do to `tree`. */
 export function changeOf(
   tree: Tree,
-  { path, tests_path }: Pick<Challenge, 'path' | 'tests_path'>,
+  { path, task_type, tests_path }: Pick<Challenge, 'path' | 'task_type' | 'tests_path'>,
   { content, tests }: Pick<Candidate, 'content' | 'tests'>,
 ): Promise<Change> {
-  return replacementChange(tree, { path, content, tests: tests ? { path: tests_path, content: tests } : undefined });
+  return candidateChange(tree, task_type, {
+    path,
+    content,
+    tests: tests ?? undefined,
+    testsPath: async () => tests_path,
+  });
 }

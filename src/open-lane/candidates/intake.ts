@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
+import { CHALLENGE_TYPES } from '../../engine/challenge-types.ts';
 import { recordEvent } from '../../store/events.ts';
 import { newId } from '../../store/ids.ts';
 import { lock, type Transaction } from '../../store/store.ts';
+import type { Challenge } from '../../store/tables/challenges.ts';
 import { keyOf, sha256 } from '../../support/digest.ts';
 import { findOpenChallenge, requireOpen } from '../challenges/lookup.ts';
 import type { Caller, Lane } from '../lane.ts';
@@ -67,9 +69,7 @@ async function admit(lane: Lane, caller: Caller, answer: Answer, body: Buffer): 
     content: Buffer.from(answer.candidate),
     tests: answer.tests?.trim() ? Buffer.from(answer.tests) : null,
   };
-  if (contents.tests && !challenge.tests_path) {
-    throw invalid({ field: 'tests', message: 'must be left out, as this challenge has no tests_path' });
-  }
+  requireFittingTests(challenge, contents.tests !== null);
   const { files } = await changeOf(edition.base.tree, challenge, contents);
   if (files.length === 0) {
     throw new Refusal(
@@ -108,6 +108,17 @@ async function admit(lane: Lane, caller: Caller, answer: Answer, body: Buffer): 
     await recordEvent(trx, 'contrib.candidate.received', { candidate_id: id, ...owners, path: challenge.path });
     return id;
   });
+}
+
+function requireFittingTests({ task_type, tests_path }: Challenge, hasTests: boolean): void {
+  const { tests } = CHALLENGE_TYPES[task_type];
+  const message =
+    (hasTests && tests === 'alone' && 'must be left out: for this task type, candidate is the test file') ||
+    (hasTests && !tests_path && 'must be left out, as this challenge has no tests_path') ||
+    (!hasTests &&
+      tests === 'required' &&
+      'must hold a test file that fails on the incumbent and passes on the candidate');
+  if (message) throw invalid({ field: 'tests', message });
 }
 
 async function requireStillOpen({ db, now }: Transaction, challengeId: string): Promise<void> {

@@ -1,3 +1,4 @@
+import { CHALLENGE_TYPES } from '../../engine/challenge-types.ts';
 import type { Report } from '../../engine/report.ts';
 import { evidenceOf, type Proposal } from '../../release/proposal.ts';
 import type { Repository } from '../../repo/repository.ts';
@@ -16,11 +17,12 @@ export async function proposalFor(repo: Repository, { candidate, challenge, mode
   if (!report) throw new SluiceError(`${candidate.id} has no report.`);
   const { path, task_type } = challenge;
   const change = await changeOf(await readTree(repo, report.base_commit), challenge, candidate);
+  const { verb = task_type } = CHALLENGE_TYPES[task_type];
   return {
     subjectId: candidate.id,
     change,
     branch: `contrib/${challenge.file_id}/${challenge.id}`,
-    title: `${task_type.charAt(0).toUpperCase()}${task_type.slice(1)} ${path}`,
+    title: `${verb.charAt(0).toUpperCase()}${verb.slice(1)} ${path}`,
     explanation: candidate.explanation ?? '',
     author: candidate.agent_id,
     model,

@@ -21,6 +21,8 @@ const challengeSchema = z.object({
     max_response_bytes: z.int(),
     tests_hint: z.array(z.string()),
     tests_path: z.string().nullable(),
+    test_framework: z.string().nullish(),
+    surviving_mutants: z.array(z.object({ line: z.int(), description: z.string(), covered: z.boolean() })).optional(),
   }),
   response_schema: z.object({
     patch_format: z.string(),

@@ -28,7 +28,9 @@ const killMutants: Demand = async (input, sent, passing) => {
   const others = input.change.files.map(({ path }) => path).filter((path) => roleOf(path) !== 'test');
   if (others.length > 0) {
     const message = `The change must hold tests alone, and touches ${someOf(others)}.`;
-    return refusal([{ rule: 'source_changed', weight: 'fault', file: others[0], message, mend: 'Leave the source as it is.' }]);
+    return refusal([
+      { rule: 'source_changed', weight: 'fault', file: others[0], message, mend: 'Leave the source as it is.' },
+    ]);
   }
   const subjects = await subjectsOf(input, sent);
   const findings = (

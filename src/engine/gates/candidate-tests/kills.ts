@@ -23,7 +23,9 @@ export async function subjectsOf({ base, subject }: GateInput, sent: SentTests) 
 
   const { run } = await sent.run(files, { marked: files.map(({ path }) => path) });
   const loaded = files.filter(({ path }) => run.status === 'finished' && run.loaded.includes(path));
-  const named = loaded.filter(({ path }) => sent.paths.some((test) => posix.basename(test).includes(posix.parse(path).name)));
+  const named = loaded.filter(({ path }) =>
+    sent.paths.some((test) => posix.basename(test).includes(posix.parse(path).name)),
+  );
   return (named.length > 0 ? named : loaded).slice(0, MAX_SUBJECTS);
 }
 

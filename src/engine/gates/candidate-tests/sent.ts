@@ -52,7 +52,11 @@ function sentAs(suite: Suite, change: Change, isAlone: boolean): SentTests {
   const hasNoNames = suite.facts.format === EXIT_CODE_FORMAT;
 
   async function run(others: Files, { timeMs, marked = [] }: Parameters<SentTests['run']>[1] = {}): Promise<Outcome> {
-    const options = { timeMs, only: only && { paths, stopsEarly: false }, marked: hasNoNames ? [...marked, ...paths] : marked };
+    const options = {
+      timeMs,
+      only: only && { paths, stopsEarly: false },
+      marked: hasNoNames ? [...marked, ...paths] : marked,
+    };
     const run = await suite.run([...others, ...testFiles], options);
     if (run.status !== 'finished') return { run, cases: [] };
     if (!hasNoNames) return { run, cases: run.cases.filter(isSent) };

@@ -21,13 +21,18 @@ export const isSource = ({ path, after }: Version): boolean =>
   !!after && isRegular(after) && roleOf(path) === 'source' && !!languageOf(path)?.mutation;
 
 /** Why the first run of the tests sent is no pass. */
-export function failuresOf({ base }: GateInput, { suite, paths }: SentTests, { run, cases }: Outcome): Finding[] {
+export function failuresOf(
+  { base }: GateInput,
+  { suite, paths, testFiles }: SentTests,
+  { run, cases }: Outcome,
+): Finding[] {
   const shared = { weight: 'fault', file: paths[0], detail: tail(run.output) } as const;
   if (run.status === 'limit') {
     const message = `The new tests ${describeLimit(run.limit, base.settings).words}.`;
     return [{ ...shared, rule: `${run.limit}_limit`, message, mend: 'Keep them short, and leave nothing running.' }];
   }
-  if (run.status === 'build_failed') return [{ ...shared, rule: 'build_failed', message: 'The build fails with the new tests.' }];
+  if (run.status === 'build_failed')
+    return [{ ...shared, rule: 'build_failed', message: 'The build fails with the new tests.' }];
 
   const failed = cases.filter(({ status }) => status === 'failed');
   if (failed.length > 0) {
@@ -40,6 +45,7 @@ export function failuresOf({ base }: GateInput, { suite, paths }: SentTests, { r
     }));
   }
   const message = `No test ran from ${someOf(paths)}.`;
+  if (testFiles.every(({ before }) => before)) return [{ ...shared, rule: 'holds_no_tests', message }];
   return suite.runner
     ? [{ ...shared, rule: 'not_run', message, mend: `Write at least one test for ${suite.runner}, and skip none.` }]
     : [{ ...shared, rule: 'not_run', weight: 'doubt', message, mend: `Have \`${suite.command}\` run it.` }];

@@ -28,7 +28,10 @@ function lacksOneOf(names: Set<string>, { message = '' }: TestCase): boolean {
   const found = MISSING.exec(message);
   if (!found) return false;
   const before = message.slice(0, found.index).trimEnd().split(' ').at(-1);
-  const after = message.slice(found.index + found[0].length).trimStart().split(' ', 2);
+  const after = message
+    .slice(found.index + found[0].length)
+    .trimStart()
+    .split(' ', 2);
   return [...namesIn(/^(is )?not/i.test(found[0]) ? `${before}` : after.join(' '))].some((name) => names.has(name));
 }
 
@@ -45,7 +48,9 @@ async function resultsOn(sent: SentTests, passing: Outcome, files: Parameters<Se
     if (failure) return lacksOneOf(names, failure) ? 'lacks_name' : 'fails';
     return runs.length > 0 ? 'passes' : 'not_run';
   };
-  const tests = passing.cases.filter(({ status }) => status === 'passed').map((test) => ({ test, result: resultOf(test) }));
+  const tests = passing.cases
+    .filter(({ status }) => status === 'passed')
+    .map((test) => ({ test, result: resultOf(test) }));
   return { tests, detail: cases.find(({ status }) => status === 'failed')?.message ?? tail(run.output) };
 }
 
@@ -61,14 +66,24 @@ export async function showFix(input: GateInput, sent: SentTests, passing: Outcom
     const shown = tests.filter(({ result }, at) => result === 'fails' && again.tests[at]?.result !== 'passes');
     if (shown[0]) {
       const who = shown.length === 1 ? `${titleOf(shown[0].test)} fails` : `${plural(shown.length, 'new test')} fail`;
-      return { summary: `${who} on the incumbent, and not with the change`, findings: [], evidence: { shows_fix: true } };
+      return {
+        summary: `${who} on the incumbent, and not with the change`,
+        findings: [],
+        evidence: { shows_fix: true },
+      };
     }
     const message = 'The new tests failed on the incumbent once, and passed when it was reformatted.';
     return outcome({ rule: 'flaky', weight: 'fault', file, message, mend: 'Test what the code does, without chance.' });
   }
   if (tests.every(({ result }) => result === 'passes')) {
     const message = 'The new tests pass on the incumbent too, so they show no fix.';
-    return outcome({ rule: 'shows_nothing', weight: 'fault', file, message, mend: 'Add a test that fails without the change.' });
+    return outcome({
+      rule: 'shows_nothing',
+      weight: 'fault',
+      file,
+      message,
+      mend: 'Add a test that fails without the change.',
+    });
   }
   return outcome({
     rule: 'needs_new_name',
@@ -106,7 +121,9 @@ export async function listNewTests(_: GateInput, sent: SentTests, passing: Outco
     findings,
     evidence: {
       shows_fix: tests.some(({ result }) => result === 'fails'),
-      tests: tests.slice(0, 100).map(({ test, result }) => ({ name: test.name, file: test.file, fails_without_change: result !== 'passes' })),
+      tests: tests
+        .slice(0, 100)
+        .map(({ test, result }) => ({ name: test.name, file: test.file, fails_without_change: result !== 'passes' })),
     },
   };
 }

@@ -20,7 +20,9 @@ const STOPPING = new Map<Runner, [RegExp, string]>([
 ]);
 
 const optionsIn = (args: string[]): string[] =>
-  args.filter((word, at) => word.startsWith('-') || TAKES_A_PATH.test(args[at - 1] ?? '') || !LOOKS_LIKE_TESTS.test(word));
+  args.filter(
+    (word, at) => word.startsWith('-') || TAKES_A_PATH.test(args[at - 1] ?? '') || !LOOKS_LIKE_TESTS.test(word),
+  );
 
 /** How a runner's command is made to run some files alone, and to run mutants. `inScript` puts a command in its place. */
 export async function narrowingOf(
@@ -32,8 +34,16 @@ export async function narrowingOf(
   const only: TestCommand['only'] = async ({ paths, stopsEarly }) => {
     const files = paths.map((path) => shellWord(`${TREE_PATH}/${path}`));
     // Without --test, Node would run the first file alone.
-    const switches = runner === RUNNERS.jest ? ['--runTestsByPath'] : runner === RUNNERS.node && !args.includes('--test') ? ['--test'] : [];
-    const command = await reportingCommand({ ...invocation, args: [...optionsIn(args), ...switches, ...files] }, project);
+    const switches =
+      runner === RUNNERS.jest
+        ? ['--runTestsByPath']
+        : runner === RUNNERS.node && !args.includes('--test')
+          ? ['--test']
+          : [];
+    const command = await reportingCommand(
+      { ...invocation, args: [...optionsIn(args), ...switches, ...files] },
+      project,
+    );
     const stopping = stopsEarly && STOPPING.get(runner);
     return inScript(stopping ? command.replace(...stopping) : command);
   };
