@@ -1,0 +1,143 @@
+"""Runs cases in forks of the process that loaded the file, so its state is fresh and a case can be ended even inside C."""
+
+import json
+import marshal
+import os
+import re
+import resource
+import signal
+from collections import Counter
+from hashlib import sha1
+from time import monotonic
+
+from ..serve import compact
+from .execute import HUNG, execute
+
+LONGEST_OUTCOME = {False: 1500, True: 200_000}
+REPLY_CHARACTERS = 280_000
+MAX_STALLS = 2
+MAX_TYPES = 100
+SHAPES_PER_FUNCTION = 40
+SPARE_MEMORY = 200 * 2**20
+WORDS = re.compile(r"[^\W\d]+")
+DIGITS = re.compile(r"\d+")
+
+as_json = json.JSONEncoder(separators=(",", ":")).encode
+
+
+def limit_memory():
+    """So that a huge allocation fails at once, as a MemoryError, and does not bring the sandbox down."""
+    with open("/proc/self/statm") as sizes:
+        wanted = int(sizes.read().split()[5]) * resource.getpagesize() + SPARE_MEMORY
+    hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
+    resource.setrlimit(resource.RLIMIT_DATA, (wanted if hard < 0 else min(wanted, hard), hard))
+
+
+class Runner:
+    def __init__(self, subject, watched):
+        self.subject, self.monitor, self.watched = subject, subject.monitor, set(watched)
+        self.offered, self.shapes = set(), Counter()
+        self.reached, self.reported = {0, *self.monitor.counts}, set()
+
+    def run_case(self, case, allowance):
+        """In the fork. It gives all that the case has taught, which both processes then learn."""
+        monitor, surface = self.monitor, self.subject.surface
+        # Time on the processor, which a busy machine does not use up. Real time is for a call that blocks.
+        signal.setitimer(signal.ITIMER_PROF, allowance["ms"] / 1000)
+        signal.setitimer(signal.ITIMER_REAL, allowance["ms"] / 250)
+        monitor.begin(allowance["steps"], case.get("trace"))
+        observations, results = execute(case, self.subject)
+        steps = allowance["steps"] - max(monitor.steps_left, 0)
+
+        # A new kind of result is news even where no new branch made it.
+        name = ".".join(case["calls"][-1]["path"])
+        if self.shapes[name] < SHAPES_PER_FUNCTION:
+            monitor.seen.add(("shape", name, DIGITS.sub("0", WORDS.sub("a", as_json(observations[-1]["value"])[:80]))))
+        types = [surface.type_of(results.get(index)) for index in range(len(observations))]
+        new_types = {each: index for index, each in enumerate(types) if each and each not in self.offered}
+        offers = [{"type": each, "members": surface.members_of(results[index])} for each, index in new_types.items()]
+        offers = offers if len(self.offered) < MAX_TYPES else []
+
+        features = monitor.end()
+        is_cut = observations[-1]["ending"] in ("hung", "exited")
+        is_fresh = bool(features or offers) and not is_cut
+        discovery = None
+        if is_fresh or monitor.operands is not None or monitor.orders_nan:
+            touched = [branch for branch in monitor.counts if is_fresh and branch in self.watched]
+            discovery = compact(
+                isFresh=is_fresh, touched=touched, types=types, operands=monitor.operands, ordersNaN=monitor.orders_nan
+            )
+        ran = list(monitor.counts.keys() - self.reached)
+        return (
+            as_json(observations),
+            steps,
+            discovery,
+            offers,
+            [] if is_cut else features,
+            ran,
+            self.subject.patterns.take(),
+        )
+
+    def learn(self, record):
+        *_, offers, features, ran, patterns = record
+        self.offered.update(offer["type"] for offer in offers)
+        self.monitor.features.update(features)
+        self.shapes.update(feature[1] for feature in features if feature[0] == "shape")
+        self.reached.update(ran)
+        self.subject.patterns.known.update(pattern["source"] for pattern in patterns)
+
+    def in_fork(self, cases, allowance, deadline):
+        """(the records of the cases that it finished, how the fork ended)"""
+        with os.fdopen(os.open("/tmp", os.O_TMPFILE | os.O_RDWR), "w+b") as file:
+            child = os.fork()
+            if child == 0:
+                try:
+                    os.close(3)
+                    limit_memory()
+                    for case in cases:
+                        record = self.run_case(case, allowance)
+                        self.learn(record)
+                        os.write(file.fileno(), marshal.dumps(record))
+                        if monotonic() > deadline:
+                            break
+                    os.write(file.fileno(), marshal.dumps(None))
+                finally:
+                    os._exit(0)
+            status = os.waitpid(child, 0)[1]
+            size, records = file.seek(0, os.SEEK_END), []
+            file.seek(0)
+            while file.tell() < size:
+                records.append(marshal.load(file))
+        if records and records[-1] is None:
+            return records[:-1], None
+        return records, HUNG if os.WIFSIGNALED(status) else {"ending": "exited", "value": os.WEXITSTATUS(status)}
+
+    def run(self, cases, allowance, alone):
+        ran = {
+            "outcomes": [],
+            "discoveries": [],
+            "offers": [],
+            "patterns": self.subject.patterns.take(),
+            "steps": 0,
+            "stalls": 0,
+        }
+        outcomes, room = ran["outcomes"], REPLY_CHARACTERS
+        # The host waits for six allowances and five seconds, and one case may take four allowances.
+        deadline = monotonic() + 2 * allowance["ms"] / 1000 + 3
+        while len(outcomes) < len(cases) and ran["stalls"] < MAX_STALLS and monotonic() < deadline:
+            records, ending = self.in_fork(cases[len(outcomes) :][: 1 if alone else None], allowance, deadline)
+            for record in records:
+                self.learn(record)
+                outcome, steps, discovery, offers, _, _, patterns = record
+                ran["discoveries"] += [{**discovery, "index": len(outcomes)}] if discovery else []
+                ran["offers"] += offers
+                ran["patterns"] += patterns
+                ran["steps"] += steps
+                is_short = len(outcome) <= min(room, LONGEST_OUTCOME[alone])
+                room -= len(outcome) if is_short else 0
+                outcomes.append(outcome if is_short else f"#{sha1(outcome.encode()).hexdigest()}")
+            if ending:
+                outcomes.append(as_json([ending]))
+                ran["stalls"] += ending is HUNG
+        reached, self.reported = sorted(self.reached - self.reported), set(self.reached)
+        return {**ran, "outcomes": (outcomes + [""] * len(cases))[: len(cases)], "reached": reached}

@@ -1,0 +1,227 @@
+"""Python's values as the host knows them."""
+
+import re
+from collections import deque
+from collections.abc import Iterator, Mapping, MappingView
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from dis import opmap
+from enum import Enum
+from hashlib import sha1
+from inspect import isroutine
+from itertools import islice
+from types import ModuleType
+
+from ..layout import is_in_tree
+
+MAX_DEPTH = 20
+MAX_STRING = 3000
+MAX_ITERATIONS = 100
+SAFE_INTEGER = 2**53 - 1
+ADDRESS = re.compile(r" at 0x[0-9a-f]+")
+UNDEFINED = {"kind": "undefined"}
+
+# Under a test that freezes time, these names are rebound to stand-ins. Inside a tuple they are not.
+DATETIME = (datetime, date)
+EPOCH, MICROSECOND = datetime(1970, 1, 1), timedelta(microseconds=1)
+BUILT_FROM = {"Fraction": ("numerator", "denominator"), "complex": ("real", "imag")}
+
+
+def other(text):
+    return {"kind": "other", "text": text}
+
+
+def encode_text(text):
+    if " at 0x" in text:
+        text = ADDRESS.sub("", text)
+    if len(text) <= MAX_STRING:
+        return text
+    return other(
+        f"{text[:40]!r}… ({len(text)} characters, {sha1(text.encode(errors='surrogatepass')).hexdigest()[:8]})"
+    )
+
+
+def encode_number(number):
+    if isinstance(number, int):
+        if abs(number) <= SAFE_INTEGER:
+            return int(number)
+        is_short = number.bit_length() < 9000
+        return (
+            {"kind": "bigint", "text": str(int(number))}
+            if is_short
+            else other(f"an integer ({sha1(hex(number).encode()).hexdigest()[:8]})")
+        )
+    if number != number or abs(number) == float("inf"):
+        return {"kind": "number", "text": "NaN" if number != number else "Infinity" if number > 0 else "-Infinity"}
+    return {"kind": "number", "text": f"{number:.1f}"} if number.is_integer() and abs(number) < 1e21 else float(number)
+
+
+def milliseconds(duration):
+    whole, rest = divmod(abs(duration // MICROSECOND), 1000)
+    return f"{'-' if duration.days < 0 else ''}{whole}" + (f".{rest:03}" if rest else "")
+
+
+def encode_time(value):
+    """A date is the milliseconds that its own wall clock shows, and a time zone is its offset in seconds."""
+    if isinstance(value, time):
+        moment, variant = EPOCH.combine(EPOCH.date(), value), "time"
+    elif hasattr(value, "hour"):
+        moment, variant = value, "datetime"
+    else:
+        moment, variant = EPOCH.replace(value.year, value.month, value.day), "date"
+    offset = moment.utcoffset()
+    variant += "" if offset is None else f" {int(offset.total_seconds())}"
+    return {"kind": "date", "variant": variant, "text": milliseconds(moment.replace(tzinfo=None) - EPOCH)}
+
+
+def is_written(error):
+    """Whether the project raised it. The runtime's own messages change when code is only rearranged."""
+    place = error.__traceback__
+    while place and place.tb_next:
+        place = place.tb_next
+    code = place and place.tb_frame.f_code
+    return not code or (is_in_tree(code.co_filename) and code.co_code[place.tb_lasti] == opmap["RAISE_VARARGS"])
+
+
+def attributes_of(value):
+    slots = [getattr(owner, "__slots__", ()) for owner in type(value).__mro__]
+    names = [
+        *getattr(value, "__dict__", ()),
+        *(name for each in slots for name in ([each] if isinstance(each, str) else each)),
+    ]
+    return [name for name in names if isinstance(name, str) and not name.startswith("_") and hasattr(value, name)]
+
+
+class Encoder:
+    """`is_argument` is for a value that will be passed again, and that must not be used up or asked anything."""
+
+    def __init__(self, parts, is_argument=False):
+        self.parts_left, self.is_argument, self.ancestors = parts, is_argument, []
+
+    def part(self, value):
+        self.parts_left -= 1
+        kind = type(value)
+        if value is None or kind is bool:
+            return value
+        if kind is str:
+            return encode_text(value)
+        if kind is int or kind is float:
+            return encode_number(value)
+        if id(value) in self.ancestors:
+            return other("[circular]")
+        if self.parts_left < 0 or len(self.ancestors) >= MAX_DEPTH:
+            return other("…")
+        self.ancestors.append(id(value))
+        try:
+            return self.container(value) or self.simple(value) or self.object(value)
+        except (MemoryError, RecursionError):
+            raise
+        except Exception:
+            return other(f"[an unreadable {kind.__name__}]")
+        finally:
+            self.ancestors.pop()
+
+    def items(self, values):
+        limit = max(self.parts_left, 0)
+        encoded = [self.part(each) for each in islice(values, limit)]
+        return encoded if len(values) <= limit else [*encoded, other(f"… ({len(values)} in all)")]
+
+    def fields(self, pairs):
+        return [[name, self.part(value)] for name, value in islice(pairs, max(self.parts_left, 0))]
+
+    def read(self, value, names):
+        return self.fields((name, getattr(value, name)) for name in names)
+
+    def container(self, value):
+        if isinstance(value, Enum):
+            return {"kind": "enum", "variant": type(value).__name__, "text": value.name or str(value.value)}
+        if isinstance(value, tuple) and self.is_argument and hasattr(value, "_fields"):
+            return {"kind": "record", "variant": type(value).__name__, "fields": self.read(value, value._fields)}
+        if isinstance(value, list):
+            return {"kind": "list", "items": self.items(value)}
+        if isinstance(value, (tuple, deque)):
+            return {
+                "kind": "list",
+                "variant": "tuple" if isinstance(value, tuple) else "deque",
+                "items": self.items(value),
+            }
+        if isinstance(value, (set, frozenset)):
+            items = sorted(self.items(value), key=str)
+            return {"kind": "set", "items": items, **({"variant": "frozenset"} if isinstance(value, frozenset) else {})}
+        if isinstance(value, dict) or (
+            isinstance(value, Mapping) and type(value).__module__ in ("builtins", "collections")
+        ):
+            # An empty argument must not pass for one whose keys are text.
+            if all(type(key) is str for key in value) and (value or not self.is_argument):
+                return {"kind": "record", "fields": self.fields(value.items())}
+            return {"kind": "map", "items": self.items([list(pair) for pair in value.items()])}
+        return None
+
+    def simple(self, value):
+        if isinstance(value, (bytes, bytearray)):
+            variant = {"variant": "bytearray"} if isinstance(value, bytearray) else {}
+            return (
+                {"kind": "bytes", "items": list(value), **variant}
+                if len(value) < MAX_STRING
+                else encode_text(value.hex())
+            )
+        if isinstance(value, (*DATETIME, time)):
+            return encode_time(value)
+        if isinstance(value, timedelta):
+            return {"kind": "duration", "text": milliseconds(value)}
+        if isinstance(value, Decimal):
+            return {"kind": "decimal", "text": str(value)[:MAX_STRING]}
+        if isinstance(value, re.Pattern):
+            flags = "".join(letter for letter in "ims" if value.flags & getattr(re, letter.upper()))
+            return {"kind": "regexp", "text": f"/{value.pattern}/{flags}"}
+        if isinstance(value, BaseException):
+            return self.error(value)
+        if isinstance(value, (type, ModuleType)):
+            return other(value.__name__)
+        if isroutine(value) or type(value).__module__ in ("functools", "operator"):
+            return {"kind": "function", "text": "identity"} if self.is_argument else {"kind": "function"}
+        if isinstance(value, (Iterator, range, MappingView)):
+            return other("an iterator") if self.is_argument else self.iterator(value)
+        return None
+
+    def iterator(self, value):
+        items = []
+        try:
+            for item in islice(value, MAX_ITERATIONS):
+                items.append(self.part(item))
+        except (MemoryError, RecursionError):
+            raise
+        except Exception as error:
+            items.append(self.error(error))
+        return {"kind": "iterator", "items": items}
+
+    def error(self, error):
+        encoded = {"kind": "error", "text": type(error).__name__}
+        if isinstance(error, (TypeError, AttributeError)):
+            encoded["variant"] = "type"
+        if self.is_argument or is_written(error):
+            encoded["fields"] = [["message", encode_text(str(error))], *self.read(error, attributes_of(error))]
+        return encoded
+
+    def object(self, value):
+        kind = type(value)
+        if isinstance(value, (str, int, float)):
+            return encode_text(str.__str__(value)) if isinstance(value, str) else encode_number(value)
+        if kind is object and self.is_argument:
+            return UNDEFINED
+        names = BUILT_FROM.get(kind.__name__) or getattr(kind, "__dataclass_fields__", None)
+        if names is not None:
+            shown = [name for name in names if self.is_argument or not name.startswith("_")]
+            return {"kind": "record", "variant": kind.__name__, "fields": self.read(value, shown)}
+        fields = self.read(value, attributes_of(value))
+        if not self.is_argument and kind.__repr__ is not object.__repr__:
+            fields.append(["__repr__", encode_text(repr(value))])
+        return {"kind": "instance", "text": kind.__name__, "fields": fields}
+
+
+def encode(value):
+    return Encoder(5000).part(value)
+
+
+def encode_argument(value):
+    return Encoder(400, is_argument=True).part(value)

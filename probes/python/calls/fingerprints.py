@@ -1,0 +1,64 @@
+"""Names for a branch's code that stay the same whatever its layout, its types and the names of its locals."""
+
+import ast
+from hashlib import sha1
+
+from ..source import children, is_prose, kind_of, walk
+from .branches import is_running_code
+
+DETAILS = ("attr", "module", "level", "conversion", "is_async", "kwd_attrs")
+
+
+def digest(tokens):
+    return sha1("\0".join(tokens).encode(errors="backslashreplace")).hexdigest()[:12]
+
+
+def is_code(node):
+    return is_running_code(node) and not is_prose(node)
+
+
+def describe_branches(source, branches):
+    scopes, definitions = source.scopes, {}
+
+    def token(node, name_local):
+        if isinstance(node, ast.Name):
+            writes = scopes.writes_of(node)
+            return name_local(node.id, writes) if writes else f'"{node.id}'
+        if isinstance(node, ast.Constant):
+            return hex(node.value) if type(node.value) is int else repr(node.value)
+        if isinstance(node, (ast.keyword, ast.alias)):
+            return f'"{getattr(node, "arg", None) or getattr(node, "name", "")}'
+        operators = [kind_of(each) for each in [getattr(node, "op", None), *getattr(node, "ops", [])]]
+        details = [getattr(node, name, None) for name in DETAILS]
+        parts = [name for name in ("lower", "upper", "step") if getattr(node, name, None)]
+        size = 0 if isinstance(node, ast.stmt) else sum(map(is_code, children(node)))
+        singleton = node.value if kind_of(node) == "MatchSingleton" else ""
+        return f"{kind_of(node).replace('AnnAssign', 'Assign')}{operators}{details}{parts}{size}{singleton}"
+
+    def definition(_name, writes):
+        """A local is known by where it comes from: its place among the parameters, or the shape of its first value."""
+        node, value = writes[0]
+        if node not in definitions:
+            origin = value or getattr(node.parent, "iter", None) or (node if isinstance(node, ast.alias) else None)
+            is_placed = isinstance(node.parent, (ast.arguments, ast.Tuple))
+            place = children(node.parent).index(node) if is_placed else kind_of(node)
+            shape = [token(each, lambda *_: "_") for each in (walk(origin, is_code) if origin else [])]
+            definitions[node] = digest([str(place), *shape])
+        return definitions[node]
+
+    owners = {root: number for number, branch in enumerate(branches) for root in branch.roots}
+    own = [[] for _ in branches]
+    for node in list(walk(source.tree, is_code))[1:]:
+        own[owners.setdefault(node, owners.get(node.parent, 0))].append(node)
+
+    described = []
+    for (_, guards, owner), code in zip(branches, own):
+        context = [node for root in [*([owner.args] if owner else []), *guards] for node in walk(root, is_code)]
+        described.append(
+            {
+                "lines": sorted({node.lineno for node in code if hasattr(node, "lineno")}),
+                "named": digest(token(node, lambda name, _: name) for node in context + code),
+                "defined": digest(token(node, definition) for node in context + code),
+            }
+        )
+    return described

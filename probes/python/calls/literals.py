@@ -1,0 +1,64 @@
+"""The texts, numbers and patterns that a file holds."""
+
+import ast
+import operator
+import re
+
+from ..source import closest, is_prose, last_name, text_of, walk
+from .branches import is_running_code
+from .patterns import describe_pattern
+
+MAX_EACH = 1500
+MAX_LENGTH = 300
+ARITHMETIC = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.Pow: operator.pow,
+}
+LOOKS_LIKE_PATTERN = re.compile(r"\\[dwsb]|\(\?|\[.+\]|\(.+\)[$?+*]|^\^|\w\$$")
+
+
+def number_of(node, scopes, depth=0):
+    node = scopes.definition_of(node)
+    if isinstance(node, ast.Constant) and type(node.value) in (int, float):
+        return float(node.value)
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub) and depth < 6:
+        return -number_of(node.operand, scopes, depth + 1)
+    if isinstance(node, ast.BinOp) and depth < 6:
+        left, right = (number_of(each, scopes, depth + 1) for each in (node.left, node.right))
+        return left * 2**right if isinstance(node.op, ast.LShift) else float(ARITHMETIC[type(node.op)](left, right))
+    raise TypeError("not a number")
+
+
+def flags_beside(node):
+    names = {last_name(each) for each in walk(node.parent)} if isinstance(node.parent, ast.Call) else set()
+    return (re.VERBOSE if names & {"X", "VERBOSE"} else 0) | (re.IGNORECASE if names & {"I", "IGNORECASE"} else 0)
+
+
+def literals_of(source):
+    strings, numbers, patterns = {}, {}, []
+    has_patterns = any(
+        isinstance(node, ast.alias) and "re" in (node.name, getattr(node.parent, "module", "")) for node in source.nodes
+    )
+    for node in walk(source.tree, lambda each: is_running_code(each) and not is_prose(each)):
+        if isinstance(node, (ast.Constant, ast.UnaryOp, ast.BinOp)):
+            try:
+                numbers[number_of(node, source.scopes)] = True
+            except (TypeError, KeyError, ArithmeticError):
+                pass
+        is_bytes = isinstance(node, ast.Constant) and isinstance(node.value, bytes)
+        text = node.value.decode("latin-1") if is_bytes else text_of(node)
+        # The message of an error says nothing about inputs.
+        if not text or closest(node, ast.Raise):
+            continue
+        is_compiled = isinstance(node.parent, ast.Call) and last_name(getattr(node.parent.func, "value", None)) == "re"
+        if has_patterns and (
+            LOOKS_LIKE_PATTERN.search(text[:2000]) or (is_compiled and node.parent.args[:1] == [node])
+        ):
+            patterns.append(describe_pattern(text, flags_beside(node)))
+        elif len(text) <= MAX_LENGTH:
+            strings[text] = True
+    finite = [number for number in numbers if abs(number) < float("inf")]
+    return {"strings": list(strings)[:MAX_EACH], "numbers": finite[:MAX_EACH], "patterns": patterns[:200]}

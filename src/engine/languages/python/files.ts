@@ -1,0 +1,29 @@
+import { posix } from 'node:path';
+import type { FileRules } from '../file-rules.ts';
+import { manifestChange } from './manifest-change.ts';
+import { INSTALL_FILE, TEST_FILE } from './toolchain/project.ts';
+
+const SETTINGS_NAME =
+  /^(conftest|noxfile|sitecustomize|usercustomize)\.py$|^\.?(pytest|mypy|ruff|ty)\.(ini|toml)$|^\.(coveragerc|flake8|pylintrc|isort\.cfg)$|^(pyrightconfig\.json|entry_points\.txt)$/;
+
+/** Python would load these in place of a source file, and no gate can read them. */
+const COMPILED = /\.pyc$|\.(cpython-[\w-]+|abi3)\.so$/;
+
+export const files: FileRules = {
+  isTest: (path) => TEST_FILE.test(path),
+  isSettings: (path) => INSTALL_FILE.test(path) || SETTINGS_NAME.test(posix.basename(path)) || COMPILED.test(path),
+  // pytest loads it by its name, as a plug-in that can alter any result.
+  isSettingsAmongTests: (path) => posix.basename(path) === 'conftest.py' || COMPILED.test(path),
+  settingsChange: (file) =>
+    COMPILED.test(file.path) ? { alters: 'scripts', forRuns: file.before } : manifestChange(file),
+
+  // It leaves no name in the module, and does not use `open`, which tests often replace.
+  loadMarker: (notesPath, line) =>
+    `\n(lambda os: (lambda notes: (os.write(notes, b"${line}\\n"), os.close(notes)))(os.open("${notesPath}", os.O_WRONLY | os.O_APPEND | os.O_CREAT)))(__import__("posix"))\n`,
+
+  testPathLike(example, stem) {
+    const { dir, name } = posix.parse(example);
+    const words = stem.replace(/\W+/g, '_').replace(/^_+/, '');
+    return posix.join(dir, name.endsWith('_test') ? `${words}_test.py` : `test_${words}.py`);
+  },
+};

@@ -1,0 +1,97 @@
+import { shellWord } from '../../../../support/text.ts';
+import type { DetectedCommands } from '../../toolchain.ts';
+import { findInterpreter } from '../interpreter.ts';
+import { type Project, TEST_FILE } from './project.ts';
+import { type Group, groupsOf, packagesIn } from './requirements.ts';
+import { valueAt } from './settings-files.ts';
+
+const PYTEST_FILES = ['pytest.ini', '.pytest.ini', 'pytest.toml', '.pytest.toml'];
+
+/** The next is added only while none names pytest, since the later ones hold much that tests do not need. */
+const PURPOSES = [/^(|(unit[-_]?)?test(s|ing)?)$/, /^tox$/, /^(dev(el(op(ment)?)?)?|ci)$/];
+
+function groupsForTests(groups: Group[]): Group[] {
+  const chosen: Group[] = [];
+  for (const purposes of PURPOSES) {
+    const isServed = chosen.some(({ purpose }) => purpose) || packagesIn(chosen).includes('pytest');
+    const next = groups.filter(({ purpose }) => purposes.test(purpose));
+    if (!isServed || (!packagesIn(chosen).includes('pytest') && packagesIn(next).includes('pytest')))
+      chosen.push(...next);
+  }
+  return chosen;
+}
+
+async function pytestSettings({ pyproject, setupCfg, tox, text }: Project): Promise<string> {
+  const tables = [valueAt(pyproject, 'tool', 'pytest'), setupCfg['tool:pytest'], tox.pytest].filter(Boolean);
+  return [...(await Promise.all(PYTEST_FILES.map(text))), ...tables.map((table) => JSON.stringify(table))].join('');
+}
+
+function isInstallable({ pyproject, setupPy }: Project): boolean {
+  const isPackage = [valueAt(pyproject, 'tool', 'poetry', 'package-mode'), valueAt(pyproject, 'tool', 'uv', 'package')];
+  return (!!setupPy || 'build-system' in pyproject) && !isPackage.includes(false);
+}
+
+/** Whether the package cannot even be imported until it is installed, as it asks for its own version. */
+async function needsItself({ pyproject, setupPy, paths, text }: Project): Promise<boolean> {
+  if (/version[-_]file|write_to|ext_modules/.test(JSON.stringify(pyproject.tool ?? '') + setupPy)) return true;
+  const openings = await Promise.all(paths.filter((path) => /^(src\/)?\w+\/__init__\.py$/.test(path)).map(text));
+  return openings.some((opening) => /importlib[._ ]+(import )?metadata|pkg_resources/.test(opening));
+}
+
+async function installCommand(project: Project, groups: Group[], runners: string[]): Promise<string | undefined> {
+  const installs = isInstallable(project);
+  const isNeeded =
+    groups.length > 0 ||
+    runners.length > 1 ||
+    !findInterpreter()?.hasPytest ||
+    (installs && (await needsItself(project)));
+  if (!isNeeded) return undefined;
+  const extras = [...new Set(groups.flatMap(({ extra }) => extra ?? []))].join();
+  const files = [...new Set(groups.flatMap(({ file }) => file ?? []))];
+  const loose = groups.filter(({ file, extra, isOwn }) => !file && !(installs && (extra || isOwn)));
+  const lacking = runners.filter((name) => !packagesIn(groups).includes(name.replace('-', '_')));
+  const words = [
+    ...(installs ? ['-e', extras ? `.[${extras}]` : '.'] : []),
+    ...files.flatMap((file) => ['-r', file]),
+    ...new Set([...loose.flatMap(({ requirements }) => requirements), ...lacking]),
+  ];
+  return `pip install ${words.map(shellWord).join(' ')}`;
+}
+
+function testCommandOf({ paths }: Project, settings: string): string | undefined {
+  const tests = paths.filter((path) => TEST_FILE.test(path));
+  if (settings.includes('python_files') || tests.some((path) => /_[^/]*$/.test(path))) return 'pytest';
+  // unittest finds files that pytest would not.
+  const others = paths.filter((path) => TEST_FILE.test(path) || /^tests?\/(?!conftest|_)[^/]+\.py$/.test(path));
+  if (others.length > 0) return `pytest ${others.map(shellWord).join(' ')}`;
+  return settings.includes('--doctest') ? 'pytest' : undefined;
+}
+
+/** The checks that the project both sets up and installs with its tests. */
+async function fullChecks(project: Project, installed: string[], settings: string): Promise<string | undefined> {
+  const { pyproject, setupCfg, tox, tree, text } = project;
+  const has = (tool: string, ...files: string[]) =>
+    installed.includes(tool) &&
+    !!(valueAt(pyproject, 'tool', tool) ?? setupCfg[tool] ?? tox[tool] ?? files.find((file) => tree.entries.has(file)));
+  const coverage = [settings, await text('.coveragerc'), JSON.stringify([pyproject.tool, setupCfg])].join();
+  const mypyFiles = valueAt(pyproject, 'tool', 'mypy', 'files') ?? valueAt(setupCfg, 'mypy', 'files');
+  const checks = [
+    has('ruff', 'ruff.toml', '.ruff.toml') && 'ruff check --no-fix .',
+    has('flake8', '.flake8') && 'flake8',
+    has('mypy', 'mypy.ini', '.mypy.ini') && (mypyFiles ? 'mypy' : 'mypy .'),
+    settings.includes('--cov') && /fail[-_]under/.test(coverage) && 'python3 -m pytest',
+  ];
+  return checks.filter(Boolean).join(' && ') || undefined;
+}
+
+export async function detect(project: Project): Promise<DetectedCommands> {
+  const settings = await pytestSettings(project);
+  const test = testCommandOf(project, settings);
+  const groups = groupsForTests(await groupsOf(project));
+  const runners = ['pytest', ...(settings.includes('--cov') ? ['pytest-cov'] : [])];
+  return {
+    prepare: test || groups.length > 0 ? await installCommand(project, groups, runners) : undefined,
+    test,
+    ci: await fullChecks(project, packagesIn(groups), settings),
+  };
+}

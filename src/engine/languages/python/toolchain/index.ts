@@ -1,0 +1,28 @@
+import { probeMount } from '../../../../sandbox/probe.ts';
+import { SYSTEM_PATH } from '../../../../sandbox/sandbox.ts';
+import type { Toolchain } from '../../toolchain.ts';
+import { findInterpreter, interpreter } from '../interpreter.ts';
+import { detect } from './detect.ts';
+import { ENVIRONMENT, installation } from './installation.ts';
+import { readProject, SOURCE_FILE } from './project.ts';
+import { testCommand } from './test-command.ts';
+
+const PROGRAM = /\bpython[\d.]*(?: +-[^m]\S*)* +(?:\.\/)?(\S+\.py)\b/g;
+
+export const toolchain: Toolchain = {
+  appliesTo: ({ entries }) => [...entries.keys()].some((path) => SOURCE_FILE.test(path)),
+  detect: async (tree) => detect(await readProject(tree)),
+  testCommand: async (command, tree) => testCommand(command, await readProject(tree)),
+  installation: async (command, tree) => installation(command, await readProject(tree)),
+  programsIn: (script) => Array.from(script.matchAll(PROGRAM), ([, path = '']) => path),
+  describeRuntime: async () => `Python ${interpreter().version}`,
+  async runtime() {
+    const { id = 'no python', mounts = [], path = SYSTEM_PATH } = findInterpreter() ?? {};
+    return {
+      id,
+      mounts: [...mounts, probeMount('python')],
+      path: `${ENVIRONMENT}/bin:${path}`,
+      env: { PYTHONHASHSEED: '0', PYTHONDONTWRITEBYTECODE: '1', PYTHONNOUSERSITE: '1' },
+    };
+  },
+};

@@ -1,0 +1,110 @@
+import { posix } from 'node:path';
+import { shellWord } from '../../../../support/text.ts';
+import { unquoted } from '../../shell.ts';
+import { HOME_PATH, type Installation, TOOLS_PATH } from '../../toolchain.ts';
+import { interpreter } from '../interpreter.ts';
+import { INSTALL_FILE, type Project } from './project.ts';
+import { registryAccess } from './registry-access.ts';
+import { parseSettings, valueAt } from './settings-files.ts';
+
+/** Outside the tree, where no change can reach into it and no linter or runner looks. */
+export const ENVIRONMENT = `${TOOLS_PATH}/venv`;
+
+/** Apart from the project's, since they remove from that whatever its lockfile lacks. */
+const MANAGERS = { names: /\b(uv|poetry|pdm|pipenv|flit|hatch)\b/g, path: `${HOME_PATH}/managers` };
+
+const USES_PYTHON = /\b(pip3?|python[\d.]*)\b/;
+const RUNS_SCRIPT = /\b(make|just|bash|sh)\b|^\S*\//;
+const CATALOGUE = /\/LC_MESSAGES\/[^/]+\.po$/;
+const BUILT_FROM = /\.(pyx|pxd|c|cc|cpp|h|rs)$|^(src\/)?\w+\/__init__\.py$/;
+const CONSTRAINTS = `${HOME_PATH}/locked.txt`;
+
+const FAILURES: [RegExp, string][] = [
+  [/ensurepip/, "Install Python's venv module. On Debian and Ubuntu: apt-get install python3-venv"],
+  [/requires a different Python/, 'Put a python3 that the project supports first on PATH.'],
+  [/CERTIFICATE_VERIFY_FAILED/, "Set PIP_CERT to your registry's certificate."],
+  [/\b40[13] (Client )?Error|User for \S+:/, "Put the registry's login in your pip settings or ~/.netrc."],
+  [/NewConnectionError|name resolution/, 'Check that this machine reaches the host that the output names.'],
+  [/No matching distribution/, 'Check that your registry has the package that the output names, for this Python.'],
+  [/Python\.h: No such|command '\S*(gcc|cc)' failed/, "Install a C compiler and Python's headers."],
+];
+
+/** The versions that a lockfile pins, where it has just one for a package. */
+async function lockedVersions({ text }: Project): Promise<string[]> {
+  const texts = await Promise.all(['uv.lock', 'poetry.lock', 'pdm.lock'].map(text));
+  const listed = valueAt(parseSettings('lock', texts.find(Boolean) ?? ''), 'package');
+  const pins = (Array.isArray(listed) ? listed : [])
+    .filter((each) => !each.source || each.source.registry)
+    .map(({ name, version }) => ({ name, line: `${name}==${version}` }));
+  return pins.filter(({ name }) => pins.filter((pin) => pin.name === name).length === 1).map(({ line }) => line);
+}
+
+const NOTHING: Installation = {
+  inputs: [],
+  before: [],
+  after: [],
+  env: {},
+  access: async () => ({ env: {}, files: {}, secrets: [] }),
+  diagnose: () => ({}),
+};
+
+/** The command runs in a fresh virtual environment, which is active. */
+export async function installation(command: string, project: Project): Promise<Installation> {
+  const { tree, paths } = project;
+  const managers = [...new Set(command.match(MANAGERS.names))];
+  const mayUsePython =
+    RUNS_SCRIPT.test(command) && paths.some((path) => INSTALL_FILE.test(path) && !path.includes('/'));
+  if (!USES_PYTHON.test(command) && managers.length === 0 && !mayUsePython) return NOTHING;
+
+  const python = shellWord(interpreter().program);
+  const named = command.split(/\s+/).map((word) => posix.normalize(unquoted(word)));
+  const catalogues = paths.filter((path) => CATALOGUE.test(path) && !tree.entries.has(path.replace(/po$/, 'mo')));
+  const read = paths.filter(
+    (path) => INSTALL_FILE.test(path) || named.includes(path) || /^(make|just)file$/i.test(path),
+  );
+  const built = paths.filter((path) => BUILT_FROM.test(path));
+  const pins = managers.length > 0 ? [] : await lockedVersions(project);
+  return {
+    // Which packages there are decides what an editable install points at. What they hold does not.
+    inputs: [...read, ...catalogues, ...built].map((path) => [
+      path,
+      path.endsWith('__.py') || tree.entries.get(path)?.oid,
+    ]),
+    before: [
+      `${python} -I -m venv --clear ${ENVIRONMENT}`,
+      ...(pins.length > 0 ? [`printf '%s\\n' ${pins.map(shellWord).join(' ')} >${CONSTRAINTS}`] : []),
+      ...(managers.length > 0
+        ? [
+            `${python} -I -m venv ${MANAGERS.path} && ${MANAGERS.path}/bin/pip install ${managers.join(' ')}`,
+            `export PATH="$PATH:${MANAGERS.path}/bin"`,
+          ]
+        : []),
+    ],
+    after: [
+      // A manager may have removed pip.
+      `[ -x ${ENVIRONMENT}/bin/pytest ] || { python3 -m ensurepip && python3 -m pip install pytest; }`,
+      // Tests of translations are skipped, or fail, until the catalogues are compiled.
+      ...(catalogues.length > 0
+        ? [
+            `for po in ${catalogues.map((path) => shellWord(`./${path}`)).join(' ')}; do msgfmt -o "\${po%po}mo" "$po" 2>/dev/null || :; done`,
+          ]
+        : []),
+      'find . -name site-packages -prune -o -name __pycache__ -prune -exec rm -rf {} +',
+    ],
+    env: {
+      VIRTUAL_ENV: ENVIRONMENT,
+      UV_PROJECT_ENVIRONMENT: ENVIRONMENT,
+      UV_PYTHON_DOWNLOADS: 'never',
+      UV_COMPILE_BYTECODE: '1',
+      PIP_DISABLE_PIP_VERSION_CHECK: '1',
+      PIP_NO_INPUT: '1',
+      ...(pins.length > 0 && { PIP_CONSTRAINT: CONSTRAINTS }),
+    },
+    access: registryAccess,
+    diagnose(output) {
+      const mend = FAILURES.find(([sign]) => sign.test(output))?.[1];
+      // A lockfile may have been resolved for another version of Python.
+      return { ...(mend && { mend }), ...(pins.length > 0 && { retryWith: { PIP_CONSTRAINT: '/dev/null' } }) };
+    },
+  };
+}

@@ -1,0 +1,134 @@
+import { type Project, REQUIREMENTS_FILE } from './project.ts';
+import { isTable, linesOf, type Table, tableAt, valueAt } from './settings-files.ts';
+
+/** Something to install: an extra of the project, a requirements file, or requirements by themselves. */
+export interface Group {
+  /** What it is for, such as `test` or `docs`; empty for what the project itself needs. */
+  purpose: string;
+  requirements: string[];
+  extra?: string;
+  file?: string;
+  /** Installing the project brings it. */
+  isOwn?: boolean;
+}
+
+export const packageOf = (requirement: string): string =>
+  (/^[A-Za-z\d][\w.-]*/.exec(requirement)?.[0] ?? '').toLowerCase().replace(/[-.]+/g, '_');
+
+/** A version as Poetry or Pipenv writes it, as pip does. */
+function fromConstraint(constraint: string): string {
+  const [, sign, version] = /^([\^~]?)(\d+(?:\.\d+)*)$/.exec(constraint.trim()) ?? [];
+  if (!version) return /^[<>=!~][^|]*$/.test(constraint) ? constraint.replace(/(?<=\d) +(?=[<>!])/g, ',') : '';
+  if (!sign) return `==${version}`;
+  const parts = version.split('.').map(Number);
+  const first = parts.findIndex((part) => part > 0);
+  const fixed = sign === '~' ? Math.min(1, parts.length - 1) : first < 0 ? parts.length - 1 : first;
+  return `>=${version},<${[...parts.slice(0, fixed), (parts[fixed] ?? 0) + 1].join('.')}`;
+}
+
+function fromTable(table: Table): string[] {
+  return Object.entries(table).flatMap(([name, given]) => {
+    if (name === 'python' || valueAt(given, 'path')) return [];
+    const version = isTable(given) ? given.version : given;
+    const extras = linesOf(valueAt(given, 'extras')).join();
+    return `${name}${extras && `[${extras}]`}${typeof version === 'string' ? fromConstraint(version) : ''}`;
+  });
+}
+
+function dependencyGroup(groups: Table, name: string, depth = 0): string[] {
+  const items: unknown[] = Array.isArray(groups[name]) && depth < 8 ? groups[name] : [];
+  return items.flatMap((item) =>
+    typeof item === 'string' ? item : dependencyGroup(groups, String(valueAt(item, 'include-group')), depth + 1),
+  );
+}
+
+const quotedIn = (text = ''): string[] =>
+  Array.from(text.matchAll(/"([^"\n]+)"|'([^'\n]+)'/g), ([, a, b]) => a ?? b ?? '');
+
+function groupsOfSetupPy(text: string): Group[] {
+  const LIST = String.raw`\[((?:"[^"\n]*"|'[^'\n]*'|[^\]"'])*)\]`;
+  const listed = (name: string) => quotedIn(new RegExp(`${name}\\s*=\\s*${LIST}`, 'i').exec(text)?.[1]);
+  const extras = /extras_require\s*=\s*\{([^}]*)/i.exec(text)?.[1] ?? '';
+  return [
+    { purpose: '', requirements: listed('install_requires'), isOwn: true },
+    { purpose: 'test', requirements: listed('tests_require') },
+    ...Array.from(extras.matchAll(new RegExp(`["']([\\w-]+)["']\\s*:\\s*${LIST}`, 'g')), ([, extra = '', list]) => ({
+      purpose: extra,
+      extra,
+      requirements: quotedIn(list),
+    })),
+  ];
+}
+
+function groupsOfManifests({ pyproject, setupCfg, pipfile, setupPy }: Project): Group[] {
+  const poetry = tableAt(pyproject, 'tool', 'poetry');
+  const groups = {
+    ...tableAt(pyproject, 'tool', 'pdm', 'dev-dependencies'),
+    ...tableAt(pyproject, 'dependency-groups'),
+  };
+  const extras = {
+    ...tableAt(setupCfg, 'options.extras_require'),
+    ...tableAt(pyproject, 'project', 'optional-dependencies'),
+  };
+  const own = [valueAt(pyproject, 'project', 'dependencies'), valueAt(setupCfg, 'options', 'install_requires')];
+  return [
+    {
+      purpose: '',
+      requirements: [...own.flatMap(linesOf), ...fromTable(tableAt(poetry, 'dependencies'))],
+      isOwn: true,
+    },
+    { purpose: '', requirements: fromTable(tableAt(pipfile, 'packages')) },
+    { purpose: 'test', requirements: linesOf(valueAt(setupCfg, 'options', 'tests_require')) },
+    {
+      purpose: 'dev',
+      requirements: fromTable({ ...tableAt(poetry, 'dev-dependencies'), ...tableAt(pipfile, 'dev-packages') }),
+    },
+    { purpose: 'dev', requirements: linesOf(valueAt(pyproject, 'tool', 'uv', 'dev-dependencies')) },
+    ...Object.entries(extras).map(([extra, list]) => ({ purpose: extra, extra, requirements: linesOf(list) })),
+    ...Object.keys(groups).map((purpose) => ({ purpose, requirements: dependencyGroup(groups, purpose) })),
+    ...Object.entries(tableAt(poetry, 'group')).map(([purpose, group]) => ({
+      purpose,
+      requirements: fromTable(tableAt(group, 'dependencies')),
+    })),
+    ...Object.entries(tableAt(pyproject, 'tool', 'hatch', 'envs')).map(([name, environment]) => ({
+      purpose: name === 'default' ? 'dev' : name.replace('hatch-', ''),
+      requirements: linesOf(valueAt(environment, 'dependencies')),
+    })),
+    ...groupsOfSetupPy(setupPy),
+  ];
+}
+
+/** What tox installs in every environment. */
+function groupsOfTox({ tox, pyproject }: Project, others: Group[]): Group[] {
+  const environment = { ...tableAt(pyproject, 'tool', 'tox', 'env_run_base'), ...tableAt(tox, 'testenv') };
+  const lines = linesOf(environment.deps)
+    .map((line) => line.replace('{toxinidir}/', ''))
+    .filter((line) => !/^[\w!{},.-]+\s*:|\{/.test(line));
+  const named = [environment.extras, environment.dependency_groups]
+    .flatMap(linesOf)
+    .flatMap((line) => line.split(/, */));
+  const isNamed = ({ purpose, file }: Group) =>
+    file ? lines.some((line) => line.replace(/^-r\s*/, '') === file) : named.includes(purpose);
+  const own = { requirements: lines.filter((line) => !line.startsWith('-')) };
+  return [own, ...others.filter(isNamed)].map((group) => ({ ...group, purpose: 'tox' }));
+}
+
+/** `test` for `tests/requirements.txt`, `requirements/test.txt` and `requirements-test.txt`. */
+const purposeOf = (file: string): string =>
+  file
+    .replace(/\.\w+$|requirements/g, '')
+    .replace(/^[\W_]+|[\W_]+$/g, '')
+    .replace(/^(base|common)$/, '');
+
+export async function groupsOf(project: Project): Promise<Group[]> {
+  const files = project.paths.filter((path) => REQUIREMENTS_FILE.test(path) && path.split('/').length <= 2);
+  const groups = groupsOfManifests(project);
+  for (const file of files.filter((path) => path.endsWith('.txt') || !files.includes(path.replace(/in$/, 'txt'))))
+    groups.push({ purpose: purposeOf(file), file, requirements: linesOf(await project.text(file)) });
+  return [...groups, ...groupsOfTox(project, groups)].filter(({ requirements }) => requirements.length > 0);
+}
+
+export const packagesIn = (groups: readonly Group[]): string[] =>
+  groups.flatMap(({ requirements }) => requirements.map(packageOf));
+
+export const declaredPackages = async (project: Project): Promise<string[]> => packagesIn(await groupsOf(project));

@@ -1,0 +1,48 @@
+import { parse } from 'smol-toml';
+
+export type Table = Record<string, unknown>;
+
+export const isTable = (value: unknown): value is Table =>
+  typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Date);
+
+export function valueAt(table: unknown, ...names: string[]): unknown {
+  return names.reduce((value, name) => (isTable(value) ? value[name] : undefined), table);
+}
+
+export function tableAt(table: unknown, ...names: string[]): Table {
+  const value = valueAt(table, ...names);
+  return isTable(value) ? value : {};
+}
+
+/** The texts in a TOML list, or the lines of an INI value. */
+export function linesOf(value: unknown): string[] {
+  const items = typeof value === 'string' ? value.split('\n') : Array.isArray(value) ? value : [];
+  return items.flatMap((item) => (typeof item === 'string' && item.replace(/(^|\s)#.*/, '').trim()) || []);
+}
+
+/** Python's dialect, in which an indented line continues a value. */
+export function parseIni(text: string): Record<string, Record<string, string>> {
+  const sections = new Map<string, Map<string, string>>();
+  let [section, key] = [new Map<string, string>(), ''];
+  for (const line of text.split(/\r?\n/).filter((each) => !/^\s*([#;]|$)/.test(each))) {
+    const [, heading] = /^\[(.+)\]/.exec(line) ?? [];
+    const [, name, value = ''] = /^([^\s=:][^=:]*)[=:](.*)/.exec(line) ?? [];
+    if (heading) {
+      section = new Map();
+      sections.set(heading, section);
+      continue;
+    }
+    key = name?.trim() ?? key;
+    section.set(key, name ? value.trim() : `${section.get(key) ?? ''}\n${line.trim()}`);
+  }
+  return Object.fromEntries([...sections].map(([name, values]) => [name, Object.fromEntries(values)]));
+}
+
+/** Undefined for a file that does not parse. */
+export function parseSettings(path: string, text: string): Table | undefined {
+  try {
+    return /\.(ini|cfg)$/.test(path) ? parseIni(text) : parse(text);
+  } catch {
+    return undefined;
+  }
+}
