@@ -1,5 +1,6 @@
 import type { Settings } from '../../config/settings.ts';
 import type { LimitName } from '../../sandbox/sandbox.ts';
+import { SluiceError } from '../../support/errors.ts';
 
 /** Enough for the report of a suite of 100,000 tests. */
 export const MAX_OUTPUT_MB = 32;
@@ -25,4 +26,13 @@ export function describeLimit(limit: LimitName, settings: Settings): { words: st
     case 'output':
       return { words: `printed or reported more than ${MAX_OUTPUT_MB} MB`, mend: 'Make them quieter.' };
   }
+}
+
+/** Before a change is blamed for a limit: the base was measured earlier, and the machine may be busier now. */
+export function requireBaseWithinLimits(again: { status: string; limit?: LimitName }, settings: Settings): void {
+  if (!again.limit) return;
+  const { words, mend } = describeLimit(again.limit, settings);
+  throw new SluiceError(`The change passed a limit, but this time the base's own commands ${words} as well.`, {
+    mend: `Try again when the machine is less busy. ${mend}`,
+  });
 }

@@ -1,5 +1,5 @@
 import { tail } from '../../support/text.ts';
-import { describeLimit } from '../base/limits.ts';
+import { describeLimit, requireBaseWithinLimits } from '../base/limits.ts';
 import type { TreeOutcome } from '../base/workspace.ts';
 import { filesAltering, withBaseSettings } from '../roles.ts';
 import { excusedByDependencies } from './excuses.ts';
@@ -32,6 +32,7 @@ export const projectChecks: Gate = {
     const summary = `\`${command}\` passes`;
     const outcome = await checks.run(withBaseSettings(change.files));
     if (passes(outcome)) return { summary, findings: [], evidence };
+    if (outcome.status === 'limit') requireBaseWithinLimits(await checks.run([]), base.settings);
 
     const how = outcome.status === 'limit' ? describeLimit(outcome.limit, base.settings).words : 'fails';
     const failure: Finding = {

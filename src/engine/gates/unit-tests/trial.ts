@@ -1,5 +1,6 @@
 import type { Settings } from '../../../config/settings.ts';
 import type { ChangedFile } from '../../../repo/change.ts';
+import { requireBaseWithinLimits } from '../../base/limits.ts';
 import type { Suite } from '../../base/suite.ts';
 import type { TestRun } from '../../base/test-run.ts';
 import type { Finding } from '../gate.ts';
@@ -23,6 +24,7 @@ export async function tryFiles(
   const judge = (run: TestRun) => findingsOf(run, suite, settings);
   const first = await suite.run(files, { marked });
   const loaded = first.status === 'finished' ? first.loaded : [];
+  if (first.status === 'limit') requireBaseWithinLimits(await suite.run([]), settings);
   if (first.status === 'limit' || judge(first).length === 0) return { run: first, findings: judge(first), loaded };
 
   // A test that reads the source's text may mind the markers.

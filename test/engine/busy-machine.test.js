@@ -1,0 +1,33 @@
+import { readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { engineOn } from '../support/engine.js';
+
+const FILL_IF_BUSY = '[ ! -e busy ] || head -c 20000000 /dev/zero >/tmp/large';
+
+test.each([
+  ['unit_tests', { test: FILL_IF_BUSY }],
+  ['project_checks', { test: 'true', ci: FILL_IF_BUSY }],
+])('a limit in %s is blamed on the change only while the base keeps within it', async (gate, commands) => {
+  const { base, check } = await engineOn(
+    { 'sluice.yaml': JSON.stringify(commands), 'index.js': 'export {};\n' },
+    { CONTRIB_RUN_DISK_MB: '8' },
+  );
+  const endOf = async (edits) => {
+    const { verdict, origin, gates } = await check(edits);
+    return [verdict, origin, gates.at(-1).gate];
+  };
+  expect(await endOf({ busy: 'Text.\n' })).toEqual(['rejected', 'code', gate]);
+
+  // A file in the cached tree stands for a machine that has changed since the base was measured.
+  const { root } = (await base.workspace()).machine.cache;
+  writeFileSync(
+    join(
+      root,
+      readdirSync(root).find((name) => name.startsWith('tree-')),
+      'busy',
+    ),
+    '',
+  );
+  expect(await endOf({ notes: 'Text.\n' })).toEqual(['error', 'infra', gate]);
+});
