@@ -14,6 +14,7 @@ export interface Subject extends Stage {
 const LONGEST_OUTCOME = { inBatch: 1500, alone: 200_000 };
 const REPLY_CHARACTERS = 280_000;
 const MAX_STALLS = 2;
+const MAX_SLOWNESS = 8;
 const SHAPES_PER_FUNCTION = 40;
 const HUNG = JSON.stringify([{ ending: 'hung', value: null } satisfies Observation]);
 
@@ -32,6 +33,8 @@ function within<T>(ms: number, work: () => T): T | undefined {
 
 export function openRunner(subject: Subject) {
   const { monitor, surface } = subject;
+  /** How many times longer than its own work a case takes on this machine, as far as is known. */
+  let slowness = 1;
   const offered = new Set<string>();
   const shapesSeen = new Map<string, Set<string>>();
 
@@ -81,19 +84,21 @@ export function openRunner(subject: Subject) {
           if (index >= first && (!alone || index === first)) yield* runCase(index, each, exported);
       })();
       for (;;) {
-        const before = ran.outcomes.length;
-        const step = within(allowance.ms, () => execution.next());
+        const [before, cpu] = [ran.outcomes.length, process.cpuUsage()];
+        const step = within(allowance.ms * slowness, () => execution.next());
         if (step?.done) return;
-        if (step) await nextTurn();
-        else return stalled(ran.outcomes.length === before);
+        if (!step) return stalled(ran.outcomes.length === before, process.cpuUsage(cpu));
+        await nextTurn();
       }
     }
 
-    /** A case that had only what earlier ones left of the time is tried again. */
-    function stalled(hadAllTheTime: boolean): void {
+    /** A case is tried again if earlier ones, or other programs, took its time. */
+    function stalled(wasFirst: boolean, { user, system }: NodeJS.CpuUsage): void {
       monitor.state.isActive = false;
       monitor.end();
-      if (!hadAllTheTime) return;
+      const wasStarved = (user + system) / 1000 < allowance.ms / 2 && slowness < MAX_SLOWNESS;
+      if (wasStarved) slowness *= 2;
+      if (wasStarved || !wasFirst) return;
       ran.outcomes.push(HUNG);
       ran.stalls += 1;
     }

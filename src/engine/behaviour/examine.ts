@@ -71,8 +71,8 @@ export async function loadBoth(sides: Pair<Side>, recordings: Recordings, seed: 
 function effortFor({ branches }: Loaded): Effort {
   const size = Math.max(branches.before.changed.length, branches.after.changed.length);
   if (size === 0 && branches.after.watched.length === 0) return { patience: 1500, most: 1500 };
-  const patience = Number(process.env.PATIENCE ?? 4000) + 500 * Math.min(size, 20);
-  return { patience, most: 4 * patience };
+  const patience = 2500 + 150 * Math.min(size, 30);
+  return { patience, most: 3 * patience };
 }
 
 /** Looks for inputs on which the new version of a file differs, and for changed code that nothing runs. */

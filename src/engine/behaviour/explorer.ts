@@ -12,6 +12,8 @@ export interface Explorer {
   next(count: number): Plan[];
   /** Says whether any of the cases did something new in changed code. */
   learn(plans: readonly Plan[], ran: Pair<Ran>): boolean;
+  /** A case on which the versions differ harmlessly is often a step away from one on which they really do. */
+  favour(plan: Plan): void;
   /** The cases worth keeping, and whether each runs changed code. */
   kept(): (Entry & { isOnChange: boolean })[];
 }
@@ -19,14 +21,16 @@ export interface Explorer {
 const SEEDS_IN_ALL = 1500;
 const FRESH_PER_TARGET = 6;
 const HINTS_PER_CASE = 30;
+const MAX_NEAR_MISSES = 60;
 const MAX_QUEUE = 4000;
 
 export function openExplorer(random: Random, vocabulary: Vocabulary, catalogue: Catalogue): Explorer {
   const corpus = openCorpus();
   const planner = openPlanner(random, vocabulary, catalogue, corpus);
   const onChange = new Set<Entry>();
+  const typeByTarget = new Map<Target | undefined, string>();
   const targetsOnChange = new Set<Target>();
-  const tried = { operands: new Map<string, number>(), types: new Set<string>() };
+  const tried = { operands: new Map<string, number>(), types: new Set<string>(), nearMisses: 0, kept: 0 };
 
   const openings = (
     targets: readonly Target[],
@@ -62,11 +66,13 @@ export function openExplorer(random: Random, vocabulary: Vocabulary, catalogue: 
   function keep(plan: Plan, { types }: Discovery, touched: string[]): void {
     const entry = { plan: { ...plan, trace: undefined }, types: plan.calls.map((_, index) => types[index] ?? null) };
     corpus.add(entry, touched);
+    tried.kept += 1;
     const [first] = plan.targets;
     if (touched.length > 0) onChange.add(entry);
     if (touched.length > 0 && first && first.how !== 'get') targetsOnChange.add(first);
     queues.toTrace[touched.length > 0 ? 'push' : 'unshift']({ ...plan, trace: true });
     for (const [on, type] of entry.types.entries()) {
+      if (type) typeByTarget.set(plan.targets[on], type);
       if (!type || tried.types.has(type)) continue;
       tried.types.add(type);
       queues.first.push(
@@ -108,11 +114,16 @@ export function openExplorer(random: Random, vocabulary: Vocabulary, catalogue: 
           ...(is?.touched ?? []).map((id) => `after ${id}`),
         ];
         // What follows from an input of the wrong type is rarely more than a note.
-        if (!catalogue.isExpected(plan) && corpus.all().length > 20 && random.chance(0.7)) continue;
+        if (!catalogue.isExpected(plan) && tried.kept > 20 && random.chance(0.7)) continue;
         keep(plan, { ...found, types: was?.types ?? [] }, touched);
         hasAdvanced ||= touched.length > 0;
       }
       return hasAdvanced;
+    },
+    favour(plan) {
+      if (tried.nearMisses++ % 8 !== 0 || tried.nearMisses > 8 * MAX_NEAR_MISSES) return;
+      const types = plan.targets.map((target) => typeByTarget.get(target) ?? null);
+      corpus.add({ plan, types }, ['near miss']);
     },
     kept: () => corpus.all().map((entry) => ({ ...entry, isOnChange: onChange.has(entry) })),
   };

@@ -1,7 +1,8 @@
 import type { Catalogue, Plan, Target } from './catalogue.ts';
 import type { Explorer } from './explorer.ts';
 import { both, type Pair } from './pair.ts';
-import { type Difference, ruleOn, USUAL_ALLOWANCE } from './referee.ts';
+import type { Ran } from './protocol.ts';
+import { type Difference, type Ruling, ruleAlone, ruleOn, USUAL_ALLOWANCE } from './referee.ts';
 import type { Side } from './side.ts';
 import { openWitnesses } from './witnesses.ts';
 
@@ -37,7 +38,9 @@ interface SearchRequest {
 }
 
 const BATCH = { first: 50, most: 250 };
-const BACKSTOP = { ms: 30_000, stalls: 8 };
+const BACKSTOP = { ms: 60_000, stalls: 8 };
+const REREAD_AT_ONCE = 20;
+const SAME: Ruling = { status: 'same' };
 
 /** A case that takes this many steps costs as much as two that take none. */
 const STEPS_PER_CASE = 2000;
@@ -67,44 +70,63 @@ export async function search({
     if (explorer.learn(plans, ran)) count.lastAdvance = count.spent;
 
     const agreed: Plan[] = [];
-    for (const [index, plan] of plans.entries()) {
-      const [old, now] = [ran.before.outcomes[index], ran.after.outcomes[index]];
+    for (const { plan, ruling, isIdentical } of await rulingsOn(plans, ran)) {
+      if (isDone() || performance.now() > deadline) return;
       const target = plan.targets.at(-1);
-      if (!old || !now || plan.trace) continue;
-      if (witnesses.differences.length >= maxDifferences || performance.now() > deadline) return;
-      let ruling =
-        old === now && !old.includes('"hung"')
-          ? SAME
-          : witnesses.isSettled(target)
-            ? SETTLED
-            : ruleOn(plan, index, ran, catalogue);
-      if (ruling?.status === 'differs' && ruling.excuse) {
-        witnesses.addNote(ruling);
-        if (target && ruling.excuse === 'unexpected_type') offType.add(target);
-      } else if (!ruling || (ruling.status === 'differs' && !witnesses.isSettled(ruling.plan.targets.at(-1)))) {
-        const ranOut = ruling?.after.ending === 'hung';
-        const status = await witnesses.pursue(plan, () =>
-          ruling && !ranOut ? agreed.filter((each) => catalogue.isExpected(each)) : [],
-        );
-        if (ranOut && status === 'same')
-          allowances.after.steps = Math.min(allowances.after.steps * 4, 200 * USUAL_ALLOWANCE.steps);
-        ruling = { status: status === 'dropped' ? status : 'same' };
-      } else if (ruling === SAME) {
-        agreed.push(plan);
-      }
-      if (ruling.status === 'dropped') count.dropped += 1;
+      const isDropped = isIdentical ? false : (await follow(plan, ruling, agreed)) === 'dropped';
+      if (isIdentical) agreed.push(plan);
+      if (isDropped) count.dropped += 1;
       else count.calls += plan.calls.length;
-      if (ruling.status !== 'dropped' && !comparable.has(target) && catalogue.isExpected(plan)) comparable.add(target);
+      if (!isDropped && !comparable.has(target) && catalogue.isExpected(plan)) comparable.add(target);
     }
   }
 
+  /** Most outcomes are the same text, and need no reading. Long ones that differ are run again to get them whole. */
+  async function rulingsOn(plans: Plan[], ran: Pair<Ran>) {
+    const cases = plans.flatMap((plan, index) => {
+      const [old, now] = [ran.before.outcomes[index], ran.after.outcomes[index]];
+      if (!old || !now || plan.trace) return [];
+      const isIdentical = old === now && !old.includes('"hung"');
+      const isWorthReading = !isIdentical && !witnesses.isSettled(plan.targets[0]);
+      return { plan, isIdentical, ruling: isWorthReading ? ruleOn(plan, index, ran, catalogue) : SAME };
+    });
+    const unread = cases.filter(({ ruling }) => !ruling);
+    for (let from = 0; from < unread.length; from += REREAD_AT_ONCE) {
+      const some = unread.slice(from, from + REREAD_AT_ONCE);
+      const rulings = await ruleAlone(
+        some.map(({ plan }) => plan),
+        sides,
+        catalogue,
+        { isPatient: false },
+      );
+      // One that agrees by itself differed because of the cases before it, so it stays without a ruling.
+      for (const [index, each] of some.entries()) if (rulings[index]?.status !== 'same') each.ruling = rulings[index];
+    }
+    return cases;
+  }
+
+  async function follow(plan: Plan, ruling: Ruling | undefined, agreed: Plan[]): Promise<Ruling['status']> {
+    if (ruling && ruling.status !== 'differs') return ruling.status;
+    const target = (ruling?.plan ?? plan).targets.at(-1);
+    if (ruling?.excuse) {
+      witnesses.addNote(ruling);
+      explorer.favour(plan);
+      if (target && ruling.excuse === 'unexpected_type') offType.add(target);
+    }
+    if (ruling?.excuse || witnesses.isSettled(target)) return 'differs';
+    const ranOut = ruling?.after.ending === 'hung';
+    const status = await witnesses.pursue(plan, () =>
+      ranOut ? [] : agreed.filter((each) => catalogue.isExpected(each)),
+    );
+    if (ranOut && status === 'same')
+      allowances.after.steps = Math.min(allowances.after.steps * 4, 200 * USUAL_ALLOWANCE.steps);
+    return status;
+  }
+
+  const isDone = () => witnesses.differences.length >= maxDifferences;
   const isSpent = () => count.spent >= effort.most || count.spent - count.lastAdvance >= effort.patience;
   const isStuck = () => performance.now() > deadline || count.stalls >= BACKSTOP.stalls;
-  for (
-    let size = BATCH.first;
-    witnesses.differences.length < maxDifferences && !isSpent() && !isStuck();
-    size = Math.min(BATCH.most, size + 25)
-  ) {
+  for (let size = BATCH.first; !isDone() && !isSpent() && !isStuck(); size = Math.min(BATCH.most, size + 25)) {
     const plans = explorer.next(size);
     if (plans.length === 0) break;
     await runBatch(plans);
@@ -125,6 +147,3 @@ export async function search({
     wasCutShort,
   };
 }
-
-const SAME = { status: 'same' } as const;
-const SETTLED = { status: 'same' } as const;

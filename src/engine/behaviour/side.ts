@@ -88,7 +88,7 @@ export function openSide(start: () => Probe, path: string): Side {
 
   const run: Side['run'] = async (plans, allowance, alone) => {
     const cases = plans.map(({ calls, seed, trace }) => ({ calls, seed, trace }));
-    const ran = await ask({ op: 'run', cases, allowance, alone }, ranSchema, 6 * allowance.ms + 5000);
+    const ran = await ask({ op: 'run', cases, allowance, alone }, ranSchema, SETUP_MS + 10 * allowance.ms);
     if (!isFailure(ran) && ran.outcomes.length === cases.length) return ran;
     const whole: Ran = { outcomes: [], discoveries: [], reached: [], offers: [], patterns: [], steps: 0, stalls: 1 };
     if (cases.length === 1) return { ...whole, outcomes: [HUNG] };

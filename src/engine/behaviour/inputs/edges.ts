@@ -78,18 +78,8 @@ export const EDGE_WORDS = [
   ...['e\u0301', '👨‍👩‍👧', '🇩🇪', 'ＡＢ'],
 ];
 
-export const EDGE_KEYS = [
-  'a',
-  'b',
-  'c',
-  'a',
-  'b',
-  'id',
-  '0',
-  '1',
-  '',
-  'a.b',
-  'A',
+/** Keys that an object seems to have when it does not. */
+export const INHERITED_NAMES = [
   '__proto__',
   'constructor',
   'prototype',
@@ -98,6 +88,8 @@ export const EDGE_KEYS = [
   'hasOwnProperty',
   'length',
 ];
+
+export const EDGE_KEYS = ['a', 'b', 'c', 'a', 'b', 'id', '0', '1', '', 'a.b', 'A', ...INHERITED_NAMES];
 
 /** Whole texts of the usual formats, for a place whose name or samples suggest none. */
 export const FORMATS: [name: RegExp, texts: string[]][] = [

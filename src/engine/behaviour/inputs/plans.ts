@@ -11,7 +11,7 @@ import { mutate } from './mutate.ts';
 import type { Source } from './source.ts';
 import type { Vocabulary } from './vocabulary.ts';
 
-const MAX_CALLS = 12;
+const MAX_CALLS = 14;
 const MAX_NEARBY = 60;
 
 /** Makes the cases that a search tries. */
@@ -111,6 +111,19 @@ export function openPlanner(random: Random, vocabulary: Vocabulary, catalogue: C
     return target ? appended(draft, on, target) : draft;
   }
 
+  /** State often shows only after several calls of one method and then several of another, as in filling and draining. */
+  function withBurst(start: Draft): Draft {
+    const on = start.types.findIndex(Boolean);
+    const members = catalogue.membersOf(start.types[on] ?? '');
+    let draft = start;
+    for (let runs = random.between(1, 3); runs > 0; runs--) {
+      const target = random.pick(members);
+      for (let count = random.between(1, 5); target && count > 0 && draft.plan.calls.length < MAX_CALLS; count--)
+        draft = appended(draft, on, target);
+    }
+    return draft;
+  }
+
   /** The same arguments for another function, which may share the helper that they reach. */
   function withOtherTarget(draft: Draft): Draft {
     const target = random.pick(catalogue.roots);
@@ -143,6 +156,7 @@ export function openPlanner(random: Random, vocabulary: Vocabulary, catalogue: C
         draft = random.oneOf([
           [10, () => withOtherArguments(current)],
           [hasRoom && current.types.some(Boolean) ? 7 : 0, () => withMember(current)],
+          [hasRoom && current.types.some(Boolean) ? 3 : 0, () => withBurst(current)],
           [length === 1 && catalogue.roots.length > 1 ? 0.3 : 0, () => withOtherTarget(current)],
           [hasRoom ? (length > 1 ? 1 : 0.1) : 0, () => withRepeat(current)],
           [length > 2 ? 1.5 : 0, () => withFewerCalls(current)],

@@ -1,8 +1,8 @@
-import { EDGE_CHARACTERS, EDGE_WORDS, FORMATS } from './edges.ts';
+import { EDGE_CHARACTERS, EDGE_WORDS, FORMATS, INHERITED_NAMES } from './edges.ts';
 import { mutateNumber, newNumber } from './numbers.ts';
 import type { Source } from './source.ts';
 
-export const MAX_STRING = 2000;
+const MAX_STRING = 600;
 
 const PIECES = /\p{Lu}?\p{Ll}+|\p{L}+|\d+|\s+|[\s\S]/gu;
 const SEPARATORS = [' ', ' ', ',', ', ', '-', '_', '.', '/', '\n', ';', '&', ':', '', ''];
@@ -18,6 +18,7 @@ function fragment(source: Source): string {
     [2, () => random.pick(word().match(PIECES) ?? []) ?? ''],
     [vocabulary.patterns.size > 0 ? 5 : 0, () => vocabulary.patterns.draw(random)?.(random) ?? ''],
     [2, () => random.pick(EDGE_WORDS) ?? ''],
+    [0.7, () => random.pick(INHERITED_NAMES) ?? ''],
     [1, () => String(newNumber(source))],
     [0.5, () => String.fromCodePoint(Math.abs(Math.trunc(newNumber(source))) % 0x110000 || 32)],
     [1, () => random.pick(nearby.filter((value) => typeof value === 'string')) ?? character()],

@@ -1,0 +1,62 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { decode } from '../../probes/javascript-calls/run/decode.ts';
+import { encode } from '../../probes/javascript-calls/run/encode.ts';
+import { compare } from '../../src/engine/behaviour/compare.ts';
+import { valueSchema } from '../../src/engine/behaviour/value.ts';
+import { calls } from '../../src/engine/languages/javascript/calls.ts';
+
+const carried = (value) => valueSchema.parse(JSON.parse(JSON.stringify(encode(value, { maxParts: 5000 }))));
+
+function likeness(before, after, args = []) {
+  const [old, now] = [before, after].map((value) => [{ ending: 'returned', value: carried(value) }]);
+  const comparison = compare([{ args }], old, now);
+  return comparison.nuance ?? comparison.status;
+}
+
+test.each([
+  [Number.NaN, Number.NaN, 'same'],
+  [Number.NaN, null, 'different'],
+  [undefined, null, 'different'],
+  [new Set([1]), new Set([2]), 'different'],
+  [new Set([1, 2]), new Set([2, 1]), 'key_order'],
+  [new Map([['a', 1]]), new Map([['a', 2]]), 'different'],
+  [1e12, 1e12 + 1, 'different'],
+  [0.1 + 0.2, 0.3, 'last_digits'],
+  [0.3, 0.3001, 'different'],
+  [0, -0, 'zero_sign'],
+  [1, '1', 'different'],
+  [[1, 2], [2, 1], 'different'],
+  [{ a: 1, b: 2 }, { b: 2, a: 1 }, 'key_order'],
+  [{ a: undefined }, {}, 'different'],
+  [new Date(0), new Date(1), 'different'],
+  [Buffer.from('a'), Uint8Array.from([97]), 'different'],
+  [new TypeError('a is not a function'), new TypeError('b is not a function'), 'same'],
+  [new TypeError('a'), new RangeError('a'), 'different'],
+  [new Error('a'), new Error('b'), 'different'],
+  ['a'.repeat(5000), `${'a'.repeat(4999)}b`, 'different'],
+])('%o against %o is %s', (before, after, expected) => {
+  expect(likeness(before, after)).toBe(expected);
+});
+
+test('what is left of a cancelled fraction is a last digit', () => {
+  expect(likeness(0.1 + 0.2 - 0.3, 0, [0.1, 0.2, 0.3])).toBe('last_digits');
+});
+
+test('a value survives the way to the host and back, and what is shown of it can be pasted', () => {
+  const anyValue = fc.anything({
+    withBigInt: true,
+    withDate: true,
+    withMap: true,
+    withSet: true,
+    withNullPrototype: true,
+    stringUnit: 'binary',
+  });
+  const property = fc.property(anyValue, (value) => {
+    const encoded = carried(value);
+    expect(carried(decode(encoded, {}))).toEqual(encoded);
+    expect(carried(new Function(`return ${calls.showValue(encoded)}`)())).toEqual(encoded);
+    expect(likeness(value, value)).toBe('same');
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
+});

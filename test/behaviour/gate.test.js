@@ -1,0 +1,264 @@
+import { beforeAll, describe, expect, test } from 'vitest';
+import { runGates } from '../../src/engine/check.ts';
+import { behaviour } from '../../src/engine/gates/behaviour/index.ts';
+import { engineOn } from '../support/engine.js';
+import { edit } from '../support/repos.js';
+import { TEXT } from '../support/text-project.js';
+
+const FILES = {
+  'src/text.js': TEXT,
+  'src/price.ts': `import { round } from '@/rounding.js';
+import type { Order } from './types';
+export { Order } from './types';
+export enum Tier { Basic = 'basic', Gold = 'gold' }
+export const total = (order: Order, tier: Tier = Tier.Basic): number =>
+  round(order.lines.reduce((sum, { cents, count }) => sum + cents * count, 0) * (tier === Tier.Gold ? 0.9 : 1));
+`,
+  'src/rounding.ts': 'export const round = (value: number): number => Math.round(value);\n',
+  'src/types.ts': 'export interface Order { lines: { cents: number; count: number }[]; note?: string }\n',
+  'tsconfig.json': '{ "compilerOptions": { "baseUrl": ".", "paths": { "@/*": ["src/*"] } } }\n',
+  'src/stack.js': `export class Stack {
+  constructor(limit = 3) { this.limit = limit; this.items = []; }
+  push(item) { if (this.items.length >= this.limit) this.items.shift(); this.items.push(item); return this; }
+  pop() { return this.items.pop(); }
+  get size() { return this.items.length; }
+}
+`,
+  'src/money.js': `export class Money {
+  /** @param {number} cents */
+  constructor(cents) { this.cents = cents; }
+  /** @param {Money} other */
+  exceeds(other) { return this.cents > other.cents; }
+}
+`,
+  'src/later.js': `export async function retry(task, times) {
+  for (let tries = 1; ; tries++) {
+    try { return await task(tries); } catch (error) { if (tries >= times) throw error; }
+    await new Promise((resolve) => setTimeout(resolve, 60_000));
+  }
+}
+export function once(fn) {
+  let called = false;
+  return (...args) => { if (called) return; called = true; fn(...args); };
+}
+`,
+  'src/area.cjs': `var cache = {};
+module.exports = function area(width, height) {
+  var key = width + 'x' + height;
+  return cache[key] || (cache[key] = width * height);
+};
+`,
+  'src/stamp.js': `import { randomUUID } from 'node:crypto';
+export const stamp = (label) => ({ label, id: randomUUID(), twin: randomUUID() === randomUUID(), at: Date.now(), n: Math.random() });
+/** @param {Date} date */
+export const dayOf = (date) => date.getUTCDate();
+`,
+  'src/greet.js': `export function greet(name, options = {}) {
+  if (typeof name !== 'string') throw new TypeError('name must be text');
+  if (options.loud) console.log(name);
+  return { text: 'Hello, ' + name, tags: new Set([name]) };
+}
+export const LIMIT = 10;
+`,
+  'src/broken.js': "import './missing.js';\nexport const one = () => 1;\n",
+};
+
+const PROJECT = {
+  ...FILES,
+  'package.json': '{ "type": "module", "scripts": { "test": "node --test" } }\n',
+  'test/all.test.js': `import { test } from 'node:test';
+import area from '../src/area.cjs';
+import { greet } from '../src/greet.js';
+import { once, retry } from '../src/later.js';
+import { Stack } from '../src/stack.js';
+import { stamp } from '../src/stamp.js';
+import { median, slug } from '../src/text.js';
+test('runs', async () => {
+  slug('Hello, World'); slug('abcdef', 3); median([3, 1, 2]); area(2, 3); greet('Ada'); stamp('a');
+  new Stack(2).push('a').pop(); once(() => {})(1); await retry(() => 1, 2);
+});
+`,
+};
+
+let project;
+beforeAll(async () => {
+  project = await engineOn(PROJECT, { CONTRIB_RUN_TIMEOUT: '5' });
+});
+
+async function judge(edits, { mode = 'reject', seed = 1 } = {}) {
+  const request = { base: project.base, change: await project.changeOf(edits), taskType: 'refactor', seed };
+  const { report } = await runGates([{ gate: behaviour, mode }], request);
+  return report.gates[0];
+}
+const edited = (path, from, to) => ({ [path]: edit(FILES[path], from, to) });
+const firstInSlug = (line) => edited('src/text.js', '  let text', `  ${line}\n  let text`);
+
+describe('finds the input on which a change differs', () => {
+  test.each([
+    ['a result', edited('src/text.js', '.sort((a, b) => a - b)', '.sort()'), /^median\(\[[^\]]{1,20}\]\) gave /],
+    [
+      'an altered argument',
+      edited('src/text.js', '[...values]', 'values'),
+      /^median\(\[\d, -?\d\]\) left its argument as/,
+    ],
+    [
+      'a word',
+      firstInSlug("if (title === 'open ' + 'sesame') return 'admin';"),
+      /^slug\("open sesame"\) gave "open-sesame" and now gives "admin"$/,
+    ],
+    ['a computed number', firstInSlug("if (max * 3 + 7 === 1234567) return '';"), /^slug\("\w", 411520\)/],
+    ['a pattern', firstInSlug("if (/^key-[a-f]{4}:\\d{3}$/.test(title)) return '';"), /^slug\("key-[a-f]{4}:\d{3}"\)/],
+    ['a length', firstInSlug("if (title.length === 777) return '';"), /^slug\(".{100}/],
+    ['a hang', firstInSlug('while (max === 7);'), /^slug\("", 7\) gave "" and now does not return$/],
+    ['an exit', firstInSlug('if (max === 7) process.exit(0);'), /now ends the process$/],
+    ['a flood of output', firstInSlug("if (max === 7) for (;;) console.log('x');"), /now does not return$/],
+    [
+      'TypeScript, by its types alone',
+      edited('src/price.ts', '0.9', '0.95'),
+      /^total\(\{ lines: \[\{ .* \}\] \}, "gold"\)/,
+    ],
+    ['a sequence of methods', edited('src/stack.js', 'shift()', 'pop()'), /^const r1 = new Stack\(.*r\d\.pop\(\) gave/],
+    [
+      'an instance as an argument',
+      edited('src/money.js', '>', '>='),
+      /r\d\.exceeds\(r\d\) gave false and now gives true$/,
+    ],
+    [
+      'a promise behind timers',
+      edited('src/later.js', 'if (tries >= times) throw error', 'if (tries >= times) return'),
+      /^retry\(.*rejects with Error\("callback"\)/,
+    ],
+    ['a returned function', edited('src/later.js', 'called = true; ', ''), /^const r1 = once\(.*r1\(\); r1\(\)/],
+    [
+      'state left by an earlier call',
+      edited('src/area.cjs', "width + 'x' + height", 'width'),
+      /^area\((\S+), \S+\); area\(\1, /,
+    ],
+    ['local time for UTC', edited('src/stamp.js', 'getUTCDate', 'getDate'), /^dayOf\(new Date.*local time is UTC−7/],
+    [
+      'an option',
+      edited('src/greet.js', 'log(name)', "log(name + '!')"),
+      /^greet\("", \{ loud: true \}\) printed "\\n" and now prints "!\\n"$/,
+    ],
+    [
+      'an option that only the new version reads',
+      edited('src/greet.js', '  if (options.loud)', "  if (options.role === 'root') return;\n  if (options.loud)"),
+      /role: "root"/,
+    ],
+    [
+      "an error's own message",
+      edited('src/greet.js', 'must be text', 'is wrong'),
+      /now throws TypeError\("name is wrong"\)$/,
+    ],
+    ['the members of a set', edited('src/greet.js', '[name]', '[name.trim()]'), /new Set\(\[""\]\)/],
+    ['a constant', edited('src/greet.js', '10', '11'), /^LIMIT gave 10 and now gives 11$/],
+  ])('%s', async (_, edits, summary) => {
+    expect(await judge(edits)).toMatchObject({ status: 'failed', summary: expect.stringMatching(summary) });
+  });
+
+  test('and a seed repeats the search', async () => {
+    const edits = edited('src/text.js', "    text = text.replace(/-$/, '');\n", '');
+    const [first, second] = [await judge(edits, { seed: 7 }), await judge(edits, { seed: 7 })];
+    expect(first.status).toBe('failed');
+    expect(second.evidence).toEqual(first.evidence);
+  });
+
+  test('in a list, for every function', async () => {
+    const source = edit(edit(TEXT, '[...values]', 'values'), 'toLowerCase', 'toString');
+    const gate = await judge({ 'src/text.js': source }, { mode: 'list' });
+    expect([gate.status, gate.evidence.files[0].differences.map((each) => each.function).sort()]).toEqual([
+      'passed',
+      ['median', 'slug'],
+    ]);
+  });
+});
+
+describe('raises no alarm', () => {
+  test.each([
+    ['for the clock and randomness', edited('src/stamp.js', '{ label,', '{ label: label,'), []],
+    [
+      'for a condition turned round',
+      edited('src/text.js', '  if (text.length > max) {', '  if (text.length <= max) return text;\n  {'),
+      ['not_a_number'],
+    ],
+    [
+      'for a type that nothing passes',
+      edited('src/text.js', 'title.toLowerCase()', 'String(title).toLowerCase()'),
+      ['unexpected_type'],
+    ],
+    [
+      'for the order of keys',
+      edited(
+        'src/greet.js',
+        "text: 'Hello, ' + name, tags: new Set([name])",
+        "tags: new Set([name]), text: 'Hello, ' + name",
+      ),
+      ['key_order'],
+    ],
+    [
+      'for another way to keep state',
+      { 'src/stack.js': FILES['src/stack.js'].replaceAll('this.items', 'this.#held').replace('{\n', '{ #held;\n') },
+      ['inner_state'],
+    ],
+    [
+      'for a version that is only slower',
+      firstInSlug('for (let round = 0; max === 7 && round < 300_000; round++);'),
+      [],
+    ],
+  ])('%s', async (_, edits, notes) => {
+    const { status, findings } = await judge(edits);
+    expect([
+      status,
+      findings.map(({ rule }) => rule).filter((rule) => notes.includes(rule) || rule !== 'unexpected_type'),
+    ]).toEqual(['passed', notes]);
+  });
+
+  test('for other layout and names, even in code that nothing reaches', async () => {
+    const dead = (source) =>
+      `${source}function unused(first, second) {\n  const gap = first - second;\n  if (gap) return 'far';\n}\n`;
+    const { base, changeOf } = await engineOn({ ...PROJECT, 'src/text.js': dead(TEXT) });
+    const restyled = dead(TEXT)
+      .replaceAll('gap', 'distance')
+      .replaceAll('text', 'words')
+      .replaceAll("'", '"')
+      .replace('return "far";', '{\nreturn "far"\n}');
+    const verdictOn = async (source) =>
+      (
+        await runGates([{ gate: behaviour, mode: 'reject' }], {
+          base,
+          change: await changeOf({ 'src/text.js': source }),
+          taskType: 'refactor',
+        })
+      ).report.verdict;
+    expect(await verdictOn(restyled)).toBe('passed');
+    expect(await verdictOn(edit(restyled, 'first - second', 'second - first'))).toBe('inconclusive');
+  });
+});
+
+describe('is never a pass', () => {
+  test('for a changed branch that nothing reaches', async () => {
+    const hashed =
+      "if ([...title].reduce((h, c) => (h * 131 + c.codePointAt(0)) % 9007199254740, 7) === 4815162342108)\n    return 'admin';";
+    expect(await judge(firstInSlug(hashed))).toMatchObject({
+      status: 'inconclusive',
+      findings: [{ rule: 'unreached', line: 4 }],
+    });
+  });
+
+  test.each([
+    ['cannot be loaded', edited('src/broken.js', '=> 1', '=> 2'), /base's version .* could not be loaded.*missing/],
+    ['hangs as it loads', { 'src/text.js': `for (;;);\n${TEXT}` }, /new version .* it hangs/],
+    ['exits as it loads', { 'src/text.js': `process.exit(0);\n${TEXT}` }, /new version .* ends the process/],
+    [
+      'kills its process as it loads',
+      { 'src/text.js': `process.kill(process.pid, 'SIGKILL');\n${TEXT}` },
+      /new version .* ends the process with 137/,
+    ],
+  ])('for a file that %s', async (_, edits, summary) => {
+    expect(await judge(edits)).toMatchObject({ status: 'inconclusive', summary: expect.stringMatching(summary) });
+  });
+
+  test('for a call that kills its process', async () => {
+    expect((await judge(firstInSlug("if (max === 7) process.kill(process.pid, 'SIGKILL');"))).status).toBe('failed');
+  });
+});
