@@ -60,6 +60,10 @@ export const dayOf = (date) => date.getUTCDate();
 }
 export const LIMIT = 10;
 `,
+  'src/badge.jsx': `const React = { createElement: (tag, props, ...children) => ({ tag, props, children }) };
+/** @param {number} count */
+export const badge = (count) => <b title="count">{count > 99 ? '99+' : count}</b>;
+`,
   'src/broken.js': "import './missing.js';\nexport const one = () => 1;\n",
 };
 
@@ -151,6 +155,7 @@ describe('finds the input on which a change differs', () => {
       /now throws TypeError\("name is wrong"\)$/,
     ],
     ['the members of a set', edited('src/greet.js', '[name]', '[name.trim()]'), /new Set\(\[""\]\)/],
+    ['JSX', edited('src/badge.jsx', '> 99', '>= 99'), /^badge\(99\) gave/],
     ['a constant', edited('src/greet.js', '10', '11'), /^LIMIT gave 10 and now gives 11$/],
   ])('%s', async (_, edits, summary) => {
     expect(await judge(edits)).toMatchObject({ status: 'failed', summary: expect.stringMatching(summary) });

@@ -28,7 +28,7 @@ const KINDS_BY_MEMBER: [RegExp, Kind[]][] = [
   ],
   [/^(test|exec)$/, ['regexp']],
   [/^(call|apply|bind)$/, ['function']],
-  [/^(toString|valueOf|hasOwnProperty|constructor|prototype)$/, []],
+  [/^(toString|valueOf|hasOwnProperty|prototype)$/, []],
 ];
 
 /** Undefined for a name that no built-in kind has, which is therefore a field. */

@@ -5,6 +5,7 @@ export const STOP = Object.freeze({ stop: true });
 
 type Operand = string | number;
 
+const EDGES = 1 << 16;
 const MAX_OPERANDS = 60;
 const MAX_PATTERNS = 150;
 const MAX_FEATURES = 20_000;
@@ -19,6 +20,9 @@ const isOperand = (value: unknown): value is Operand =>
 export function openMonitor(branchCount: number, watched: readonly number[]) {
   const counts = new Uint32Array(branchCount);
   const seenBuckets = new Uint8Array(branchCount);
+  /** Which branch has followed which. */
+  const seenEdges = new Uint8Array(EDGES);
+  let previous = 0;
   const isWatched = new Set(watched);
   const features = new Set<number | string>();
   const closest = new Map<number, number>();
@@ -44,6 +48,9 @@ export function openMonitor(branchCount: number, watched: readonly number[]) {
   function branch(id: number): void {
     if (counts[id] === 0) ran.push(id);
     counts[id] = (counts[id] ?? 0) + 1;
+    const edge = (Math.imul(previous, 40_503) ^ id) & (EDGES - 1);
+    if (!seenEdges[edge]) [seenEdges[edge], found.isFresh] = [1, true];
+    previous = id;
     spend(1);
   }
 
@@ -138,6 +145,7 @@ export function openMonitor(branchCount: number, watched: readonly number[]) {
     },
     begin(steps: number, isTraced = false): void {
       Object.assign(state, { stepsLeft: steps, ending: undefined });
+      previous = 0;
       found = { isFresh: false, operands: isTraced ? [] : undefined };
     },
     end(): Omit<Discovery, 'index' | 'types'> {

@@ -1,5 +1,5 @@
 import { createRequire, isBuiltin } from 'node:module';
-import type { ResolverFactory } from 'oxc-resolver';
+import type { ResolverFactory, TsconfigCompilerOptions } from 'oxc-resolver';
 
 const EXTENSIONS = ['.ts', '.tsx', '.js', '.jsx', '.mjs', '.cjs', '.mts', '.cts', '.json', '.node', '.d.ts'];
 
@@ -33,4 +33,14 @@ export function resolveFrom(importer: string, specifier: string): string | undef
     if (path) return path.replace(/[?#].*/s, '');
   }
   return undefined;
+}
+
+export function compilerOptionsFor(path: string): TsconfigCompilerOptions {
+  resolvers ??= openResolvers();
+  try {
+    return resolvers[0]?.findTsconfigSync(path)?.tsconfig.compilerOptions ?? {};
+  } catch {
+    // It extends one that is not installed.
+    return {};
+  }
 }

@@ -72,7 +72,7 @@ function effortFor({ branches }: Loaded): Effort {
   const size = Math.max(branches.before.changed.length, branches.after.changed.length);
   if (size === 0 && branches.after.watched.length === 0) return { patience: 1500, most: 1500 };
   const patience = 2500 + 150 * Math.min(size, 30);
-  return { patience, most: 3 * patience };
+  return { patience, most: 4 * patience };
 }
 
 /** Looks for inputs on which the new version of a file differs, and for changed code that nothing runs. */

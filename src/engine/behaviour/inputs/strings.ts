@@ -25,6 +25,17 @@ function fragment(source: Source): string {
   ]);
 }
 
+/** A few of the signs that the code looks for, some of them repeated: what a scanner written by hand goes wrong on. */
+function signs({ random, vocabulary }: Source, most: number): string {
+  const alphabet = Array.from(
+    { length: random.between(2, 5) },
+    () => vocabulary.signs.draw(random) ?? random.pick(EDGE_CHARACTERS) ?? '',
+  );
+  const run = () =>
+    (random.chance(0.12) ? 'a' : (random.pick(alphabet) ?? '')).repeat(random.chance(0.7) ? 1 : random.between(2, 4));
+  return Array.from({ length: random.between(1, most) }, run).join('');
+}
+
 export function newString(source: Source): string {
   const { random } = source;
   const several = (separator: () => string) =>
@@ -37,6 +48,7 @@ export function newString(source: Source): string {
       [6, () => fragment(source)],
       [2, () => fragment(source) + fragment(source)],
       [2, () => several(separator)],
+      [3, () => signs(source, 8)],
       [1, () => random.pick(EDGE_WORDS) ?? ''],
       [0.5, () => random.pick(random.pick(FORMATS)?.[1] ?? []) ?? ''],
     ])
@@ -62,6 +74,7 @@ export function mutateString(text: string, source: Source): string {
     .oneOf([
       [7, () => head + fragment(source) + middle + rest],
       [5, () => head + fragment(source) + rest],
+      [3, () => head + signs(source, 3) + middle + rest],
       [3, () => head + rest],
       [2, () => head + middle + middle + rest],
       [2, () => head + own() + middle + rest],

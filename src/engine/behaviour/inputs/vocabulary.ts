@@ -14,6 +14,8 @@ export interface Stock<T> {
 /** What the two versions and their tests say about the inputs that matter to them. */
 export interface Vocabulary extends Habits {
   words: Stock<string>;
+  /** The code's shortest texts. */
+  signs: Stock<string>;
   numbers: Stock<number>;
   patterns: Stock<Sampler>;
   /** Names that the code reads from some object. */
@@ -30,6 +32,7 @@ export interface Vocabulary extends Habits {
 
 const MAX_STOCK = 2000;
 const MAX_WORD = 500;
+const MAX_SIGN = 2;
 
 function stock<T>(): Stock<T> {
   const seen = new Set<string | number>();
@@ -73,6 +76,8 @@ export function vocabularyOf(before: Outline, after: Outline): Vocabulary {
   }
   const itself = <T>(item: T) => item;
   fill(words, (outline) => outline.strings, itself, itself);
+  const signs = stock<string>();
+  fill(signs, (outline) => outline.strings.filter((text) => text.length <= MAX_SIGN), itself, itself);
   fill(numbers, (outline) => outline.numbers, itself, itself);
   fill(patterns, (outline) => outline.patterns, keyOfPattern, samplerOf);
   fill(properties, (outline) => outline.properties.map(({ name }) => name), itself, itself);
@@ -85,6 +90,7 @@ export function vocabularyOf(before: Outline, after: Outline): Vocabulary {
 
   return {
     words,
+    signs,
     numbers,
     patterns,
     properties,
