@@ -14,6 +14,8 @@ export default defineConfig([
     format: 'cjs',
     clean: false,
     deps: { alwaysBundle: (id) => !/^(node:|oxc-|@ast-grep\/)/.test(id), onlyBundle: false },
+    // jsdom looks for a worker's file as it loads, for requests that no probe makes.
+    define: name === 'markup' ? { 'require.resolve': 'undefined' } : {},
     outputOptions: { codeSplitting: false },
   })),
 ]);

@@ -14,3 +14,5 @@ export function describeTests(suite: Suite) {
     notes: suiteNotes(suite).map(({ message, mend }) => ({ message, mend })),
   };
 }
+
+export const NO_TESTS = { passing: 0, summary: 'no tests were found, so no code can be judged', notes: [] };

@@ -3,11 +3,30 @@ import { z } from 'zod';
 
 export const CONFIG_FILE = 'sluice.yaml';
 
-export const TASK_TYPE_NAMES = ['refactor', 'fix', 'security', 'tests', 'feature'] as const;
+export const TASK_TYPE_NAMES = [
+  'refactor',
+  'fix',
+  'security',
+  'tests',
+  'a11y',
+  'docs',
+  'i18n',
+  'ux-agents',
+  'feature',
+] as const;
 export type TaskTypeName = (typeof TASK_TYPE_NAMES)[number];
 
 /** A `feature` may touch any file, so no challenge has that type. */
-export const OPEN_LANE_TASK_TYPES = ['refactor', 'fix', 'security', 'tests'] as const satisfies TaskTypeName[];
+export const OPEN_LANE_TASK_TYPES = [
+  'refactor',
+  'fix',
+  'security',
+  'tests',
+  'a11y',
+  'docs',
+  'i18n',
+  'ux-agents',
+] as const satisfies TaskTypeName[];
 export type OpenLaneTaskType = (typeof OPEN_LANE_TASK_TYPES)[number];
 
 /** A key with nothing after it counts as absent. */
@@ -40,6 +59,7 @@ const allowedFile = z.strictObject({
   tasks: listOf(z.enum(OPEN_LANE_TASK_TYPES), ['refactor'], 1).describe('What agents may be asked to do.'),
   test: optionalText.describe('A narrower, quicker test command for this file.'),
   goal: optionalText.describe('Added to the challenge.'),
+  source: orAbsent(pattern.optional()).describe('For i18n: the path of the catalogue that it is translated from.'),
 });
 
 export const repoConfigSchema = z.strictObject({

@@ -1,6 +1,8 @@
 import type { OpenLaneTaskType } from '../config/repo-config.ts';
 import type { AllowedFile } from '../repo/allowlist.ts';
 import type { Base } from './base/base.ts';
+import { A11Y, DOCS, I18N, UX_AGENTS } from './formats/challenge-types.ts';
+import { formatOf } from './formats/index.ts';
 import { frameworkAndSurvivors, testFramework } from './mutants/challenge-extras.ts';
 import type { Progress } from './progress.ts';
 import { roleOf } from './roles.ts';
@@ -19,6 +21,10 @@ export type Extra = { status: 'found'; fields: Record<string, unknown> } | Withh
 export interface ChallengeType {
   /** Why the type is not for this file, completing "… is withheld:"; undefined where it is. */
   misfit(path: string, base: Base): string | undefined;
+  /** Whether `init` proposes the type for a file that it fits. By default it does. */
+  isWorthProposing?(base: Base, path: string): Promise<boolean>;
+  /** Any reason of its own to withhold a file that is otherwise fit to be shown. */
+  refusal?(base: Base, path: string): Promise<Withheld | undefined>;
   /** Tests on the base that fail when the file is emptied, only a suite that runs, or neither. */
   needs: 'tests' | 'suite' | 'nothing';
   /** Whether an answer must come with tests, or is itself the test file. By default tests are optional. */
@@ -30,6 +36,9 @@ export interface ChallengeType {
   /** Asked once for each commit of the base, after the file has qualified. Keep what is costly with `base.fact`. */
   extra?(base: Base, file: AllowedFile, progress?: Progress): Promise<Extra>;
 }
+
+/** Only code needs tests. */
+export const needsOf = ({ needs }: ChallengeType, path: string) => (formatOf(path) ? 'nothing' : needs);
 
 const NOT_SOURCE = { test: 'it is a test', settings: 'it holds settings', other: 'it is not source code' };
 
@@ -94,4 +103,8 @@ export const CHALLENGE_TYPES: Record<OpenLaneTaskType, ChallengeType> = {
     ],
     extra: frameworkAndSurvivors,
   },
+  a11y: { ...A11Y, constraints: CODE_CONSTRAINTS },
+  docs: DOCS,
+  i18n: I18N,
+  'ux-agents': UX_AGENTS,
 };

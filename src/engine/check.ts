@@ -64,7 +64,8 @@ export async function runGates(steps: readonly Step[], request: CheckRequest): P
   async function conclude(): Promise<Conclusion> {
     const input = { ...request, seed, progress, inspection, sandbox: await base.sandbox() };
     const decisions: Decided[] = [];
-    for (const step of steps.filter(({ when }) => when?.(input) ?? true)) {
+    for (const step of steps) {
+      if (step.when && !(await step.when(request))) continue;
       const since = performance.now();
       progress({ type: 'gate_started', gate: step.gate.name });
       const outcome = await step.gate

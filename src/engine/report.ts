@@ -10,6 +10,10 @@ export type GateName =
   | 'unit_tests'
   | 'behaviour'
   | 'candidate_tests'
+  | 'a11y'
+  | 'docs'
+  | 'i18n_check'
+  | 'contract'
   | 'project_checks';
 
 export type GateStatus = 'passed' | 'failed' | 'inconclusive' | 'error';
@@ -27,6 +31,10 @@ export type RejectCode =
   | 'timeout'
   | 'behaviour'
   | 'candidate_tests'
+  | 'a11y'
+  | 'docs'
+  | 'i18n'
+  | 'contract'
   | 'project_checks';
 
 /** What a finding does to the verdict. */

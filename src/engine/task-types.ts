@@ -1,9 +1,14 @@
 import type { TaskTypeName } from '../config/repo-config.ts';
+import { formatOf } from './formats/index.ts';
+import { a11y } from './gates/a11y/index.ts';
 import { apiCompat } from './gates/api-compat/index.ts';
 import { behaviour } from './gates/behaviour/index.ts';
 import { candidateTests, sendsTests } from './gates/candidate-tests/index.ts';
+import { contract } from './gates/contract.ts';
 import { dangerous } from './gates/dangerous/index.ts';
+import { docs } from './gates/docs/index.ts';
 import type { Gate, GateInput } from './gates/gate.ts';
+import { i18nCheck } from './gates/i18n-check/index.ts';
 import { projectChecks } from './gates/project-checks.ts';
 import { secrets } from './gates/secrets.ts';
 import { size } from './gates/size.ts';
@@ -17,15 +22,25 @@ export interface Step {
   mode: Effect;
   /** Rules of the gate that have another mode. */
   except?: Record<string, Effect>;
-  /** For a gate that only some changes go through. */
-  when?(input: Pick<GateInput, 'change'>): boolean;
+  /** Where the gate is not for every change. */
+  when?(input: Pick<GateInput, 'change' | 'base' | 'testCommand'>): boolean | Promise<boolean>;
 }
 
 const reject = (gate: Gate, except?: Step['except']): Step => ({ gate, mode: 'reject', except });
 const flag = (gate: Gate): Step => ({ gate, mode: 'flag' });
 const list = (gate: Gate, except?: Step['except']): Step => ({ gate, mode: 'list', except });
 
-const STATIC = [reject(size), reject(syntax), reject(secrets), reject(dangerous, { protected_source: 'list' })];
+const EVERY_FILE = [reject(size), reject(syntax), reject(secrets)];
+const DANGEROUS = reject(dangerous, { protected_source: 'list' });
+const STATIC = [...EVERY_FILE, DANGEROUS];
+
+const hasCode: NonNullable<Step['when']> = ({ change }) => change.files.some(({ path }) => !formatOf(path));
+
+/** Pages and catalogues need no tests, but must not break those that there are. */
+const TESTS_THERE_ARE: Step = {
+  ...reject(unitTests),
+  when: async (input) => hasCode(input) || !!(input.testCommand ?? (await input.base.commands()).test),
+};
 
 const ANY_TESTS_SENT: Step = { ...reject(candidateTests('pass'), { holds_no_tests: 'list' }), when: sendsTests };
 
@@ -43,6 +58,18 @@ export const TASK_TYPES: Record<TaskTypeName, Step[]> = {
   fix: FIX,
   security: FIX,
   tests: [...STATIC, reject(candidateTests('kill_mutants')), reject(projectChecks)],
+  a11y: [
+    ...EVERY_FILE,
+    { ...DANGEROUS, when: hasCode },
+    { ...reject(apiCompat), when: hasCode },
+    TESTS_THERE_ARE,
+    ANY_TESTS_SENT,
+    reject(a11y),
+    reject(projectChecks),
+  ],
+  docs: [...EVERY_FILE, reject(docs), reject(projectChecks)],
+  i18n: [...EVERY_FILE, reject(i18nCheck), reject(projectChecks)],
+  'ux-agents': [...EVERY_FILE, reject(contract), reject(projectChecks)],
   feature: [
     flag(size),
     reject(syntax),
@@ -57,4 +84,4 @@ export const TASK_TYPES: Record<TaskTypeName, Step[]> = {
 };
 
 /** What is run again on the base's tip before an approved change lands. */
-export const VERIFICATION: Step[] = [reject(unitTests), reject(projectChecks)];
+export const VERIFICATION: Step[] = [TESTS_THERE_ARE, reject(projectChecks)];

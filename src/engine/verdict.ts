@@ -21,7 +21,7 @@ export function decide({ gate, mode, except }: Step, outcome: GateOutcome, waive
 
   const findings = judged.map(({ finding }) => finding);
   const result = {
-    runs_code: gate.runsCode,
+    runs_code: outcome.ranCode ?? gate.runsCode,
     findings: findings.slice(0, MAX_FINDINGS),
     evidence: { ...outcome.evidence, ...(findings.length > MAX_FINDINGS && { findings_in_all: findings.length }) },
   };

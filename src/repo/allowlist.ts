@@ -10,7 +10,7 @@ function pathsOf(tree: Tree, { path }: AllowedFile): string[] {
 
 /**
  * One entry for each file of the tree that `files` names; the denylist is not applied.
- * Where entries overlap, the later one gives the task types, and `test` and `goal` if it has them.
+ * Where entries overlap, the later one gives the task types, and `test`, `goal` and `source` if it has them.
  */
 export function allowedFiles(tree: Tree, config: RepoConfig): AllowedFile[] {
   const allowed = new Map<string, AllowedFile>();
@@ -22,6 +22,7 @@ export function allowedFiles(tree: Tree, config: RepoConfig): AllowedFile[] {
         tasks: entry.tasks,
         test: entry.test ?? earlier?.test,
         goal: entry.goal ?? earlier?.goal,
+        source: entry.source ?? earlier?.source,
       });
     }
   }

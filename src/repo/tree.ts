@@ -22,6 +22,8 @@ export interface Tree {
   read(path: string): Promise<Buffer | undefined>;
   /** As `read`, decoded as UTF-8 without a byte-order mark. */
   readText(path: string): Promise<string | undefined>;
+  /** As `readText` for many paths, in one call to git. Those with nothing are left out. */
+  readTexts(paths: readonly string[]): Promise<{ path: string; text: string }[]>;
 }
 
 export const isRegular = ({ mode }: { mode: FileMode }): boolean => mode === MODE.file || mode === MODE.executable;
@@ -50,7 +52,15 @@ export async function readTree(repo: Repository, commit: string): Promise<Tree> 
     const bytes = await read(path);
     return bytes && new TextDecoder().decode(bytes);
   };
-  return { commit, id: keyOf(records), entries, read, readText };
+  const readTexts: Tree['readTexts'] = async (paths) => {
+    const present = paths.filter((path) => entries.has(path));
+    const blobs = await readBlobs(
+      repo,
+      present.flatMap((path) => entries.get(path) ?? []),
+    );
+    return present.map((path, index) => ({ path, text: new TextDecoder().decode(blobs[index]) }));
+  };
+  return { commit, id: keyOf(records), entries, read, readText, readTexts };
 }
 
 /** The contents of many entries in one call to git. A submodule gives the name of its commit. */

@@ -47,8 +47,8 @@ describe('init', () => {
     expect(doctor.stdout).toMatch(/\? tests .*is red[\s\S]*✓ files +src\/text\.js, needed by/);
   });
 
-  test('writes nothing where there are no tests', async () => {
-    const cwd = makeRepo({ 'README.md': 'Nothing yet.\n' });
+  test('writes nothing where there are neither tests nor pages', async () => {
+    const cwd = makeRepo({ 'notes.txt': 'Nothing yet.\n' });
     expect(await sluice(['init'], { cwd })).toMatchObject({ code: 2, stderr: expect.stringMatching(/no tests/) });
     expect(existsSync(join(cwd, 'sluice.yaml'))).toBe(false);
   });

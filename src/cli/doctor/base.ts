@@ -2,11 +2,12 @@ import { CONFIG_FILE } from '../../config/repo-config.ts';
 import type { Base } from '../../engine/base/base.ts';
 import { languagesOf } from '../../engine/base/commands.ts';
 import type { ProjectChecks } from '../../engine/base/project-checks.ts';
+import { formatOf } from '../../engine/formats/index.ts';
 import type { Progress } from '../../engine/progress.ts';
 import { allowedFiles, unmatchedEntries } from '../../repo/allowlist.ts';
 import { asSluiceError } from '../../support/errors.ts';
 import { plural } from '../../support/text.ts';
-import { describeTests } from '../base-tests.ts';
+import { describeTests, NO_TESTS } from '../base-tests.ts';
 import { type FileStanding, qualifyFiles, reasonOf } from '../qualify-files.ts';
 import { type Examination, type Finding, ok, warning } from './examination.ts';
 
@@ -67,10 +68,13 @@ export async function examineBase({ attempt }: Examination, base: Base, progress
   };
   if (!(await attempt('prepare', prepare, (commands) => [ok(commands.prepare ?? 'nothing to install')]))) return;
 
+  const files = allowedFiles(base.tree, base.config);
+  const isContentAlone = files.length > 0 && files.every(({ path }) => formatOf(path));
   const suite = await attempt(
     'tests',
-    () => base.suite({ progress }),
+    async () => (isContentAlone && !(await base.commands()).test ? 'none' : base.suite({ progress })),
     (found) => {
+      if (found === 'none') return [ok(NO_TESTS.summary)];
       const { summary, notes } = describeTests(found);
       return [ok(`${summary}: ${found.command}`), ...notes.map(({ message, mend }) => warning(message, mend))];
     },
@@ -84,7 +88,7 @@ export async function examineBase({ attempt }: Examination, base: Base, progress
   );
   await attempt(
     'files',
-    () => qualifyFiles(base, allowedFiles(base.tree, base.config), { progress }),
-    (files) => describeFiles(files, base),
+    () => qualifyFiles(base, files, { progress }),
+    (standings) => describeFiles(standings, base),
   );
 }

@@ -1,9 +1,10 @@
 import { stringify } from 'yaml';
 import { repoConfigSchema } from '../../config/repo-config.ts';
 
-interface ProposedFile {
+export interface ProposedFile {
   path: string;
   tasks: string[];
+  source?: string;
 }
 
 export interface Proposal {
@@ -12,7 +13,7 @@ export interface Proposal {
   commands: Partial<Record<keyof typeof COMMAND_COMMENTS, string | false>>;
   /** Files that were tried and qualify. */
   qualified: ProposedFile[];
-  /** Files that tests load, and that there was no time to try. */
+  /** Files that there was no time to try. */
   untried: ProposedFile[];
 }
 
@@ -44,9 +45,10 @@ export function patternFor(path: string): string | undefined {
 }
 
 const entries = (files: ProposedFile[]): string[] =>
-  files.flatMap(({ path, tasks }) => {
+  files.flatMap(({ path, tasks, source }) => {
     const pattern = patternFor(path);
-    return pattern ? [`  - path: ${scalar(pattern)}`, `    tasks: [${tasks.join(', ')}]`] : [];
+    const more = source ? [`    source: ${scalar(source)}`] : [];
+    return pattern ? [`  - path: ${scalar(pattern)}`, `    tasks: [${tasks.join(', ')}]`, ...more] : [];
   });
 
 export function configText({ base, commands, qualified, untried }: Proposal): string {
@@ -63,7 +65,7 @@ export function configText({ base, commands, qualified, untried }: Proposal): st
     '# The files that agents may read and improve. An entry may be a glob, and may add `test` and `goal`.',
     qualified.length + untried.length > 0 ? 'files:' : 'files: []',
     ...entries(qualified),
-    ...(untried.length > 0 ? ['  # Tests load these too. Each is tried before it is handed out.'] : []),
+    ...(untried.length > 0 ? ['  # There was no time to try these. Each is tried before it is handed out.'] : []),
     ...entries(untried),
     '',
   ].join('\n');

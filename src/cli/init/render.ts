@@ -42,7 +42,7 @@ function leftOutLines({ left_out }: InitResult, look: Look): string[] {
       .map(({ path, line }) => (line ? `${path}:${line}` : path));
     return [...paragraph(`${reason}:`, look, 2), ...paragraph(someOf(places, PATHS_SHOWN), look, 4).map(look.dim)];
   });
-  return [look.bold(`Left out: ${plural(left_out.length, 'source file')}`), ...groups];
+  return [look.bold(`Left out: ${plural(left_out.length, 'file')}`), ...groups];
 }
 
 export function renderInit(result: InitResult, steps: Awaited<ReturnType<typeof nextSteps>>, look: Look): string {

@@ -3,17 +3,18 @@ import { join } from 'node:path';
 import { CONFIG_FILE } from '../../config/repo-config.ts';
 import { toolchainsOf } from '../../engine/base/commands.ts';
 import { createEngine } from '../../engine/engine.ts';
+import { sourceOf } from '../../engine/gates/i18n-check/locale.ts';
 import { languageOf } from '../../engine/languages/index.ts';
 import type { Progress } from '../../engine/progress.ts';
 import { type BaseBranch, findBase } from '../../repo/base-branch.ts';
 import type { Repository } from '../../repo/repository.ts';
 import { SluiceError } from '../../support/errors.ts';
 import { type BaseOptions, givenCommands, withGivenCommands } from '../base-options.ts';
-import { describeTests } from '../base-tests.ts';
+import { describeTests, NO_TESTS } from '../base-tests.ts';
 import { type Context, openContext } from '../context.ts';
 import { printResult } from '../output.ts';
 import { withProgress } from '../progress.ts';
-import { configText } from './config-text.ts';
+import { configText, type ProposedFile } from './config-text.ts';
 import { surveyFiles } from './files.ts';
 import { nextSteps, renderInit } from './render.ts';
 
@@ -37,30 +38,39 @@ async function initialise(context: Context, options: BaseOptions, progress: Prog
   const branch = await baseWithoutConfig(context.repo, options);
   const base = await createEngine(context).base(branch);
   const runtime = await toolchainsOf(base.tree)[0]?.describeRuntime();
-  const suite = await base.suite({ progress });
   const files = await surveyFiles(base, progress);
   const qualified = files.filter((file) => file.status === 'qualified');
   const untried = files.filter((file) => file.status === 'untried');
 
-  const { prepare, test, ci } = await base.commands();
-  const commands = { prepare, build: suite.facts.setup.build, test, ci, ...givenCommands(options) };
+  const { prepare, build, test, ci } = await base.commands();
+  // Pages, catalogues and contracts need no tests. With neither, this says what is lacking.
+  const suite = test || qualified.length === 0 ? await base.suite({ progress }) : undefined;
+  const commands = { prepare, build: suite ? suite.facts.setup.build : build, test, ci, ...givenCommands(options) };
   const path = join(context.repo.root, CONFIG_FILE);
   const baseName = branch.ref?.replace(/^refs\/(heads|remotes(\/origin)?)\//, '');
-  await writeFile(path, configText({ base: baseName, commands, qualified, untried }), { flag: 'wx' }).catch(
-    (error: Error) => {
-      throw new SluiceError(`${CONFIG_FILE} could not be written: ${error.message}.`, {
-        mend: 'Mend that, and run init again.',
-      });
-    },
-  );
+  const withSource = (file: ProposedFile) => ({
+    ...file,
+    source: file.tasks.includes('i18n') ? sourceOf(base, file.path) : undefined,
+  });
+  const text = configText({
+    base: baseName,
+    commands,
+    qualified: qualified.map(withSource),
+    untried: untried.map(withSource),
+  });
+  await writeFile(path, text, { flag: 'wx' }).catch((error: Error) => {
+    throw new SluiceError(`${CONFIG_FILE} could not be written: ${error.message}.`, {
+      mend: 'Mend that, and run init again.',
+    });
+  });
   return {
     path,
     base: baseName ?? branch.name,
     languages: [...new Set(files.flatMap((file) => languageOf(file.path)?.nameOf(file.path) ?? []))],
     runtime: runtime ?? null,
-    runner: suite.runner ?? null,
+    runner: suite?.runner ?? null,
     commands,
-    tests: describeTests(suite),
+    tests: suite ? describeTests(suite) : NO_TESTS,
     files: qualified.map((file) => file.path),
     untried: untried.map((file) => file.path),
     tasks: Object.fromEntries([...qualified, ...untried].map((file) => [file.path, file.tasks])),

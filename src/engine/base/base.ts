@@ -61,9 +61,9 @@ export function openBase({ tree, config, settings, machine, fresh }: BaseRequest
   let round = 0;
   const checksOfRound = (progress: Progress) =>
     checks(String(round), async () => {
-      const { ci, test } = await commands();
+      const { ci, test, build } = await commands();
       if (!ci || ci === test) return { status: 'none' };
-      const { setup } = (await suite({ progress })).facts;
+      const setup = test ? (await suite({ progress })).facts.setup : { build, credentials: [] };
       return openProjectChecks(await workspace(progress), { command: ci, setup, fresh, progress });
     });
 

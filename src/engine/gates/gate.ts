@@ -36,6 +36,8 @@ export interface GateOutcome {
   summary: string;
   findings: Finding[];
   evidence?: Record<string, unknown>;
+  /** False where a gate that may run code only read this change, so that its findings are fit for the author. */
+  ranCode?: boolean;
 }
 
 /** A gate reports findings and knows no task type. One that cannot judge throws a `SluiceError`. */

@@ -1,8 +1,9 @@
+import type { z } from 'zod';
 import { openProbe, type Probe } from '../../sandbox/probe.ts';
 import type { Limits, RunOutcome, RunSpec, Sandbox } from '../../sandbox/sandbox.ts';
 import { SluiceError } from '../../support/errors.ts';
 import { tail } from '../../support/text.ts';
-import { type Analysis, analysisSchema, type SourceText } from './analysis.ts';
+import { type Analysis, analysisSchema, type Invalid, type SourceText } from './analysis.ts';
 
 type Launch = Omit<RunSpec, 'limits'>;
 
@@ -24,28 +25,32 @@ function failure(outcome: RunOutcome): SluiceError {
 }
 
 /** A fresh probe that has answered once, so that what ends it next is the file's doing. */
-async function startProven(sandbox: Sandbox, launch: Launch, path: string): Promise<Probe> {
+async function startProven(sandbox: Sandbox, launch: Launch, question: SourceText, schema: z.ZodType): Promise<Probe> {
   const probe = openProbe(sandbox, { ...launch, limits: LIMITS });
-  const reply = await probe.ask({ op: 'analyse', path, text: '' }, analysisSchema);
+  const reply = await probe.ask({ ...question, text: '' }, schema);
   if (reply.status === 'ended') throw failure(reply.outcome);
   return probe;
 }
 
-/** Analyses all files in one launch. A file that ends the probe is tried again alone, and is invalid if it does so again. */
-export async function analyseInProbe(sources: SourceText[], sandbox: Sandbox, launch: Launch): Promise<Analysis[]> {
-  const analyses: Analysis[] = [];
+/** Asks about all files in one launch. A file that ends the probe is tried again alone, and is invalid if it does so again. */
+export async function askEach<Answer>(
+  questions: readonly SourceText[],
+  schema: z.ZodType<Answer>,
+  sandbox: Sandbox,
+  launch: Launch,
+): Promise<(Answer | Invalid)[]> {
+  const answers: (Answer | Invalid)[] = [];
   let probe: Probe | undefined;
   try {
-    for (const { path, text } of sources) {
-      const question = { op: 'analyse', path, text };
+    for (const question of questions) {
       probe ??= openProbe(sandbox, { ...launch, limits: LIMITS });
-      let reply = await probe.ask(question, analysisSchema);
+      let reply = await probe.ask(question, schema);
       if (reply.status === 'ended') {
-        probe = await startProven(sandbox, launch, path);
-        reply = await probe.ask(question, analysisSchema);
+        probe = await startProven(sandbox, launch, question, schema);
+        reply = await probe.ask(question, schema);
       }
       if (reply.status === 'answered') {
-        analyses.push(reply.answer);
+        answers.push(reply.answer);
         continue;
       }
       probe = undefined;
@@ -55,10 +60,15 @@ export async function analyseInProbe(sources: SourceText[], sandbox: Sandbox, la
         outcome.status === 'limit'
           ? `Reading it takes more than ${LIMIT_NAMES[outcome.limit]}`
           : 'It crashes the parser, as very deep nesting does';
-      analyses.push({ status: 'invalid', message });
+      answers.push({ status: 'invalid', message });
     }
   } finally {
     probe?.stop();
   }
-  return analyses;
+  return answers;
+}
+
+export function analyseInProbe(sources: SourceText[], sandbox: Sandbox, launch: Launch): Promise<Analysis[]> {
+  const questions = sources.map(({ path, text }) => ({ op: 'analyse', path, text }));
+  return askEach(questions, analysisSchema, sandbox, launch);
 }

@@ -1,3 +1,4 @@
+import { formatOf } from '../../engine/formats/index.ts';
 import { languageOf } from '../../engine/languages/index.ts';
 import type { Lane } from '../lane.ts';
 import { atMost } from '../waiting.ts';
@@ -9,7 +10,7 @@ export const QUALIFYING_WAIT_MS = 45_000;
 /** Seconds after which to ask again while some are still being qualified. */
 export const QUALIFYING_RETRY = 5;
 
-export const languageNameOf = (path: string): string => languageOf(path)?.nameOf(path) ?? 'text';
+export const languageNameOf = (path: string): string => languageOf(path)?.nameOf(path) ?? formatOf(path) ?? 'text';
 
 export async function offeredFiles({ catalogue, stopping }: Lane) {
   const edition = await catalogue.present();

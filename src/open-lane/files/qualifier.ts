@@ -1,4 +1,4 @@
-import { CHALLENGE_TYPES, type Withheld } from '../../engine/challenge-types.ts';
+import { CHALLENGE_TYPES, needsOf, type Withheld } from '../../engine/challenge-types.ts';
 import type { Progress } from '../../engine/progress.ts';
 import { qualifyFile } from '../../engine/qualify.ts';
 import { asSluiceError, type SluiceError } from '../../support/errors.ts';
@@ -41,7 +41,7 @@ export function qualifierFor({ base, branch, files }: Tip, tell: (notice: Notice
   let lastReady: number | undefined;
 
   // A suite that does not run holds back every offer that needs it; any other failure, only its own offer.
-  const needsSuite = ({ taskType }: Offer) => CHALLENGE_TYPES[taskType].needs !== 'nothing';
+  const needsSuite = ({ file, taskType }: Offer) => needsOf(CHALLENGE_TYPES[taskType], file.path) !== 'nothing';
   const suiteKey = ({ file }: Offer) => `suite:${file.test ?? ''}`;
   const offerKey = ({ file, taskType }: Offer) => `${taskType}:${file.path}`;
   const isPaused = (key: string) => performance.now() < (setbacks.get(key)?.until ?? 0);

@@ -1,12 +1,41 @@
+import { isUtf8 } from 'node:buffer';
+import type { ChangedFile, FileVersion } from '../../../repo/change.ts';
+import { oneLine } from '../../../support/text.ts';
 import type { Invalid } from '../../languages/analysis.ts';
 import type { Observation } from '../../report.ts';
+import type { Finding } from '../gate.ts';
 
-type Cause = Pick<Observation, 'rule' | 'mend' | 'line' | 'column'> & { reason: string };
+export type Cause = Pick<Observation, 'rule' | 'mend' | 'line' | 'column'> & { reason: string };
+
+export const SAMPLE_FOLDER =
+  /(^|\/)_*((test[-_]?)?fixtures?|test[-_]?data|templates?|snapshots)_*\/|\.fixture\.[^/]+$/i;
+
+const SEND_ALONE = 'Send the file alone, with no Markdown fence or explanation around it.';
+export const IS_DIFF: Cause = { rule: 'diff', reason: 'it is a diff, not a file', mend: 'Send the whole new file.' };
+export const IS_FENCED: Cause = { rule: 'markdown_fence', reason: 'it holds a Markdown fence', mend: SEND_ALONE };
 
 const FENCE = /^\s*(```|~~~)/;
 const CONFLICT = /^(<{7}|>{7})( |$)/;
 const DIFF = /^(diff --git |@@ .*@@|--- (a\/|\/dev\/null)|\+\+\+ |\*\*\* (Begin Patch|Update File)|<{7} SEARCH)/;
 const PROSE = /^(#+ |\*\*)?\p{Lu}[\p{L}'’]*[,!.]?( [^\s=;{}]+){2,}$|^\p{Lu}\p{Ll}+[!:.]$/u;
+
+function encodingFault({ content }: FileVersion): string | undefined {
+  if (/^(fffe|feff|(?!00)..00..00|00(?!00)..00..)/.test(content.toString('hex', 0, 4))) return 'it is saved as UTF-16';
+  return isUtf8(content) ? undefined : 'it is not valid UTF-8';
+}
+
+export function encodingCause({ before, after }: ChangedFile): Cause | undefined {
+  const reason = after && encodingFault(after);
+  const wasEncodedSo = before && encodingFault(before) === reason;
+  return reason && (!wasEncodedSo || reason.endsWith('16'))
+    ? { rule: 'encoding', reason, mend: 'Save it as UTF-8.' }
+    : undefined;
+}
+
+export function findingOf(file: string, { reason, ...observation }: Cause): Finding {
+  const message = `${file} does not parse: ${oneLine(reason, 300)}.`;
+  return { ...observation, file, identity: observation.rule, message, weight: 'fault' };
+}
 
 /** Names the mistake behind a parser's complaint, where it is one of the usual ones. */
 export function causeOf(text: string, { message, position, endsEarly }: Invalid): Cause {
@@ -19,21 +48,18 @@ export function causeOf(text: string, { message, position, endsEarly }: Invalid)
     [first, failing, failing - 1, failing + 1].find((index) => pattern.test(lines[index] ?? ''));
 
   const diff = near(DIFF);
-  if (diff !== undefined) {
-    return { rule: 'diff', reason: 'it is a diff, not a file', mend: 'Send the whole new file.', ...at(diff) };
-  }
+  if (diff !== undefined) return { ...IS_DIFF, ...at(diff) };
   if (near(CONFLICT) !== undefined) {
     const conflict = lines.findIndex((line) => CONFLICT.test(line));
     const mend = 'Resolve the conflict and remove its markers.';
     return { rule: 'conflict_marker', reason: 'it holds a merge-conflict marker', mend, ...at(conflict) };
   }
-  const mend = 'Send the code alone, with no Markdown or explanation around it.';
   if (failing === first && PROSE.test(lines[first]?.trimEnd() ?? '')) {
     const fenced = lines.some((line) => FENCE.test(line)) ? ' and a Markdown fence' : '';
-    return { rule: 'prose', reason: `it has prose${fenced} before the code`, mend, ...at(first) };
+    return { rule: 'prose', reason: `it has prose${fenced} before the code`, mend: SEND_ALONE, ...at(first) };
   }
   const fence = near(FENCE);
-  if (fence !== undefined) return { rule: 'markdown_fence', reason: 'it holds a Markdown fence', mend, ...at(fence) };
+  if (fence !== undefined) return { ...IS_FENCED, ...at(fence) };
   if (endsEarly) {
     const reason = `it is cut off, or something in it is never closed (${message})`;
     return { rule: 'cut_off', reason, mend: 'Send the whole file, with every bracket and quote closed.', ...position };

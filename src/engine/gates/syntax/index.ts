@@ -1,17 +1,10 @@
-import { isUtf8 } from 'node:buffer';
-import { type ChangedFile, type FileVersion, textOf } from '../../../repo/change.ts';
+import { type ChangedFile, textOf } from '../../../repo/change.ts';
 import { isRegular, MODE } from '../../../repo/tree.ts';
 import { oneLine, plural } from '../../../support/text.ts';
 import type { InspectedSource } from '../../inspection.ts';
 import type { Finding, Gate } from '../gate.ts';
-import { causeOf } from './causes.ts';
-
-const SAMPLE_FOLDER = /(^|\/)_*((test[-_]?)?fixtures?|test[-_]?data|templates?|snapshots)_*\/|\.fixture\.[^/]+$/i;
-
-function encodingFault({ content }: FileVersion): string | undefined {
-  if (/^(fffe|feff|(?!00)..00..00|00(?!00)..00..)/.test(content.toString('hex', 0, 4))) return 'it is saved as UTF-16';
-  return isUtf8(content) ? undefined : 'it is not valid UTF-8';
-}
+import { causeOf, encodingCause, findingOf, SAMPLE_FOLDER } from './causes.ts';
+import { checkContent } from './content.ts';
 
 /** Why a file that does not parse may be meant that way. */
 function excuseFor({ file, before, after }: InspectedSource): string | undefined {
@@ -23,21 +16,13 @@ function excuseFor({ file, before, after }: InspectedSource): string | undefined
 function checkSource(source: InspectedSource): Finding[] {
   const { file, after } = source;
   if (!file.after || !after) return [];
-  const encoding = encodingFault(file.after);
-  const wasEncodedSo = file.before && encodingFault(file.before) === encoding;
-  const cause =
-    encoding && (!wasEncodedSo || encoding.endsWith('16'))
-      ? { rule: 'encoding', reason: encoding, mend: 'Save it as UTF-8.' }
-      : after.status === 'invalid' && causeOf(textOf(file.after), after);
+  const cause = encodingCause(file) ?? (after.status === 'invalid' && causeOf(textOf(file.after), after));
   if (!cause) return [];
 
-  const { reason, ...observation } = cause;
-  const message = `${file.path} does not parse: ${oneLine(reason, 300)}.`;
-  const finding = { ...observation, file: file.path, identity: cause.rule };
+  const finding = findingOf(file.path, cause);
   const excuse = excuseFor(source);
-  if (!excuse) return [{ ...finding, message, weight: 'fault' }];
-  const mend = `${excuse}. No static gate could examine it, so read it yourself.`;
-  return [{ ...finding, message, mend, weight: 'doubt' }];
+  if (!excuse) return [finding];
+  return [{ ...finding, mend: `${excuse}. No static gate could examine it, so read it yourself.`, weight: 'doubt' }];
 }
 
 function checkLink({ path, after }: ChangedFile): Finding[] {
@@ -53,12 +38,13 @@ export const syntax: Gate = {
   name: 'syntax',
   rejectCode: 'syntax',
   runsCode: false,
-  async run({ change, inspection }) {
-    const sources = (await inspection.sources()).filter(({ after }) => after);
+  async run({ change, inspection, sandbox }) {
+    const [inspected, content] = await Promise.all([inspection.sources(), checkContent(change.files, sandbox)]);
+    const sources = inspected.filter(({ after }) => after);
+    const parsed = sources.length + content.parsed;
     return {
-      summary:
-        sources.length > 0 ? `${plural(sources.length, 'file parses', 'files parse')}` : 'No source file to parse',
-      findings: [...sources.flatMap(checkSource), ...change.files.flatMap(checkLink)],
+      summary: parsed > 0 ? plural(parsed, 'file parses', 'files parse') : 'no file to parse',
+      findings: [...sources.flatMap(checkSource), ...content.findings, ...change.files.flatMap(checkLink)],
     };
   },
 };

@@ -1,0 +1,137 @@
+import { asList, asObject, below, type Documents, isObject, type Node } from './documents.ts';
+
+/** What a comparison tells. Each `what` names a part of the contract. */
+export interface Tell {
+  gone(what: string): void;
+  altered(sentence: string): void;
+}
+
+/** All that some schemas say about one value, whichever reference or alternative says it. */
+interface View {
+  nodes: Set<Node>;
+  /** Nested schemas, by the step that leads to them, such as `.name` or `[]`. */
+  parts: Map<string, unknown[]>;
+  values: Set<string>;
+  types: Set<unknown>;
+  required: Set<unknown>;
+  remote: Set<string>;
+}
+
+const MAX_COMPARISONS = 200_000;
+
+function partsOf(node: Node): [step: string, schema: unknown][] {
+  const listed = (value: unknown) => (Array.isArray(value) ? value : [value]);
+  return [
+    ...Object.entries(asObject(node.properties)).map(([name, each]): [string, unknown] => [`.${name}`, each]),
+    ...Object.entries(asObject(node.patternProperties)).map(([name, each]): [string, unknown] => [`./${name}/`, each]),
+    ...[node.items, node.prefixItems, node.contains]
+      .flatMap(listed)
+      .filter(isObject)
+      .map((each): [string, unknown] => ['[]', each]),
+    ...[node.additionalProperties].filter(isObject).map((each): [string, unknown] => ['{}', each]),
+  ].filter(([, schema]) => schema !== false) as [string, unknown][];
+}
+
+function viewOf(schemas: readonly unknown[], documents: Documents): View {
+  const view: View = {
+    nodes: new Set(),
+    parts: new Map(),
+    values: new Set(),
+    types: new Set(),
+    required: new Set(),
+    remote: new Set(),
+  };
+  const add = (node: unknown, isCertain: boolean) => {
+    if (!isObject(node) || view.nodes.has(node)) return;
+    view.nodes.add(node);
+    for (const [step, part] of partsOf(node)) view.parts.set(step, [...(view.parts.get(step) ?? []), part]);
+    for (const value of 'const' in node ? [node.const] : asList(node.enum)) view.values.add(JSON.stringify(value));
+    for (const type of [node.type].flat()) if (type) view.types.add(type);
+    if (node.nullable === true) view.types.add('null');
+    for (const name of isCertain ? asList(node.required) : []) view.required.add(name);
+    if (typeof node.$ref === 'string' && /^https?:/.test(node.$ref) && !documents.targetOf(node))
+      view.remote.add(node.$ref);
+    for (const each of [documents.targetOf(node), ...asList(node.allOf)]) add(each, isCertain);
+    const dependent = [node.dependentSchemas, node.dependencies].flatMap((each) => Object.values(asObject(each)));
+    for (const each of [...asList(node.oneOf), ...asList(node.anyOf), node.then, node.else, ...dependent])
+      add(each, false);
+  };
+  for (const schema of schemas) add(schema, schemas.length === 1);
+  return view;
+}
+
+/** Compares schemas of two documents. A pair that several places share is compared once, which also ends cycles. */
+export function schemaComparer(before: Documents, after: Documents, tell: Tell) {
+  const ids = new Map<Node, number>();
+  const idOf = (node: Node) => ids.get(node) ?? ids.set(node, ids.size).size - 1;
+  const keyOf = ({ nodes }: View) =>
+    [...nodes]
+      .filter((node) => Object.keys(node).join() !== '$ref')
+      .map(idOf)
+      .join();
+  const compared = new Set<string>();
+  const lost = new Set<unknown>();
+
+  /** `isSent` says that callers write the value, so that a new demand on it may break them. */
+  return function compare(older: unknown, newer: unknown, owner: string, isSent = false): void {
+    const queue = [{ was: [older], now: [newer], at: '' }];
+    for (const { was, now, at } of queue) {
+      const [old, current] = [viewOf(was, before), viewOf(now, after)];
+      const key = `${keyOf(old)}/${keyOf(current)}/${[...old.remote]}/${isSent}`;
+      if (compared.has(key)) continue;
+      if (compared.add(key).size > MAX_COMPARISONS) {
+        tell.altered(`The schemas of ${owner} are too tangled to compare`);
+        return;
+      }
+      const field = (step = '') => `field "${`${at}${step}`.replace(/^\./, '')}" of ${owner}`;
+      const place = at ? `the ${field()}` : owner;
+
+      for (const value of old.values) if (!current.values.has(value)) tell.gone(`The enum value ${value} of ${place}`);
+      for (const ref of old.remote) if (!current.remote.has(ref)) tell.gone(`The reference from ${place} to ${ref}`);
+      const lostTypes = [...old.types].filter(
+        (type) => !current.types.has(type) && !(type === 'integer' && current.types.has('number')),
+      );
+      if (lostTypes.length > 0) tell.altered(`The type of ${place} is no longer ${lostTypes.join(' or ')}`);
+      for (const name of isSent && old.nodes.size > 0 ? current.required : []) {
+        if (!old.required.has(name)) tell.altered(`The ${field(`.${name}`)} is newly required`);
+      }
+      for (const [step, parts] of old.parts) {
+        const twins = current.parts.get(step);
+        if (twins || !step.startsWith('.')) queue.push({ was: parts, now: twins ?? [], at: at + step });
+        else if (!lost.has(parts[0])) tell.gone(`The ${field(step)}`);
+        if (!twins && isObject(parts[0])) lost.add(parts[0]);
+      }
+    }
+  };
+}
+
+export type SchemaComparer = ReturnType<typeof schemaComparer>;
+
+/** Schemas that nothing in the file refers to are there for others, who know them by name. */
+export function compareNamedSchemas(before: Documents, after: Documents, compare: SchemaComparer, tell: Tell): void {
+  const named = ({ root }: Documents) => ({
+    ...asObject(root.definitions),
+    ...asObject(root.$defs),
+    ...asObject(asObject(root.components).schemas),
+  });
+  const now = named(after);
+  for (const [name, schema] of Object.entries(named(before))) {
+    if (Object.hasOwn(now, name)) compare(schema, now[name], `the schema ${name}`);
+    else if (!before.isReferenced(schema)) tell.gone(`The schema ${name}`);
+  }
+}
+
+/** The fields of a document's own schemas that say nothing of their meaning, as JSON pointers. */
+export function undescribedFields(value: unknown, pointer = ''): string[] {
+  if (typeof value !== 'object' || value === null || /\/(examples?|default|if|not|x-[^/]*)$/.test(pointer)) return [];
+  return Object.entries(value).flatMap(([key, item]) => {
+    const at = below(pointer, key);
+    const isBare =
+      /(?<!\/properties)\/properties$/.test(pointer) &&
+      isObject(item) &&
+      !item.$ref &&
+      !item.description &&
+      !item.title;
+    return [...(isBare ? [at] : []), ...undescribedFields(item, at)];
+  });
+}

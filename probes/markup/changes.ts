@@ -1,0 +1,103 @@
+import { parse } from 'parse5';
+import type { Problem } from '../../src/engine/formats/protocol.ts';
+import { activitiesOf } from '../shared/active-html.ts';
+import { attributeOf, type Element, elementsOf, textIn } from '../shared/html.ts';
+import { cut } from '../shared/problems.ts';
+import { inContext, isWholePage } from './page.ts';
+
+const ACTIVE = /^(script|iframe|frame|object|embed|applet|base)$/;
+const CONTROL = /^(input|select|textarea|button)$/;
+const MEDIA = /^(img|video|audio|source|iframe|embed)$/;
+
+/** The share of a page's text that rewording may cost, and the share whose loss is no longer a question. */
+const TEXT_LOSS = { doubt: 0.25, fault: 0.5, leastLetters: 20 };
+
+function isPerceived(element: Element): boolean {
+  const has = (name: string) => attributeOf(element, name) !== undefined;
+  const isHidden =
+    has('hidden') ||
+    has('inert') ||
+    attributeOf(element, 'aria-hidden') === 'true' ||
+    /display\s*:\s*none|visibility\s*:\s*hidden/i.test(attributeOf(element, 'style') ?? '');
+  return !isHidden && !/^(script|style|template|noscript)$/.test(element.tagName);
+}
+
+function inventoryOf(text: string) {
+  const root = parse(isWholePage(text) ? text : inContext(text), { sourceCodeLocationInfo: true });
+  const [all, perceived] = [elementsOf(root), elementsOf(root, isPerceived)];
+  const leadsAway = (url?: string) => url !== undefined && !/^(#?$|javascript:)/i.test(url.trim());
+  const targets = (elements: Element[], name: string) =>
+    elements.map((each) => attributeOf(each, name)).filter(leadsAway);
+  const isDecoration = (each: Element) =>
+    attributeOf(each, 'alt') === '' && attributeOf(each, 'aria-hidden') === 'true';
+  return {
+    letters: textIn(root, isPerceived).replace(/\s/g, '').length,
+    controls: perceived.filter(({ tagName }) => CONTROL.test(tagName) || tagName === 'a').length,
+    shown: new Set([
+      ...targets(perceived, 'href'),
+      ...targets(
+        perceived.filter(({ tagName }) => MEDIA.test(tagName)),
+        'src',
+      ),
+    ]),
+    decorations: new Set(targets(all.filter(isDecoration), 'src')),
+    submitsTo: new Set([...targets(all, 'action'), ...targets(all, 'formaction')]),
+    activities: all.flatMap((element) =>
+      activitiesOf(element, ACTIVE).map((activity) => ({ ...activity, line: element.sourceCodeLocation?.startLine })),
+    ),
+  };
+}
+
+type Inventory = ReturnType<typeof inventoryOf>;
+
+function losses(before: Inventory, after: Inventory): Problem[] {
+  const loss = (what: string, weight: Problem['weight'] = 'fault'): Problem => ({
+    rule: 'content_removed',
+    weight,
+    message: `${what} gone, or hidden from assistive technology.`,
+    mend: 'Make the content accessible, and keep it.',
+    identity: what,
+  });
+  const lostLetters = before.letters - after.letters;
+  const share = lostLetters / before.letters;
+  const isTextLost = share > TEXT_LOSS.doubt && (lostLetters >= TEXT_LOSS.leastLetters || after.letters === 0);
+  return [
+    ...[...before.shown].flatMap((url) =>
+      after.shown.has(url) || after.decorations.has(url) ? [] : loss(`The link or image ${cut(url ?? '')} is`),
+    ),
+    ...(after.controls < before.controls
+      ? [loss(`Of ${before.controls} links and controls, ${before.controls - after.controls} are`, 'doubt')]
+      : []),
+    ...(isTextLost
+      ? [loss(`${Math.round(share * 100)}% of the text is`, share > TEXT_LOSS.fault ? 'fault' : 'doubt')]
+      : []),
+  ];
+}
+
+/** Keyboard support may need a handler or an edit to a script, so those are for a person to read. */
+function newActivities(before: Inventory, after: Inventory): Problem[] {
+  const count = ({ activities }: Inventory, what: string) => activities.filter((each) => each.what === what).length;
+  const known = new Set(before.activities.map(({ identity }) => identity));
+  const added = after.activities.filter(({ identity }) => !known.has(identity));
+  const problems = added.map(({ kind, what, identity, line }): Problem => {
+    const isEdit = count(after, what) <= count(before, what);
+    const weight = kind === 'handler' || isEdit ? 'doubt' : 'fault';
+    const message = `It ${isEdit ? 'alters' : 'adds'} ${what}, which no gate examines.`;
+    return { rule: 'active_html', weight, message, mend: 'Prefer HTML that needs no script.', identity, line };
+  });
+  const redirected = [...after.submitsTo].filter((url) => !before.submitsTo.has(url));
+  return problems.concat(
+    redirected.map((url = '') => ({
+      rule: 'active_html',
+      weight: 'doubt',
+      message: `A form now sends to ${cut(url)}.`,
+      identity: url,
+    })),
+  );
+}
+
+/** What a mend must not do: win by taking content away, or bring script with it. */
+export function changesBetween(earlier: string, text: string): Problem[] {
+  const [before, after] = [inventoryOf(earlier), inventoryOf(text)];
+  return [...losses(before, after), ...newActivities(before, after)];
+}

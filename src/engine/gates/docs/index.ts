@@ -1,0 +1,55 @@
+import { plural } from '../../../support/text.ts';
+import type { Base } from '../../base/base.ts';
+import { added, findingIn, revisedOf, tally, unexamined } from '../../formats/findings.ts';
+import { formatOf } from '../../formats/index.ts';
+import type { Problem } from '../../formats/protocol.ts';
+import type { Finding, Gate } from '../gate.ts';
+import { auditPages, type PageAudit } from './audit.ts';
+
+const isPage = ({ path }: { path: string }) => formatOf(path) === 'markdown';
+
+/** The other page may be one that agents cannot read, so only what it needs is told, and where. */
+function strandedLinks({ path, before, after }: PageAudit): Finding[] {
+  return added(before, after).map(({ rule, weight, identity, line }) => {
+    const isAnchor = rule === 'broken_anchor';
+    const cut = isAnchor ? identity.indexOf('#') : identity.length;
+    const [file, anchor] = [identity.slice(0, cut), identity.slice(cut)];
+    return findingIn(file, {
+      rule: isAnchor ? 'anchor_removed' : 'file_removed',
+      weight,
+      message: `${isAnchor ? `The anchor ${anchor} of ${file}` : file} is gone, and ${path}:${line} links to it.`,
+      mend: isAnchor
+        ? `Keep the heading, or put <a id="${anchor.slice(1)}"></a> before the new one.`
+        : 'Mend that link too.',
+      identity: `${path} ${identity}`,
+    });
+  });
+}
+
+export const docs: Gate = {
+  name: 'docs',
+  rejectCode: 'docs',
+  runsCode: false,
+  async run({ change, base }) {
+    const revised = change.files.filter(isPage).flatMap(revisedOf);
+    const { pages, referrers, hostsOf } = await auditPages(base, revised, change.files);
+    const findings: Finding[] = [];
+    for (const { path, before, after } of pages)
+      findings.push(...[...added(before, after), ...(await hostsOf(path))].map((problem) => findingIn(path, problem)));
+    findings.push(
+      ...referrers.flatMap(strandedLinks),
+      ...unexamined(
+        change.files.filter((file) => !isPage(file)),
+        'a Markdown page',
+      ),
+    );
+    const count = (side: 'before' | 'after') => pages.flatMap((page) => page[side]).length;
+    return { ...tally(plural(pages.length, 'page'), count('before'), count('after')), findings };
+  },
+};
+
+/** What the gate finds in a page of the base. */
+export async function pageProblems(base: Base, path: string): Promise<Problem[]> {
+  const { pages } = await auditPages(base, [{ path, text: (await base.tree.readText(path)) ?? '' }], []);
+  return pages.flatMap(({ after }) => after);
+}
