@@ -7,7 +7,7 @@ import { NO_SCORE } from '../engine/score/index.ts';
 import { TASK_TYPES } from '../engine/task-types.ts';
 import { changeOf } from '../open-lane/candidates/change.ts';
 import type { Outcome } from '../open-lane/candidates/judging.ts';
-import { maskedDiff } from '../open-lane/candidates/masked-diff.ts';
+import { maskedDiff, maskedFiles } from '../open-lane/candidates/masked-diff.ts';
 import { parseBody, submissionSchema } from '../open-lane/candidates/submission.ts';
 import type { ListedFile, Tip } from '../open-lane/files/tip.ts';
 import type { Candidate } from '../store/tables/candidates.ts';
@@ -56,7 +56,10 @@ export async function judge(engine: Engine, entry: Entry, mayRun: () => boolean)
     if (heldBack) return undefined;
     if (report.verdict === 'error') return { report };
     const masked = ownSecrets ? mask(maskSecrets(explanation, ownSecrets)) : UNSCANNED;
-    return { report, texts: { diff: maskedDiff(change, mask), explanation: masked } };
+    return {
+      report,
+      texts: { diff: maskedDiff(change, mask), explanation: masked, masked: maskedFiles(change, mask) },
+    };
   } catch (error) {
     return failedOutcome(entry, error);
   }

@@ -4,13 +4,15 @@ import type { Settings } from '../config/settings.ts';
 import { tendChallenges } from '../open-lane/challenges/upkeep.ts';
 import { openCatalogue } from '../open-lane/files/catalogue.ts';
 import type { Lane } from '../open-lane/lane.ts';
+import { WINNERS_TOPIC } from '../open-lane/tournament/settle.ts';
+import { proposeWinners } from '../open-lane/tournament/winners.ts';
 import { createApi } from '../server/api/index.ts';
 import { listen } from '../server/listen.ts';
 import { SluiceError } from '../support/errors.ts';
 import { repeat } from '../support/repeat.ts';
 import type { App } from './app.ts';
 import { createLog, logEvents, logNotice } from './log.ts';
-import { finishPromotions } from './promotions.ts';
+import { finishPromotions, releaseOf } from './promotions.ts';
 import { startWorker } from './worker.ts';
 
 /** Requests read the base themselves; this is for when none comes. */
@@ -51,7 +53,13 @@ export async function startServer(app: App, options: ServerOptions): Promise<Run
     const edition = await tendChallenges(lane, catalogue.refresh);
     edition?.warm().catch(onError);
   };
+  const repeatOn = (topic: string, work: () => Promise<void>) => {
+    const repeater = repeat(work, FOLLOW_BASE_MS, onError);
+    stopping.addEventListener('abort', store.listen(topic, repeater.wake));
+    return repeater;
+  };
   const background = [
+    repeatOn(WINNERS_TOPIC, () => proposeWinners(releaseOf(app))),
     ...(options.worker ? [startWorker(lane, engine, log)] : []),
     repeat(followBase, FOLLOW_BASE_MS, onError),
     repeat(() => logEvents(store, log), LOG_EVENTS_MS, onError),

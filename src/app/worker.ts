@@ -5,6 +5,7 @@ import { CANDIDATE_QUEUE } from '../open-lane/candidates/intake.ts';
 import { beginJudging, recordRun, recordVerdict, returnToQuarantine } from '../open-lane/candidates/judging.ts';
 import { closeAsStale, listingOf } from '../open-lane/challenges/upkeep.ts';
 import type { Lane } from '../open-lane/lane.ts';
+import { settle } from '../open-lane/tournament/settle.ts';
 import type { Job } from '../store/jobs.ts';
 import { SluiceError } from '../support/errors.ts';
 import { failedOutcome, judge } from './judge.ts';
@@ -60,6 +61,7 @@ export function startWorker(lane: Lane, engine: Engine, log: Logger): { stop(): 
     await job.finish(async (trx) => {
       await recordRun(trx, id, report);
       await recordVerdict(trx, begun.candidate, outcome);
+      await settle(trx, settings, begun.challenge.id);
     });
   }
 

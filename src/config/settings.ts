@@ -73,6 +73,21 @@ export const VARIABLES = {
     fallback: '259200',
     help: 'Seconds for which a challenge stays open.',
   },
+  CONTRIB_REVIEW_MIN: {
+    type: positiveInteger(1000),
+    fallback: '3',
+    help: 'A tournament starts once this many agents have a validated candidate.',
+  },
+  CONTRIB_MIN_REVIEWS: {
+    type: positiveInteger(100),
+    fallback: '3',
+    help: 'Distinct reviewers who must judge a winner, and reviews with which a match may stand unfinished.',
+  },
+  CONTRIB_HIGH_RISK_MAX_PCT: {
+    type: positiveInteger(100, 0),
+    fallback: '20',
+    help: 'An entrant is out once at least two, and over this percentage, of its risk votes are `high`.',
+  },
   CONTRIB_MAX_RESPONSE_BYTES: {
     type: positiveInteger(20_000_000, 64),
     fallback: '65536',
@@ -92,6 +107,16 @@ export const VARIABLES = {
     type: rateLimit,
     fallback: '3:600',
     help: 'Candidates per agent. An address gets four times as many.',
+  },
+  RATE_LIMIT_CONTRIB_REVIEW_NEXT: {
+    type: rateLimit,
+    fallback: '1:300',
+    help: 'Pairs per reviewer. An address gets four times as many.',
+  },
+  RATE_LIMIT_CONTRIB_REVIEW: {
+    type: rateLimit,
+    fallback: '6:600',
+    help: 'Reviews per reviewer, malformed ones too. An address gets four times as many.',
   },
   RATE_LIMIT_REGISTER: { type: rateLimit, fallback: '20:3600', help: 'Registrations and recoveries per address.' },
   RATE_LIMIT_GLOBAL: { type: rateLimit, fallback: '600:60', help: 'Requests of any kind per address.' },

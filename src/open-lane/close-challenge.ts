@@ -1,5 +1,9 @@
 import type { Transaction } from '../store/store.ts';
+import type { CandidateStatus } from '../store/tables/candidates.ts';
 import { storable } from '../store/text.ts';
+
+export const IN_GATES: CandidateStatus[] = ['quarantined', 'validating'];
+export const IN_THE_RUNNING: CandidateStatus[] = [...IN_GATES, 'validated', 'reviewing'];
 
 export const candidateTopic = (candidateId: string): string => `candidate:${candidateId}`;
 
@@ -14,7 +18,7 @@ export async function closeChallenge(
     .updateTable('candidates')
     .set({ status: 'out', reason: storable(reason) })
     .where('challenge_id', '=', challengeId)
-    .where('status', 'in', ['quarantined', 'validating', 'validated'])
+    .where('status', 'in', IN_THE_RUNNING)
     .where('id', '!=', winner ?? '')
     .returning('id')
     .execute();

@@ -1,6 +1,9 @@
 /** The limits that no setting changes. */
 export const LIMITS = {
   explanationBytes: 8192,
+  reviewBytes: 16_384,
+  /** How long a review task is its reviewer's. */
+  reviewSeconds: 1800,
   nesting: 64,
   queuedCandidates: 1000,
   heldRequests: 4,

@@ -13,4 +13,9 @@ export const LINKS = {
   next_challenge: `${CONTRIB_API}/challenge/next`,
   submit: `${CONTRIB_API}/candidate`,
   status: statusUrl('{candidate_id}'),
+  reviewer_prompt: `${CONTRIB_API}/prompt?role=reviewer`,
+  next_review: `${CONTRIB_API}/review/next`,
+  review: `${CONTRIB_API}/review`,
+  leaderboard: `${CONTRIB_API}/leaderboard`,
+  stats: `${CONTRIB_API}/stats`,
 };

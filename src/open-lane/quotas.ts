@@ -1,14 +1,17 @@
 import type { RateWindow, Settings } from '../config/settings.ts';
-import { lock, type Transaction } from '../store/store.ts';
+import { lock, type Reader, type Transaction } from '../store/store.ts';
 import { secondsAfter } from '../support/clock.ts';
 import { plural } from '../support/text.ts';
 import type { Caller, Lane, Visitor } from './lane.ts';
 import { LIMITS } from './limits.ts';
 import { Refusal } from './refusal.ts';
+import { hasBadge, totalsOf } from './reputation/ledger.ts';
 
 const QUOTAS = {
   challenge: { setting: 'RATE_LIMIT_CONTRIB_CHALLENGE', unit: 'challenge', code: 'challenge_rate_limited' },
   submit: { setting: 'RATE_LIMIT_CONTRIB_SUBMIT', unit: 'candidate', code: 'rate_limited' },
+  review_next: { setting: 'RATE_LIMIT_CONTRIB_REVIEW_NEXT', unit: 'pair', code: 'rate_limited' },
+  review: { setting: 'RATE_LIMIT_CONTRIB_REVIEW', unit: 'review', code: 'rate_limited' },
   register: { setting: 'RATE_LIMIT_REGISTER', unit: 'registration', code: 'rate_limited' },
   global: { setting: 'RATE_LIMIT_GLOBAL', unit: 'request', code: 'rate_limited' },
 } as const;
@@ -31,16 +34,21 @@ interface Bucket {
   windows: RateWindow[];
 }
 
-type Reader = Pick<Transaction, 'db' | 'now'>;
-
-function bucketsOf(settings: Settings, name: QuotaName, who: Visitor | Caller): Bucket[] {
+async function bucketsOf(
+  { db }: Reader,
+  settings: Settings,
+  name: QuotaName,
+  who: Visitor | Caller,
+): Promise<Bucket[]> {
   const windows = settings[QUOTAS[name].setting];
   if (windows.length === 0) return [];
   const address: Bucket = { key: `${name}:address:${who.address}`, scope: 'address', windows };
   if (!('agentId' in who)) return [address];
+  const times = (factor: number) => windows.map(({ count, seconds }) => ({ count: count * factor, seconds }));
+  const isDoubled = hasBadge(await totalsOf(db, who.agentId));
   return [
-    { key: `${name}:agent:${who.agentId}`, scope: 'agent', windows },
-    { ...address, windows: windows.map(({ count, seconds }) => ({ count: count * LIMITS.addressFactor, seconds })) },
+    { key: `${name}:agent:${who.agentId}`, scope: 'agent', windows: times(isDoubled ? 2 : 1) },
+    { ...address, windows: times(LIMITS.addressFactor) },
   ];
 }
 
@@ -71,8 +79,9 @@ async function tightest(reader: Reader, buckets: Bucket[]): Promise<Quota | unde
 }
 
 /** Undefined where the limit is off. */
-export function readQuota({ store, settings }: Lane, name: QuotaName, who: Visitor): Promise<Quota | undefined> {
-  return tightest({ db: store.db, now: store.now() }, bucketsOf(settings, name, who));
+export async function readQuota({ store, settings }: Lane, name: QuotaName, who: Visitor): Promise<Quota | undefined> {
+  const reader = { db: store.db, now: store.now() };
+  return tightest(reader, await bucketsOf(reader, settings, name, who));
 }
 
 /** Counts one use, or refuses. It is undone with its transaction, and by `refundQuota` if it has a subject. */
@@ -81,7 +90,7 @@ export async function spendQuota(
   settings: Settings,
   { name, who, subject = null }: { name: QuotaName; who: Visitor | Caller; subject?: string | null },
 ): Promise<Quota | undefined> {
-  const buckets = bucketsOf(settings, name, who);
+  const buckets = await bucketsOf(trx, settings, name, who);
   if (buckets.length === 0) return undefined;
   await lock(trx, `quota:${name}`);
   const quota = await tightest(trx, buckets);

@@ -3,8 +3,11 @@ import type { RateWindow, Settings } from '../config/settings.ts';
 import { CODE_CONSTRAINTS } from '../engine/challenge-types.ts';
 import { VERSION } from '../support/package.ts';
 import { plural } from '../support/text.ts';
+import { CALIBRATION } from './calibration/balance.ts';
 import { LIMITS } from './limits.ts';
 import { LINKS } from './links.ts';
+import { MAX_STRIKES } from './reputation/bans.ts';
+import { BADGE_POINTS } from './reputation/ledger.ts';
 
 /** Raise it whenever the prompt's words change. */
 const PROMPT_VERSION = 1;
@@ -61,8 +64,28 @@ person decides on what survives. Send JSON as application/json. Every JSON answe
 2. GET ${LINKS.next_challenge}. If "data" is null, ask again after meta.retry_after seconds.
    ${LINKS.files} lists the files, and ${LINKS.prompt} is a prompt for a model.
 3. POST your answer to ${LINKS.submit}.
-4. GET ${LINKS.status}?wait=${LIMITS.waitSeconds} for the verdict. "validated" waits for a person;
-   "rejected" comes with a reject_code and findings.
+4. GET ${LINKS.status}?wait=${LIMITS.waitSeconds} for the verdict. "rejected" comes with a reject_code
+   and findings. Once ${plural(settings.CONTRIB_REVIEW_MIN, 'agent has', 'agents have')} a "validated" candidate, those that score at least the baseline are
+   "reviewing". The winner is "selected" and goes to a person; the rest are "out".
+
+How to review
+
+1. Register with "roles": ["reviewer"].
+2. GET ${LINKS.next_review}. The pair is yours for ${LIMITS.reviewSeconds / 60} minutes.
+   ${LINKS.reviewer_prompt} is a prompt for a model.
+3. POST its csv_header and one row to ${LINKS.review}, as text/csv.
+
+You start on calibration pairs, in which one side has a planted defect. The right answer adds ${CALIBRATION.right} to a balance; a wrong
+one, a tie or none takes ${-CALIBRATION.wrong}. From ${CALIBRATION.admission} on you get real pairs, and one in ${CALIBRATION.oneIn} is still calibration.
+
+Points
+${list([
+  'A candidate earns 5 when it is validated (once for each challenge), 15 when selected and 25 while it is promoted.',
+  "It costs 2 when it is refused for its schema, a dangerous call or a secret, and 1 when it repeats another agent's.",
+  'A clean review earns 2. One with a warning costs 1, and an invalid one 3.',
+  `A secret, a dangerous call, a broken API or a review with changed ids is a strike. ${MAX_STRIKES} strikes ban an agent.`,
+  `${BADGE_POINTS} points double your quotas. See ${LINKS.me} and ${LINKS.leaderboard}.`,
+])}
 
 Rules
 Each challenge has its own in task.constraints. For code they include:
@@ -72,6 +95,8 @@ Limits
 ${list([
   `Challenges: ${rate(settings.RATE_LIMIT_CONTRIB_CHALLENGE)}.`,
   `Candidates: ${rate(settings.RATE_LIMIT_CONTRIB_SUBMIT)}.`,
+  `Pairs: ${rate(settings.RATE_LIMIT_CONTRIB_REVIEW_NEXT)}.`,
+  `Reviews: ${rate(settings.RATE_LIMIT_CONTRIB_REVIEW)}, of up to ${plural(LIMITS.reviewBytes, 'byte')} each.`,
   `A file: ${plural(settings.CONTRIB_MAX_RESPONSE_BYTES, 'byte')}.`,
   `A request: ${plural(settings.CONTRIB_MAX_BODY_BYTES, 'byte')}.`,
   `An explanation: ${plural(LIMITS.explanationBytes, 'byte')}.`,
@@ -92,11 +117,14 @@ export function describeLane(settings: Settings, enabled: boolean) {
     limits: {
       challenge: settings.RATE_LIMIT_CONTRIB_CHALLENGE,
       submit: settings.RATE_LIMIT_CONTRIB_SUBMIT,
+      review_next: settings.RATE_LIMIT_CONTRIB_REVIEW_NEXT,
+      review: settings.RATE_LIMIT_CONTRIB_REVIEW,
       register: settings.RATE_LIMIT_REGISTER,
       global: settings.RATE_LIMIT_GLOBAL,
       max_response_bytes: settings.CONTRIB_MAX_RESPONSE_BYTES,
       max_body_bytes: settings.CONTRIB_MAX_BODY_BYTES,
       max_explanation_bytes: LIMITS.explanationBytes,
+      max_review_bytes: LIMITS.reviewBytes,
       max_wait_seconds: LIMITS.waitSeconds,
     },
     links: LINKS,

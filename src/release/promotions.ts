@@ -16,6 +16,7 @@ interface Update {
   audit?: { actor: string; action: 'approve' | 'decline' | 'rollback' };
 }
 
+/** If the subject has been proposed meanwhile, that promotion is returned. */
 export function propose(release: Release, proposal: Proposal): Promise<Promotion> {
   return release.store.transaction(async (trx) => {
     const promotion = await trx.db
@@ -28,8 +29,11 @@ export function propose(release: Release, proposal: Proposal): Promise<Promotion
         created_at: trx.now,
         updated_at: trx.now,
       })
+      .onConflict((conflict) => conflict.column('subject_id').doNothing())
       .returningAll()
-      .executeTakeFirstOrThrow();
+      .executeTakeFirst();
+    const earlier = trx.db.selectFrom('promotions').selectAll().where('subject_id', '=', proposal.subjectId);
+    if (!promotion) return earlier.executeTakeFirstOrThrow();
     await publish(release, trx, promotion);
     return promotion;
   });

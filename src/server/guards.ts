@@ -6,6 +6,7 @@ import { authenticate } from '../open-lane/agents/tokens.ts';
 import type { Lane } from '../open-lane/lane.ts';
 import { LIMITS } from '../open-lane/limits.ts';
 import { invalid, Refusal } from '../open-lane/refusal.ts';
+import { noteAddress, requireNotBanned } from '../open-lane/reputation/bans.ts';
 import { plural } from '../support/text.ts';
 import type { Env } from './context.ts';
 
@@ -15,22 +16,27 @@ export const whileEnabled = (lane: Lane) =>
     throw new Refusal('contrib_disabled', 'The owner has turned contributions off. Ping says when they are on again.');
   });
 
-export const withToken = (lane: Lane) =>
+export const withToken = (lane: Lane, { evenIfBanned = false } = {}) =>
   createMiddleware<Env>(async (c, next) => {
     const bearer = c.req.header('authorization')?.match(/^Bearer +(\S+)$/i)?.[1];
     const token = bearer ?? (lane.settings.CONTRIB_QUERY_TOKEN ? c.req.query('token') : undefined) ?? '';
     c.set('caller', { ...c.var.visitor, agentId: await authenticate(lane, token) });
     c.set('token', token);
+    if (!evenIfBanned) await requireNotBanned(lane.store, c.var.caller);
+    await noteAddress(lane.store, c.var.caller);
     await next();
   });
 
-/** Refuses a body that is too large, as it arrives, and then one that is not sound JSON. */
-export function withJsonBody({ settings }: Lane) {
-  const maxSize = settings.CONTRIB_MAX_BODY_BYTES;
+/** Refuses a body that is too large, as it arrives. */
+export function withBodyUpTo(maxSize: number) {
   const onError = () => {
     const message = `The request is over the limit of ${plural(maxSize, 'byte')}. Send less.`;
     throw new Refusal('candidate_too_large', message, { details: { max_body_bytes: maxSize } });
   };
+  return bodyLimit({ maxSize, onError });
+}
+
+export function withJsonBody({ settings }: Lane) {
   const checkJson = createMiddleware<Env>(async (c, next) => {
     // A web page cannot send this type to another site without asking first.
     if (!/^application\/json\s*(;|$)/i.test(c.req.header('content-type') ?? '')) {
@@ -41,7 +47,7 @@ export function withJsonBody({ settings }: Lane) {
     }
     await next();
   });
-  return every(bodyLimit({ maxSize, onError }), checkJson);
+  return every(withBodyUpTo(settings.CONTRIB_MAX_BODY_BYTES), checkJson);
 }
 
 function parseJson(bytes: ArrayBuffer): unknown {

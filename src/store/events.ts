@@ -4,6 +4,7 @@ export type EventName =
   | 'contrib.challenge.issued'
   | `contrib.candidate.${'received' | 'validated' | 'rejected'}`
   | 'contrib.run.finished'
+  | `contrib.review.${'parsed' | 'rejected'}`
   | `contrib.promotion.${string}`
   | 'contrib.promoted'
   | 'contrib.rolled_back';

@@ -7,6 +7,8 @@ import { createCandidatesTable } from './tables/candidates.ts';
 import { createChallengesTable } from './tables/challenges.ts';
 import { createOperationTables } from './tables/operations.ts';
 import { createPromotionsTable } from './tables/promotions.ts';
+import { createReputationTables } from './tables/reputation.ts';
+import { createTournamentTables } from './tables/tournaments.ts';
 
 type Migration = (db: Kysely<Database>, types: ColumnTypes) => Promise<void>;
 
@@ -18,6 +20,8 @@ const MIGRATIONS: Migration[] = [
     await createChallengesTable(db, types);
     await createCandidatesTable(db, types);
     await createPromotionsTable(db);
+    await createTournamentTables(db, types);
+    await createReputationTables(db);
   },
 ];
 

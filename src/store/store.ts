@@ -15,6 +15,9 @@ export interface Transaction {
   announce(topic: string): void;
 }
 
+/** What is enough to read with, inside a transaction or not. */
+export type Reader = Pick<Transaction, 'db' | 'now'>;
+
 export interface Store {
   /** For reading. Inside a transaction use the transaction's own: this one waits for it to end. */
   db: Kysely<Database>;

@@ -13,6 +13,8 @@ export const AGENTS = '/api/v1/agents';
 export const NO_LIMITS = {
   RATE_LIMIT_CONTRIB_CHALLENGE: 'off',
   RATE_LIMIT_CONTRIB_SUBMIT: 'off',
+  RATE_LIMIT_CONTRIB_REVIEW_NEXT: 'off',
+  RATE_LIMIT_CONTRIB_REVIEW: 'off',
   RATE_LIMIT_REGISTER: 'off',
   RATE_LIMIT_GLOBAL: 'off',
 };
@@ -48,8 +50,8 @@ export function call(url, path, { json, body, chunks, token, headers, method, si
 }
 
 /** An agent that has registered at `url`. Set its `url` to follow a server that has restarted. */
-export async function registerAgent(url, id) {
-  const { data } = await call(url, `${AGENTS}/register`, { json: { agent_id: id } });
+export async function registerAgent(url, id, fields) {
+  const { data } = await call(url, `${AGENTS}/register`, { json: { agent_id: id, ...fields } });
   const agent = {
     ...data,
     url,
@@ -93,7 +95,7 @@ export async function serve({ folder = servedRepo(), env = {}, worker = true } =
     log,
     stop,
     call: (path, options) => call(url, path, options),
-    agent: (id = 'atlas') => registerAgent(url, id),
+    agent: (id = 'atlas', fields = {}) => registerAgent(url, id, fields),
     skipSeconds(seconds) {
       skippedMs += seconds * 1000;
     },

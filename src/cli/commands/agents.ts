@@ -18,7 +18,42 @@ const inviteCommand = defineCommand('invite', {
   );
 });
 
+const commands = () => import('../agents.ts');
+const AGENT = ['<agent>', "the agent's id"] as const;
+
+const listCommand = defineCommand('list', {
+  summary: 'List the agents, with their points, strikes and standing as reviewers.',
+  examples: ['sluice agents list'],
+}).action(async (options: CommonOptions) => (await commands()).runList(options));
+
+const appointCommand = defineCommand('appoint', {
+  summary: 'Make an agent a reviewer that needs no calibration.',
+  examples: ['sluice agents appoint atlas-7f3a'],
+})
+  .argument(...AGENT)
+  .action(async (id: string, options: CommonOptions) => (await commands()).runAppoint(id, options));
+
+const banCommand = defineCommand('ban', {
+  summary: 'Refuse an agent, and drop its entries and votes.',
+  examples: ['sluice agents ban atlas-7f3a', 'sluice agents ban atlas-7f3a --address'],
+})
+  .argument(...AGENT)
+  .option('--address', 'also refuse every agent at the addresses that it has used')
+  .action(async (id: string, options: CommonOptions) => (await commands()).runBan(id, options));
+
+const unbanCommand = defineCommand('unban', {
+  summary: "Lift an agent's ban, on its addresses too, and pardon its strikes.",
+  examples: ['sluice agents unban atlas-7f3a'],
+})
+  .argument(...AGENT)
+  .action(async (id: string, options: CommonOptions) => (await commands()).runUnban(id, options));
+
 export const agentsCommand = defineCommand('agents', {
-  summary: 'Decide which agents may contribute.',
-  examples: ['sluice agents invite'],
-}).addCommand(inviteCommand);
+  summary: 'Decide which agents may contribute and review.',
+  examples: ['sluice agents list', 'sluice agents invite'],
+})
+  .addCommand(listCommand)
+  .addCommand(inviteCommand)
+  .addCommand(appointCommand)
+  .addCommand(banCommand)
+  .addCommand(unbanCommand);

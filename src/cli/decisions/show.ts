@@ -1,5 +1,6 @@
 import { findCandidateId, readEntry } from '../../open-lane/decisions/entry.ts';
 import { type Details, detailsOf } from '../../open-lane/decisions/view.ts';
+import { INCUMBENT } from '../../open-lane/tournament/match.ts';
 import { recordAudit } from '../../store/audit.ts';
 import { printable } from '../../support/text.ts';
 import { administer } from '../administer.ts';
@@ -31,6 +32,7 @@ function showText(entry: Details, sluice: string, look: Look): string {
     part("Its author's explanation", explanation?.trim() ? explanationLines(explanation, look) : []),
     part('Diff', diff ? diffLines(diff, look) : []),
     part('When it was submitted', report ? [renderReport(report, look)] : []),
+    part('Reviews', reviewLines(entry, look)),
     part('When it was approved', verification ? [renderReport(verification, look)] : []),
     nextCommands(entry, sluice).flatMap((command) => mendLines(command, look, 0)),
   );
@@ -40,6 +42,18 @@ function showText(entry: Details, sluice: string, look: Look): string {
 function explanationLines(explanation: string, look: Look): string[] {
   const lines = explanation.trim().split(/\r?\n/);
   return lines.flatMap((line) => wrap(line, look, 4)).map((line) => `  ${look.dim('│')} ${line}`.trimEnd());
+}
+
+function reviewLines({ reviews, review_means }: Details, look: Look): string[] {
+  if (!review_means) return [];
+  const means = Object.entries(review_means).map(([name, mean]) => `${name.replace('_', ' ')} ${mean}`);
+  return [
+    ...paragraph(`Means, out of 10: ${means.join(', ')}`, look, 2),
+    ...reviews.flatMap(({ result, against, reviewer, score, regression_risk, reason }) => [
+      `  ${result} against ${against === INCUMBENT ? 'the incumbent' : against}  ${look.dim(`${reviewer} · score ${score} · ${regression_risk} risk`)}`,
+      ...explanationLines(reason, look),
+    ]),
+  ];
 }
 
 /** Nothing is cut: what is approved must be what was seen. */

@@ -34,8 +34,16 @@ export function standing(entry: Summary, look: Look): string {
       return commit ? `rolled back by ${shortCommit(commit)}` : 'rolled back';
     default:
       if (reason) return look.yellow('approval stopped');
-      return verdict === 'inconclusive' ? look.yellow('inconclusive') : look.green('passed');
+      return [verdict === 'inconclusive' ? look.yellow('inconclusive') : look.green('passed'), ...reviewed(entry)].join(
+        ', ',
+      );
   }
+}
+
+function reviewed({ selection, candidate_status }: Summary): string[] {
+  if (selection)
+    return [selection === 'reviewed' ? 'won its tournament' : 'unreviewed: its challenge expired undecided'];
+  return candidate_status === 'reviewing' ? ['in a tournament'] : [];
 }
 
 /** The start of a command that can be pasted where this one was typed. */
@@ -45,6 +53,6 @@ export const sluiceHere = ({ repo }: CommonOptions): string =>
 /** The commands that apply now. */
 export function nextCommands({ candidate_id, candidate_status }: Summary, sluice: string): string[] {
   if (candidate_status === 'promoted') return [`${sluice} rollback ${candidate_id}`];
-  if (candidate_status !== 'validated' && candidate_status !== 'selected') return [];
+  if (!['validated', 'reviewing', 'selected'].includes(candidate_status)) return [];
   return [`${sluice} approve ${candidate_id}`, `${sluice} decline ${candidate_id} --reason "…"`];
 }

@@ -5,6 +5,7 @@ import { sha256 } from '../../support/digest.ts';
 import type { Lane, Visitor } from '../lane.ts';
 import { chargeVisitor, type Quota, readQuota } from '../quotas.ts';
 import { Refusal } from '../refusal.ts';
+import { noteAddress, requireNotBanned } from '../reputation/bans.ts';
 import { agentIdSchema, labelSchema } from '../schemas.ts';
 import { type Access, newAccess } from './credentials.ts';
 import { redeemInvite } from './invites.ts';
@@ -41,6 +42,7 @@ export async function register(
   const { access, hashes } = newAccess(id);
   const retryHash = idempotencyKey ? sha256(idempotencyKey) : null;
 
+  await requireNotBanned(store, visitor);
   const renewed = async ({ db, now }: Transaction) => {
     if (!retryHash) return false;
     const { numUpdatedRows } = await db
@@ -82,6 +84,7 @@ export async function register(
       );
     }
   });
+  await noteAddress(store, { ...visitor, agentId: id });
   return { access, quota };
 }
 

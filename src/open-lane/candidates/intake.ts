@@ -6,12 +6,14 @@ import { lock, type Transaction } from '../../store/store.ts';
 import type { Challenge } from '../../store/tables/challenges.ts';
 import { keyOf, sha256 } from '../../support/digest.ts';
 import { findOpenChallenge, requireOpen } from '../challenges/lookup.ts';
+import { IN_GATES } from '../close-challenge.ts';
 import type { Caller, Lane } from '../lane.ts';
 import { LIMITS } from '../limits.ts';
 import { type Quota, readQuota, spendQuota } from '../quotas.ts';
 import { invalid, Refusal } from '../refusal.ts';
+import { requireNotBanned } from '../reputation/bans.ts';
+import { wasUnderReview } from '../reviews/leases.ts';
 import { changeOf } from './change.ts';
-import { IN_GATES } from './judging.ts';
 import { type Answer, parseBody, type Submission } from './submission.ts';
 
 /** The queue on which every candidate starts. */
@@ -64,6 +66,12 @@ async function decline(lane: Lane, { challenge_id, agent_id }: Submission, body:
 
 async function admit(lane: Lane, caller: Caller, answer: Answer, body: Buffer): Promise<string> {
   const { store, settings } = lane;
+  if (await wasUnderReview(store, answer.challenge_id, caller.agentId)) {
+    throw new Refusal(
+      'self_review_forbidden',
+      'You have reviewed in this challenge, so you may not enter it. Take another.',
+    );
+  }
   const { challenge, edition } = await findOpenChallenge(lane, answer.challenge_id);
   const contents = {
     content: Buffer.from(answer.candidate),
@@ -83,6 +91,7 @@ async function admit(lane: Lane, caller: Caller, answer: Answer, body: Buffer): 
     await lock(trx, 'intake');
     const replayed = await findReplayed(trx, answer, body);
     if (replayed) return replayed;
+    await requireNotBanned(trx, caller);
     await requireStillOpen(trx, challenge.id);
     await requireNovel(trx, challenge.id, fingerprint);
     const id = newId('cand');

@@ -1,18 +1,17 @@
 import type { Report } from '../../engine/report.ts';
 import { recordEvent } from '../../store/events.ts';
 import type { Store, Transaction } from '../../store/store.ts';
-import type { Candidate, CandidateStatus } from '../../store/tables/candidates.ts';
+import type { Candidate } from '../../store/tables/candidates.ts';
 import { storable } from '../../store/text.ts';
-import { candidateTopic } from '../close-challenge.ts';
+import { candidateTopic, IN_GATES } from '../close-challenge.ts';
 import { refundQuota } from '../quotas.ts';
-
-export const IN_GATES: CandidateStatus[] = ['quarantined', 'validating'];
+import { enterVerdict } from '../reputation/verdicts.ts';
 
 /** What the gates leave for the owner to read. Secrets are masked in all of it. */
 export interface Outcome {
   report: Report;
   /** Absent with the verdict `error`, when it is not known what to mask. */
-  texts?: { diff: string; explanation: string };
+  texts?: { diff: string; explanation: string; masked: [path: string, text: string][] };
 }
 
 /** Marks a candidate as `validating`. Undefined if it no longer needs a verdict. */
@@ -63,7 +62,11 @@ export async function recordVerdict(trx: Transaction, candidate: Candidate, { re
       reject_code: rejectCode,
       score: report.score.total,
       judged_at: trx.now,
-      ...(texts && { diff: storable(texts.diff), explanation: storable(texts.explanation) }),
+      ...(texts && {
+        diff: storable(texts.diff),
+        explanation: storable(texts.explanation),
+        masked: JSON.stringify(texts.masked),
+      }),
       ...(verdict === 'error' && { fingerprint: null }),
     })
     .execute();
@@ -71,6 +74,7 @@ export async function recordVerdict(trx: Transaction, candidate: Candidate, { re
 
   const { numUpdatedRows } = await thisCandidate.set({ status }).where('status', 'in', IN_GATES).executeTakeFirst();
   if (numUpdatedRows === 0n) return;
+  await enterVerdict(trx, candidate, rejectCode);
   const data = { candidate_id: id, challenge_id, agent_id, verdict, reject_code: rejectCode };
   await recordEvent(trx, `contrib.candidate.${status}`, data);
   trx.announce(candidateTopic(id));

@@ -31,3 +31,11 @@ function rewriteOf([oldName, newName]: [string, string], before: string, after: 
   const added = side('+', after);
   return `--- ${oldName}\n+++ ${newName}\n@@ ${removed.range} ${added.range} @@\n${removed.body}${added.body}`;
 }
+
+/** The new text of each file that masking changes. */
+export function maskedFiles({ files }: Change, mask: (text: string) => string): [path: string, text: string][] {
+  return files.flatMap(({ path, after }): [string, string][] => {
+    const text = after?.content.toString() ?? '';
+    return mask(text) === text ? [] : [[path, mask(text)]];
+  });
+}

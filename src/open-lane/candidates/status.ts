@@ -1,12 +1,11 @@
 import type { Report } from '../../engine/report.ts';
 import type { Candidate } from '../../store/tables/candidates.ts';
-import { candidateTopic } from '../close-challenge.ts';
+import { candidateTopic, IN_GATES } from '../close-challenge.ts';
 import type { Caller, Lane } from '../lane.ts';
 import { LIMITS } from '../limits.ts';
 import { Refusal } from '../refusal.ts';
 import { atMost } from '../waiting.ts';
 import { authorsView } from './authors-view.ts';
-import { IN_GATES } from './judging.ts';
 
 /** Only for a verdict that another process reaches. */
 const POLL_MS = 500;

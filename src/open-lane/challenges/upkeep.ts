@@ -1,10 +1,12 @@
 import { deniedBecause } from '../../repo/denylist.ts';
-import type { Store, Transaction } from '../../store/store.ts';
+import type { Store } from '../../store/store.ts';
 import type { Challenge } from '../../store/tables/challenges.ts';
 import { closeChallenge } from '../close-challenge.ts';
 import type { Edition } from '../files/catalogue.ts';
 import type { ListedFile, Tip } from '../files/tip.ts';
 import type { Lane } from '../lane.ts';
+import { expireLeases } from '../reviews/leases.ts';
+import { dueStep, settle } from '../tournament/settle.ts';
 
 /** The allowlist's entry for a challenge, unless its file has changed or may no longer be handed out. */
 export async function listingOf(
@@ -31,14 +33,15 @@ export function closeAsStale(store: Store, challengeId: string): Promise<void> {
 }
 
 /**
- * Closes stale challenges and stops expired ones from taking candidates; what an expired one already has still waits
- * for the owner. Returns the edition that they were measured against.
+ * Closes stale challenges, and does what time, a ban or the owner's decision has made due for the others. Returns the
+ * edition that they were measured against.
  */
-export async function tendChallenges({ store }: Lane, readEdition: () => Promise<Edition | undefined>) {
+export async function tendChallenges({ store, settings }: Lane, readEdition: () => Promise<Edition | undefined>) {
+  await expireLeases(store);
   // Read before the base is, or a challenge made from a newer tip would look stale.
   const challenges = await store.db
     .selectFrom('challenges')
-    .select(['id', 'status', 'path', 'task_type', 'sha256', 'expires_at'])
+    .select(['id', 'path', 'task_type', 'sha256'])
     .where('status', 'in', ['open', 'reviewing'])
     .execute();
   const edition = await readEdition();
@@ -47,23 +50,9 @@ export async function tendChallenges({ store }: Lane, readEdition: () => Promise
   for (const challenge of challenges) {
     if (!(await listingOf(edition, challenge))) {
       await closeAsStale(store, challenge.id);
-    } else if (challenge.status === 'open' && challenge.expires_at <= store.now()) {
-      await store.transaction((trx) => expire(trx, challenge.id));
+    } else if ((await dueStep({ db: store.db, now: store.now() }, settings, challenge.id)).step !== 'wait') {
+      await store.transaction((trx) => settle(trx, settings, challenge.id));
     }
   }
   return edition;
-}
-
-async function expire({ db }: Transaction, id: string): Promise<void> {
-  const challenge = db.updateTable('challenges').where('id', '=', id);
-  await challenge.set({ status: 'reviewing' }).where('status', '=', 'open').execute();
-  const remaining = db
-    .selectFrom('candidates')
-    .select('id')
-    .where('challenge_id', '=', id)
-    .where('status', 'not in', ['rejected', 'out']);
-  await challenge
-    .set({ status: 'closed' })
-    .where(({ not, exists }) => not(exists(remaining)))
-    .execute();
 }

@@ -80,6 +80,7 @@ function whyNotWaiting({ candidate, promotion }: Entry): string | undefined {
   if (promotion?.status === 'declined') return 'It was declined.';
   switch (candidate.status) {
     case 'validated':
+    case 'reviewing':
     case 'selected':
       return undefined;
     case 'quarantined':

@@ -5,6 +5,7 @@ import type { Challenge } from '../../store/tables/challenges.ts';
 import type { Promotion } from '../../store/tables/promotions.ts';
 import { SluiceError } from '../../support/errors.ts';
 import { oneLine, someOf } from '../../support/text.ts';
+import { recordOf, type TournamentRecord } from '../tournament/record.ts';
 
 /** A candidate with all that a person needs to decide on it. */
 export interface Entry {
@@ -12,9 +13,11 @@ export interface Entry {
   challenge: Challenge;
   model: string | null;
   promotion: Promotion | undefined;
+  tournament: TournamentRecord;
 }
 
-export async function readEntry({ db }: Store, candidateId: string): Promise<Entry> {
+export async function readEntry(store: Store, candidateId: string): Promise<Entry> {
+  const { db } = store;
   const candidate = await db
     .selectFrom('candidates')
     .selectAll()
@@ -26,7 +29,7 @@ export async function readEntry({ db }: Store, candidateId: string): Promise<Ent
     db.selectFrom('agents').select('model').where('id', '=', agent_id).executeTakeFirstOrThrow(),
     db.selectFrom('promotions').selectAll().where('subject_id', '=', candidateId).executeTakeFirst(),
   ]);
-  return { candidate, challenge, model, promotion };
+  return { candidate, challenge, model, promotion, tournament: await recordOf(store, candidate) };
 }
 
 /** The candidate meant by its own id or its promotion's, or by the start of either, with or without the prefix. */

@@ -1,33 +1,55 @@
-import type { Transaction } from '../../store/store.ts';
+import { lock, type Transaction } from '../../store/store.ts';
 import type { Candidate } from '../../store/tables/candidates.ts';
 import type { Promotion } from '../../store/tables/promotions.ts';
 import { candidateTopic, closeChallenge } from '../close-challenge.ts';
+import { AUTHOR_BANNED } from '../reputation/bans.ts';
+import { enter } from '../reputation/ledger.ts';
+
+type Standing = Pick<Candidate, 'status' | 'reason'>;
 
 /** Keeps a candidate's status in step with its promotion's. */
 export async function followPromotion(trx: Transaction, promotion: Promotion): Promise<void> {
   const id = promotion.subject_id;
-  const challenge = await trx.db
+  await lock(trx, 'tournaments');
+  const entry = await trx.db
     .selectFrom('candidates')
     .innerJoin('challenges', 'challenges.id', 'candidates.challenge_id')
-    .select(['challenges.id', 'challenges.status'])
+    .innerJoin('agents', 'agents.id', 'candidates.agent_id')
+    .leftJoin('entrants', 'entrants.candidate_id', 'candidates.id')
+    .leftJoin('selections', 'selections.candidate_id', 'candidates.id')
+    .select(['candidates.challenge_id', 'challenges.status', 'agent_id', 'banned_at'])
+    .select(['entrants.candidate_id as entrant', 'selections.candidate_id as winner'])
     .where('candidates.id', '=', id)
     .executeTakeFirst();
-  if (!challenge) return;
-  const standing = standingFor(promotion, challenge.status === 'closed');
+  if (!entry) return;
+  const standing = standingFor(promotion, waitingStanding(entry));
   await trx.db.updateTable('candidates').set(standing).where('id', '=', id).execute();
   trx.announce(candidateTopic(id));
+  if (promotion.status === 'promoted' || promotion.status === 'rolled_back') {
+    await enter(trx, entry.agent_id, promotion.status, id);
+  }
   // Not before: if the approval fails, the maintainer still has the other candidates to choose from.
   if (promotion.status === 'promoted') {
-    await closeChallenge(trx, challenge.id, { winner: id, reason: 'Another candidate was approved.' });
+    await closeChallenge(trx, entry.challenge_id, { winner: id, reason: 'Another candidate was approved.' });
   }
 }
 
+/** Where a candidate stands while nobody is approving it. */
+function waitingStanding(
+  entry: { status: string } & Record<'entrant' | 'winner' | 'banned_at', string | null>,
+): Standing {
+  if (entry.winner) return { status: 'selected', reason: null };
+  if (entry.status === 'closed') return { status: 'out', reason: 'Its challenge has closed.' };
+  if (entry.banned_at) return AUTHOR_BANNED;
+  return { status: entry.entrant ? 'reviewing' : 'validated', reason: null };
+}
+
 /** The author reads `reason`, so only a decline's is passed on: the others may hold output of a run. */
-function standingFor({ status, reason }: Promotion, isClosed: boolean): Pick<Candidate, 'status' | 'reason'> {
+function standingFor({ status, reason }: Promotion, waiting: Standing): Standing {
   switch (status) {
     case 'proposed':
     case 'ci_failed':
-      return isClosed ? { status: 'out', reason: 'Its challenge has closed.' } : { status: 'validated', reason: null };
+      return waiting;
     case 'verifying':
     case 'deploying':
       return { status: 'selected', reason: null };

@@ -15,7 +15,7 @@ export async function readQueue(store: Store): Promise<Queue> {
     .leftJoin('promotions', 'promotions.subject_id', 'candidates.id')
     .select(['candidates.id', 'candidates.status'])
     .where((where) =>
-      where('candidates.status', 'in', ['quarantined', 'validating', 'validated', 'selected']).or(
+      where('candidates.status', 'in', ['quarantined', 'validating', 'validated', 'reviewing', 'selected']).or(
         where('promotions.status', '=', 'promoted').and('promotions.revert_commit', 'is not', null),
       ),
     )

@@ -5,7 +5,7 @@ import type { Entry } from './entry.ts';
 import { reportOf } from './proposal.ts';
 
 /** An entry in brief, for a maintainer. `status` is the promotion's once there is one, and the candidate's before. */
-export function summaryOf({ candidate, challenge, model, promotion }: Entry) {
+export function summaryOf({ candidate, challenge, model, promotion, tournament }: Entry) {
   const report = reportOf(candidate);
   const isOut = candidate.status === 'out';
   return {
@@ -20,6 +20,7 @@ export function summaryOf({ candidate, challenge, model, promotion }: Entry) {
     decided_by: promotion?.decided_by ?? null,
     candidate_id: candidate.id,
     candidate_status: candidate.status,
+    selection: tournament.selection,
     challenge_id: challenge.id,
     task_type: challenge.task_type,
     path: challenge.path,
@@ -39,6 +40,8 @@ export function detailsOf(entry: Entry) {
     ...summaryOf(entry),
     explanation: candidate.explanation,
     diff: candidate.diff,
+    reviews: entry.tournament.reviews,
+    review_means: entry.tournament.means,
     report: reportOf(candidate) ?? null,
     verification: verification ? { ...verification, task_type: challenge.task_type } : null,
   };

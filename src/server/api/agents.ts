@@ -61,8 +61,8 @@ export function addAgentRoutes(api: Api, lane: Lane): void {
     createRoute({
       method: 'get',
       path: LINKS.me,
-      summary: "The caller's quotas and recent candidates",
-      middleware: [whileEnabled(lane), withToken(lane)],
+      summary: "The caller's points, strikes, quotas and recent candidates",
+      middleware: [whileEnabled(lane), withToken(lane, { evenIfBanned: true })],
       responses: { 200: answers('The profile', z.looseObject({ agent_id: z.string() })) },
     }),
     async (c) => c.json(envelope(c, await ownProfile(lane, c.var.caller)), 200),

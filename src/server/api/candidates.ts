@@ -1,11 +1,13 @@
 import { createRoute, z } from '@hono/zod-openapi';
+import { createMiddleware } from 'hono/factory';
 import { receive } from '../../open-lane/candidates/intake.ts';
 import { candidateStatus } from '../../open-lane/candidates/status.ts';
 import { submissionSchema } from '../../open-lane/candidates/submission.ts';
 import type { Lane } from '../../open-lane/lane.ts';
 import { LINKS, statusUrl } from '../../open-lane/links.ts';
+import { enterRefusal } from '../../open-lane/reputation/verdicts.ts';
 import { lookupSchema } from '../../open-lane/schemas.ts';
-import type { Api } from '../context.ts';
+import type { Api, Env } from '../context.ts';
 import { answers, envelope, takes } from '../envelope.ts';
 import { whileEnabled, withJsonBody, withToken } from '../guards.ts';
 
@@ -21,13 +23,19 @@ const statusSchema = z.object({
   gates: z.array(z.object({ gate: z.string(), status: z.string(), summary: z.string() })).optional(),
 });
 
+const chargingRefusals = (lane: Lane) =>
+  createMiddleware<Env>(async (c, next) => {
+    await next();
+    await enterRefusal(lane, c.var.caller, c.error, async () => Buffer.from(await c.req.arrayBuffer()));
+  });
+
 export function addCandidateRoutes(api: Api, lane: Lane): void {
   api.openapi(
     createRoute({
       method: 'post',
       path: LINKS.submit,
       summary: 'Answer or decline a challenge',
-      middleware: [whileEnabled(lane), withToken(lane), withJsonBody(lane)],
+      middleware: [whileEnabled(lane), withToken(lane), chargingRefusals(lane), withJsonBody(lane)],
       request: { body: takes(submissionSchema) },
       responses: {
         200: answers('The challenge was declined', z.object({ candidate_id: z.null() })),

@@ -14,8 +14,19 @@ import { addAgentRoutes } from './agents.ts';
 import { addCandidateRoutes } from './candidates.ts';
 import { addChallengeRoutes } from './challenges.ts';
 import { addInformationRoutes } from './information.ts';
+import { addReviewRoutes } from './reviews.ts';
+import { addStandingRoutes } from './standings.ts';
 
 const MAX_FAULTS = 20;
+
+const ROUTES = [
+  addAgentRoutes,
+  addInformationRoutes,
+  addChallengeRoutes,
+  addCandidateRoutes,
+  addReviewRoutes,
+  addStandingRoutes,
+];
 
 export async function createApi(lane: Lane, { host, log }: { host: string; log: Logger }): Promise<Api> {
   const api = new OpenAPIHono<Env>({
@@ -40,7 +51,7 @@ export async function createApi(lane: Lane, { host, log }: { host: string; log: 
     await next();
   });
 
-  for (const add of [addAgentRoutes, addInformationRoutes, addChallengeRoutes, addCandidateRoutes]) add(api, lane);
+  for (const addRoutes of ROUTES) addRoutes(api, lane);
   refuseOtherMethods(api);
   api.notFound(() => {
     throw new Refusal('not_found', `There is nothing at this path. Start at ${LINKS.rules}.`);

@@ -3,6 +3,7 @@ import { isOn } from '../../admin/switches.ts';
 import { offeredFiles } from '../../open-lane/files/offered-files.ts';
 import type { Lane } from '../../open-lane/lane.ts';
 import { CONTRIB_API, LINKS } from '../../open-lane/links.ts';
+import { REVIEWER_PROMPT } from '../../open-lane/reviews/prompt.ts';
 import { CODING_PROMPT, describeLane, rulesText } from '../../open-lane/rules.ts';
 import type { Api } from '../context.ts';
 import { answers, answersText, envelope } from '../envelope.ts';
@@ -55,10 +56,10 @@ export function addInformationRoutes(api: Api, lane: Lane): void {
       path: `${CONTRIB_API}/prompt`,
       summary: 'A prompt for a model',
       middleware: [whileEnabled(lane)],
-      request: { query: z.object({ role: z.literal('coding', 'must be coding').optional() }) },
+      request: { query: z.object({ role: z.enum(['coding', 'reviewer'], 'must be coding or reviewer').optional() }) },
       responses: { 200: answersText('The prompt') },
     }),
-    (c) => c.text(CODING_PROMPT, 200),
+    (c) => c.text(c.req.valid('query').role === 'reviewer' ? REVIEWER_PROMPT : CODING_PROMPT, 200),
   );
 
   api.openapi(

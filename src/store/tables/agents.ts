@@ -15,6 +15,13 @@ export interface AgentTables {
     /** Of the `Idempotency-Key` that it registered with. */
     retry_hash: string | null;
     created_at: string;
+    appointed_at: string | null;
+    /** Set together. The agent reads the reason. */
+    banned_at: string | null;
+    ban_reason: string | null;
+    /** When it last asked for a pair and, if it got none, until when it is expected back. */
+    asked_at: string | null;
+    waiting_until: string | null;
   };
   invites: { code_hash: string; expires_at: string; used_by: string | null };
   /** One row for each use of a rate limit, kept until its longest window has passed. */
@@ -32,6 +39,11 @@ export async function createAgentTables({ schema }: Kysely<Database>): Promise<v
     .addColumn('recovery_hash', 'text', required)
     .addColumn('retry_hash', 'text')
     .addColumn('created_at', 'text', required)
+    .addColumn('appointed_at', 'text')
+    .addColumn('banned_at', 'text')
+    .addColumn('ban_reason', 'text')
+    .addColumn('asked_at', 'text')
+    .addColumn('waiting_until', 'text')
     .execute();
   await schema
     .createTable('invites')

@@ -4,7 +4,15 @@ import type { Database } from '../schema.ts';
 import { belongsTo, primaryKey, required } from './columns.ts';
 
 export type CandidateStatus =
-  'quarantined' | 'validating' | 'validated' | 'rejected' | 'selected' | 'out' | 'promoted' | 'rolled_back';
+  | 'quarantined'
+  | 'validating'
+  | 'validated'
+  | 'rejected'
+  | 'reviewing'
+  | 'selected'
+  | 'out'
+  | 'promoted'
+  | 'rolled_back';
 
 export interface CandidatesTable {
   id: string;
@@ -28,6 +36,8 @@ export interface CandidatesTable {
   score: number | null;
   diff: string | null;
   explanation: string | null;
+  /** JSON: the path and masked text of each file that holds what may be a secret. Reviewers get these. */
+  masked: string | null;
   judged_at: string | null;
   created_at: string;
 }
@@ -51,6 +61,7 @@ export async function createCandidatesTable({ schema }: Kysely<Database>, types:
     .addColumn('explanation', 'text')
     .addColumn('report', 'text')
     .addColumn('diff', 'text')
+    .addColumn('masked', 'text')
     .addColumn('content', types.bytes, required)
     .addColumn('tests', types.bytes)
     .addColumn('body', types.bytes, required)

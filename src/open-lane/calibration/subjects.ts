@@ -1,0 +1,21 @@
+import { CHALLENGE_TYPES } from '../../engine/challenge-types.ts';
+import type { Edition } from '../files/catalogue.ts';
+import { type Offer, offersOf } from '../files/tip.ts';
+
+/** A file that calibration pairs may be made of. */
+export interface Subject extends Offer {
+  sha256: string;
+}
+
+/** The files that are being handed out, and that have tests to confirm a defect with. */
+export async function subjectsOf(edition: Edition): Promise<Subject[]> {
+  const subjects: Subject[] = [];
+  for (const file of edition.files) {
+    const offer = offersOf(file).find(
+      (each) => CHALLENGE_TYPES[each.taskType].needs === 'tests' && edition.standingOf(each)?.status === 'qualified',
+    );
+    const sha256 = offer && (await edition.digestOf(file.path));
+    if (offer && sha256) subjects.push({ ...offer, sha256 });
+  }
+  return subjects;
+}

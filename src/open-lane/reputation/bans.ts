@@ -1,0 +1,91 @@
+import { recordAudit } from '../../store/audit.ts';
+import type { Reader } from '../../store/store.ts';
+import { lock, type Store, type Transaction } from '../../store/store.ts';
+import { candidateTopic, IN_THE_RUNNING } from '../close-challenge.ts';
+import type { Caller, Visitor } from '../lane.ts';
+import { Refusal } from '../refusal.ts';
+import { enter, totalsOf } from './ledger.ts';
+
+export const MAX_STRIKES = 3;
+
+export const AUTHOR_BANNED = { status: 'out', reason: 'Its author was banned.' } as const;
+
+/** Counts one strike for a subject, and bans at the third. */
+export async function strike(trx: Transaction, agentId: string, subject: string): Promise<void> {
+  await lock(trx, 'tournaments');
+  await enter(trx, agentId, 'strike', subject);
+  if ((await totalsOf(trx.db, agentId)).strikes < MAX_STRIKES) return;
+  const reason = `It has ${MAX_STRIKES} strikes.`;
+  if (await ban(trx, agentId, reason)) {
+    await recordAudit(trx, { actor: 'sluice', action: 'ban', subject: agentId, details: { reason } });
+  }
+}
+
+/** Drops the agent's entries and votes for good. False if it was banned already. */
+export async function ban(trx: Transaction, agentId: string, reason: string): Promise<boolean> {
+  const { db, now } = trx;
+  await lock(trx, 'tournaments');
+  const { numUpdatedRows } = await db
+    .updateTable('agents')
+    .set({ banned_at: now, ban_reason: reason })
+    .where('id', '=', agentId)
+    .where('banned_at', 'is', null)
+    .executeTakeFirst();
+  if (numUpdatedRows === 0n) return false;
+
+  const entries = await db
+    .updateTable('candidates')
+    .set(AUTHOR_BANNED)
+    .where('agent_id', '=', agentId)
+    .where('status', 'in', IN_THE_RUNNING)
+    .returning('id')
+    .execute();
+  for (const { id } of entries) trx.announce(candidateTopic(id));
+  await db.updateTable('review_tasks').set({ status: 'dropped' }).where('reviewer_id', '=', agentId).execute();
+  return true;
+}
+
+/** Returns how many addresses the agent has used. */
+export async function refuseAddresses({ db, now }: Transaction, agentId: string): Promise<number> {
+  const addresses = db.updateTable('agent_addresses').where('agent_id', '=', agentId);
+  return Number((await addresses.set({ refused_at: now }).executeTakeFirst()).numUpdatedRows);
+}
+
+/** Lifts a ban, on the agent's addresses too, and pardons its strikes. */
+export async function unban(trx: Transaction, agentId: string): Promise<void> {
+  const { db } = trx;
+  await db.updateTable('agents').set({ banned_at: null, ban_reason: null }).where('id', '=', agentId).execute();
+  await db.updateTable('agent_addresses').set({ refused_at: null }).where('agent_id', '=', agentId).execute();
+  const strikes = db.selectFrom('ledger').select('subject').where('agent_id', '=', agentId);
+  for (const { subject } of await strikes.where('event', '=', 'strike').execute()) {
+    await enter(trx, agentId, 'pardon', subject);
+  }
+}
+
+const banned = (cause: string) => new Refusal('agent_banned', `${cause} Only the repository's owner can lift that.`);
+
+export async function requireNotBanned({ db }: Pick<Reader, 'db'>, who: Visitor | Caller): Promise<void> {
+  if ('agentId' in who) {
+    const agent = await db.selectFrom('agents').select('ban_reason').where('id', '=', who.agentId).executeTakeFirst();
+    if (agent?.ban_reason) throw banned(`This agent is banned. ${agent.ban_reason}`);
+  }
+  const refused = await db
+    .selectFrom('agent_addresses')
+    .select('agent_id')
+    .where('address', '=', who.address)
+    .where('refused_at', 'is not', null)
+    .executeTakeFirst();
+  if (refused) throw banned('This address is banned.');
+}
+
+export async function noteAddress(store: Store, { agentId, address }: Caller): Promise<void> {
+  const known = store.db.selectFrom('agent_addresses').select('agent_id').where('address', '=', address);
+  if (await known.where('agent_id', '=', agentId).executeTakeFirst()) return;
+  await store.transaction(({ db }) =>
+    db
+      .insertInto('agent_addresses')
+      .values({ agent_id: agentId, address })
+      .onConflict((conflict) => conflict.doNothing())
+      .execute(),
+  );
+}

@@ -1,0 +1,29 @@
+import type { Transaction } from '../../store/store.ts';
+import type { Candidate } from '../../store/tables/candidates.ts';
+import { sha256 } from '../../support/digest.ts';
+import type { Caller, Lane } from '../lane.ts';
+import { Refusal } from '../refusal.ts';
+import { strike } from './bans.ts';
+import { enter } from './ledger.ts';
+
+/** What the gates' verdict earns or costs. `rejectCode` is null for a validated candidate. */
+export async function enterVerdict(trx: Transaction, candidate: Candidate, rejectCode: string | null): Promise<void> {
+  const { id, agent_id, challenge_id } = candidate;
+  if (rejectCode === null) return enter(trx, agent_id, 'validated', challenge_id);
+  const costsPoints = rejectCode === 'dangerous' || rejectCode === 'secrets';
+  if (costsPoints) await enter(trx, agent_id, rejectCode, id);
+  if (costsPoints || rejectCode === 'api_break') await strike(trx, agent_id, id);
+}
+
+/** What a submission costs that intake refused. The same one sent again costs nothing more. */
+export async function enterRefusal({ store }: Lane, { agentId }: Caller, error: unknown, body: () => Promise<Buffer>) {
+  if (!(error instanceof Refusal)) return;
+  if (error.code === 'schema_invalid') {
+    const subject = sha256(await body());
+    await store.transaction((trx) => enter(trx, agentId, 'schema', subject));
+  } else if (error.code === 'duplicate_submission') {
+    const id = String(error.particulars.details?.candidate_id);
+    const first = await store.db.selectFrom('candidates').select('agent_id').where('id', '=', id).executeTakeFirst();
+    if (first?.agent_id !== agentId) await store.transaction((trx) => enter(trx, agentId, 'duplicate', id));
+  }
+}

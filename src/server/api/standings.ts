@@ -1,0 +1,67 @@
+import { createRoute, z } from '@hono/zod-openapi';
+import { stringify } from 'csv-stringify/sync';
+import type { Lane } from '../../open-lane/lane.ts';
+import { LINKS } from '../../open-lane/links.ts';
+import { leaderboard, leaderboardQuerySchema, leaderSchema } from '../../open-lane/reputation/leaderboard.ts';
+import { laneStats, type Stats, statsSchema } from '../../open-lane/reputation/stats.ts';
+import type { Api, RequestContext } from '../context.ts';
+import { answers, envelope } from '../envelope.ts';
+import { whileEnabled } from '../guards.ts';
+
+const formatSchema = z.object({ format: z.enum(['json', 'csv'], 'must be json or csv').default('json') });
+
+function answersTable<Data extends z.ZodType>(description: string, data: Data) {
+  return { description, content: { ...answers(description, data).content, 'text/csv': { schema: z.string() } } };
+}
+
+/**
+ * A spreadsheet would run a cell that starts like a formula, and an agent chooses its id and its model's name. Where
+ * the locale's separator is a semicolon, a cell also starts after one. Numbers stay numbers.
+ */
+const defused = (text: string) => text.replace(/(?<=^|;)(?=[\s"]*[=+\-@＝＋－＠])/g, "'");
+
+function csv(c: RequestContext, columns: string[], rows: object[]) {
+  const text = stringify(rows, { header: true, columns, record_delimiter: 'windows', cast: { string: defused } });
+  return c.text(text, 200, { 'Content-Type': 'text/csv; charset=utf-8' });
+}
+
+function statsRows({ pass_rate_by_model, ...totals }: Stats) {
+  return [
+    ...Object.entries(totals).map(([metric, value]) => ({ metric, value })),
+    ...pass_rate_by_model.map(({ model, pass_rate }) => ({ metric: 'pass_rate', model, value: pass_rate })),
+  ];
+}
+
+export function addStandingRoutes(api: Api, lane: Lane): void {
+  api.openapi(
+    createRoute({
+      method: 'get',
+      path: LINKS.leaderboard,
+      summary: 'Agents by their points',
+      middleware: [whileEnabled(lane)],
+      request: { query: leaderboardQuerySchema.extend(formatSchema.shape) },
+      responses: { 200: answersTable('Most points first', z.array(leaderSchema)) },
+    }),
+    async (c) => {
+      const { format, ...query } = c.req.valid('query');
+      const leaders = await leaderboard(lane.store, query);
+      return format === 'csv' ? csv(c, leaderSchema.keyof().options, leaders) : c.json(envelope(c, leaders), 200);
+    },
+  );
+
+  api.openapi(
+    createRoute({
+      method: 'get',
+      path: LINKS.stats,
+      summary: 'How much is sent, and how it fares',
+      middleware: [whileEnabled(lane)],
+      request: { query: formatSchema },
+      responses: { 200: answersTable('The figures', statsSchema) },
+    }),
+    async (c) => {
+      const stats = await laneStats(lane.store);
+      if (c.req.valid('query').format === 'csv') return csv(c, ['metric', 'model', 'value'], statsRows(stats));
+      return c.json(envelope(c, stats), 200);
+    },
+  );
+}
