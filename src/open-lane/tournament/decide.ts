@@ -1,5 +1,5 @@
 import { byMerit, type Entrant } from './entrants.ts';
-import { type Format, INCUMBENT, type Match, type Pair, playMatch, type Vote } from './match.ts';
+import { type Format, INCUMBENT, isSamePair, type Match, type Pair, playMatch, type Vote } from './match.ts';
 
 const QUALIFYING: Format = { lead: 2, reviews: 3 };
 const KNOCKOUT: Format = { lead: 2, reviews: 5 };
@@ -105,6 +105,12 @@ function finalFormat({ votes, minReviews }: Tournament, id: string): Format {
   const pair = [id, INCUMBENT] as const;
   const usual = playMatch(pair, votes, FINAL);
   if (usual.wanted > 0 || usual.lead <= 0) return FINAL;
-  const judges = new Set(votes.filter((vote) => vote.pair.includes(id)).map(({ reviewer }) => reviewer));
-  return { ...WHOLE, reviews: playMatch(pair, votes, WHOLE).reviews + Math.max(0, minReviews - judges.size) };
+  const own = votes.filter((vote) => isSamePair(pair, vote.pair));
+  const others = votes.filter((vote) => vote.pair.includes(id) && !own.includes(vote));
+  const judgesAfter = (reviews: number) =>
+    new Set([...others, ...own.slice(0, reviews)].map(({ reviewer }) => reviewer)).size +
+    Math.max(0, reviews - own.length);
+  let { reviews } = usual;
+  while (judgesAfter(reviews) < minReviews) reviews += 1;
+  return { ...WHOLE, reviews };
 }
