@@ -1,6 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import type { DestinationStream } from 'pino';
+import { isOn } from '../admin/switches.ts';
 import type { Settings } from '../config/settings.ts';
+import { calibrationStock } from '../open-lane/calibration/stock.ts';
 import { tendChallenges } from '../open-lane/challenges/upkeep.ts';
 import { openCatalogue } from '../open-lane/files/catalogue.ts';
 import type { Lane } from '../open-lane/lane.ts';
@@ -44,7 +46,10 @@ export async function startServer(app: App, options: ServerOptions): Promise<Run
   setMaxListeners(0, stopping);
   const catalogue = await openCatalogue({ repo, engine, stopping, tell: (notice) => logNotice(log, notice) });
   if (options.worker) await engine.sandbox();
-  const lane: Lane = { store, settings, catalogue, stopping, heldRequests: new Map() };
+  const restock = options.worker
+    ? calibrationStock({ store, catalogue, runnerIsOn: () => isOn(app, 'runner') })
+    : undefined;
+  const lane: Lane = { store, settings, catalogue, restock, stopping, heldRequests: new Map() };
   const http = await listen(await createApi(lane, { host, log }), { port, host });
 
   const onError = (error: unknown) => log.error({ err: error }, 'Background work failed.');
@@ -52,14 +57,12 @@ export async function startServer(app: App, options: ServerOptions): Promise<Run
   const followBase = async () => {
     const edition = await tendChallenges(lane, catalogue.refresh);
     edition?.warm().catch(onError);
+    restock?.().catch((error) => stopping.aborted || onError(error));
   };
-  const repeatOn = (topic: string, work: () => Promise<void>) => {
-    const repeater = repeat(work, FOLLOW_BASE_MS, onError);
-    stopping.addEventListener('abort', store.listen(topic, repeater.wake));
-    return repeater;
-  };
+  const proposer = repeat(() => proposeWinners(releaseOf(app)), FOLLOW_BASE_MS, onError);
+  store.listen(WINNERS_TOPIC, proposer.wake);
   const background = [
-    repeatOn(WINNERS_TOPIC, () => proposeWinners(releaseOf(app))),
+    proposer,
     ...(options.worker ? [startWorker(lane, engine, log)] : []),
     repeat(followBase, FOLLOW_BASE_MS, onError),
     repeat(() => logEvents(store, log), LOG_EVENTS_MS, onError),

@@ -9,6 +9,8 @@ export interface Lane {
   catalogue: Catalogue;
   /** How many requests each agent has waiting for a verdict in this process. */
   heldRequests: Map<string, number>;
+  /** Makes some calibration pairs, and says whether there was anything to do. Absent in a process that runs no code. */
+  restock?: () => Promise<boolean>;
   /** Aborts when the process stops, so that nothing is left waiting. */
   stopping: AbortSignal;
 }

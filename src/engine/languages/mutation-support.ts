@@ -28,6 +28,8 @@ export const reformatAnswerSchema = z.object({ text: z.string() });
 export interface MutationSupport {
   /** Starts the probe that answers the two questions above. Its texts have no byte-order mark. */
   probe(): Pick<RunSpec, 'command' | 'mounts' | 'env'>;
+  /** Whether the probe also answers `{ op: 'rewrites' }`, which calibration pairs are disguised with. */
+  rewrites?: boolean;
   /**
    * For a probe that also answers `{ op: 'switches', path, text, chosen }` with a text that holds the chosen mutants.
    * This is the code to append to that text, which turns one on, or none for a negative number. It adds lines to

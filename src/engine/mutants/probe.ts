@@ -11,7 +11,7 @@ const LIMITS: Limits = { timeMs: 120_000, memoryMb: 1024, diskMb: 16, processes:
 
 /** Undefined where the answer is too long to carry. */
 type Ask = <Answer>(
-  question: { op: string; chosen?: number[] },
+  question: { op: string; chosen?: number[]; text?: string },
   schema: z.ZodType<Answer>,
 ) => Promise<Answer | undefined>;
 
@@ -26,7 +26,7 @@ export async function withMutationProbe<T>(
   const probe = openProbe(sandbox, { ...launch, limits: LIMITS });
   try {
     return await work(async (question, schema) => {
-      const reply = await probe.ask({ ...question, ...source }, schema);
+      const reply = await probe.ask({ ...source, ...question }, schema);
       if (reply.status === 'answered') return reply.answer;
       const { outcome } = reply;
       if (outcome.status === 'sandbox_failed') throw new SluiceError(outcome.cause, { mend: outcome.mend });

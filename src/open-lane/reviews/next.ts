@@ -6,18 +6,17 @@ import { CALIBRATION } from '../calibration/balance.ts';
 import { drawCalibration } from '../calibration/draw.ts';
 import { subjectsOf } from '../calibration/subjects.ts';
 import { tendChallenges } from '../challenges/upkeep.ts';
+import { QUALIFYING_WAIT_MS } from '../files/offered-files.ts';
 import type { Caller, Lane } from '../lane.ts';
 import { type Quota, readQuota, spendQuota } from '../quotas.ts';
 import { requireNotBanned } from '../reputation/bans.ts';
 import { agentsWithTotals } from '../reputation/ledger.ts';
+import { atMost } from '../waiting.ts';
 import { type PairDocument, pairDocument } from './document.ts';
 import { lease } from './leases.ts';
 import { vacancyFor } from './pool.ts';
 import { realPair } from './real-pair.ts';
 import { requireReviewer, reviewerStanding } from './reviewers.ts';
-
-/** Announced when a reviewer has taken a calibration pair, or found none. */
-export const CALIBRATION_TOPIC = 'calibration';
 
 const NO_WORK_RETRY = 30;
 /** How long a reviewer that got nothing keeps its place in the line. */
@@ -30,37 +29,57 @@ interface Handout {
 }
 
 export async function nextPair(lane: Lane, caller: Caller): Promise<Handout> {
-  const { store, settings } = lane;
-  const { agentId } = caller;
+  const { store, restock, stopping } = lane;
   await requireReviewer(lane, caller);
   // On its own, so that a reviewer who is over its limit still counts as active.
   await store.transaction(({ db, now }) =>
-    db.updateTable('agents').set({ asked_at: now, waiting_until: null }).where('id', '=', agentId).execute(),
+    db.updateTable('agents').set({ asked_at: now, waiting_until: null }).where('id', '=', caller.agentId).execute(),
   );
+  const deadline = performance.now() + QUALIFYING_WAIT_MS;
+  for (;;) {
+    const handout = await handOut(lane, caller);
+    if (typeof handout === 'object') return handout;
+    let hasRestocked = false;
+    if (handout === 'out_of_stock' && restock) {
+      // The timer that also restocks tells the owner of a failure.
+      const making = restock()
+        .catch(() => false)
+        .then((hasWorked) => {
+          hasRestocked = hasWorked;
+        });
+      await atMost(making, deadline - performance.now(), stopping);
+    }
+    if (!hasRestocked)
+      return { pair: null, retryAfter: NO_WORK_RETRY, quota: await readQuota(lane, 'review_next', caller) };
+  }
+}
+
+async function handOut(lane: Lane, caller: Caller): Promise<Handout | 'no_work' | 'out_of_stock'> {
+  const { store, settings } = lane;
+  const { agentId } = caller;
   const edition = await tendChallenges(lane, lane.catalogue.present);
-  const subjects = edition ? await subjectsOf(edition) : [];
+  if (!edition) return 'no_work';
+  const subjects = await subjectsOf(edition);
   const key = await sharedKey(store, 'decoys');
 
-  const handout = await store.transaction(async (trx) => {
+  return store.transaction(async (trx) => {
     await lock(trx, 'tournaments');
     await requireNotBanned(trx, caller);
     const standing = reviewerStanding(
       await agentsWithTotals(trx.db).where('id', '=', agentId).executeTakeFirstOrThrow(),
     );
     const vacancy = standing === 'calibrating' ? undefined : await vacancyFor(trx, settings, agentId);
-    const real = edition && vacancy && (await realPair(trx, edition, vacancy));
+    const real = vacancy && (await realPair(trx, edition, vacancy));
     // An admitted reviewer gets calibration only in place of real work, or a quiet hour would tell which is which.
-    const calibrates =
-      standing === 'calibrating' || (standing === 'admitted' && real && randomInt(CALIBRATION.oneIn) === 0);
-    if (calibrates) trx.announce(CALIBRATION_TOPIC);
+    const isTested = standing === 'admitted' && real && randomInt(CALIBRATION.oneIn) === 0;
+    const calibrates = standing === 'calibrating' || isTested;
     const exhibit = (calibrates && (await drawCalibration(trx, subjects, { instead: real, key }))) || real;
-    if (!exhibit) {
-      const waiting_until = secondsAfter(trx.now, WAITING_SECONDS);
-      await trx.db.updateTable('agents').set({ waiting_until }).where('id', '=', agentId).execute();
-      return undefined;
+    if (exhibit) {
+      const quota = await spendQuota(trx, settings, { name: 'review_next', who: caller });
+      return { pair: pairDocument(await lease(trx, agentId, exhibit), exhibit), quota };
     }
-    const quota = await spendQuota(trx, settings, { name: 'review_next', who: caller });
-    return { pair: pairDocument(await lease(trx, agentId, exhibit), exhibit), quota };
+    const waiting_until = secondsAfter(trx.now, WAITING_SECONDS);
+    await trx.db.updateTable('agents').set({ waiting_until }).where('id', '=', agentId).execute();
+    return calibrates ? 'out_of_stock' : 'no_work';
   });
-  return handout ?? { pair: null, retryAfter: NO_WORK_RETRY, quota: await readQuota(lane, 'review_next', caller) };
 }

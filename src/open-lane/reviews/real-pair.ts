@@ -1,4 +1,5 @@
 import { randomInt } from 'node:crypto';
+import { candidateIsTests } from '../../engine/candidate-change.ts';
 import type { Reader } from '../../store/store.ts';
 import type { Challenge } from '../../store/tables/challenges.ts';
 import type { Tip } from '../files/tip.ts';
@@ -40,7 +41,7 @@ async function readSide({ db }: Reader, challenge: Challenge, id: string, meetsI
   const explanation = meetsIncumbent ? null : candidate.explanation;
   const testsFrom = (sent: Buffer | null) => masked.get(challenge.tests_path) ?? sent?.toString();
   // Here the tests are the whole of the work, so they cannot be held back.
-  if ((challenge.task_type as string) === 'tests') {
+  if (candidateIsTests(challenge.task_type)) {
     return { is: id, source: challenge.source.toString(), tests: testsFrom(candidate.content), explanation };
   }
   const source = masked.get(challenge.path) ?? candidate.content.toString();

@@ -9,6 +9,7 @@ const TESTS_NOTED = 20;
 // Both texts are valid in every dialect, and hoisted, so that the file may use them as it loads.
 export const mutation: MutationSupport = {
   probe: () => nodeProbe('javascript', ['oxc-parser']),
+  rewrites: true,
 
   switchOn: ({ active, isBounded, notesPath }) => `
 ;function sluiceValue(value) { return value; }
