@@ -12,14 +12,15 @@ const SLOW = 300_000;
 /** A user with no git identity, whose own data folder must stay empty. */
 const stranger = () => ({ HOME: newFolder(), GIT_CONFIG_GLOBAL: '/dev/null', CONTRIB_DATA_DIR: newFolder() });
 
-test('--once judges each candidate as expected, approves, rolls back and leaves nothing', {
+test('--once judges each candidate as expected, plays a tournament, approves, rolls back and leaves nothing', {
   timeout: SLOW,
 }, async () => {
   const env = { ...stranger(), TMPDIR: newFolder() };
   const { code, json } = await sluice(['demo', '--once', '--json'], { cwd: newFolder(), env });
   expect(json.candidates.map(({ outcome }) => outcome).join(' ')).toBe(
-    'passed tests dangerous secrets api_break syntax timeout passed',
+    'passed tests dangerous secrets api_break syntax timeout passed passed passed',
   );
+  expect(json.tournament.entrants.map(({ status }) => status)).toEqual(['selected', 'out', 'out']);
   expect(json.release.map(({ status }) => status)).toEqual(['promoted', 'rolled_back']);
   expect(json.release[0].commit).not.toBe(json.release[1].commit);
   expect(code).toBe(0);

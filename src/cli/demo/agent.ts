@@ -17,14 +17,22 @@ const statusSchema = z.object({
 const PATIENCE_MINUTES = 2;
 const GIVE_UP = { mend: 'Try the sandbox with `sluice doctor`.' };
 
-function clientOf(serverUrl: string, token?: string) {
-  const headers = { 'content-type': 'application/json', ...(token && { authorization: `Bearer ${token}` }) };
-  return async <T>(path: string, schema: z.ZodType<T>, body?: object): Promise<T> => {
-    const request = body ? { method: 'POST', headers, body: JSON.stringify(body) } : { headers };
+/** A body that is text is sent as CSV. */
+export function clientOf(serverUrl: string, token?: string) {
+  return async <T>(path: string, schema: z.ZodType<T>, body?: object | string): Promise<T> => {
+    const [type, text] = typeof body === 'string' ? ['text/csv', body] : ['application/json', JSON.stringify(body)];
+    const headers = { 'content-type': type, ...(token && { authorization: `Bearer ${token}` }) };
+    const request = body ? { method: 'POST', headers, body: text } : { headers };
     const { data, error } = envelope.parse(await (await fetch(serverUrl + path, request)).json());
-    if (!data) throw new SluiceError(`The demo's server refused ${path}: ${error?.message ?? 'it has no work.'}`);
+    if (error || (!data && !schema.safeParse(data).success))
+      throw new SluiceError(`The demo's server refused ${path}: ${error?.message ?? 'it has no work.'}`);
     return schema.parse(data);
   };
+}
+
+/** The new agent's token. */
+export async function registered(serverUrl: string, agent_id: string): Promise<string> {
+  return (await clientOf(serverUrl)(LINKS.register, z.object({ token: z.string() }), { agent_id })).token;
 }
 
 /** A server lists only the files that it has tried so far, so this asks until `wanted` are among them. */
@@ -41,10 +49,7 @@ export async function offeredFiles(serverUrl: string, wanted: string[]) {
 
 /** Does what any agent does: registers, takes the file's challenge, answers it and waits for the verdict. */
 export async function answerAsAgent(serverUrl: string, candidate: SampleCandidate) {
-  const { token } = await clientOf(serverUrl)(LINKS.register, z.object({ token: z.string() }), {
-    agent_id: candidate.agent,
-  });
-  const call = clientOf(serverUrl, token);
+  const call = clientOf(serverUrl, await registered(serverUrl, candidate.agent));
   const [file] = await offeredFiles(serverUrl, [candidate.file]);
 
   const next = `${LINKS.next_challenge}?file_id=${file?.file_id}`;

@@ -6,18 +6,19 @@ import { paragraph } from '../layout.ts';
 import { type Look, lookOf, printJson } from '../output.ts';
 import { type Stage, withStage } from './stage.ts';
 import { approveAndRollBack, type Narrator, type Sent, sendCandidates } from './tour.ts';
+import { playTournament } from './tournament.ts';
 
 const USUAL_PORT = 8080;
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-function commandsToTry(stage: Stage, survivor: Sent | undefined): string[] {
-  const aboutOne = survivor ? ['show', 'approve', 'rollback'].map((name) => [name, survivor.candidate_id]) : [];
+function commandsToTry(stage: Stage, winner: Sent): string[] {
+  const aboutOne = ['show', 'approve', 'rollback'].map((name) => [name, winner.candidate_id]);
   return [...[['queue'], ...aboutOne].map((args) => stage.commandLine(...args)), `curl ${stage.url}${LINKS.files}`];
 }
 
 function tallyLines(candidates: Sent[], look: Look): string[] {
   const passed = candidates.filter(({ outcome }) => outcome === 'passed').length;
-  return ['', look.bold(`${passed} of ${plural(candidates.length, 'candidate')} survived, and wait for a person.`), ''];
+  return ['', look.bold(`${passed} of ${plural(candidates.length, 'candidate')} survived the gates.`), ''];
 }
 
 async function play(stage: Stage, options: DemoOptions): Promise<void> {
@@ -31,15 +32,15 @@ async function play(stage: Stage, options: DemoOptions): Promise<void> {
   say((look) => tallyLines(candidates, look));
   const ok = candidates.every(({ outcome, expected }) => outcome === expected);
   process.exitCode = ok ? 0 : 1;
-  const survivor = candidates.find(({ outcome }) => outcome === 'passed');
+  const { winner, summary: tournament } = await playTournament(stage, candidates, say);
 
   if (options.once) {
-    const release = survivor ? await approveAndRollBack(stage, survivor, say) : [];
-    if (options.json) printJson({ ok, candidates, release });
+    const release = await approveAndRollBack(stage, winner, say);
+    if (options.json) printJson({ ok, candidates, tournament, release });
     return;
   }
-  const commands = commandsToTry(stage, survivor);
-  if (options.json) printJson({ ok, url: stage.url, repo: stage.folder, candidates, commands });
+  const commands = commandsToTry(stage, winner);
+  if (options.json) printJson({ ok, url: stage.url, repo: stage.folder, candidates, tournament, commands });
   say((look) => [
     'Try these in another terminal:',
     ...commands.map((command) => `  ${look.cyan(oneLine(command))}`),

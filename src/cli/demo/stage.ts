@@ -4,6 +4,7 @@ import { mkdtemp, realpath, rm } from 'node:fs/promises';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { appointAgent } from '../../admin/agents.ts';
 import { type App, openApp } from '../../app/app.ts';
 import { startServer } from '../../app/server.ts';
 import { readSettings, VARIABLES } from '../../config/settings.ts';
@@ -16,7 +17,13 @@ import { copySampleTo } from './sample.ts';
 const HOST = '127.0.0.1';
 
 /** The demo's only settings. The user's own could point it at their data. */
-const SETTINGS = { CONTRIB_RUN_TIMEOUT: '3', RATE_LIMIT_CONTRIB_CHALLENGE: 'off', RATE_LIMIT_CONTRIB_SUBMIT: 'off' };
+const SETTINGS = {
+  CONTRIB_RUN_TIMEOUT: '3',
+  RATE_LIMIT_CONTRIB_CHALLENGE: 'off',
+  RATE_LIMIT_CONTRIB_SUBMIT: 'off',
+  RATE_LIMIT_CONTRIB_REVIEW_NEXT: 'off',
+  RATE_LIMIT_CONTRIB_REVIEW: 'off',
+};
 
 /** A copy of the sample, and a server in front of it. */
 export interface Stage {
@@ -24,6 +31,8 @@ export interface Stage {
   url: string;
   /** The deciding fact as the owner sees it. Its author is not told what came out of a run. */
   summaryOf(candidateId: string): Promise<string>;
+  standingOf(candidateId: string): Promise<{ status: string; reason: string | null }>;
+  appoint(agentId: string): Promise<unknown>;
   /** The commit that main is at. */
   head(): Promise<string>;
   /** Runs a command of Sluice on the copy with --json, as its owner would, and gives its stdout. */
@@ -57,13 +66,16 @@ function commandsFor(folder: string): Pick<Stage, 'sluice' | 'commandLine'> {
   };
 }
 
-function viewsOf({ repo, store }: App): Pick<Stage, 'summaryOf' | 'head'> {
+function viewsOf({ repo, store }: App): Pick<Stage, 'summaryOf' | 'standingOf' | 'appoint' | 'head'> {
   return {
     async summaryOf(id) {
       const query = store.db.selectFrom('candidates').select('report').where('id', '=', id);
       const { report } = await query.executeTakeFirstOrThrow();
       return report ? (JSON.parse(report) as Report).summary : '';
     },
+    standingOf: (id) =>
+      store.db.selectFrom('candidates').select(['status', 'reason']).where('id', '=', id).executeTakeFirstOrThrow(),
+    appoint: (agentId) => appointAgent(store, { agentId, actor: 'Sluice demo' }),
     head: () => repo.git.text(['rev-parse', 'main']),
   };
 }

@@ -11,9 +11,9 @@ import type { Stage } from './stage.ts';
 /** Prints lines for a person; with --json it prints nothing. */
 export type Narrator = (lines: (look: Look) => string[]) => void;
 
-const OUTCOME_WIDTH = 10;
+export const OUTCOME_WIDTH = 10;
 
-const during = <T>(text: string, work: () => Promise<T>): Promise<T> =>
+export const during = <T>(text: string, work: () => Promise<T>): Promise<T> =>
   withProgress(
     (progress) => {
       progress({ type: 'step', text });
