@@ -1,49 +1,14 @@
 import type { SourceText } from '../../../src/engine/languages/analysis.ts';
-import { MAX_LISTED_MUTANTS } from '../../../src/engine/languages/mutant-limits.ts';
 import type { Mutant } from '../../../src/engine/languages/mutation-support.ts';
+import { mutantOf, thinned } from '../../shared/mutants.ts';
 import { applied, type Wrap } from '../../shared/wraps.ts';
 import { type ParsedFile, parse } from '../parse.ts';
 import { isFunction } from '../tree.ts';
 import { fitted, type Site, sitesOf } from './sites.ts';
 
-const SHOWN = { whole: 80, around: 24 };
+const listed = (file: ParsedFile): Site[] => thinned(sitesOf(file));
 
-function listed(file: ParsedFile): Site[] {
-  const sites = sitesOf(file);
-  const step = Math.ceil(sites.length / MAX_LISTED_MUTANTS);
-  return sites.filter((_, index) => index % step === 0);
-}
-
-/** How many characters two texts share at their starts, and then at their ends. */
-function sharedEnds(a: string[], b: string[]): [number, number] {
-  const shortest = Math.min(a.length, b.length);
-  let [head, tail] = [0, 0];
-  while (head < shortest && a[head] === b[head]) head++;
-  while (head + tail < shortest && a.at(-1 - tail) === b.at(-1 - tail)) tail++;
-  return [head, tail];
-}
-
-function mutantAt(site: Site, { text, positionAt }: ParsedFile): Mutant {
-  const [before, after] = [[...text.slice(site.node.start, site.node.end)], [...fitted(site, text)]];
-  const [head, tail] = sharedEnds(before, after);
-  const differing = (version: string[], margin = 0) =>
-    version.slice(Math.max(0, head - margin), version.length - tail + margin).join('');
-  const margin = before.length > SHOWN.whole ? SHOWN.around : SHOWN.whole;
-  const shown = (version: string[]) => {
-    const line = `${head > margin ? '…' : ''}${differing(version, margin)}${tail > margin ? '…' : ''}`;
-    const short = line.replace(/\s+/g, ' ').trim();
-    return `\`${short.length > SHOWN.whole ? `${short.slice(0, SHOWN.whole).replace(/\p{Cs}/u, '')}…` : short}\``;
-  };
-  const offset = site.node.start + before.slice(0, head).join('').length;
-  const start = Buffer.byteLength(text.slice(0, offset));
-  return {
-    start,
-    end: start + Buffer.byteLength(differing(before)),
-    replacement: differing(after),
-    line: positionAt(offset).line,
-    description: `${shown(before)} becomes ${shown(after)}`,
-  };
-}
+const mutantAt = (site: Site, file: ParsedFile): Mutant => mutantOf(site.node, fitted(site, file.text), file);
 
 export function mutants(source: SourceText): { mutants: Mutant[] } {
   const parsed = parse(source);

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import stripJsonComments from 'strip-json-comments';
 import { z } from 'zod';
 import type { Tree } from '../../../repo/tree.ts';
+import { readSettings } from '../json-manifest.ts';
 
 const MAX_EXTENDS = 5;
 
@@ -12,16 +12,6 @@ const tsconfig = z.object({
     .object({ baseUrl: z.string().optional(), paths: z.record(z.string(), z.array(z.string())).optional() })
     .default({}),
 });
-
-/** Undefined where the file is absent or does not fit, so that it declares nothing. */
-export async function readSettings<T>(tree: Tree, path: string, schema: z.ZodType<T>): Promise<T | undefined> {
-  const text = await tree.readText(path);
-  try {
-    return text === undefined ? undefined : schema.parse(JSON.parse(stripJsonComments(text, { trailingCommas: true })));
-  } catch {
-    return undefined;
-  }
-}
 
 /** The folders that hold a path, the nearest first. */
 export function foldersAbove(path: string): string[] {

@@ -2,8 +2,9 @@ import { isBuiltin } from 'node:module';
 import { posix } from 'node:path';
 import { z } from 'zod';
 import { isTreePath, type Tree } from '../../../repo/tree.ts';
+import { readSettings } from '../json-manifest.ts';
 import type { ImportContext, ImportTarget } from '../language.ts';
-import { aliasedPaths, expand, foldersAbove, readSettings } from './aliases.ts';
+import { aliasedPaths, expand, foldersAbove } from './aliases.ts';
 import { SOURCE_FILE } from './toolchain/project.ts';
 
 const EXTENSIONS = ['.js', '.ts', '.tsx', '.jsx', '.mjs', '.cjs', '.mts', '.cts', '.json', '.d.ts'];

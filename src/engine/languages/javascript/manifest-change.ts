@@ -1,11 +1,8 @@
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { z } from 'zod';
-import { type ChangedFile, type FileVersion, textOf } from '../../../repo/change.ts';
-import { isRegular } from '../../../repo/tree.ts';
+import type { ChangedFile } from '../../../repo/change.ts';
 import type { SettingsChange } from '../file-rules.ts';
-
-type Manifest = Record<string, unknown>;
+import { differingFields, type Manifest, objectOr, parseManifest } from '../json-manifest.ts';
 
 /** These say what the package is and where its code starts. They belong with the source, so runs get the change's. */
 const DESCRIBING_FIELDS = new Set(
@@ -19,19 +16,16 @@ const INSTALL_SCRIPTS = ['preinstall', 'install', 'postinstall', 'prepublish', '
 const NPM_LOCKFILE = /^(package-lock|npm-shrinkwrap)\.json$/;
 const INSTALL_SETTINGS = /^(yarn\.lock|bun\.lock|pnpm-|\.pnpmfile|\.npmrc|\.yarnrc)/;
 
-const jsonObject = z.record(z.string(), z.unknown());
-const objectOr = (value: unknown): Manifest => jsonObject.safeParse(value).data ?? {};
-
 export function manifestChange({ path, before, after }: ChangedFile): SettingsChange {
   const name = posix.basename(path);
   if (NPM_LOCKFILE.test(name)) {
-    const [old, changed] = [before, after].map((version) => lockedPackages(parse(version)));
+    const [old, changed] = [before, after].map((version) => lockedPackages(parseManifest(version)));
     return { alters: old && isDeepStrictEqual(old, changed) ? 'nothing' : 'dependencies', forRuns: before };
   }
   if (name !== 'package.json')
     return { alters: INSTALL_SETTINGS.test(name) ? 'dependencies' : 'settings', forRuns: before };
 
-  const [old, changed] = [parse(before) ?? {}, parse(after)];
+  const [old, changed] = [parseManifest(before) ?? {}, parseManifest(after)];
   if (!after || !changed) return { alters: 'scripts', forRuns: before };
   const fields = (manifest: Manifest, describing: boolean) =>
     Object.entries(manifest).filter(([field]) => DESCRIBING_FIELDS.has(field) === describing);
@@ -42,10 +36,8 @@ export function manifestChange({ path, before, after }: ChangedFile): SettingsCh
 }
 
 function whatIsAltered(old: Manifest, changed: Manifest): SettingsChange['alters'] {
-  const differing = (a: Manifest, b: Manifest) =>
-    Object.keys({ ...a, ...b }).filter((key) => !isDeepStrictEqual(a[key], b[key]));
-  const fields = differing(old, changed).filter((field) => !DESCRIBING_FIELDS.has(field));
-  const scripts = differing(objectOr(old.scripts), objectOr(changed.scripts));
+  const fields = differingFields(old, changed).filter((field) => !DESCRIBING_FIELDS.has(field));
+  const scripts = differingFields(objectOr(old.scripts), objectOr(changed.scripts));
   if (fields.some((field) => DEPENDENCY_FIELD.test(field))) return 'dependencies';
   if (scripts.some((script) => INSTALL_SCRIPTS.includes(script))) return 'dependencies';
   if (scripts.length > 0) return 'scripts';
@@ -55,12 +47,4 @@ function whatIsAltered(old: Manifest, changed: Manifest): SettingsChange['alters
 /** A lockfile without the project's own name and version, which a release changes. */
 function lockedPackages(lockfile: Manifest | undefined): unknown {
   return lockfile && [{ ...objectOr(lockfile.packages), '': undefined }, lockfile.dependencies];
-}
-
-function parse(version: FileVersion | undefined): Manifest | undefined {
-  try {
-    return version && isRegular(version) ? jsonObject.parse(JSON.parse(textOf(version))) : undefined;
-  } catch {
-    return undefined;
-  }
 }

@@ -1,0 +1,114 @@
+<?php
+
+namespace Sluice;
+
+/** Makes the calls of one case. This file has no strict types, like the most lenient caller. */
+final class Execution
+{
+    private const MAX_PARTS = 5000;
+    private const MAX_STATE_PARTS = 300;
+    private const MAX_YIELDS = 100;
+
+    public array $observations = [];
+    public array $results = [];
+
+    public function run(array $case): void
+    {
+        World::reset($case['seed'] + 1);
+        foreach ($case['calls'] as $index => $call) {
+            $observation = $this->observe($index, $call);
+            $this->observations[] = Monitor::$hasHung ? ['ending' => 'hung', 'value' => null] : $observation;
+            if (Monitor::$hasHung) {
+                return;
+            }
+        }
+    }
+
+    private function observe(int $index, array $call): array
+    {
+        $receiver = isset($call['on']) ? $this->results[$call['on']] ?? false : null;
+        try {
+            $args = isset($call['on']) && !is_object($receiver) ? null : Arguments::of($call, $this->results);
+        } catch (\Throwable) {
+            // Such as a time zone that was mutated into none.
+            $args = null;
+        }
+        World::takeOutput();
+        if ($args === null) {
+            return ['ending' => 'skipped', 'value' => null];
+        }
+
+        World::$milliseconds += $call['wait'] ?? 0;
+        Arguments::$heard = [];
+        try {
+            $result = $this->results[$index] = self::invoke($call, $args, $receiver);
+            $observation = ['ending' => 'returned', 'value' => self::describe($result)];
+        } catch (\Throwable $error) {
+            $observation = ['ending' => 'threw', 'value' => Values::encode($error, self::MAX_PARTS)];
+        }
+        if (array_filter($args, 'is_object') || str_contains(implode('', $call['names'] ?? []), '&')) {
+            $observation['args'] = array_map(fn ($arg) => Values::encode($arg, self::MAX_PARTS), array_values($args));
+        }
+        return $observation
+            + ($receiver ? ['receiver' => Values::encode($receiver, self::MAX_STATE_PARTS)] : [])
+            + (Arguments::$heard ? ['heard' => Arguments::$heard] : [])
+            + World::takeOutput();
+    }
+
+    private static function describe(mixed $result): mixed
+    {
+        if (!$result instanceof \Generator) {
+            $parts = is_object($result) ? self::MAX_STATE_PARTS : self::MAX_PARTS;
+            return Values::encode($result, $parts, static fn (object $object) => !Surface::isOwn($object));
+        }
+        $items = [];
+        foreach ($result as $key => $item) {
+            $items[] = self::describe($key === count($items) ? $item : [$key, $item]);
+            if (count($items) >= self::MAX_YIELDS) {
+                break;
+            }
+        }
+        return ['kind' => 'iterator', 'items' => $items];
+    }
+
+    /** Spreading `$args` lets a parameter that takes a reference alter them. */
+    private static function invoke(array $call, array &$args, ?object $receiver): mixed
+    {
+        [$first, $second] = $call['path'] + [null, null];
+        return match (true) {
+            $receiver !== null => $first === null ? $receiver(...$args) : $receiver->$first(...$args),
+            $call['how'] === 'new' => new $first(...$args),
+            $call['how'] === 'call' => $second === null ? $first(...$args) : $first::$second(...$args),
+            $first === Surface::$wholeFile => (static fn () => require Surface::$path)(),
+            default => constant(implode('::', $call['path'])),
+        };
+    }
+
+    /** Makes the arguments now, so that timing the case does nothing but call. */
+    public static function stage(array $case): array
+    {
+        return array_map(static function (array $call): array {
+            $earlier = array_filter($call['args'], fn ($arg) => is_array($arg) && $arg['kind'] === 'result');
+            return [$call, Arguments::of($call, []), array_map(fn ($arg) => (int) $arg['text'], $earlier)];
+        }, $case['calls']);
+    }
+
+    public static function completes(array $staged): bool
+    {
+        try {
+            $results = [];
+            foreach ($staged as [$call, $args, $earlier]) {
+                foreach ($earlier as $place => $from) {
+                    $args[$place] = $results[$from];
+                }
+                $result = $results[] = self::invoke($call, $args, isset($call['on']) ? $results[$call['on']] : null);
+                for ($yields = 0; $result instanceof \Generator && $result->valid() && $yields < self::MAX_YIELDS; $yields++) {
+                    $result->next();
+                }
+            }
+            return true;
+        } catch (\Throwable) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,51 @@
+import type { Position } from '../../src/engine/languages/analysis.ts';
+import { MAX_LISTED_MUTANTS } from '../../src/engine/languages/mutant-limits.ts';
+import type { Mutant } from '../../src/engine/languages/mutation-support.ts';
+
+interface Source {
+  text: string;
+  positionAt(index: number): Position;
+}
+
+const SHOWN = { whole: 80, around: 24 };
+
+export function thinned<Site>(sites: Site[]): Site[] {
+  const step = Math.ceil(sites.length / MAX_LISTED_MUTANTS);
+  return sites.filter((_, index) => index % step === 0);
+}
+
+/** How many characters two texts share at their starts, and then at their ends. */
+function sharedEnds(a: string[], b: string[]): [number, number] {
+  const shortest = Math.min(a.length, b.length);
+  let [head, tail] = [0, 0];
+  while (head < shortest && a[head] === b[head]) head++;
+  while (head + tail < shortest && a.at(-1 - tail) === b.at(-1 - tail)) tail++;
+  return [head, tail];
+}
+
+/** The mutant that puts `replacement` in the place of a node. */
+export function mutantOf(
+  node: { start: number; end: number },
+  replacement: string,
+  { text, positionAt }: Source,
+): Mutant {
+  const [before, after] = [[...text.slice(node.start, node.end)], [...replacement]];
+  const [head, tail] = sharedEnds(before, after);
+  const differing = (version: string[], margin = 0) =>
+    version.slice(Math.max(0, head - margin), version.length - tail + margin).join('');
+  const margin = before.length > SHOWN.whole ? SHOWN.around : SHOWN.whole;
+  const shown = (version: string[]) => {
+    const line = `${head > margin ? '…' : ''}${differing(version, margin)}${tail > margin ? '…' : ''}`;
+    const short = line.replace(/\s+/g, ' ').trim();
+    return `\`${short.length > SHOWN.whole ? `${short.slice(0, SHOWN.whole).replace(/\p{Cs}/u, '')}…` : short}\``;
+  };
+  const offset = node.start + before.slice(0, head).join('').length;
+  const start = Buffer.byteLength(text.slice(0, offset));
+  return {
+    start,
+    end: start + Buffer.byteLength(differing(before)),
+    replacement: differing(after),
+    line: positionAt(offset).line,
+    description: `${shown(before)} becomes ${shown(after)}`,
+  };
+}

@@ -1,0 +1,39 @@
+import { nodeRuntime } from '../../../../sandbox/node-runtime.ts';
+import { probeMount } from '../../../../sandbox/probe.ts';
+import { TREE_PATH } from '../../../../sandbox/sandbox.ts';
+import type { Toolchain } from '../../toolchain.ts';
+import { detect } from './detect.ts';
+import { installation } from './installation.ts';
+import { readProject, SOURCE_FILE } from './project.ts';
+import { phpRuntime, requirePhp } from './runtime.ts';
+import { testCommand } from './test-command.ts';
+
+const PROGRAM = /(?:^|[\s;&|(/])php[\d.]*(?: +(?:-[cd] +\S+|-\S+))* +(?:\.\/)?([^\s;&|)"$]+)/g;
+
+export const toolchain: Toolchain = {
+  appliesTo: ({ entries }) =>
+    entries.has('composer.json') || [...entries.keys()].some((path) => SOURCE_FILE.test(path)),
+  detect: async (tree) => detect(await readProject(tree)),
+  testCommand: async (command, tree) => testCommand(command, await readProject(tree)),
+  installation: async (command, tree) => installation(command, await readProject(tree)),
+  programsIn: (script) => Array.from(script.matchAll(PROGRAM), ([, path = '']) => path),
+  describeRuntime: async () => `PHP ${requirePhp().version}`,
+
+  async runtime(tree) {
+    const { id = 'no php', mounts = [], path } = phpRuntime() ?? {};
+    const { bin, vendor } = await readProject(tree);
+    return {
+      id,
+      mounts: [...mounts, probeMount('php-guard')],
+      // The probe that calls a file starts in Node.js.
+      path: [`${TREE_PATH}/${bin}`, path, nodeRuntime().path].filter(Boolean).join(':'),
+      env: { COMPOSER_NO_INTERACTION: '1', XDEBUG_MODE: 'off', SLUICE_VENDOR: `${TREE_PATH}/${vendor}` },
+    };
+  },
+
+  testGuard({ isConfined }) {
+    const guard = probeMount('php-guard').target;
+    const folders = [...(phpRuntime()?.settingsFolders ?? []), guard, ...(isConfined ? [`${guard}/confined`] : [])];
+    return { PHP_INI_SCAN_DIR: folders.join(':') };
+  },
+};

@@ -1,0 +1,80 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, realpathSync } from 'node:fs';
+import { delimiter, dirname, isAbsolute, join } from 'node:path';
+import { z } from 'zod';
+import type { Runtime } from '../../../../sandbox/node-runtime.ts';
+import { type Mount, PROBES_PATH } from '../../../../sandbox/sandbox.ts';
+import { SluiceError } from '../../../../support/errors.ts';
+
+const BIN_PATH = `${PROBES_PATH}/php-bin`;
+
+/** Runs see these anyway. The system's `etc` folders are hidden from them. */
+const VISIBLE = /^\/(usr\/(?!(local\/)?etc\/)|bin\/|lib\/|lib64\/)/;
+
+const DESCRIBE = `echo "\\n", json_encode([
+  'version' => PHP_VERSION, 'binary' => PHP_BINARY, 'extensions' => get_loaded_extensions(),
+  'ini' => (string) php_ini_loaded_file(), 'scanned' => (string) php_ini_scanned_files(),
+  'maps' => (string) @file_get_contents('/proc/self/maps'),
+]);`;
+
+const descriptionSchema = z.object({
+  version: z.string(),
+  binary: z.string(),
+  extensions: z.array(z.string()),
+  ini: z.string(),
+  scanned: z.string(),
+  maps: z.string(),
+});
+
+export interface PhpRuntime extends Runtime {
+  version: string;
+  /** Where it reads further settings from. */
+  settingsFolders: string[];
+}
+
+function onPath(name: string): string | undefined {
+  const folders = (process.env.PATH ?? '').split(delimiter).filter(isAbsolute);
+  return folders.map((folder) => join(folder, name)).find(existsSync);
+}
+
+function describePhp(): PhpRuntime | undefined {
+  const program = onPath('php');
+  const answer = program && spawnSync(program, ['-r', DESCRIBE], { cwd: '/', encoding: 'utf8', timeout: 60_000 });
+  const line = answer ? /^\{"version".*/m.exec(answer.stdout)?.[0] : undefined;
+  if (!line) return undefined;
+  const { version, binary, extensions, ini, scanned, maps } = descriptionSchema.parse(JSON.parse(line));
+  const settings = scanned.split(/,?\n/).filter(Boolean);
+  const settingsFolders = [...new Set(settings.map(dirname))];
+  const libraries = maps.match(/\/\S+\.so[.\d]*$/gm) ?? [];
+  // Only the settings of the command line: those of a web server, beside them, often hold passwords.
+  const shown = [binary, ini, ...settingsFolders, ...settings.map((file) => dirname(realpathSync(file))), ...libraries];
+  const mounts: Mount[] = [...new Set(shown)]
+    .filter((path) => path && !VISIBLE.test(path))
+    .map((source) => ({ source, target: source }));
+  mounts.push({ link: binary, target: `${BIN_PATH}/php` });
+  for (const name of ['composer', 'phpunit']) {
+    const [found, target] = [onPath(name), `${BIN_PATH}/${name}`];
+    const source = found && realpathSync(found);
+    if (source) mounts.push(VISIBLE.test(source) ? { link: source, target } : { source, target });
+  }
+  return { id: `php ${version} ${extensions}`, version, mounts, path: BIN_PATH, settingsFolders };
+}
+
+let known: { runtime?: PhpRuntime } | undefined;
+
+/** The `php` on the owner's PATH, with its extensions, and the `composer` and `phpunit` beside it. */
+export function phpRuntime(): PhpRuntime | undefined {
+  known ??= { runtime: describePhp() };
+  return known.runtime;
+}
+
+export function requirePhp(): PhpRuntime {
+  const runtime = phpRuntime();
+  if (runtime && Number.parseInt(runtime.version, 10) >= 8) return runtime;
+  throw new SluiceError(
+    `PHP files need PHP 8, and this machine has ${runtime ? runtime.version : 'no php on its PATH'}.`,
+    {
+      mend: 'Install it. On Debian or Ubuntu: sudo apt-get install php-cli php-mbstring php-xml composer phpunit',
+    },
+  );
+}
