@@ -5,12 +5,12 @@ import type { z } from 'zod';
 import { SluiceError } from '../support/errors.ts';
 import { PACKAGE_ROOT } from '../support/package.ts';
 import { nodeRuntime } from './node-runtime.ts';
-import { type Mount, PROBES_PATH, type RunOutcome, type RunSpec, type Sandbox } from './sandbox.ts';
+import { type Mount, PROBES_PATH, type RunOutcome, type RunSpec, type Sandbox, type Session } from './sandbox.ts';
 
 export type ProbeReply<Answer> = { status: 'answered'; answer: Answer } | { status: 'ended'; outcome: RunOutcome };
 
 /** A program in the sandbox that answers each JSON line on its stdin with one JSON line on descriptor 3. */
-export interface Probe {
+export interface Probe extends Pick<Session, 'usage'> {
   /** One question at a time. A reply that is too long or does not fit `schema` ends the probe, as the limit `output`. */
   ask<Answer>(question: unknown, schema: z.ZodType<Answer>): Promise<ProbeReply<Answer>>;
   stop(): void;
@@ -43,7 +43,7 @@ export function openProbe(sandbox: Sandbox, spec: RunSpec): Probe {
     };
   }
 
-  return { ask, stop };
+  return { ask, usage: session.usage, stop };
 }
 
 function parseJson(line: Buffer): unknown {

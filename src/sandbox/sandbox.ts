@@ -1,4 +1,5 @@
 import type { Readable, Writable } from 'node:stream';
+import type { Usage } from './usage.ts';
 
 /** Every run sees the tree here, `prepare` included, so no install can point at another copy. */
 export const TREE_PATH = '/src';
@@ -71,6 +72,8 @@ export interface Session {
   replies: Readable;
   /** Settles once every process of the run has ended, and never rejects. */
   outcome: Promise<RunOutcome>;
+  /** What its living processes have used so far, where the host can see that. */
+  usage(): Usage | undefined;
   stop(): void;
 }
 

@@ -168,4 +168,5 @@ export type Question =
   | { op: 'run'; cases: Case[]; allowance: Allowance; alone?: boolean }
   /** Makes the arguments of these cases ready, so that `time` does nothing but call. */
   | { op: 'stage'; cases: Case[] }
+  /** It may be asked several times for one `stage`. */
   | { op: 'time' };

@@ -23,7 +23,7 @@ export type Failure = z.infer<typeof failureSchema>;
 export const isFailure = (answer: object): answer is Failure => 'failure' in answer;
 
 /** One version of a file in its own sandbox. It is started again if a case brings it down. */
-export interface Side {
+export interface Side extends Pick<Probe, 'usage'> {
   /** Asked before `load`, so that no code of the file can shape the answer. */
   outline(): Promise<Outline | Failure>;
   load(watched?: number[]): Promise<{ callables: Callable[] } | Failure>;
@@ -116,6 +116,7 @@ export function openSide(start: () => Probe, path: string): Side {
     load: (watched) => setUp({ op: 'load', watched }, loadedSchema),
     run,
     ask,
+    usage: () => probe?.usage(),
     stop,
   };
 }

@@ -8,6 +8,7 @@ import { describeHost, type Host, RUN_USER } from './host.ts';
 import { FD, planLaunch, STATUS } from './launch.ts';
 import { watchMemory } from './memory.ts';
 import { mendFor } from './mends.ts';
+import { usageOfLaunch } from './usage.ts';
 
 export function bubblewrap(privateFolders: string[]): Sandbox {
   const host = describeHost(privateFolders);
@@ -75,7 +76,7 @@ function open(spec: RunSpec, host: Host): Session {
     clearTimeout(timer);
     stopWatching();
   });
-  return { stdin: pipe(0), replies: pipe(FD.replies), outcome, stop: () => stop() };
+  return { stdin: pipe(0), replies: pipe(FD.replies), outcome, usage: () => usageOfLaunch(child.pid ?? 0), stop: () => stop() };
 }
 
 function captureText(sources: Duplex[], maxBytes: number, onOverflow: () => void): () => string {

@@ -8,17 +8,22 @@ const CHECK_EVERY_MS = 20;
  * A run can therefore overshoot by what it can touch between two looks.
  */
 export function watchMemory(launcherPid: number, limitMb: number, onExceeded: () => void): () => void {
-  // The launcher shares the mounts of the run's outer namespace, whose /proc lists the run's processes and no others.
-  const proc = `/proc/${launcherPid}/root/proc`;
   const timer = setInterval(() => {
-    if (exceeds(proc, limitMb * 1024)) onExceeded();
+    if (exceeds(processesOf(launcherPid), limitMb * 1024)) onExceeded();
   }, CHECK_EVERY_MS);
   return () => clearInterval(timer);
 }
 
-function exceeds(proc: string, limitKb: number): boolean {
+/** The folder in /proc of each process of a launch. */
+export function processesOf(launcherPid: number): string[] {
+  // The launcher shares the mounts of the run's outer namespace, whose /proc lists the run's processes and no others.
+  const proc = `/proc/${launcherPid}/root/proc`;
   const pids = whileAlive(() => readdirSync(proc).filter((name) => /^\d+$/.test(name))) ?? [];
-  const total = (measure: (folder: string) => number) => pids.reduce((sum, pid) => sum + measure(`${proc}/${pid}`), 0);
+  return pids.map((pid) => `${proc}/${pid}`);
+}
+
+function exceeds(folders: string[], limitKb: number): boolean {
+  const total = (measure: (folder: string) => number) => folders.reduce((sum, folder) => sum + measure(folder), 0);
   // Resident sizes are cheap but count a page once for each process that shares it, as after a fork.
   return total(residentKb) > limitKb && total(proportionalKb) > limitKb;
 }

@@ -1,0 +1,83 @@
+import type { Random } from '../../support/random.ts';
+import type { Plan, Target } from '../behaviour/catalogue.ts';
+import type { Loaded } from '../behaviour/examine.ts';
+import { both, type Pair } from '../behaviour/pair.ts';
+import type { Case } from '../behaviour/protocol.ts';
+import { USUAL_ALLOWANCE } from '../behaviour/referee.ts';
+import type { Side } from '../behaviour/side.ts';
+
+/** Cases that are timed together, no two alike. As a rule they all end in a call of one function. */
+export interface Workload {
+  targets: Target[];
+  cases: Case[];
+}
+
+const BATCH = 250;
+/** In the first batches both versions run, to learn which functions reach the change. */
+const BATCHES = { learning: 3, most: 32 };
+const ENOUGH_CASES = 6000;
+const BACKSTOP = { ms: 15_000, stalls: 4, steps: 3_000_000 };
+const MAX_WORKLOADS = 8;
+
+const UNANSWERED = /"ending":\s*"(?!returned")|"text":\s*"(never settles|rejects with)"/;
+
+/** Recorded and generated calls, of the types that the incumbent expects, which it answers without throwing. */
+export async function gatherWorkloads(sides: Pair<Side>, loaded: Loaded, random: Random): Promise<Workload[]> {
+  const { explorer, catalogue } = loaded;
+  const deadline = performance.now() + BACKSTOP.ms;
+  const pools = new Map<Target, Case[]>();
+  const seen = new Set<string>();
+  const spent = { stalls: 0, steps: 0 };
+  let touched = new Set<Target | undefined>();
+
+  const isWanted = (target: Target | undefined): target is Target =>
+    target !== undefined && (touched.size === 0 ? target.how !== 'get' : touched.has(target));
+
+  function isNews(plan: Plan): boolean {
+    const key = JSON.stringify(plan.calls);
+    return !plan.trace && !seen.has(key) && catalogue.isExpected(plan) && !!seen.add(key);
+  }
+
+  function collect(plans: Plan[], outcomes: string[]): void {
+    for (const [index, { calls, seed, targets }] of plans.entries()) {
+      const [target, outcome] = [targets.at(-1), outcomes[index]];
+      if (!target || !outcome || UNANSWERED.test(outcome)) continue;
+      if (!pools.has(target)) pools.set(target, []);
+      pools.get(target)?.push({ calls, seed });
+    }
+  }
+
+  for (let batch = 0; batch < BATCHES.learning && spent.stalls < BACKSTOP.stalls; batch++) {
+    const plans = explorer.next(BATCH);
+    const ran = await both(sides, (side) => side.run(plans, USUAL_ALLOWANCE));
+    explorer.learn(plans, ran);
+    collect(
+      plans,
+      plans.map((plan, index) => (isNews(plan) && ran.before.outcomes[index]) || ''),
+    );
+    spent.stalls += ran.before.stalls + ran.after.stalls;
+    if (performance.now() > deadline) break;
+  }
+  sides.after.stop();
+  touched = new Set(explorer.kept().flatMap(({ plan, isOnChange }) => (isOnChange ? plan.targets.at(-1) : [])));
+
+  const wanted = () => [...pools].filter(([target]) => isWanted(target));
+  const isSpent = () => spent.stalls >= BACKSTOP.stalls || spent.steps > BACKSTOP.steps || performance.now() > deadline;
+  const hasEnough = () => wanted().reduce((count, [, cases]) => count + cases.length, 0) >= ENOUGH_CASES;
+  for (let batch = BATCHES.learning; batch < BATCHES.most && !hasEnough() && !isSpent(); batch++) {
+    const plans = explorer.next(2 * BATCH).filter((plan) => isWanted(plan.targets.at(-1)) && isNews(plan));
+    if (plans.length === 0) break;
+    const ran = await sides.before.run(plans, USUAL_ALLOWANCE);
+    collect(plans, ran.outcomes);
+    spent.stalls += ran.stalls;
+    spent.steps += ran.steps;
+  }
+  sides.before.stop();
+
+  // Where the change touches no function, none has to be told from the others.
+  const count = Math.min(wanted().length, touched.size === 0 ? 1 : MAX_WORKLOADS);
+  return Array.from({ length: count }, (_, place) => {
+    const members = wanted().filter((_, index) => index % count === place);
+    return { targets: members.map(([target]) => target), cases: random.shuffled(members.flatMap(([, cases]) => cases)) };
+  });
+}
