@@ -3,11 +3,11 @@ import { execFileSync, spawn } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { readSettings } from '../src/config/settings.ts';
 import { recordedCalls } from '../src/engine/behaviour/recordings.ts';
 import { measure, overall } from '../src/engine/benchmark/measure.ts';
-import { languageOf } from '../src/engine/languages/index.ts';
-import { readSettings } from '../src/config/settings.ts';
 import { createEngine } from '../src/engine/engine.ts';
+import { languageOf } from '../src/engine/languages/index.ts';
 import { findBase } from '../src/repo/base-branch.ts';
 import { openRepository } from '../src/repo/repository.ts';
 import { MODE } from '../src/repo/tree.ts';
@@ -66,7 +66,10 @@ export async function run() {
   const folder = mkdtempSync(join(tmpdir(), 'sluice-bench-'));
   const base = await baseIn(folder);
   const shared = { workspace: await base.workspace(), language: languageOf(PATH), path: PATH, credentials: [] };
-  const subjectOf = (text) => ({ ...shared, files: [{ path: PATH, after: { mode: MODE.file, content: Buffer.from(text) } }] });
+  const subjectOf = (text) => ({
+    ...shared,
+    files: [{ path: PATH, after: { mode: MODE.file, content: Buffer.from(text) } }],
+  });
   const subjects = { same: subjectOf(`// Digests.\n${source(100)}`), slower: subjectOf(source(130)) };
   const recordings = await recordedCalls(subjects.same, await base.suite({}));
 
@@ -104,6 +107,9 @@ export async function run() {
       holds: caught >= 36,
     },
     { measure: 'median ratios', value: `${medianOf('same', 'ratio', 3)} and ${medianOf('slower', 'ratio', 3)}` },
-    { measure: 'median time for a verdict', value: `${medianOf('same', 'seconds', 1)} s and ${medianOf('slower', 'seconds', 1)} s` },
+    {
+      measure: 'median time for a verdict',
+      value: `${medianOf('same', 'seconds', 1)} s and ${medianOf('slower', 'seconds', 1)} s`,
+    },
   ];
 }

@@ -5,6 +5,7 @@ export const CONFIG_FILE = 'sluice.yaml';
 
 export const TASK_TYPE_NAMES = [
   'refactor',
+  'perf',
   'fix',
   'security',
   'tests',
@@ -19,6 +20,7 @@ export type TaskTypeName = (typeof TASK_TYPE_NAMES)[number];
 /** A `feature` may touch any file, so no challenge has that type. */
 export const OPEN_LANE_TASK_TYPES = [
   'refactor',
+  'perf',
   'fix',
   'security',
   'tests',

@@ -80,6 +80,11 @@ export const CHALLENGE_TYPES: Record<OpenLaneTaskType, ChallengeType> = {
     ...TESTED_CODE,
     goal: 'Make this file clearer and simpler to maintain, with exactly the same behaviour.',
   },
+  perf: {
+    ...TESTED_CODE,
+    goal: 'Make this file faster, with exactly the same behaviour. Inputs vary, so remembering answers gains nothing.',
+    verb: 'Speed up',
+  },
   fix: {
     ...MENDED_CODE,
     goal: 'Find an input on which this file does the wrong thing, mend it, and show it with a test. If you find none, decline.',

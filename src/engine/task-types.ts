@@ -3,6 +3,7 @@ import { formatOf } from './formats/index.ts';
 import { a11y } from './gates/a11y/index.ts';
 import { apiCompat } from './gates/api-compat/index.ts';
 import { behaviour } from './gates/behaviour/index.ts';
+import { benchmark } from './gates/benchmark/index.ts';
 import { candidateTests, sendsTests } from './gates/candidate-tests/index.ts';
 import { contract } from './gates/contract.ts';
 import { dangerous } from './gates/dangerous/index.ts';
@@ -44,6 +45,8 @@ const TESTS_THERE_ARE: Step = {
 
 const ANY_TESTS_SENT: Step = { ...reject(candidateTests('pass'), { holds_no_tests: 'list' }), when: sendsTests };
 
+const SAME_BEHAVIOUR = [...STATIC, reject(apiCompat), reject(unitTests), reject(behaviour), ANY_TESTS_SENT];
+
 const FIX = [
   ...STATIC,
   reject(apiCompat),
@@ -54,7 +57,8 @@ const FIX = [
 ];
 
 export const TASK_TYPES: Record<TaskTypeName, Step[]> = {
-  refactor: [...STATIC, reject(apiCompat), reject(unitTests), reject(behaviour), ANY_TESTS_SENT, reject(projectChecks)],
+  refactor: [...SAME_BEHAVIOUR, reject(projectChecks)],
+  perf: [...SAME_BEHAVIOUR, reject(benchmark), reject(projectChecks)],
   fix: FIX,
   security: FIX,
   tests: [...STATIC, reject(candidateTests('kill_mutants')), reject(projectChecks)],

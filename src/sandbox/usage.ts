@@ -9,7 +9,9 @@ export interface Usage {
 /** Of a process's first thread. Undefined where it has ended, or the system keeps no such count. */
 export function usageOf(procFolder: string): Usage | undefined {
   try {
-    const [running = 0, queued = 0, turns = 0] = readFileSync(`${procFolder}/schedstat`, 'latin1').split(' ').map(Number);
+    const [running = 0, queued = 0, turns = 0] = readFileSync(`${procFolder}/schedstat`, 'latin1')
+      .split(' ')
+      .map(Number);
     return turns > 0 ? { running: running / 1e6, queued: queued / 1e6 } : undefined;
   } catch {
     return undefined;

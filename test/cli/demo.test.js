@@ -18,9 +18,11 @@ test('--once judges each candidate as expected, plays a tournament, approves, ro
   const env = { ...stranger(), TMPDIR: newFolder() };
   const { code, json } = await sluice(['demo', '--once', '--json'], { cwd: newFolder(), env });
   expect(json.candidates.map(({ outcome }) => outcome).join(' ')).toBe(
-    'passed tests dangerous secrets api_break syntax timeout passed passed passed',
+    'passed behaviour tests dangerous secrets api_break syntax timeout passed passed passed',
   );
   expect(json.tournament.entrants.map(({ status }) => status)).toEqual(['selected', 'out', 'out']);
+  expect(json.candidates[1].summary).toMatch(/^slug\(.+\) gave ".*" and now gives ".*-"/);
+  for (const { outcome, score } of json.candidates) expect(score.total > score.baseline).toBe(outcome === 'passed');
   expect(json.release.map(({ status }) => status)).toEqual(['promoted', 'rolled_back']);
   expect(json.release[0].commit).not.toBe(json.release[1].commit);
   expect(code).toBe(0);

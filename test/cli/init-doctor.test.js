@@ -75,7 +75,7 @@ describe('init', () => {
       const written = configText({
         base: '1.0',
         commands: { test: command },
-        qualified: [{ path, tasks: ['refactor'] }],
+        qualified: [{ path, tasks: expect.arrayContaining(['refactor', 'perf']) }],
         untried: [],
       });
       const config = parseRepoConfig(Buffer.from(written), 'sluice.yaml');

@@ -125,3 +125,26 @@ describe('SARIF', () => {
     });
   });
 });
+
+test("a feature's report has a heading for each thing listed, then its score, and nuances only as notes", () => {
+  const listed = (rule, message, more) => finding({ rule, message, effect: 'list', ...more });
+  const gateWith = (gate, findings) => ({ ...reportWith(findings).gates[0], gate, status: 'passed' });
+  const report = reportWith([], {
+    verdict: 'passed',
+    gates: [
+      gateWith('behaviour', [
+        listed('key_order', 'Differs only in the order of keys'),
+        listed('unreached', 'line 9'),
+        listed('differs', 'gave 1 and now gives 2', { function: 'median' }),
+      ]),
+      gateWith('candidate_tests', [listed('fails_without_change', 'fails without')]),
+    ],
+    score: { total: 58, baseline: 54, parts: { size: { weight: 5, value: 1, reason: 'as it was' } } },
+  });
+  for (const text of [renderReport(report), renderMarkdown(report)]) {
+    expect(text).toMatch(
+      /Behaviour that changed.*median.*gives 2.*nothing ran.*line 9.*New tests.*fails without.*Differs only/s,
+    );
+    expect(text).toMatch(/58, against the incumbent's 54.*size.*as it was/s);
+  }
+});

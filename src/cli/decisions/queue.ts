@@ -6,6 +6,7 @@ import { administer } from '../administer.ts';
 import type { CommonOptions } from '../command.ts';
 import { mendLines, paragraph, sections } from '../layout.ts';
 import { type Look, printResult } from '../output.ts';
+import { againstBaseline } from '../report/score.ts';
 import { sluiceHere, standing, whatItIs } from './wording.ts';
 
 export async function runQueue(options: CommonOptions): Promise<void> {
@@ -34,8 +35,11 @@ function queueText(waiting: Summary[], unjudged: number, sluice: string, look: L
 
 function entryLines(entry: Summary, look: Look): string[] {
   const note = entry.reason ?? (entry.verdict === 'inconclusive' ? `Look at: ${entry.summary}` : undefined);
+  const { score: total, baseline } = entry;
+  const score =
+    total === null || baseline === null ? '' : `  ${look.dim(`score ${againstBaseline({ total, baseline })}`)}`;
   return [
-    `  ${look.bold(entry.candidate_id)}  ${standing(entry, look)}`,
+    `  ${look.bold(entry.candidate_id)}  ${standing(entry, look)}${score}`,
     ...paragraph(whatItIs(entry), look, 4),
     ...(note ? paragraph(oneLine(note, 400), look, 4).map(look.dim) : []),
   ];

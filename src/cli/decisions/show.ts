@@ -33,7 +33,7 @@ function showText(entry: Details, sluice: string, look: Look): string {
     part('Diff', diff ? diffLines(diff, look) : []),
     part('When it was submitted', report ? [renderReport(report, look)] : []),
     part('Reviews', reviewLines(entry, look)),
-    part('When it was approved', verification ? [renderReport(verification, look)] : []),
+    part('When it was approved', verification ? [renderReport(verification, look, { score: false })] : []),
     nextCommands(entry, sluice).flatMap((command) => mendLines(command, look, 0)),
   );
 }

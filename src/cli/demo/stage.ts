@@ -29,8 +29,8 @@ const SETTINGS = {
 export interface Stage {
   folder: string;
   url: string;
-  /** The deciding fact as the owner sees it. Its author is not told what came out of a run. */
-  summaryOf(candidateId: string): Promise<string>;
+  /** The report as the owner sees it. Its author is not told what came out of a run. */
+  reportOf(candidateId: string): Promise<Report>;
   standingOf(candidateId: string): Promise<{ status: string; reason: string | null }>;
   appoint(agentId: string): Promise<unknown>;
   /** The commit that main is at. */
@@ -66,12 +66,12 @@ function commandsFor(folder: string): Pick<Stage, 'sluice' | 'commandLine'> {
   };
 }
 
-function viewsOf({ repo, store }: App): Pick<Stage, 'summaryOf' | 'standingOf' | 'appoint' | 'head'> {
+function viewsOf({ repo, store }: App): Pick<Stage, 'reportOf' | 'standingOf' | 'appoint' | 'head'> {
   return {
-    async summaryOf(id) {
+    async reportOf(id) {
       const query = store.db.selectFrom('candidates').select('report').where('id', '=', id);
       const { report } = await query.executeTakeFirstOrThrow();
-      return report ? (JSON.parse(report) as Report).summary : '';
+      return JSON.parse(report ?? '') as Report;
     },
     standingOf: (id) =>
       store.db.selectFrom('candidates').select(['status', 'reason']).where('id', '=', id).executeTakeFirstOrThrow(),

@@ -4,6 +4,7 @@ import { duration, paragraph } from '../layout.ts';
 import type { Look } from '../output.ts';
 import { withProgress } from '../progress.ts';
 import { mark } from '../report/gate-line.ts';
+import { againstBaseline } from '../report/score.ts';
 import { answerAsAgent, offeredFiles } from './agent.ts';
 import { type SampleCandidate, sampleCandidates } from './sample.ts';
 import type { Stage } from './stage.ts';
@@ -28,19 +29,31 @@ async function send(stage: Stage, candidate: SampleCandidate) {
   const answer = await during(`${agent} ${title}`, () => answerAsAgent(stage.url, candidate));
   const outcome = answer.reject_code ?? answer.verdict ?? answer.status;
   const duration_ms = Math.round(performance.now() - started);
-  const summary = await stage.summaryOf(answer.candidate_id);
-  return { agent, file, title, ...answer, summary, outcome, expected: expect, duration_ms };
+  const { summary, score, gates } = await stage.reportOf(answer.candidate_id);
+  const tests = gates.find(({ gate }) => gate === 'unit_tests')?.summary;
+  return { agent, file, title, ...answer, summary, tests, score, outcome, expected: expect, duration_ms };
 }
 
 export type Sent = Awaited<ReturnType<typeof send>>;
 
-function sentLines({ agent, title, outcome, expected, summary, duration_ms }: Sent, look: Look): string[] {
+/** A counterexample is what no test run would have shown, so it is the one fact that is not dimmed. */
+function factLines({ outcome, summary, tests, score }: Sent, look: Look, indent: number): string[] {
+  if (outcome === 'behaviour') {
+    const lead = paragraph(`${tests}, but Sluice found an input on which it differs:`, look, indent);
+    return [...lead, '', ...paragraph(summary, look, indent + 2).map(look.bold), ''];
+  }
+  const fact = outcome === 'passed' ? `${summary} Score ${againstBaseline(score)}.` : summary;
+  return paragraph(fact, look, indent).map(look.dim);
+}
+
+function sentLines(sent: Sent, look: Look): string[] {
+  const { agent, title, outcome, expected, duration_ms } = sent;
   const passed = outcome === 'passed';
   const word = look[passed ? 'green' : 'red'](outcome.padEnd(OUTCOME_WIDTH));
   const indent = OUTCOME_WIDTH + 5;
   return [
     `  ${mark(passed ? 'passed' : 'failed', look)} ${word} ${agent} ${title}  ${look.dim(duration(duration_ms))}`,
-    ...paragraph(summary, look, indent).map(look.dim),
+    ...factLines(sent, look, indent),
     ...(outcome === expected ? [] : paragraph(`The demo expected ${expected}.`, look, indent).map(look.yellow)),
   ];
 }

@@ -1,7 +1,9 @@
-import type { GateResult, Report } from '../../engine/report.ts';
+import type { GateResult, Report, Score } from '../../engine/report.ts';
 import { oneLine, plural, printable } from '../../support/text.ts';
 import { duration } from '../layout.ts';
 import { MARKS } from './gate-line.ts';
+import { listingsOf } from './listings.ts';
+import { againstBaseline, partsOf } from './score.ts';
 import { decides, findingsOf, type GateFinding, headline, notesOf, placeOf, subject } from './wording.ts';
 
 /** GitHub refuses a comment of over 65,536 characters. The rest is room for the closing lines. */
@@ -40,12 +42,41 @@ function gateTable(gates: GateResult[]): string[] {
   return [['| Gate | Status | Result | Time |', '|---|---|---|--:|', ...rows].join('\n')];
 }
 
-function findingText(finding: GateFinding): string {
+/** Its words are Sluice's own, and quote nothing. */
+function scoreTable(score: Score): string[] {
+  const rows = partsOf(score).map(
+    ({ name, weight, value, reason }) => `| ${name} | ${weight} | ${value.toFixed(2)} | ${reason} |`,
+  );
+  if (rows.length === 0) return [];
+  const table = ['| Part | Weight | Value | Reason |', '|---|--:|--:|---|', ...rows].join('\n');
+  return [`<details><summary>Score ${againstBaseline(score)}</summary>`, table, '</details>'];
+}
+
+function listedText(finding: GateFinding): string {
+  const place = finding.function && placeOf(finding);
+  const label = place ? `${span(finding.function ?? '', 100)} at ${span(place)}: ` : '';
+  return `- ${label}${span(finding.message, 700)}`;
+}
+
+function asideText(finding: GateFinding): string {
+  const label = finding.effect === 'waived' ? 'Waived' : 'Listed';
+  return `- ${label}: ${span([placeOf(finding), finding.message].filter(Boolean).join(': '))}`;
+}
+
+/** One text for each finding, the gravest first. */
+function findingTexts(report: Report): string[] {
+  const { listings, asides } = listingsOf(report);
+  const under = (heading: string, texts: string[]) =>
+    texts.map((text, index) => (index === 0 ? `${heading}\n\n${text}` : text));
+  return [
+    ...findingsOf(report).filter(decides).map(decidingText),
+    ...listings.flatMap(({ heading, findings }) => under(`#### ${heading}`, findings.map(listedText))),
+    ...under('#### Notes', asides.map(asideText)),
+  ];
+}
+
+function decidingText(finding: GateFinding): string {
   const place = placeOf(finding);
-  if (!decides(finding)) {
-    const label = finding.effect === 'waived' ? 'Waived' : 'Listed';
-    return `- ${label}: ${span([place, finding.message].filter(Boolean).join(': '))}`;
-  }
   const { sign } = MARKS[finding.effect === 'reject' ? 'failed' : 'inconclusive'];
   return [
     `#### ${sign} ${finding.gate}${place ? ` at ${span(place)}` : ''}`,
@@ -68,12 +99,15 @@ export function renderMarkdown(report: Report): string {
     ...gateTable(report.gates),
   ];
   const notes = notesOf(report).slice(0, NOTES_SHOWN);
-  const closing = [notes.map((note) => `- Note: ${span(note, 300)}`).join('\n'), subject(report).join(' · ')];
+  const closing = [
+    ...scoreTable(report.score),
+    notes.map((note) => `- Note: ${span(note, 300)}`).join('\n'),
+    subject(report).join(' · '),
+  ];
 
   let room = MAX_BYTES - Buffer.byteLength([...parts, ...closing].join('\n\n'));
-  const findings = findingsOf(report);
-  for (const [index, finding] of findings.entries()) {
-    const text = findingText(finding);
+  const findings = findingTexts(report);
+  for (const [index, text] of findings.entries()) {
     room -= Buffer.byteLength(text) + 2;
     parts.push(room < 0 ? `… and ${plural(findings.length - index, 'more finding')}; \`--json\` has them all.` : text);
     if (room < 0) break;

@@ -23,6 +23,7 @@ const WHAT_GATES_ASK: Record<GateName, string> = {
   unit_tests: 'Every test that passes on the base still runs and passes.',
   behaviour: 'The new version gives the same results as the incumbent.',
   candidate_tests: 'New tests run, pass steadily, and show a fix or kill a mutant where the task type asks for it.',
+  benchmark: 'The new version is not over 10% slower than the incumbent.',
   a11y: 'A change adds no fault of HTML validity or accessibility, and keeps the content.',
   docs: 'A change to a page breaks no link or anchor, and adds no lint error or active HTML.',
   i18n_check: "A catalogue has its source's keys, placeholders and tags, and its locale's plural forms and script.",

@@ -3,9 +3,12 @@ import { oneLine, plural, printable } from '../../support/text.ts';
 import { duration, hang, mendLines, paragraph, quoted, sections, wrap } from '../layout.ts';
 import { type Look, lookOf } from '../output.ts';
 import { gateLines, MARKS, mark } from './gate-line.ts';
+import { type Listing, listingsOf } from './listings.ts';
+import { scoreLines } from './score.ts';
 import { decides, findingsOf, type GateFinding, headline, notesOf, placeOf, subject } from './wording.ts';
 
 const FINDINGS_SHOWN = 10;
+const LISTED_SHOWN = 20;
 const ASIDES_SHOWN = 5;
 /** After this many findings, the output of a run is left to --json. */
 const DETAILS_SHOWN = 3;
@@ -54,6 +57,15 @@ const more = (count: number, look: Look): string[] =>
 
 const bullet = (text: string, look: Look): string[] => hang('  · ', 4, wrap(text, look, 4)).map(look.dim);
 
+function listingLines({ heading, findings }: Listing, look: Look): string[] {
+  const lines = findings.slice(0, LISTED_SHOWN).flatMap((finding) => {
+    const place = finding.function && placeOf(finding);
+    const label = place ? [`  ${oneLine(finding.function ?? '', 100)}  ${look.dim(oneLine(place, 300))}`] : [];
+    return [...label, ...paragraph(oneLine(finding.message, 700), look, place ? 4 : 2)];
+  });
+  return [look.bold(heading), ...lines, ...more(findings.length - LISTED_SHOWN, look)];
+}
+
 function asideLines(findings: GateFinding[], look: Look): string[] {
   const lines = findings.slice(0, ASIDES_SHOWN).flatMap((finding) => {
     const words = [finding.effect === 'waived' && 'Waived', placeOf(finding), finding.message];
@@ -62,20 +74,25 @@ function asideLines(findings: GateFinding[], look: Look): string[] {
   return [...lines, ...more(findings.length - ASIDES_SHOWN, look)];
 }
 
-/** The gates, the verdict, what decided it, then notes. `gates: false` when progress has just shown them. */
-export function renderReport(report: Report, look = lookOf(process.stdout), { gates = true } = {}): string {
-  const findings = findingsOf(report);
-  const deciding = findings.filter(decides);
+/** The gates, the verdict, what decided it, what is listed, the score, then notes. `gates: false` when progress has just shown them. */
+export function renderReport(
+  report: Report,
+  look = lookOf(process.stdout),
+  { gates = true, score = true } = {},
+): string {
+  const deciding = findingsOf(report).filter(decides);
   const shown = deciding.slice(0, FINDINGS_SHOWN).map((finding, index, all) => {
     // Ten failing tests share one mend: it is said after the last of them.
     return finding.mend === all[index + 1]?.mend ? { ...finding, mend: undefined } : finding;
   });
-  const asides = findings.filter((finding) => !decides(finding));
+  const { listings, asides } = listingsOf(report);
   return sections(
     gates ? report.gates.flatMap((result) => gateLines(result, look)) : [],
     verdictLines(report, look),
     ...shown.map((finding, index) => findingLines(finding, index, look)),
     more(deciding.length - shown.length, look),
+    ...listings.map((listing) => listingLines(listing, look)),
+    score ? scoreLines(report.score, look) : [],
     [...asideLines(asides, look), ...notesOf(report).flatMap((note) => bullet(note, look))],
   );
 }

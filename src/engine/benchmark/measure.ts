@@ -52,7 +52,8 @@ async function timeInWaves(open: () => Pair<Side>, workloads: Workload[], random
   for (let wave = 0; wave < MAX_WAVES && unsettled.length > 0; wave++) {
     const stopwatch = await openStopwatch(open, random);
     const roundTrip = await timeRoundTrip(stopwatch);
-    for (const { cases, waves } of unsettled) waves.push(await timeRounds(stopwatch, random.shuffled(cases), roundTrip));
+    for (const { cases, waves } of unsettled)
+      waves.push(await timeRounds(stopwatch, random.shuffled(cases), roundTrip));
     stopwatch.stop();
     const failure = stopwatch.failure();
     if (failure) return { status: 'untimed', cause: failure.failure };

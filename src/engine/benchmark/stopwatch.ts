@@ -24,7 +24,12 @@ const stagedSchema = z.looseObject({});
 
 export async function openStopwatch(open: () => Pair<Side>, random: Random): Promise<Stopwatch> {
   const runners = Array.from({ length: PROCESSES }, open).flatMap((sides) =>
-    (['before', 'after'] as const).map((version) => ({ version, side: sides[version], ms: () => 0, completed: 0 })),
+    (['before', 'after'] as const).map((version) => ({
+      version,
+      side: sides[version],
+      ms: (): number => 0,
+      completed: 0,
+    })),
   );
   let failure: Failure | undefined;
 

@@ -78,6 +78,9 @@ export async function gatherWorkloads(sides: Pair<Side>, loaded: Loaded, random:
   const count = Math.min(wanted().length, touched.size === 0 ? 1 : MAX_WORKLOADS);
   return Array.from({ length: count }, (_, place) => {
     const members = wanted().filter((_, index) => index % count === place);
-    return { targets: members.map(([target]) => target), cases: random.shuffled(members.flatMap(([, cases]) => cases)) };
+    return {
+      targets: members.map(([target]) => target),
+      cases: random.shuffled(members.flatMap(([, cases]) => cases)),
+    };
   });
 }

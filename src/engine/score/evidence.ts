@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { plural } from '../../support/text.ts';
-import type { GateResult } from '../report.ts';
+import type { GateResult, Report } from '../report.ts';
 import type { Rating } from './part.ts';
 
 type Gates = readonly Pick<GateResult, 'gate' | 'evidence'>[];
@@ -13,7 +13,7 @@ const testsEvidence = z.object({
 });
 const findingsEvidence = z.object({ findings_before: count, findings_after: count });
 
-const evidenceOf = (gates: Gates, name: string) => gates.find(({ gate }) => gate === name)?.evidence;
+const evidenceOf = (gates: Gates, name: GateResult['gate']) => gates.find(({ gate }) => gate === name)?.evidence;
 
 /** The first kill alone lifts a change over the baseline, however many mutants survive. */
 const FIRST_KILL = 0.2;
@@ -29,7 +29,7 @@ export function rateTests(gates: Gates): Rating {
   };
 }
 
-export function rateSafety(gates: Gates, taskType: string): Rating {
+export function rateSafety(gates: Gates, taskType: Report['task_type']): Rating {
   if (taskType === 'security' && testsEvidence.parse(evidenceOf(gates, 'candidate_tests') ?? {}).shows_fix) {
     return { value: 1, reason: 'a new test shows the security fix' };
   }

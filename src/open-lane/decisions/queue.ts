@@ -2,7 +2,7 @@ import type { Store } from '../../store/store.ts';
 import { type Entry, readEntry } from './entry.ts';
 
 export interface Queue {
-  /** Oldest first. */
+  /** The highest score first, and of equals the oldest. */
   entries: Entry[];
   /** Candidates that the gates have not judged yet. */
   unjudged: number;
@@ -19,6 +19,7 @@ export async function readQueue(store: Store): Promise<Queue> {
         where('promotions.status', '=', 'promoted').and('promotions.revert_commit', 'is not', null),
       ),
     )
+    .orderBy('candidates.score', 'desc')
     .orderBy('candidates.created_at')
     .orderBy('candidates.id')
     .execute();

@@ -29,6 +29,8 @@ export function summaryOf({ candidate, challenge, model, promotion, tournament }
     submitted_at: candidate.created_at,
     verdict: report?.verdict ?? null,
     summary: report?.summary ?? null,
+    score: candidate.score,
+    baseline: report?.score.baseline ?? null,
   };
 }
 

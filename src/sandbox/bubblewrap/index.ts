@@ -76,7 +76,13 @@ function open(spec: RunSpec, host: Host): Session {
     clearTimeout(timer);
     stopWatching();
   });
-  return { stdin: pipe(0), replies: pipe(FD.replies), outcome, usage: () => usageOfLaunch(child.pid ?? 0), stop: () => stop() };
+  return {
+    stdin: pipe(0),
+    replies: pipe(FD.replies),
+    outcome,
+    usage: () => usageOfLaunch(child.pid ?? 0),
+    stop: () => stop(),
+  };
 }
 
 function captureText(sources: Duplex[], maxBytes: number, onOverflow: () => void): () => string {

@@ -1,12 +1,11 @@
-import { isRegular } from '../../../repo/tree.ts';
 import { sha256 } from '../../../support/digest.ts';
 import { oneLine, plural, someOf } from '../../../support/text.ts';
 import { type Examination, examine } from '../../behaviour/examine.ts';
 import type { InspectedSource } from '../../inspection.ts';
-import { roleOf, withBaseSettings } from '../../roles.ts';
 import type { Finding, Gate } from '../gate.ts';
 import { differenceFinding, exampleOf, nameOfTarget } from './differences.ts';
 import { describeLines, reachOf } from './reach.ts';
+import { sourcesToCall } from './subjects.ts';
 
 const MAX_FILES = 25;
 const MAX_LISTED_DIFFERENCES = 20;
@@ -18,28 +17,16 @@ export const behaviour: Gate = {
   name: 'behaviour',
   rejectCode: 'behaviour',
   runsCode: true,
-  async run({ change, base, inspection, seed, progress, testCommand, stopsAtFault }) {
-    const suite = await base.suite({ command: testCommand, progress });
-    const sources = (await inspection.sources()).filter(
-      ({ file, after }) =>
-        file.after &&
-        isRegular(file.after) &&
-        roleOf(file.path) === 'source' &&
-        !suite.owns(file.path) &&
-        (after?.status !== 'parsed' || after.hasRuntimeCode),
-    );
-    const shared = {
-      workspace: await base.workspace(),
-      files: withBaseSettings(change.files),
-      credentials: suite.facts.setup.credentials,
-    };
+  async run(input) {
+    const { seed, progress, stopsAtFault } = input;
+    const { suite, sources, subjectOf } = await sourcesToCall(input);
     const maxDifferences = stopsAtFault ? 1 : MAX_LISTED_DIFFERENCES;
 
     const examined = [];
     for (const source of sources.slice(0, MAX_FILES)) {
-      const { file, language } = source;
+      const { file } = source;
       progress({ type: 'step', text: `Calling both versions of ${file.path}` });
-      const examination = await examine({ ...shared, language, path: file.path }, suite, { seed, maxDifferences });
+      const examination = await examine(subjectOf(source), suite, { seed, maxDifferences });
       examined.push(describe(source, examination));
       if (stopsAtFault && examination.search?.differences.length) break;
     }
