@@ -73,7 +73,6 @@ function takeOver(this: Mocha): Promise<never> {
     const record = (status: CaseLine['status']) => (test: Test) =>
       cases.push({ titles: test.titlePath(), file: test.file ?? test.parent?.file, status });
     await new Promise<void>((done) => {
-      mocha.suite.on('error', () => {});
       run
         .call(mocha, done)
         .on('test', (test: Test) => Reflect.set(globalThis, PLACE, places.get(test)))

@@ -35,6 +35,8 @@ export interface ChallengeType {
   constraints: string[];
   /** Asked once for each commit of the base, after the file has qualified. Keep what is costly with `base.fact`. */
   extra?(base: Base, file: AllowedFile, progress?: Progress): Promise<Extra>;
+  /** Leaves `extra` until an agent wants such a challenge. */
+  hasSlowExtra?: boolean;
 }
 
 /** Only code needs tests. */
@@ -107,6 +109,7 @@ export const CHALLENGE_TYPES: Record<OpenLaneTaskType, ChallengeType> = {
       'Add no dependency, and no key, token or other secret.',
     ],
     extra: frameworkAndSurvivors,
+    hasSlowExtra: true,
   },
   a11y: { ...A11Y, constraints: CODE_CONSTRAINTS },
   docs: DOCS,

@@ -16,9 +16,15 @@ test('an untested file is handed out for tests alone, and qualifies for more onc
 
   const { data: challenge } = await agent.next('?task_type=tests&file_id=src_double_js');
   expect(challenge.task).toMatchObject({ test_framework: 'node:test', tests_hint: [] });
-  expect(challenge.task.surviving_mutants).toContainEqual({ line: 1, description: '`n * 2` becomes `n / 2`', covered: false });
+  expect(challenge.task.surviving_mutants).toContainEqual({
+    line: 1,
+    description: '`n * 2` becomes `n / 2`',
+    covered: false,
+  });
 
-  const tests = testFile("import { double } from '../src/double.js';\ntest('doubles', () => assert.equal(double(3), 6));");
+  const tests = testFile(
+    "import { double } from '../src/double.js';\ntest('doubles', () => assert.equal(double(3), 6));",
+  );
   expect((await agent.submit(challenge, tests, { tests })).outcome).toBe('422 schema_invalid');
   const { data: verdict } = await agent.verdict(challenge, tests);
   expect(verdict).toMatchObject({ verdict: 'passed', files: [challenge.task.tests_path] });
@@ -29,5 +35,7 @@ test('an untested file is handed out for tests alone, and qualifies for more onc
 
   const { data: fix } = await agent.next('?task_type=fix&file_id=src_double_js');
   expect(fix.task.tests_hint).toEqual(['doubles']);
-  expect((await agent.submit(fix, 'export const double = (n) => n + n;\n')).error.details.fields[0].field).toBe('tests');
+  expect((await agent.submit(fix, 'export const double = (n) => n + n;\n')).error.details.fields[0].field).toBe(
+    'tests',
+  );
 });

@@ -18,9 +18,9 @@ export async function offeredFiles({ catalogue, stopping }: Lane) {
   await atMost(edition.warm(), QUALIFYING_WAIT_MS, stopping);
   const files = edition.files.flatMap((file) => {
     const { fileId, path } = file;
-    const task_types = file.tasks.filter((taskType) => edition.standingOf({ file, taskType })?.status === 'qualified');
+    const task_types = file.tasks.filter((taskType) => edition.isOffered({ file, taskType }));
     return task_types.length > 0 ? { file_id: fileId, path, language: languageNameOf(path), task_types } : [];
   });
-  const isComplete = edition.files.flatMap(offersOf).every(edition.standingOf);
+  const isComplete = edition.files.flatMap(offersOf).every((offer) => edition.isOffered(offer) !== undefined);
   return { files, retryAfter: isComplete ? undefined : QUALIFYING_RETRY };
 }

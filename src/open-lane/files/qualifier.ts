@@ -27,12 +27,15 @@ export interface Qualifier {
   qualify(offer: Offer): Promise<Standing>;
   /** Undefined until `qualify` has ended. */
   standingOf(offer: Offer): Standing | undefined;
+  /** Whether it qualifies, but for a slow extra that nobody has asked for yet. Undefined until that is known. */
+  isOffered(offer: Offer): boolean | undefined;
   /** Qualifies one offer after another, for as long as `isWanted`. */
   warm(isWanted: () => boolean): Promise<void>;
 }
 
 export function qualifierFor({ base, branch, files }: Tip, tell: (notice: Notice) => void): Qualifier {
   const standings = new Map<string, Standing>();
+  const awaitingExtra = new Set<string>();
   const told = new Set<string>();
   const perOffer = oncePerKey<Standing>();
   const setbacks = new Map<string, { until: number; pauseMs: number }>();
@@ -49,6 +52,11 @@ export function qualifierFor({ base, branch, files }: Tip, tell: (notice: Notice
 
   const standingOf: Qualifier['standingOf'] = (offer) =>
     standings.get(offerKey(offer)) ?? (isHeldBack(offer) ? FAILED : undefined);
+
+  const isOffered: Qualifier['isOffered'] = (offer) => {
+    const standing = standingOf(offer);
+    return standing ? standing.status === 'qualified' : awaitingExtra.has(offerKey(offer)) || undefined;
+  };
 
   const pauseOnFailure = (key: string) => (error: unknown) => {
     if (!isPaused(key)) {
@@ -84,13 +92,23 @@ export function qualifierFor({ base, branch, files }: Tip, tell: (notice: Notice
   const qualify: Qualifier['qualify'] = async (offer) =>
     standingOf(offer) ?? perOffer(offerKey(offer), () => find(offer)).catch(() => FAILED);
 
+  /** A refusal or a failure is met again by `qualify`, at little cost, which tells the owner. */
+  async function qualifyButForExtra(offer: Offer): Promise<void> {
+    const { file, taskType } = offer;
+    const found = await qualifyFile(base, file.path, { taskType, testCommand: file.test, progress }).catch(
+      () => FAILED,
+    );
+    if (found.status === 'qualified') awaitingExtra.add(offerKey(offer));
+    else await qualify(offer);
+  }
+
   async function qualifyAll(isWanted: () => boolean): Promise<void> {
-    // Extras may be slow to find, and must not hold back the rest.
-    const hasExtra = ({ taskType }: Offer) => Number(CHALLENGE_TYPES[taskType].extra !== undefined);
     const paths = new Set<string>();
-    for (const offer of files.flatMap(offersOf).sort((a, b) => hasExtra(a) - hasExtra(b))) {
+    for (const offer of files.flatMap(offersOf)) {
       if (!isWanted()) return;
-      if ((await qualify(offer)).status === 'qualified') paths.add(offer.file.path);
+      if (isOffered(offer) === undefined)
+        await (CHALLENGE_TYPES[offer.taskType].hasSlowExtra ? qualifyButForExtra : qualify)(offer);
+      if (isOffered(offer)) paths.add(offer.file.path);
     }
     const offered = paths.size;
     if (offered !== lastReady) tell({ type: 'ready', commit: branch.commit, offered, listed: files.length });
@@ -100,6 +118,7 @@ export function qualifierFor({ base, branch, files }: Tip, tell: (notice: Notice
   return {
     qualify,
     standingOf,
+    isOffered,
     warm(isWanted) {
       warming ??= qualifyAll(isWanted).finally(() => {
         warming = undefined;
