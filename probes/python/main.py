@@ -11,7 +11,10 @@ if FOLDER in sys.path:
     sys.path.remove(FOLDER)
 sys.modules.setdefault("_sluice", types.ModuleType("_sluice")).__path__ = [FOLDER]
 
+
+def load(name):
+    return importlib.import_module(f"_sluice.{name}")
+
+
 if __name__ == "__main__":
-    importlib.import_module(f"_sluice.{sys.argv.pop(1)}.program").main()
-else:
-    note = importlib.import_module("_sluice.suite.recorder").note
+    load(f"{sys.argv.pop(1)}.program").main()

@@ -2,8 +2,9 @@
 
 import ast
 
+from ..edits import Edits, call, text_with_prologue
 from ..scopes import DEFS
-from ..source import is_prose, kind_of, last_name, parameters_of, text_of, walk
+from ..source import kind_of, last_name, parameters_of, walk
 from .branches import is_running_code
 
 SEARCHES = {"startswith", "endswith", "find", "rfind", "index", "count", "get"}
@@ -14,45 +15,7 @@ SIZED = {"ljust", "rjust", "center", "zfill", "expandtabs", "factorial", "comb",
 GROWING = {ast.Mult: "multiply", ast.Pow: "power", ast.LShift: "shift"}
 LAZY = {"len", "reversed", "zip", "enumerate", "iter", "choice", "sample", "islice", "map", "filter"}
 
-RECORDER = '_sluice_note = __import__("runpy").run_path("/sluice/python/main.py", run_name="recorder")["note"]'
 NOTE = "_sluice_note"
-
-
-def call(name, *arguments):
-    nodes = [each if isinstance(each, ast.AST) else ast.Constant(each) for each in arguments]
-    return ast.Call(ast.Name(name, ast.Load()), nodes, [])
-
-
-class Edits(ast.NodeTransformer):
-    """Each edit is given its node once everything inside that has been edited."""
-
-    def __init__(self):
-        self.edits = {}
-
-    def add(self, node, edit):
-        self.edits.setdefault(node, []).append(edit)
-
-    def wrap(self, node, name, *before):
-        self.add(node, lambda inner: call(name, *before, inner))
-
-    def count(self, roots, counter):
-        if isinstance(roots[0], ast.expr):
-            # A counter gives None, so this is the expression's own value.
-            return self.add(roots[0], lambda inner: ast.BoolOp(ast.Or(), [counter, inner]))
-        is_docstring = is_prose(roots[0]) and isinstance(roots[0].parent, DEFS)
-        statement = ast.Expr(counter)
-        return self.add(roots[0], lambda inner: [inner, statement] if is_docstring else [statement, inner])
-
-    def visit(self, node):
-        result = self.generic_visit(node)
-        for edit in self.edits.get(node, []):
-            result = edit(result)
-            for each in result if isinstance(result, list) else [result]:
-                ast.copy_location(each, node)
-        return result
-
-    def applied(self, tree):
-        return ast.fix_missing_locations(self.visit(tree))
 
 
 def watch_call(node, site, edits, hook):
@@ -105,11 +68,4 @@ def instrument_for_tests(source, branches):
             items = [ast.Starred(name, ast.Load()) if how == "*" else name for name, how in names]
             arguments = [ast.List(items, ast.Load())]
         edits.count(roots, call(NOTE, number, *arguments))
-    body = edits.applied(source.tree).body
-    leading = [
-        is_prose(each) and text_of(each.value) is not None or getattr(each, "module", "") == "__future__"
-        for each in body
-    ]
-    at = [*leading, False].index(False)
-    body[at:at] = ast.parse(f"{RECORDER}\n{NOTE}(0)").body
-    return ast.unparse(source.tree) + "\n"
+    return text_with_prologue(edits.applied(source.tree), NOTE, "suite.recorder", f".note\n{NOTE}(0)")

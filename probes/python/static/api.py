@@ -167,7 +167,8 @@ def describe_api(source):
     for name, writes in bindings.items():
         is_promised = api.is_promised(name, writes) if listed is None else name in listed
         if is_promised:
-            members.append([name, api.describe(writes, 0)])
+            promises = [] if name.startswith("_") else ["is exported to `import *`"]
+            members.append([name, {**api.describe(writes, 0), "promises": promises}])
         elif not is_private(name) or isinstance(writes[-1].node, (*DEFS, ast.ClassDef)):
             members.append([name, {**api.describe(writes, 0), "presence": "incidental"}])
     module = {"kind": "value", "line": 1, "column": 1, "includes": includes}

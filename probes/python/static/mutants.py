@@ -4,9 +4,11 @@ import ast
 import re
 from itertools import accumulate
 
+from ..edits import Edits, call, text_with_prologue
 from ..source import closest, is_annotation, is_callee, is_for_type_checkers, is_prose, kind_of, last_name, walk
 
 MAX_MUTANTS = 2000
+SWITCH = "_sluice_mutant"
 
 OPERATORS = {
     ast.Lt: ("<", ["<=", ">="]), ast.LtE: ("<=", ["<", ">"]), ast.Gt: (">", [">=", "<="]), ast.GtE: (">=", [">", "<"]),
@@ -74,6 +76,7 @@ def brief(data):
 
 
 def find_mutants(source):
+    """(the mutant, its node, that node's text with the mutant in it) for each."""
     data, starts = source.data, [0, *accumulate(map(len, source.lines))]
     mutants = []
 
@@ -87,9 +90,8 @@ def find_mutants(source):
             first, last, after = start, end, (told or replacement).encode()
         description = f"`{brief(data[first:last])}` becomes `{brief(after)}`"
         line = node.lineno + data.count(b"\n", span(node)[0], start)
-        mutants.append(
-            {"start": start, "end": end, "replacement": replacement, "line": line, "description": description}
-        )
+        mutant = {"start": start, "end": end, "replacement": replacement, "line": line, "description": description}
+        mutants.append((mutant, node, data[span(node)[0] : start] + replacement.encode() + data[end : span(node)[1]]))
 
     for node in walk(source.tree, is_worth_mutating):
         for left, operator, right in operators_in(node):
@@ -104,3 +106,16 @@ def find_mutants(source):
             end = span(node)[1]
             add(node.parent, end - len(last_name(node)), end, OPPOSITES[last_name(node)])
     return mutants[:: -(-len(mutants) // MAX_MUTANTS) or 1]
+
+
+def with_switches(source, chosen):
+    """The file with each chosen mutant beside its original, behind a switch."""
+    mutants, edits = find_mutants(source), Edits()
+    for number, (_, node, text) in enumerate(mutants[index] for index in chosen):
+        is_on = call(SWITCH, number)
+        if isinstance(node, ast.expr):
+            mutated = ast.parse(b"(" + text + b")", mode="eval").body
+            edits.add(node, lambda original, parts=(is_on, mutated): ast.IfExp(*parts, original))
+        else:
+            edits.add(node, lambda original, parts=(is_on, ast.parse(text).body): ast.If(*parts, [original]))
+    return text_with_prologue(edits.applied(source.tree), SWITCH, "suite.switches", ".switch_of(__file__)")

@@ -12,7 +12,7 @@ from .api import describe_api
 from .capabilities import find_capabilities
 from .elisions import find_elisions
 from .measurements import measure
-from .mutants import find_mutants
+from .mutants import find_mutants, with_switches
 from .reformat import reformat
 
 ENDS_EARLY = re.compile("never closed|unexpected EOF|EOF while|unterminated triple")
@@ -50,9 +50,11 @@ def answer(question):
         compile(data, path, "exec", dont_inherit=True)
         source = Source(path, data)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        return {"analyse": invalid(error, text), "mutants": {"mutants": []}, "reformat": {"text": text}}[op]
+        return {"analyse": invalid(error, text), "mutants": {"mutants": []}}.get(op, {"text": text})
     if op == "mutants":
-        return {"mutants": find_mutants(source)}
+        return {"mutants": [mutant for mutant, _, _ in find_mutants(source)]}
+    if op == "switches":
+        return {"text": with_switches(source, question["chosen"])}
     return {"text": reformat(source)} if op == "reformat" else analyse(source)
 
 

@@ -35,6 +35,10 @@ class Reporter:
     def pytest_cmdline_main(self, config):
         self.root = str(config.rootpath)
         vars(config.option).update({name: value for name, value in OPTIONS.items() if hasattr(config.option, name)})
+        narrowing = json.loads(os.environ.pop("SLUICE_ONLY", "null"))
+        if narrowing:
+            config.args = [os.path.join(TREE, path) for path in narrowing["paths"]]
+            config.option.maxfail = int(narrowing["stopsEarly"])
         yield
 
     def pytest_collectreport(self, report):
@@ -56,7 +60,11 @@ class Reporter:
         path, bracket, parameters = name.partition("[")
         titles = path.split("::") if name else []
         titles[-1:] = [title + bracket + parameters for title in titles[-1:]]
-        case = {"titles": titles, "file": os.path.normpath(os.path.join(self.root, file)), "status": report.outcome}
+        file = os.path.normpath(os.path.join(self.root, file))
+        case = {"titles": titles, "file": file, "status": report.outcome}
+        # A file that holds a case counts as a test. One that has examples in its docstrings is still source.
+        if not name or (file.endswith(".py") and report.location[2].startswith("[doctest]")):
+            case = {"titles": [os.path.relpath(file, TREE), *titles], "status": report.outcome}
         self.cases[report.nodeid] = {**case, "error": describe(report)} if report.failed else case
 
 

@@ -3,6 +3,7 @@ import type { Language } from '../language.ts';
 import { calls } from './calls.ts';
 import { files } from './files.ts';
 import { resolveImport } from './imports.ts';
+import { mutation } from './mutation.ts';
 import { staticProbe } from './probes.ts';
 import { toolchain } from './toolchain/index.ts';
 import { SOURCE_FILE } from './toolchain/project.ts';
@@ -16,6 +17,6 @@ export const python: Language = {
   hasPublicParameterNames: true,
   files,
   calls,
-  mutation: { probe: staticProbe },
+  mutation,
   toolchain,
 };

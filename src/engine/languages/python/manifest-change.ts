@@ -1,27 +1,13 @@
-import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { type ChangedFile, type FileVersion, textOf } from '../../../repo/change.ts';
 import { isRegular } from '../../../repo/tree.ts';
 import type { SettingsChange } from '../file-rules.ts';
 import { INSTALL_FILE } from './toolchain/project.ts';
-import { isTable, parseSettings, type Table } from './toolchain/settings-files.ts';
-
-/** These say what the package is. No run reads them. */
-const DESCRIBING =
-  /^(metadata\.|(project|tool\.poetry)\.(name|version|description|readme|license|license-files|authors|maintainers|keywords|classifiers|urls|homepage|repository|documentation|scripts|gui-scripts|requires-python)(\.|$)|options\.python_requires$)/;
-
-const INSTALLING =
-  /^(project|build-system|dependency-groups|options|tool\.(poetry|uv|pdm|flit|setuptools\w*|hatch\.(build|version)))\.|\.(deps|extras|dependencies|dependency_groups)$/;
-
-function settingsIn(table: Table, prefix = ''): [name: string, value: unknown][] {
-  return Object.entries(table).flatMap(([name, value]) =>
-    isTable(value) ? settingsIn(value, `${prefix}${name}.`) : [[prefix + name, value]],
-  );
-}
+import { DESCRIBING, INSTALLING, MIXED_FILE, parseSettings, settingsIn } from './toolchain/settings-files.ts';
 
 /** The base's version is always the one that runs: the package was installed from it. */
 export function manifestChange({ path, before, after }: ChangedFile): SettingsChange {
-  if (!/^(pyproject\.toml|setup\.cfg|tox\.ini)$/.test(posix.basename(path)))
+  if (!MIXED_FILE.test(path))
     return { alters: INSTALL_FILE.test(path) ? 'dependencies' : 'settings', forRuns: before };
 
   const read = (version: FileVersion | undefined) =>

@@ -84,6 +84,13 @@ async function fullChecks(project: Project, installed: string[], settings: strin
   return checks.filter(Boolean).join(' && ') || undefined;
 }
 
+/** Tests of translations are skipped, or fail, until the catalogues are compiled. A change may edit those too. */
+function buildOf({ paths }: Project): string | undefined {
+  const has = (extension: string) => paths.some((path) => path.includes('/LC_MESSAGES/') && path.endsWith(extension));
+  if (!has('.po') || has('.mo')) return undefined;
+  return `find . -path '*/LC_MESSAGES/*.po' | while read -r po; do msgfmt -o "\${po%po}mo" "$po" || :; done`;
+}
+
 export async function detect(project: Project): Promise<DetectedCommands> {
   const settings = await pytestSettings(project);
   const test = testCommandOf(project, settings);
@@ -91,6 +98,7 @@ export async function detect(project: Project): Promise<DetectedCommands> {
   const runners = ['pytest', ...(settings.includes('--cov') ? ['pytest-cov'] : [])];
   return {
     prepare: test || groups.length > 0 ? await installCommand(project, groups, runners) : undefined,
+    build: buildOf(project),
     test,
     ci: await fullChecks(project, packagesIn(groups), settings),
   };

@@ -5,7 +5,7 @@ import { HOME_PATH, type Installation, TOOLS_PATH } from '../../toolchain.ts';
 import { interpreter } from '../interpreter.ts';
 import { INSTALL_FILE, type Project } from './project.ts';
 import { registryAccess } from './registry-access.ts';
-import { parseSettings, valueAt } from './settings-files.ts';
+import { INSTALLING, MIXED_FILE, parseSettings, settingsIn, valueAt } from './settings-files.ts';
 
 /** Outside the tree, where no change can reach into it and no linter or runner looks. */
 export const ENVIRONMENT = `${TOOLS_PATH}/venv`;
@@ -15,8 +15,8 @@ const MANAGERS = { names: /\b(uv|poetry|pdm|pipenv|flit|hatch)\b/g, path: `${HOM
 
 const USES_PYTHON = /\b(pip3?|python[\d.]*)\b/;
 const RUNS_SCRIPT = /\b(make|just|bash|sh)\b|^\S*\//;
-const CATALOGUE = /\/LC_MESSAGES\/[^/]+\.po$/;
 const BUILT_FROM = /\.(pyx|pxd|c|cc|cpp|h|rs)$|^(src\/)?\w+\/__init__\.py$/;
+const PROSE = /\.(description|classifiers|keywords|authors|maintainers|license[\w.-]*|urls\..*)$/;
 const CONSTRAINTS = `${HOME_PATH}/locked.txt`;
 
 const FAILURES: [RegExp, string][] = [
@@ -39,6 +39,15 @@ async function lockedVersions({ text }: Project): Promise<string[]> {
   return pins.filter(({ name }) => pins.filter((pin) => pin.name === name).length === 1).map(({ line }) => line);
 }
 
+/** As much of a file as decides what an install leaves. */
+async function essentialsOf(path: string, { tree, text }: Project): Promise<unknown> {
+  // Which packages there are decides what an editable install points at. What they hold does not.
+  if (path.endsWith('__init__.py')) return true;
+  const settings = MIXED_FILE.test(path) && parseSettings(path, await text(path));
+  if (!settings) return tree.entries.get(path)?.oid;
+  return settingsIn(settings).filter(([name]) => INSTALLING.test(name) && !PROSE.test(name));
+}
+
 const NOTHING: Installation = {
   inputs: [],
   before: [],
@@ -50,7 +59,7 @@ const NOTHING: Installation = {
 
 /** The command runs in a fresh virtual environment, which is active. */
 export async function installation(command: string, project: Project): Promise<Installation> {
-  const { tree, paths } = project;
+  const { paths } = project;
   const managers = [...new Set(command.match(MANAGERS.names))];
   const mayUsePython =
     RUNS_SCRIPT.test(command) && paths.some((path) => INSTALL_FILE.test(path) && !path.includes('/'));
@@ -58,18 +67,13 @@ export async function installation(command: string, project: Project): Promise<I
 
   const python = shellWord(interpreter().program);
   const named = command.split(/\s+/).map((word) => posix.normalize(unquoted(word)));
-  const catalogues = paths.filter((path) => CATALOGUE.test(path) && !tree.entries.has(path.replace(/po$/, 'mo')));
   const read = paths.filter(
     (path) => INSTALL_FILE.test(path) || named.includes(path) || /^(make|just)file$/i.test(path),
   );
   const built = paths.filter((path) => BUILT_FROM.test(path));
   const pins = managers.length > 0 ? [] : await lockedVersions(project);
   return {
-    // Which packages there are decides what an editable install points at. What they hold does not.
-    inputs: [...read, ...catalogues, ...built].map((path) => [
-      path,
-      path.endsWith('__.py') || tree.entries.get(path)?.oid,
-    ]),
+    inputs: await Promise.all([...read, ...built].map(async (path) => [path, await essentialsOf(path, project)])),
     before: [
       `${python} -I -m venv --clear ${ENVIRONMENT}`,
       ...(pins.length > 0 ? [`printf '%s\\n' ${pins.map(shellWord).join(' ')} >${CONSTRAINTS}`] : []),
@@ -83,12 +87,6 @@ export async function installation(command: string, project: Project): Promise<I
     after: [
       // A manager may have removed pip.
       `[ -x ${ENVIRONMENT}/bin/pytest ] || { python3 -m ensurepip && python3 -m pip install pytest; }`,
-      // Tests of translations are skipped, or fail, until the catalogues are compiled.
-      ...(catalogues.length > 0
-        ? [
-            `for po in ${catalogues.map((path) => shellWord(`./${path}`)).join(' ')}; do msgfmt -o "\${po%po}mo" "$po" 2>/dev/null || :; done`,
-          ]
-        : []),
       'find . -name site-packages -prune -o -name __pycache__ -prune -exec rm -rf {} +',
     ],
     env: {

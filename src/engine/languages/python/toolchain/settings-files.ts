@@ -46,3 +46,20 @@ export function parseSettings(path: string, text: string): Table | undefined {
     return undefined;
   }
 }
+
+/** Files that hold the package's description, its dependencies and the settings of tools. */
+export const MIXED_FILE = /(^|\/)(pyproject\.toml|setup\.cfg|tox\.ini)$/;
+
+/** These say what the package is. No run reads them. */
+export const DESCRIBING =
+  /^(metadata\.|(project|tool\.poetry)\.(name|version|description|readme|license|license-files|authors|maintainers|keywords|classifiers|urls|homepage|repository|documentation|scripts|gui-scripts|requires-python)(\.|$)|options\.python_requires$)/;
+
+export const INSTALLING =
+  /^(project|build-system|dependency-groups|options|tool\.(poetry|uv|pdm|flit|setuptools\w*|hatch\.(build|version)))\.|\.(deps|extras|dependencies|dependency_groups)$/;
+
+/** Each value, under its dotted name. */
+export function settingsIn(table: Table, prefix = ''): [name: string, value: unknown][] {
+  return Object.entries(table).flatMap(([name, value]) =>
+    isTable(value) ? settingsIn(value, `${prefix}${name}.`) : [[prefix + name, value]],
+  );
+}

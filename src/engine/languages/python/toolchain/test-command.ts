@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { shellWord } from '../../../../support/text.ts';
 import { readCaseLines } from '../../../test-runners/formats/case-lines.ts';
-import type { TestCommand } from '../../../test-runners/test-runner.ts';
+import type { Narrowing, TestCommand } from '../../../test-runners/test-runner.ts';
 import { isAssignment, splitCommands, unquoted } from '../../shell.ts';
 import { interpreter } from '../interpreter.ts';
 import { PROBE_PROGRAM } from '../probes.ts';
@@ -69,5 +69,11 @@ export async function testCommand(command: string, project: Project): Promise<Te
   const script = commands
     .map(({ text, rest }, index) => (rewritten[index] ? `${rewritten[index]} ${rest}` : text))
     .reduce((joined, next, index) => `${joined} ${commands[index - 1]?.joiner} ${next}`);
-  return { runner: 'pytest', script, read: ({ report }) => readCaseLines('pytest', report) };
+  const only = async (narrowing: Narrowing) => `export SLUICE_ONLY=${shellWord(JSON.stringify(narrowing))}\n${script}`;
+  return {
+    runner: 'pytest',
+    script,
+    read: ({ report }) => readCaseLines('pytest', report),
+    ...(rewritten.filter(Boolean).length === 1 && { only }),
+  };
 }
