@@ -6,6 +6,7 @@ import { openPlanner } from './inputs/plans.ts';
 import type { Vocabulary } from './inputs/vocabulary.ts';
 import type { Pair } from './pair.ts';
 import type { Discovery, Ran } from './protocol.ts';
+import { toNumber, type Value } from './value.ts';
 
 /** Chooses what to try next from what the last cases did. It does not compare. */
 export interface Explorer {
@@ -24,6 +25,16 @@ const HINTS_PER_CASE = 30;
 const MAX_NEAR_MISSES = 60;
 const MAX_QUEUE = 4000;
 
+/** A call of the tests, with each NaN or infinity that a parameter is known to take. Mutation seldom comes upon them. */
+function withUnusualNumbers({ parameters, recorded: [args = []] }: Target): Value[][] {
+  return args.flatMap((_, index) =>
+    (parameters[index]?.samples ?? [])
+      .filter((sample) => !Number.isFinite(toNumber(sample) ?? 0))
+      .slice(0, 3)
+      .map((sample) => args.with(index, sample)),
+  );
+}
+
 export function openExplorer(random: Random, vocabulary: Vocabulary, catalogue: Catalogue): Explorer {
   const corpus = openCorpus();
   const planner = openPlanner(random, vocabulary, catalogue, corpus);
@@ -38,6 +49,7 @@ export function openExplorer(random: Random, vocabulary: Vocabulary, catalogue: 
   ): Plan[] =>
     targets.flatMap((target) => [
       ...target.recorded.slice(0, Math.ceil(SEEDS_IN_ALL / targets.length)).map((args) => make(target, args)),
+      ...withUnusualNumbers(target).map((args) => make(target, args)),
       ...Array.from({ length: target.how === 'get' ? 1 : FRESH_PER_TARGET }, () => make(target)),
     ]);
   /** Taken from the end. `first` is emptied before anything else is tried. */

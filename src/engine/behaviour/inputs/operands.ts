@@ -54,7 +54,8 @@ function forNumber(part: Value, seen: number, wanted: number): Value[] {
   if (typeof part === 'number') {
     // What was compared may be the input itself, or the input shifted or scaled.
     const scaled = seen === 0 || seen === part ? [] : [(part * wanted) / seen, part + seen - wanted];
-    return [part + wanted - seen, ...scaled].map(fromNumber);
+    const whole = Number.isInteger(part) ? scaled.map(Math.round) : [];
+    return [...new Set([part + wanted - seen, ...scaled, ...whole])].map(fromNumber);
   }
   const isCount = Number.isInteger(wanted) && wanted >= 0;
   if (isTagged(part)) {
