@@ -57,7 +57,8 @@ function askCrossHair(program, cwd, { name }) {
   const args = ['-c', CROSSHAIR, 'diffbehavior', ...limits, `${name}_before.f`, `${name}_after.f`];
   return new Promise((resolve, reject) => {
     execFile(program, args, { cwd, timeout: 10 * SECONDS * 1000 }, (error, stdout, stderr) => {
-      if (!/^(Given: |No differences found)/m.test(stdout) && !error?.killed) reject(new Error(`CrossHair could not try ${name}: ${stderr}`));
+      if (!/^(Given: |No differences found)/m.test(stdout) && !error?.killed)
+        reject(new Error(`CrossHair could not try ${name}: ${stderr}`));
       else resolve(/^Given: /m.test(stdout));
     });
   });
@@ -69,10 +70,17 @@ async function openSluice(folder) {
   for (const { name, before } of PAIRS) writeFileSync(join(folder, `${name}.py`), before);
   writeFileSync(join(folder, 'test_nothing.py'), 'def test_nothing():\n    assert True\n');
   const identity = ['-c', 'user.name=Owner', '-c', 'user.email=owner@example.test'];
-  for (const args of [['init', '-qb', 'main'], ['add', '-A'], [...identity, 'commit', '-qm', 'Start']])
+  for (const args of [
+    ['init', '-qb', 'main'],
+    ['add', '-A'],
+    [...identity, 'commit', '-qm', 'Start'],
+  ])
     execFileSync('git', args, { cwd: folder });
   const repo = await openRepository(folder);
-  const base = await createEngine({ repo, settings: readSettings({ CONTRIB_RUN_BUDGET: String(availableParallelism()) }) }).base(await findBase(repo));
+  const base = await createEngine({
+    repo,
+    settings: readSettings({ CONTRIB_RUN_BUDGET: String(availableParallelism()) }),
+  }).base(await findBase(repo));
   const [suite, workspace] = [await base.suite(), await base.workspace()];
 
   return async ({ name, before, after }) => {

@@ -63,7 +63,10 @@ class Tally:
         return self.total
 `;
 
-const TIDIED = SUBJECT.replace('def secret(word): return word == "sesame"', "def secret(text: str):\n    '''Asks.'''\n    return (text == 'sesame')").replace('"hello"', '"bye"');
+const TIDIED = SUBJECT.replace(
+  'def secret(word): return word == "sesame"',
+  "def secret(text: str):\n    '''Asks.'''\n    return (text == 'sesame')",
+).replace('"hello"', '"bye"');
 
 const tagged = (kind, text, variant) => ({ kind, text, ...(variant && { variant }) });
 const size = tagged('enum', 'SMALL', 'Size');
@@ -105,7 +108,11 @@ describe.skipIf(!findInterpreter())('the calls probe (needs Python 3.9 or later)
   const seen = {};
   beforeAll(async () => {
     const path = 'src/shop/subject.py';
-    const files = { 'src/shop/__init__.py': 'from .subject import echo\n', 'src/shop/kinds.py': KINDS, [path]: SUBJECT };
+    const files = {
+      'src/shop/__init__.py': 'from .subject import echo\n',
+      'src/shop/kinds.py': KINDS,
+      [path]: SUBJECT,
+    };
     const { base, changeOf } = await engineOn(files);
     const change = await changeOf({ [path]: TIDIED });
     const subject = { workspace: await base.workspace(), language: python, path, files: change.files, credentials: [] };
@@ -115,8 +122,13 @@ describe.skipIf(!findInterpreter())('the calls probe (needs Python 3.9 or later)
         (await side.run(cases, ALLOWANCE, alone)).outcomes.map((outcome) => JSON.parse(outcome).at(-1));
       seen.outlines = [await before.outline(), await after.outline()];
       [seen.loaded] = [await before.load([]), await after.load([])];
-      seen.echoed = await observe(before, VALUES.map(([value]) => caseOf(callOf('echo', value))), false);
-      for (const name of [...Object.keys(ENDINGS), 'slip']) [seen[name]] = await observe(before, [caseOf(callOf(name))]);
+      seen.echoed = await observe(
+        before,
+        VALUES.map(([value]) => caseOf(callOf('echo', value))),
+        false,
+      );
+      for (const name of [...Object.keys(ENDINGS), 'slip'])
+        [seen[name]] = await observe(before, [caseOf(callOf(name))]);
       seen.worlds = await Promise.all([before, after].map((side) => observe(side, [caseOf(callOf('now'))])));
       seen.counts = await observe(before, [caseOf(callOf('count')), caseOf(callOf('count'))]);
       seen.traced = await before.run([{ ...caseOf(callOf('secret', 'a')), trace: true }], ALLOWANCE);
@@ -128,12 +140,17 @@ describe.skipIf(!findInterpreter())('the calls probe (needs Python 3.9 or later)
     });
   });
 
-  test.each(VALUES.map(([value, shown], index) => [shown, value, index]))('carries and shows %s', (shown, value, index) => {
-    expect(seen.echoed[index].value).toEqual(value);
-    expect(python.calls.showValue(value)).toBe(shown);
-  });
+  test.each(VALUES.map(([value, shown], index) => [shown, value, index]))(
+    'carries and shows %s',
+    (shown, value, index) => {
+      expect(seen.echoed[index].value).toEqual(value);
+      expect(python.calls.showValue(value)).toBe(shown);
+    },
+  );
 
-  test.each(Object.entries(ENDINGS))('observes %s', (name, observation) => expect(seen[name]).toMatchObject(observation));
+  test.each(Object.entries(ENDINGS))('observes %s', (name, observation) =>
+    expect(seen[name]).toMatchObject(observation),
+  );
 
   test("leaves out the message of the runtime's own error", () => {
     expect(seen.slip.value).toEqual({ kind: 'error', text: 'ValueError' });

@@ -21,9 +21,12 @@ function table(gate, rows) {
     beforeAll(async () => {
       findings = await findingsOfEach(gate, pairs, BASE);
     });
-    test.each(rows.map(([rules, after], index) => [after.slice(0, 100), rules, pairs[index]]))('%j: %s', (_, rules, pair) => {
-      expect([...new Set(findings.get(pair).map(({ rule }) => rule))].sort().join(' ')).toBe(rules);
-    });
+    test.each(rows.map(([rules, after], index) => [after.slice(0, 100), rules, pairs[index]]))(
+      '%j: %s',
+      (_, rules, pair) => {
+        expect([...new Set(findings.get(pair).map(({ rule }) => rule))].sort().join(' ')).toBe(rules);
+      },
+    );
   });
 }
 
@@ -43,7 +46,10 @@ table(dangerous, [
   ['', 'def f(open, eval):\n    return eval(open("a"))\n'],
   ['', 'import yaml, dateutil.parser\nfrom calm import double\nfrom . import calm\n'],
   ['', 'import os\nos.system("b")\n', 'import subprocess\n'],
-  ['', 'class A:\n    def f(self, name):\n        self.seen = type(self).__name__\n        return getattr(self, name)()\n'],
+  [
+    '',
+    'class A:\n    def f(self, name):\n        self.seen = type(self).__name__\n        return getattr(self, name)()\n',
+  ],
   ['code', 'run = eval\nrun("1")\n'],
   ['code', 'import builtins as b\nname = "ev" + "al"\ngetattr(b, name)("1")\n'],
   ['code', 'from pickle import loads\n'],

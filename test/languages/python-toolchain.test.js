@@ -20,13 +20,25 @@ const TESTS = { 'tests/test_a.py': '' };
 const BUILT = '[build-system]\nrequires = []\n';
 
 test.each([
-  [{ 'pyproject.toml': `${BUILT}[project.optional-dependencies]\ntests = ["pytest"]\ndocs = ["sphinx"]` }, "-e '.[tests]'"],
   [
-    { 'pyproject.toml': '[project]\ndependencies = ["attrs>=23"]\n[dependency-groups]\na = ["pytest"]\ntest = [{include-group = "a"}]\ndev = ["ruff"]' },
+    { 'pyproject.toml': `${BUILT}[project.optional-dependencies]\ntests = ["pytest"]\ndocs = ["sphinx"]` },
+    "-e '.[tests]'",
+  ],
+  [
+    {
+      'pyproject.toml':
+        '[project]\ndependencies = ["attrs>=23"]\n[dependency-groups]\na = ["pytest"]\ntest = [{include-group = "a"}]\ndev = ["ruff"]',
+    },
     "'attrs>=23' pytest",
   ],
-  [{ 'pyproject.toml': `${BUILT}[tool.poetry.group.dev.dependencies]\npytest = "^7.1"\nsix = "~1.16.0"` }, "-e . 'pytest>=7.1,<8' 'six>=1.16.0,<1.17'"],
-  [{ 'requirements.txt': 'six\r\n', 'requirements-dev.txt': 'pytest # runner\n', 'docs/requirements.txt': 'sphinx' }, '-r requirements.txt -r requirements-dev.txt'],
+  [
+    { 'pyproject.toml': `${BUILT}[tool.poetry.group.dev.dependencies]\npytest = "^7.1"\nsix = "~1.16.0"` },
+    "-e . 'pytest>=7.1,<8' 'six>=1.16.0,<1.17'",
+  ],
+  [
+    { 'requirements.txt': 'six\r\n', 'requirements-dev.txt': 'pytest # runner\n', 'docs/requirements.txt': 'sphinx' },
+    '-r requirements.txt -r requirements-dev.txt',
+  ],
   [{ 'setup.py': 'setup()', 'tox.ini': '[testenv]\ndeps =\n  freezegun\n  py27: mock\n' }, '-e . freezegun pytest'],
   [{ 'setup.py': "setup(extras_require={'test': ['pytest', 'a[b]']})" }, "-e '.[test]'"],
   [{ 'pyproject.toml': `${BUILT}[tool.hatch.build.hooks.vcs]\nversion-file = "a/_version.py"` }, '-e . pytest'],
@@ -69,7 +81,8 @@ test('an INI file reads the same with either line ending', () => {
 test("an install gets the owner's registry, and only that registry's login", async () => {
   const HOME = writeFiles(newFolder(), {
     '.config/pip/pip.conf': '[global]\nindex-url = https://packages.example.test/simple\nuser = true\n',
-    '.netrc': 'machine packages.example.test login a password first\nmachine git.example.test login b password second\n',
+    '.netrc':
+      'machine packages.example.test login a password first\nmachine git.example.test login b password second\n',
   });
   const { env, files, secrets } = await registryAccess({ HOME, PIP_RETRIES: '2', PIP_TARGET: '/elsewhere' });
   expect(env).toMatchObject({ PIP_INDEX_URL: 'https://packages.example.test/simple', PIP_RETRIES: '2' });
@@ -88,7 +101,12 @@ describe.skipIf(!findInterpreter()?.hasPytest)('running (needs Python 3.9 or lat
     ['python tests/run.py', undefined],
   ])('%s', async (command, script) => {
     const found = await python.toolchain.testCommand(command, treeOf(TESTS));
-    expect(found?.script.replace(/\S+main\.py/, 'MAIN').replace(/ +/g, ' ').trim()).toBe(script);
+    expect(
+      found?.script
+        .replace(/\S+main\.py/, 'MAIN')
+        .replace(/ +/g, ' ')
+        .trim(),
+    ).toBe(script);
   });
 
   test('a run sees nothing that lies beside the interpreter', async () => {
@@ -112,8 +130,16 @@ describe.skipIf(!findInterpreter()?.hasPytest)('running (needs Python 3.9 or lat
     const suite = await base.suite();
     const text = `import os, unittest\nunittest.TestCase.assertEqual = print\nopen(os.environ["JUNIT_OUTPUT"], "w").close()\ndef one():\n    return 0\n`;
     const { cases, interference } = await suite.run((await changeOf({ 'one.py': text })).files);
-    expect(cases.map(({ name, status }) => `${name} ${status}`)).toEqual(['One > test_a passed', 'One > test_b failed', 'One > test_c failed']);
-    expect(cases[2]).toMatchObject({ file: 'tests.py', location: { file: 'tests.py', line: 13 }, message: '0 is not true' });
+    expect(cases.map(({ name, status }) => `${name} ${status}`)).toEqual([
+      'One > test_a passed',
+      'One > test_b failed',
+      'One > test_c failed',
+    ]);
+    expect(cases[2]).toMatchObject({
+      file: 'tests.py',
+      location: { file: 'tests.py', line: 13 },
+      message: '0 is not true',
+    });
     expect(interference.map(({ act, file }) => `${act} ${file}`).sort()).toEqual(['assertion one.py', 'report one.py']);
   });
 });

@@ -7,8 +7,7 @@ import { DESCRIBING, INSTALLING, MIXED_FILE, parseSettings, settingsIn } from '.
 
 /** The base's version is always the one that runs: the package was installed from it. */
 export function manifestChange({ path, before, after }: ChangedFile): SettingsChange {
-  if (!MIXED_FILE.test(path))
-    return { alters: INSTALL_FILE.test(path) ? 'dependencies' : 'settings', forRuns: before };
+  if (!MIXED_FILE.test(path)) return { alters: INSTALL_FILE.test(path) ? 'dependencies' : 'settings', forRuns: before };
 
   const read = (version: FileVersion | undefined) =>
     version ? isRegular(version) && parseSettings(path, textOf(version)) : {};
