@@ -19,9 +19,10 @@ const STOPPING = new Map<Runner, [RegExp, string]>([
   [RUNNERS.ava, [/ --no-fail-fast\b/, ' --fail-fast']],
 ]);
 
+/** A check of types runs no code, so it can kill no mutant. */
 const optionsIn = (args: string[]): string[] =>
-  args.filter(
-    (word, at) => word.startsWith('-') || TAKES_A_PATH.test(args[at - 1] ?? '') || !LOOKS_LIKE_TESTS.test(word),
+  without(args, { switches: /^--typecheck(\.enabled)?$/ }).filter(
+    (word, at, words) => word.startsWith('-') || TAKES_A_PATH.test(words[at - 1] ?? '') || !LOOKS_LIKE_TESTS.test(word),
   );
 
 /** How a runner's command is made to run some files alone, and to run mutants. `inScript` puts a command in its place. */
