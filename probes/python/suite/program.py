@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 
 from ..layout import TREE, add_to_path, is_in_tree, usual_roots
@@ -24,7 +25,7 @@ OPTIONS = {
 
 class Reporter:
     def __init__(self, guard):
-        self.guard, self.cases, self.root = guard, {}, TREE
+        self.guard, self.cases, self.parameters, self.root = guard, {}, {}, TREE
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(self, early_config):
@@ -40,6 +41,9 @@ class Reporter:
             config.args = [os.path.join(TREE, path) for path in narrowing["paths"]]
             config.option.maxfail = int(narrowing["stopsEarly"])
         yield
+
+    def pytest_itemcollected(self, item):
+        self.parameters[item.nodeid] = list(getattr(getattr(item, "callspec", None), "params", ()))
 
     def pytest_collectreport(self, report):
         self.guard.look()
@@ -58,6 +62,9 @@ class Reporter:
             return
         file, _, name = report.nodeid.partition("::")
         path, bracket, parameters = name.partition("[")
+        # pytest calls a row that it cannot print by its number, which a new row above it would change.
+        for parameter in self.parameters.get(report.nodeid, ()):
+            parameters = re.sub(rf"(?<![^-]){re.escape(parameter)}\d+(?=[-\]])", parameter, parameters)
         titles = path.split("::") if name else []
         titles[-1:] = [title + bracket + parameters for title in titles[-1:]]
         file = os.path.normpath(os.path.join(self.root, file))
