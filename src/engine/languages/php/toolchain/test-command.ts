@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { probeMount } from '../../../../sandbox/probe.ts';
 import { TREE_PATH } from '../../../../sandbox/sandbox.ts';
 import { shellWord } from '../../../../support/text.ts';
 import { readJunit } from '../../../test-runners/formats/junit.ts';
@@ -61,6 +62,7 @@ function runnerScript(step: Step, { bin, manifest }: Project, narrowing?: Narrow
 runner=${own}
 if [ ! -f "$runner" ]; then
   runner=$(command -v phpunit) || { echo 'PHPUnit is not installed, in the project or on this machine.' >&2; exit 127; }
+  SLUICE_NOTES= php ${probeMount('php-guard').target}/fit-settings.php
   export SLUICE_AUTOLOAD=1
   ${remark}
 fi
