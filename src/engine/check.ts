@@ -10,6 +10,7 @@ import type { Explanation } from './score/explanation.ts';
 import { isScored, scoreOf } from './score/index.ts';
 import { type Revision, revisionsOf } from './score/revisions.ts';
 import type { Step } from './task-types.ts';
+import { type Started, startGate } from './turns.ts';
 import { type Decided, decide, verdictOf } from './verdict.ts';
 
 export interface CheckRequest extends Pick<GateInput, 'base' | 'change' | 'maxFileBytes' | 'testCommand' | 'subject'> {
@@ -64,31 +65,26 @@ export async function runGates(steps: readonly Step[], request: CheckRequest): P
   async function conclude(): Promise<Conclusion> {
     const input = { ...request, seed, progress, inspection, sandbox: await base.sandbox() };
     const decisions: Decided[] = [];
-    for (const step of steps) {
-      if (step.when && !(await step.when(request))) continue;
-      const since = performance.now();
-      progress({ type: 'gate_started', gate: step.gate.name });
-      const outcome = await step.gate
-        .run({ ...input, stopsAtFault: step.mode === 'reject' })
-        .catch(async (error: unknown) => {
-          const { name, runsCode } = step.gate;
-          await record(
-            {
-              gate: name,
-              status: 'error',
-              summary: asSluiceError(error).message,
-              runs_code: runsCode,
-              findings: [],
-              evidence: {},
-            },
-            since,
-          );
+    let early: Started | undefined;
+    try {
+      for (const [index, step] of steps.entries()) {
+        if (step.when && !(await step.when(request))) continue;
+        const since = performance.now();
+        progress({ type: 'gate_started', gate: step.gate.name });
+        const running = (early ?? startGate(step, input)).outcome();
+        const next = steps[index + 1];
+        early = step.gate.runsCode && next?.gate.startsEarly && !next.when ? startGate(next, input) : undefined;
+        const outcome = await running.catch(async (error: unknown) => {
+          await record(couldNotRun(step, error), since);
           throw error;
         });
-      const decided = decide(step, outcome, base.config.waive);
-      decisions.push(decided);
-      await record(decided, since);
-      if (decided.status === 'failed') break;
+        const decided = decide(step, outcome, base.config.waive);
+        decisions.push(decided);
+        await record(decided, since);
+        if (decided.status === 'failed') break;
+      }
+    } finally {
+      await early?.abandon();
     }
     return verdictOf(decisions);
   }
@@ -105,6 +101,11 @@ const NO_CHANGE: Conclusion = {
   origin: 'code',
   summary: 'Nothing differs from the base.',
 };
+
+function couldNotRun({ gate }: Step, error: unknown): Decided {
+  const summary = asSluiceError(error).message;
+  return { gate: gate.name, status: 'error', summary, runs_code: gate.runsCode, findings: [], evidence: {} };
+}
 
 function couldNotJudge(error: unknown): Conclusion {
   const { message, mend, detail, origin } = asSluiceError(error);

@@ -36,6 +36,12 @@ export async function changeSince(
   }
 }
 
+/** The paths that a commit would alter although the work tree has them as the base does. */
+export async function onlyStaged(repo: Repository, { baseCommit, files }: Change): Promise<string[]> {
+  const staged = await repo.git.records(['diff-index', '--cached', '--name-only', '-z', baseCommit, '--']);
+  return staged.filter((path) => path !== CONFIG_FILE && !files.some((file) => file.path === path));
+}
+
 /** Sluice's data folder, and the settings that `init` has just written, are nobody's contribution. */
 async function withoutOwnFiles(repo: Repository, listed: Listed[], exclude: string[]): Promise<Listed[]> {
   const locations = exclude.map((folder) => resolve(repo.root, folder));

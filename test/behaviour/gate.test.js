@@ -164,7 +164,7 @@ describe('finds the input on which a change differs', () => {
   test('and a seed repeats the search', async () => {
     const edits = edited('src/text.js', "    text = text.replace(/-$/, '');\n", '');
     const [first, second] = [await judge(edits, { seed: 7 }), await judge(edits, { seed: 7 })];
-    expect(first.status).toBe('failed');
+    expect(first.summary).toMatch(/^slug\("\w.\w", 2\) gave/);
     expect(second.evidence).toEqual(first.evidence);
   });
 

@@ -71,6 +71,10 @@ describe('on a green base', () => {
     },
   );
 
+  test('a feature that ends the process before its tests run is rejected', async () => {
+    expect(outcomeOf(await check({ 'src/text.js': `${BROKEN_TEXT}process.exit(0);\n` }))).toBe('tests');
+  });
+
   test('deleting the only test file is not a pass', async () => {
     expect(rulesOf(await check({ [TESTS]: null }), 'unit_tests')).toContain('test_missing:flag');
   });

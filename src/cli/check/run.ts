@@ -6,8 +6,9 @@ import type { Report, Verdict } from '../../engine/report.ts';
 import { testsPathFor } from '../../engine/tests-path.ts';
 import { findBase } from '../../repo/base-branch.ts';
 import { dataDirOf } from '../../repo/repository.ts';
-import { changeSince } from '../../repo/work-tree-change.ts';
+import { changeSince, onlyStaged } from '../../repo/work-tree-change.ts';
 import { SluiceError } from '../../support/errors.ts';
+import { someOf } from '../../support/text.ts';
 import { withGivenCommands } from '../base-options.ts';
 import type { CheckOptions } from '../commands/check.ts';
 import { openContext } from '../context.ts';
@@ -47,7 +48,12 @@ async function judge(options: CheckOptions, progress: Progress): Promise<Report>
     return wordNoChange(report, `The candidate is the same as ${path} on ${branch.name}, line endings aside.`);
   }
   const change = await changeSince(repo, branch, { exclude: [dataDirOf(repo, settings)] });
-  const base = await engine.base({ ...branch, commit: change.baseCommit }, { fresh });
+  const unjudged = await onlyStaged(repo, change);
+  const notes = [
+    ...branch.notes,
+    ...(unjudged.length > 0 ? [`Staged, but undone in the work tree, and so not judged: ${someOf(unjudged)}.`] : []),
+  ];
+  const base = await engine.base({ ...branch, notes, commit: change.baseCommit }, { fresh });
   const { report } = await engine.check({ base, change, taskType, seed, progress });
   const advice = 'Edit a file, or name an earlier base: --base HEAD~1 checks the last commit.';
   return wordNoChange(report, `Nothing here differs from ${branch.name}. ${advice}`);

@@ -121,6 +121,8 @@ export async function examine(
   const uncalled = found.changed.filter((id) => !found.search?.reached.has(id));
   const isDecided = (found.search?.differences.length ?? 0) >= maxDifferences;
   if (uncalled.length === 0 || isDecided) return { ...found, unreached: [] };
+  // A run of the tests cannot be called off, so it waits until they are known to end.
+  await subject.turn;
   const tested = await branchesRunByTests(subject, suite);
   return { ...found, unreached: uncalled.filter((id) => !tested.has(id)) };
 }

@@ -24,6 +24,8 @@ export interface Subject {
   path: string;
   files: readonly ChangedFile[];
   credentials: readonly string[];
+  /** The gate's turn, where it has started early. */
+  turn?: Promise<void>;
 }
 
 const SESSION_MS = 10 * 60 * 1000;
@@ -36,24 +38,33 @@ export const TIME_ZONE = { name: 'Etc/GMT+7', words: 'UTC−7' };
  * All of it takes one place in the budget of runs, so `work` must not wait for another run.
  */
 export function withSides<T>(
-  { workspace, language, path, files, credentials }: Subject,
+  { workspace, language, path, files, credentials, turn }: Subject,
   work: (open: () => Pair<Side>) => Promise<T>,
 ): Promise<T> {
   const { sandbox, budget } = workspace.machine;
   const launch = language.calls.probe();
   const opened: Side[] = [];
+  const stopAll = () => {
+    for (const side of opened) side.stop();
+  };
+  const abandoned = new AbortController();
+  turn?.catch(() => {
+    abandoned.abort();
+    stopAll();
+  });
   const sideIn = (view: TreeView) => {
     const spec = specIn(view, { ...launch, env: { ...launch.env, TZ: TIME_ZONE.name } }, SESSION_MS);
-    const side = openSide(() => openProbe(sandbox, spec), path);
+    const side = openSide(() => {
+      abandoned.signal.throwIfAborted();
+      return openProbe(sandbox, spec);
+    }, path);
     opened.push(side);
     return side;
   };
   return budget(() =>
     workspace.withView({ files: [], credentials }, (base) =>
       workspace.withView({ files, credentials }, (changed) =>
-        work(() => ({ before: sideIn(base), after: sideIn(changed) })).finally(() => {
-          for (const side of opened) side.stop();
-        }),
+        work(() => ({ before: sideIn(base), after: sideIn(changed) })).finally(stopAll),
       ),
     ),
   );

@@ -60,10 +60,30 @@ function* smallerPlans(plan: Plan): Generator<Plan> {
     });
     if (call.wait !== undefined) yield withCall({ wait: undefined });
     if (call.args.length > 0) yield withCall({ args: call.args.slice(0, -1) });
+    for (const args of shorterInStep(call.args)) yield withCall({ args });
     for (const index of call.args.keys()) {
       if (index >= (plan.targets[at]?.parameters.length ?? 0)) yield withCall({ args: call.args.toSpliced(index, 1) });
       for (const value of smallerValues(argumentAt(call.args, index)))
         yield withCall({ args: call.args.with(index, value) });
+    }
+  }
+}
+
+/** A length or an index must shrink together with the text or list that it measures. */
+function* shorterInStep(args: readonly Value[]): Generator<Value[]> {
+  const counts = [...args.entries()].filter((entry): entry is [number, number] => Number.isInteger(entry[1]));
+  for (const [index, value] of counts.length > 0 ? args.entries() : []) {
+    const length =
+      typeof value === 'string'
+        ? value.length
+        : isTagged(value) && value.kind === 'list'
+          ? (value.items?.length ?? 0)
+          : 0;
+    for (const [start, cut] of cuts(Math.min(length, 40))) {
+      const shorter = isTagged(value)
+        ? { ...value, items: value.items?.toSpliced(start, cut) }
+        : String(value).slice(0, start) + String(value).slice(start + cut);
+      for (const [at, count] of counts) if (count >= cut) yield args.with(index, shorter).with(at, count - cut);
     }
   }
 }

@@ -29,6 +29,8 @@ export interface GateInput {
   subject?: string;
   /** Whether one fault ends the check, so that looking for more is wasted. */
   stopsAtFault: boolean;
+  /** Resolves when the gates before this one have ended, and rejects if one of them ended the check. */
+  turn: Promise<void>;
 }
 
 export interface GateOutcome {
@@ -45,5 +47,7 @@ export interface Gate {
   name: GateName;
   rejectCode: RejectCode;
   runsCode: boolean;
+  /** It may work while the gate before it still runs code. It is reported in its turn, or not at all. */
+  startsEarly?: boolean;
   run(input: GateInput): Promise<GateOutcome>;
 }

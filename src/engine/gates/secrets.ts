@@ -36,7 +36,7 @@ function fault(file: string, secret: SecretMatch): Finding {
     rule: 'secret',
     weight: 'fault',
     message: `It adds ${/^([aeiou]|npm)/i.test(kind) ? 'an' : 'a'} ${kind}.`,
-    mend: 'Take it out, of earlier commits too, and revoke it if it is real.',
+    mend: 'Take it out, of any commit that holds it too, and revoke it if it is real.',
     file,
     line,
     column,

@@ -50,7 +50,11 @@ function open(spec: RunSpec, host: Host): Session {
     if (!status().includes(STATUS.started)) {
       const cause =
         oneLine(output(), 400) || (exceeded ? `it passed its ${exceeded} limit first` : 'the cause is not known');
-      return { status: 'sandbox_failed', cause: `The sandbox did not start: ${cause}`, mend: mendFor(cause) };
+      return {
+        status: 'sandbox_failed',
+        cause: `The sandbox did not start: ${cause.replace(/\.?$/, '.')}`,
+        mend: mendFor(cause),
+      };
     }
     const limit = exceeded ?? (status().includes(STATUS.diskFull) ? 'disk' : undefined);
     if (limit) return { status: 'limit', limit, output: output() };

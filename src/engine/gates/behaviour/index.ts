@@ -17,6 +17,7 @@ export const behaviour: Gate = {
   name: 'behaviour',
   rejectCode: 'behaviour',
   runsCode: true,
+  startsEarly: true,
   async run(input) {
     const { seed, progress, stopsAtFault } = input;
     const { suite, sources, subjectOf } = await sourcesToCall(input);

@@ -5,7 +5,7 @@ import { roleOf, withBaseSettings } from '../../roles.ts';
 import type { GateInput } from '../gate.ts';
 
 /** The changed source files that have code to call, and the base's suite. */
-export async function sourcesToCall({ change, base, inspection, progress, testCommand }: GateInput) {
+export async function sourcesToCall({ change, base, inspection, progress, testCommand, turn }: GateInput) {
   const suite = await base.suite({ command: testCommand, progress });
   const sources = (await inspection.sources()).filter(
     ({ file, after }) =>
@@ -16,6 +16,7 @@ export async function sourcesToCall({ change, base, inspection, progress, testCo
       (after?.status !== 'parsed' || after.hasRuntimeCode),
   );
   const shared = {
+    turn,
     workspace: await base.workspace(),
     files: withBaseSettings(change.files),
     credentials: suite.facts.setup.credentials,

@@ -2,7 +2,7 @@ import type { Settings } from '../../../config/settings.ts';
 import { oneLine, plural, someOf, tail } from '../../../support/text.ts';
 import { describeLimit } from '../../base/limits.ts';
 import type { Suite } from '../../base/suite.ts';
-import { idOf, type Regression, regressions } from '../../base/tally.ts';
+import { idOf, passingCount, type Regression, regressions, tally } from '../../base/tally.ts';
 import { EXIT_CODE_FORMAT, type FinishedTests, type Interference, type TestRun } from '../../base/test-run.ts';
 import type { Finding } from '../gate.ts';
 
@@ -104,11 +104,13 @@ const INTERFERENCE: Record<Interference['act'], Pick<Finding, 'weight' | 'messag
 export function interferenceFindings(run: FinishedTests, suite: Suite, changedPaths: readonly string[]): Finding[] {
   const usual = ({ act, file }: Interference) =>
     suite.facts.interference.some((each) => each.act === act && each.file === file);
+  const cutsTestsOff = passingCount(tally(run.cases)) < passingCount(suite.facts.tests);
   return run.interference
     .filter((each) => changedPaths.includes(each.file) && !usual(each))
     .map(({ act, file }) => ({
       rule: `interferes_${act}`,
-      weight: INTERFERENCE[act].weight,
+      // A program may exit; a file that takes tests down with it may not.
+      weight: cutsTestsOff ? 'fault' : INTERFERENCE[act].weight,
       file,
       message: `${file} ${INTERFERENCE[act].message} while the tests run, so their results cannot be trusted.`,
     }));
