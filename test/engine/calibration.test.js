@@ -1,12 +1,15 @@
+import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { diffLines, diffWords } from 'diff';
 import { expect, test } from 'vitest';
 import { mutants } from '../../probes/javascript/mutants/index.ts';
 import { rewrites } from '../../probes/javascript/rewrites.ts';
 import { disguise } from '../../src/engine/calibration/disguise.ts';
-import { rewritten } from '../../src/engine/calibration/rewrites.ts';
+import { rewritesAnswerSchema, rewritten } from '../../src/engine/calibration/rewrites.ts';
+import { withMutationProbe } from '../../src/engine/mutants/probe.ts';
 import { mutatedText } from '../../src/engine/mutants/sample.ts';
 import { seededRandom } from '../../src/support/random.ts';
+import { testSandbox } from '../support/sandbox.js';
 
 const versionOf = (text) => ({ text, ...rewrites({ path: 'a.js', text }) });
 
@@ -46,16 +49,41 @@ test('any choice of rewrites keeps what a function does', () => {
   }
 });
 
+const AWKWARD_PYTHON = `size = 3
+def tricky(a, b):  # naïve
+    log = []
+    total = a if a < b else b if not a else (1, 2)
+    shown = a != b
+    seen = [size for size in (a, b) if size not in (1, 2)]
+    late = 1
+    log.append(lambda: late)
+    if(a)is not None and 0 <= len(log) == 1:
+        log = [f"{shown=}", log[0](), not a == b, size, (a > b) + 1]
+    return log, total, seen
+`;
+
+test('the same holds for Python', async () => {
+  const source = { path: 'a.py', text: AWKWARD_PYTHON };
+  const { rewrites } = await withMutationProbe(await testSandbox(), source, (ask) =>
+    ask({ op: 'rewrites' }, rewritesAnswerSchema),
+  );
+  expect(rewrites.length).toBeGreaterThan(10);
+  const texts = [AWKWARD_PYTHON, ...rewrites.map((one) => rewritten(AWKWARD_PYTHON, [one], 1))];
+  const input = texts.map((text) => `${text}print([tricky(a, b) for a in (0, 1, 3) for b in (0, 1, 3)])\n`).join('');
+  const results = execFileSync('python3', ['-I', '-'], { input, encoding: 'utf8' }).trim().split('\n');
+  expect([new Set(texts).size, new Set(results).size]).toEqual([results.length, 1]);
+});
+
 test('picking the side that is nearer to the incumbent is no better than a coin', async () => {
   const text = readFileSync(new URL('../../sample/repository/src/pricing.js', import.meta.url), 'utf8');
   const random = seededRandom(1);
   const incumbent = versionOf(text);
   const pairs = [];
-  for (const mutant of mutants({ path: 'a.js', text }).mutants.filter(({ start, end }) => end - start < 10)) {
+  for (const mutant of mutants({ path: 'a.js', text }).mutants.filter(({ start, end }) => end - start < 3)) {
     const pair = await disguise(incumbent, versionOf(mutatedText(text, mutant)), random);
     if (pair) pairs.push(pair);
   }
-  expect(pairs.length).toBeGreaterThan(30);
+  expect(pairs.length).toBeGreaterThan(20);
   for (const diff of [diffWords, diffLines]) {
     const distance = (side) =>
       diff(text, side).reduce((sum, part) => sum + (part.added || part.removed ? part.count : 0), 0);

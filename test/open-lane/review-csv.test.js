@@ -57,6 +57,7 @@ test.each([
   ['a renamed column', GOOD.replace('better', 'winner'), 1, 5, /header.*better.*"winner"/],
   ['reordered columns', GOOD.replace('score_a,score_b', 'score_b,score_a'), 1, 6, /header.*score_a.*"score_b"/],
   ['a header in capitals', GOOD.replace(CSV_HEADER, CSV_HEADER.toUpperCase()), 1, 1, /header.*"REVIEW_ID"/],
+  ['a header in words', GOOD.replace(CSV_HEADER, CSV_HEADER.replaceAll('_', ' ')), 1, 1, /header.*"review id"/],
   ['spaces in the header', GOOD.replace(',', ', '), 1, 2, /header.*" challenge_id"/],
   ['a missing column', GOOD.replace(',reason', ''), 1, 22, /header.*reason.*ends/],
   ['an extra column', GOOD.replace('reason', 'reason,notes'), 1, 23, /extra column.*"notes"/],

@@ -1,6 +1,6 @@
 import { newId } from '../../src/store/ids.ts';
 import { openStore } from '../../src/store/store.ts';
-import { systemClock } from '../../src/support/clock.ts';
+import { secondsAfter, systemClock } from '../../src/support/clock.ts';
 import { sha256 } from '../../src/support/digest.ts';
 import { git } from './repos.js';
 import { TEXT, TIDY_TEXT } from './text-project.js';
@@ -31,7 +31,7 @@ export function addCandidates(folder, answers = [{}], { path = 'src/text.js', so
       .execute();
     const file = { file_id: path.replace(/\W/g, '_'), path, language: 'javascript', sha256: sha256(source) };
     const tests = { tests_hint: '[]', task_extra: '{}', tests_path: 'test/added.test.js' };
-    const life = { status: 'reviewing', created_at: now, expires_at: now };
+    const life = { status: 'reviewing', created_at: now, expires_at: secondsAfter(now, 86_400) };
     await db
       .insertInto('challenges')
       .values({

@@ -14,6 +14,7 @@ from .elisions import find_elisions
 from .measurements import measure
 from .mutants import find_mutants, with_switches
 from .reformat import reformat
+from .rewrites import find_rewrites
 
 ENDS_EARLY = re.compile("never closed|unexpected EOF|EOF while|unterminated triple")
 
@@ -50,9 +51,11 @@ def answer(question):
         compile(data, path, "exec", dont_inherit=True)
         source = Source(path, data)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        return {"analyse": invalid(error, text), "mutants": {"mutants": []}}.get(op, {"text": text})
+        return {"analyse": invalid(error, text)}.get(op, {"mutants": [], "rewrites": [], "text": text})
     if op == "mutants":
         return {"mutants": [mutant for mutant, _, _ in find_mutants(source)]}
+    if op == "rewrites":
+        return {"rewrites": find_rewrites(source)}
     if op == "switches":
         return {"text": with_switches(source, question["chosen"])}
     return {"text": reformat(source)} if op == "reformat" else analyse(source)

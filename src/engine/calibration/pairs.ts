@@ -9,13 +9,17 @@ import { type CalibrationPair, disguise, type Version } from './disguise.ts';
 import { rewritesAnswerSchema } from './rewrites.ts';
 
 const MAX_REMOVED_BYTES = 40;
-/** A search of the text would find these. */
-const TELLTALE = /becomes .*(mutant|void 0)|(?<!^`(true|false)`) becomes `(true|false|undefined|\{\})`$/i;
+/** A search of the text would find these, as it would a replacement in brackets of its own. */
+const TELLTALE =
+  /becomes .*(mutant|void 0|"\?")|(?<!^`(true|false)`) becomes `(true|false|undefined|none|pass|\{\})`$/i;
 /** Nothing in the file says whether a limit should be 40 or 41. */
 const ARBITRARY = /^`(?![012]`)[\d._]+` becomes/;
 
-const isFair = ({ start, end, description }: Mutant) =>
-  end - start <= MAX_REMOVED_BYTES && !TELLTALE.test(description) && !ARBITRARY.test(description);
+const isFair = ({ start, end, replacement, description }: Mutant) =>
+  end - start <= MAX_REMOVED_BYTES &&
+  !/^\(.*\)$/.test(replacement) &&
+  !TELLTALE.test(description) &&
+  !ARBITRARY.test(description);
 
 export const canCalibrate = (path: string): boolean => languageOf(path)?.mutation?.rewrites === true;
 

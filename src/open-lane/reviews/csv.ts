@@ -65,7 +65,7 @@ function wrappingFault(lines: string[]): CsvFault | undefined {
   const separator = SEPARATORS[first.match(/^"?review_id"?(.)"?challenge_id/)?.[1] ?? ','];
   if (separator) return fault(1, 1, `The separator must be a comma, and the header uses ${separator}.`);
 
-  const header = lines.findIndex((line) => /review_id\W+challenge_id/i.test(line));
+  const header = lines.findIndex((line) => /review.?id\W+challenge.?id/i.test(line));
   if (header > 0)
     return fault(1, 1, `${first.trim() ? 'Prose or other text' : 'A blank line'} comes before the header.`);
   if (/^"?rev_/.test(first)) return fault(1, 1, 'The header is missing. Send csv_header as the first line.');

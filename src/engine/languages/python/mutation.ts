@@ -4,6 +4,7 @@ import { staticProbe } from './probes.ts';
 
 export const mutation: MutationSupport = {
   probe: staticProbe,
+  rewrites: true,
   // Python hoists nothing, so the top of the file reads this comment from its end.
   switchOn: ({ active, isBounded }) =>
     `\n# ${JSON.stringify({ active, isBounded, busyHits: BUSY_HITS, runawayHits: RUNAWAY_HITS })}\n`,
