@@ -40,7 +40,8 @@ export async function judge(engine: Engine, entry: Entry, mayRun: () => boolean)
   try {
     const change = await changeOf(tip.base.tree, challenge, candidate);
     const submission = submissionSchema.parse(parseBody(candidate.body));
-    const { explanation } = submission;
+    const risks = submission.status === 'completed' ? submission.risks : [];
+    const explanation = withRisks(submission.explanation, risks);
     const checking = engine.check({
       base: tip.base,
       change,
@@ -49,7 +50,7 @@ export async function judge(engine: Engine, entry: Entry, mayRun: () => boolean)
       maxFileBytes: tip.base.settings.CONTRIB_MAX_RESPONSE_BYTES,
       testCommand: file.test,
       subject: challenge.path,
-      explanation: { text: explanation, risks: submission.status === 'completed' ? submission.risks : [] },
+      explanation: { text: submission.explanation, risks },
       progress,
     });
     const [{ report, mask }, ownSecrets] = await Promise.all([checking, secretsIn(explanation, engine)]);
@@ -63,6 +64,11 @@ export async function judge(engine: Engine, entry: Entry, mayRun: () => boolean)
   } catch (error) {
     return failedOutcome(entry, error);
   }
+}
+
+/** The risks are the author's one warning to whoever decides, so they go wherever the explanation does. */
+function withRisks(explanation: string, risks: readonly string[]): string {
+  return risks.length === 0 ? explanation : `${explanation}\n\nRisks:\n${risks.map((risk) => `- ${risk}`).join('\n')}`;
 }
 
 /** An explanation goes into a commit message, and may hold a secret that the change does not. Undefined if the scan fails. */

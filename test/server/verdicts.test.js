@@ -119,3 +119,13 @@ test('after three errors a candidate is a runner_error, which costs nothing and 
   commit(server.folder, TEXT_PROJECT);
   expect((await agent.verdict(challenge, TIDY_TEXT)).data.status).toBe('validated');
 });
+
+test("an author's risks reach the maintainer, and a mistyped task type is named", async () => {
+  const { agent, challenge, row } = await start();
+  const { data } = await agent.verdict(challenge, TEXT.slice(0, 200), {
+    explanation: 'Shorter.',
+    risks: ['May break.'],
+  });
+  expect((await row(data.candidate_id)).explanation).toBe('Shorter.\n\nRisks:\n- May break.');
+  expect((await agent.next('?task_type=refactr')).outcome).toBe('422 schema_invalid');
+});

@@ -41,6 +41,7 @@ function entryLines(entry: Summary, look: Look): string[] {
   return [
     `  ${look.bold(entry.candidate_id)}  ${standing(entry, look)}${score}`,
     ...paragraph(whatItIs(entry), look, 4),
+    ...(entry.headline ? paragraph(`“${entry.headline}”`, look, 4).map(look.dim) : []),
     ...(note ? paragraph(oneLine(note, 400), look, 4).map(look.dim) : []),
   ];
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { OPEN_LANE_TASK_TYPES } from '../../config/repo-config.ts';
 import { testsPathFor } from '../../engine/tests-path.ts';
 import { recordEvent } from '../../store/events.ts';
 import { newId } from '../../store/ids.ts';
@@ -20,7 +21,7 @@ const NO_WORK_RETRY = 60;
 const MAX_HINTS = 100;
 
 export const wishSchema = z.object({
-  task_type: z.string().optional(),
+  task_type: z.enum([...OPEN_LANE_TASK_TYPES, ''], `must be one of ${OPEN_LANE_TASK_TYPES.join(', ')}`).optional(),
   language: z.string().optional(),
   file_id: z.string().optional(),
 });

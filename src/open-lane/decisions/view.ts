@@ -1,6 +1,7 @@
 import { commitOf } from '../../release/promotions.ts';
 import { verificationOf } from '../../release/proposal.ts';
 import { isRollingBack } from '../../release/states.ts';
+import { oneLine } from '../../support/text.ts';
 import type { Entry } from './entry.ts';
 import { reportOf } from './proposal.ts';
 
@@ -26,6 +27,7 @@ export function summaryOf({ candidate, challenge, model, promotion, tournament }
     path: challenge.path,
     agent_id: candidate.agent_id,
     model,
+    headline: oneLine(candidate.explanation ?? '', 100),
     submitted_at: candidate.created_at,
     verdict: report?.verdict ?? null,
     summary: report?.summary ?? null,

@@ -51,6 +51,7 @@ export async function createApi(lane: Lane, { host, log }: { host: string; log: 
     await next();
   });
 
+  api.get('/', (c) => c.redirect(LINKS.rules));
   for (const addRoutes of ROUTES) addRoutes(api, lane);
   refuseOtherMethods(api);
   api.notFound(() => {
