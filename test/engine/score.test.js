@@ -71,6 +71,8 @@ test("no gate's evidence reaches the static score", () => {
 
 test.each([
   ['pricing', 'flatter-discounts'],
+  ['pricing', 'early-returns'],
+  ['pricing', 'named-lines'],
   ['isbn', 'one-check-digit'],
 ])('a real tidy-up of %s beats the baseline', (file, answer) => {
   expect(revised(sample(`candidates/${answer}.txt`), sample(`repository/src/${file}.js`)).total).toBeGreaterThan(54);

@@ -13,7 +13,7 @@ export const MARKS: Record<GateStatus, { sign: string; colour: keyof Colours }> 
 
 export const mark = (status: GateStatus, look: Look): string => look[MARKS[status].colour](MARKS[status].sign);
 
-const NAME_WIDTH = 14;
+const NAME_WIDTH = 15;
 const TIME_WIDTH = 7;
 
 export function gateLines(result: GateResult, look: Look): string[] {

@@ -17,8 +17,8 @@ export type Measurement = { status: 'timed'; timings: Timing[] } | { status: 'un
 
 /** Each wave has fresh processes. Three looks at a two-sided 95% interval err to one side about one time in twenty. */
 const MAX_WAVES = 3;
-/** No new wave starts after this. */
-const BACKSTOP_MS = 60_000;
+/** No new wave starts after this. It is generous, since a busy machine is where further waves are needed. */
+const BACKSTOP_MS = 300_000;
 
 /** Times both versions of a file on the functions that the change touches. */
 export function measure(subject: Subject, recordings: Recordings, seed: number): Promise<Measurement> {

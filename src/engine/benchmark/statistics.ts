@@ -84,6 +84,9 @@ export function speedOf({ low, high }: Ratio): Speed {
   return low > NOTICEABLE ? 'slightly_slower' : 'same';
 }
 
+/** It looks over 10% slower, without the confidence to say so. */
+export const isSuspect = ({ ratio, low }: Ratio): boolean => ratio > SLOWER && low <= SLOWER;
+
 /** Whether more samples are unlikely to alter what is said. */
 export const isSettled = (each: Ratio): boolean =>
   each.low > SLOWER || (each.high <= SLOWER && (each.high < FASTER || each.ratio > FASTER));

@@ -16,10 +16,13 @@ const BATCH = 250;
 /** In the first batches both versions run, to learn which functions reach the change. */
 const BATCHES = { learning: 3, most: 32 };
 const ENOUGH_CASES = 6000;
-const BACKSTOP = { ms: 15_000, stalls: 4, steps: 3_000_000 };
+const BACKSTOP = { ms: 45_000, stalls: 4, steps: 3_000_000 };
 const MAX_WORKLOADS = 8;
 
 const UNANSWERED = /"ending":\s*"(?!returned")|"text":\s*"(never settles|rejects with)"/;
+
+/** A call of a built-in member of a result is charged to the function that gave the result. */
+const targetOf = ({ targets }: Plan) => targets.findLast(({ id }) => id !== undefined) ?? targets[0];
 
 /** Recorded and generated calls, of the types that the incumbent expects, which it answers without throwing. */
 export async function gatherWorkloads(sides: Pair<Side>, loaded: Loaded, random: Random): Promise<Workload[]> {
@@ -39,11 +42,11 @@ export async function gatherWorkloads(sides: Pair<Side>, loaded: Loaded, random:
   }
 
   function collect(plans: Plan[], outcomes: string[]): void {
-    for (const [index, { calls, seed, targets }] of plans.entries()) {
-      const [target, outcome] = [targets.at(-1), outcomes[index]];
+    for (const [index, plan] of plans.entries()) {
+      const [target, outcome] = [targetOf(plan), outcomes[index]];
       if (!target || !outcome || UNANSWERED.test(outcome)) continue;
       if (!pools.has(target)) pools.set(target, []);
-      pools.get(target)?.push({ calls, seed });
+      pools.get(target)?.push({ calls: plan.calls, seed: plan.seed });
     }
   }
 
@@ -59,13 +62,13 @@ export async function gatherWorkloads(sides: Pair<Side>, loaded: Loaded, random:
     if (performance.now() > deadline) break;
   }
   sides.after.stop();
-  touched = new Set(explorer.kept().flatMap(({ plan, isOnChange }) => (isOnChange ? plan.targets.at(-1) : [])));
+  touched = new Set(explorer.kept().flatMap(({ plan, isOnChange }) => (isOnChange ? targetOf(plan) : [])));
 
   const wanted = () => [...pools].filter(([target]) => isWanted(target));
   const isSpent = () => spent.stalls >= BACKSTOP.stalls || spent.steps > BACKSTOP.steps || performance.now() > deadline;
   const hasEnough = () => wanted().reduce((count, [, cases]) => count + cases.length, 0) >= ENOUGH_CASES;
   for (let batch = BATCHES.learning; batch < BATCHES.most && !hasEnough() && !isSpent(); batch++) {
-    const plans = explorer.next(2 * BATCH).filter((plan) => isWanted(plan.targets.at(-1)) && isNews(plan));
+    const plans = explorer.next(2 * BATCH).filter((plan) => isWanted(targetOf(plan)) && isNews(plan));
     if (plans.length === 0) break;
     const ran = await sides.before.run(plans, USUAL_ALLOWANCE);
     collect(plans, ran.outcomes);

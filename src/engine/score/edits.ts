@@ -86,8 +86,11 @@ function countHunk({ removed, added }: Hunk, unsettled: Set<string>, edits: Edit
   // Unwrapping a block shifts its lines and drops its brackets. That is part of the edit.
   const followsEdit = (text: string) =>
     hasEdit && (tokensIn(text).length === 0 || (oldTexts.has(text.trim()) && newTexts.has(text.trim())));
+  // In a passage that is mostly rewritten, the other lines match by chance.
+  const isRewritten =
+    2 * lines.filter(({ isEdited }) => isEdited).length > lines.filter(({ text }) => tokensIn(text).length > 0).length;
   for (const { text, isEdited, isRenamed } of lines) {
-    if (isEdited || followsEdit(text)) edits.edited++;
+    if (isEdited || isRewritten || followsEdit(text)) edits.edited++;
     else if (isRenamed) edits.renamed++;
     else edits.reformatted++;
   }

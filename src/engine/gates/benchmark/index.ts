@@ -2,7 +2,7 @@ import { sha256 } from '../../../support/digest.ts';
 import { oneLine, plural, someOf } from '../../../support/text.ts';
 import { recordedCalls } from '../../behaviour/recordings.ts';
 import { measure, overall, type Timing } from '../../benchmark/measure.ts';
-import { type Ratio, type Speed, speedOf } from '../../benchmark/statistics.ts';
+import { isSuspect, type Ratio, type Speed, speedOf } from '../../benchmark/statistics.ts';
 import { nameOfTarget } from '../behaviour/differences.ts';
 import { sourcesToCall } from '../behaviour/subjects.ts';
 import type { Finding, Gate } from '../gate.ts';
@@ -34,6 +34,10 @@ function findingsOf(timing: Timing, place: { file: string; identity: string }): 
     return [
       { ...shared, rule: 'slower', weight: 'fault', message: `Calls of ${names} take ${inWords(timing)}.`, mend },
     ];
+  }
+  if (isSuspect(timing)) {
+    const message = `Calls of ${names} may be over 10% slower: they take ${inWords(timing)}.`;
+    return [{ ...shared, rule: 'may_be_slower', weight: 'doubt', message, mend: 'Check again on a quieter machine.' }];
   }
   if (!timing.hasRepeats || speedOf(timing) !== 'faster') return [];
   const message = `Calls of ${names} take ${inWords(timing)}, but on inputs that had to be repeated, so the gain does not count.`;
