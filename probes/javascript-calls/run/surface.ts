@@ -20,6 +20,9 @@ const isNative = (fn: unknown): boolean =>
   typeof fn !== 'function' ||
   (Function.prototype.toString.call(fn).endsWith('[native code] }') && !fn.name.startsWith('bound '));
 
+const travelsByValue = (value: object): boolean =>
+  types.isNativeError(value) || types.isTypedArray(value) || value instanceof URL;
+
 export const memberOf = (owner: unknown, name: string): unknown =>
   (owner as Record<string | symbol, unknown>)[name === ITERATOR ? Symbol.iterator : name];
 
@@ -104,7 +107,7 @@ export function openSurface({ idOf, hidden }: Origins) {
   function typeOf(value: unknown): string | undefined {
     if (typeof value === 'function')
       return isNative(value) ? undefined : `function ${idOf(value as AnyFunction, undefined)}`;
-    if (!isObject(value) || Array.isArray(value) || types.isNativeError(value)) return undefined;
+    if (!isObject(value) || Array.isArray(value) || travelsByValue(value)) return undefined;
     if (types.isRegExp(value)) return 'RegExp';
     const prototype = Object.getPrototypeOf(value);
     if (prototype !== null && prototype !== Object.prototype)

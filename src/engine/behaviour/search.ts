@@ -20,7 +20,7 @@ export interface SearchResult {
   differences: Difference[];
   notes: Difference[];
   unsteady: Target[];
-  /** Functions that differed, and were never seen to agree on an input of the right type. */
+  /** Functions that take an instance and differed on stand-ins for it, and were never seen to agree on an input of the right type. */
   neverComparable: Target[];
   /** The new version's branches that ran. */
   reached: Set<number>;
@@ -135,7 +135,9 @@ export async function search({
   if (witnesses.differences.length === 0) await witnesses.shrinkNotes();
 
   const { differences, notes, unsteady } = witnesses;
-  const neverComparable = [...offType].filter((target) => !comparable.has(target));
+  const neverComparable = [...offType].filter(
+    (target) => !comparable.has(target) && target.parameters.some(({ kinds }) => kinds.has('instance')),
+  );
   return {
     calls: count.calls,
     dropped: count.dropped,

@@ -20,7 +20,12 @@ const answerSchema = z.object({
   status: z.literal('completed'),
   candidate: fileTextSchema,
   tests: fileTextSchema.nullish(),
-  risks: z.array(z.string()),
+  risks: z
+    .array(z.string())
+    .refine(
+      (risks) => Buffer.byteLength(risks.join('\n')) <= LIMITS.explanationBytes,
+      `must be at most ${LIMITS.explanationBytes} bytes in all`,
+    ),
   tests_added: z.array(z.string()),
   self_report: z.object({
     changed_lines: z.int().nonnegative(),
