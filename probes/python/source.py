@@ -5,6 +5,7 @@ import io
 import tokenize
 import warnings
 from functools import cached_property
+from itertools import accumulate
 
 from .scopes import FUNCTIONS, Scopes
 
@@ -36,6 +37,15 @@ class Source:
             return list(tokenize.tokenize(io.BytesIO(b"\n".join(self.data.splitlines())).readline))
         except (tokenize.TokenError, SyntaxError):
             return []
+
+    @cached_property
+    def line_starts(self):
+        return [0, *accumulate(map(len, self.lines))]
+
+    def span(self, node):
+        """In bytes."""
+        starts = self.line_starts
+        return starts[node.lineno - 1] + node.col_offset, starts[node.end_lineno - 1] + node.end_col_offset
 
     def position(self, node):
         line = self.lines[node.lineno - 1] if node.lineno <= len(self.lines) else b""

@@ -2,7 +2,11 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { apiCompat } from '../../src/engine/gates/api-compat/index.ts';
 import { dangerous } from '../../src/engine/gates/dangerous/index.ts';
 import { syntax } from '../../src/engine/gates/syntax/index.ts';
+import { mutantsAnswerSchema, reformatAnswerSchema } from '../../src/engine/languages/mutation-support.ts';
 import { findInterpreter } from '../../src/engine/languages/python/interpreter.ts';
+import { withMutationProbe } from '../../src/engine/mutants/probe.ts';
+import { mutatedText } from '../../src/engine/mutants/sample.ts';
+import { testSandbox } from '../support/sandbox.js';
 import { findingsOfEach } from '../support/static-gates.js';
 
 const BASE = {
@@ -105,3 +109,14 @@ table(apiCompat, [
   ['promise_broken', `__all__ = []\n${def('')}`, `__all__ = ["f"]\n${def('')}`],
   ['elided_body', 'def f():\n    ...  # rest of the code unchanged\n', def('')],
 ]);
+
+test.skipIf(!findInterpreter())('mutates by bytes, and reformats (needs Python 3.9 or later)', async () => {
+  const text = 'def f(a):  # é\n    result = "é" if a < 2 else f"{a + 1}"\n    return result\n';
+  await withMutationProbe(await testSandbox(), { path: 'f.py', text }, async (ask) => {
+    const { mutants } = await ask({ op: 'mutants' }, mutantsAnswerSchema);
+    const changedLines = mutants.map((mutant) => mutatedText(text, mutant).split('\n')[mutant.line - 1].trim());
+    expect(changedLines).toContain('result = "é" if a <= 2 else f"{a + 1}"');
+    expect(changedLines).toContain('return (None)');
+    expect((await ask({ op: 'reformat' }, reformatAnswerSchema)).text).toMatch(/^def {2}f {2}\( {2}a {2}\) {2}:\n\n/);
+  });
+});

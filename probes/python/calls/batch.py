@@ -16,6 +16,8 @@ from .execute import HUNG, execute
 LONGEST_OUTCOME = {False: 1500, True: 200_000}
 REPLY_CHARACTERS = 280_000
 MAX_STALLS = 2
+# Half of what the host waits for an answer.
+BATCH_SECONDS = 15
 MAX_TYPES = 100
 SHAPES_PER_FUNCTION = 40
 SPARE_MEMORY = 200 * 2**20
@@ -44,7 +46,7 @@ class Runner:
         monitor, surface = self.monitor, self.subject.surface
         # Time on the processor, which a busy machine does not use up. Real time is for a call that blocks.
         signal.setitimer(signal.ITIMER_PROF, allowance["ms"] / 1000)
-        signal.setitimer(signal.ITIMER_REAL, allowance["ms"] / 250)
+        signal.setitimer(signal.ITIMER_REAL, allowance["ms"] / 100)
         monitor.begin(allowance["steps"], case.get("trace"))
         observations, results = execute(case, self.subject)
         steps = allowance["steps"] - max(monitor.steps_left, 0)
@@ -122,8 +124,7 @@ class Runner:
             "stalls": 0,
         }
         outcomes, room = ran["outcomes"], REPLY_CHARACTERS
-        # The host waits for six allowances and five seconds, and one case may take four allowances.
-        deadline = monotonic() + 2 * allowance["ms"] / 1000 + 3
+        deadline = monotonic() + BATCH_SECONDS
         while len(outcomes) < len(cases) and ran["stalls"] < MAX_STALLS and monotonic() < deadline:
             records, ending = self.in_fork(cases[len(outcomes) :][: 1 if alone else None], allowance, deadline)
             for record in records:

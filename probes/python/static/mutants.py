@@ -2,7 +2,6 @@
 
 import ast
 import re
-from itertools import accumulate
 
 from ..edits import Edits, call, text_with_prologue
 from ..source import closest, is_annotation, is_callee, is_for_type_checkers, is_prose, kind_of, last_name, walk
@@ -77,11 +76,8 @@ def brief(data):
 
 def find_mutants(source):
     """(the mutant, its node, that node's text with the mutant in it) for each."""
-    data, starts = source.data, [0, *accumulate(map(len, source.lines))]
+    data, span = source.data, source.span
     mutants = []
-
-    def span(node):
-        return starts[node.lineno - 1] + node.col_offset, starts[node.end_lineno - 1] + node.end_col_offset
 
     def add(node, start, end, replacement, told=None):
         first, last = span(node)

@@ -2,7 +2,6 @@
 
 import ast
 import re
-from itertools import accumulate
 
 from ..scopes import DEFS
 from ..source import closest, is_annotation, kind_of, own_nodes, walk
@@ -53,13 +52,11 @@ def renamings(function, data, span):
 
 
 def find_rewrites(source):
-    data, starts = source.data, [0, *accumulate(map(len, source.lines))]
-
-    def span(node):
-        return starts[node.lineno - 1] + node.col_offset, starts[node.end_lineno - 1] + node.end_col_offset
-
+    data, span = source.data, source.span
     found = []
-    for node in walk(source.tree, lambda each: kind_of(each) not in ("JoinedStr", "TemplateStr") and not is_annotation(each)):
+    for node in walk(
+        source.tree, lambda each: kind_of(each) not in ("JoinedStr", "TemplateStr") and not is_annotation(each)
+    ):
         if isinstance(node, ast.expr):
             start, end = span(node)
             if not (data[start - 1 : start] + data[end : end + 1]).strip(b" \t\r\n()[]{},:="):
