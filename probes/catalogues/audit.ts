@@ -85,15 +85,15 @@ export function audit(catalogue: Catalogue, source: Catalogue, target: Target, i
     const { foreign = [], lacksOwnScript } = fit?.(prose, sourceProse.join(' ')) ?? {};
     const words = wordsOf(prose);
     count.worded += Number(words.length > 0);
-    count.inOtherScript += Number(lacksOwnScript === true && words.some((word) => /^\p{Lu}?\p{Ll}{3,}$/u.test(word)));
+    const mayBeName = lacksOwnScript === true && words.some((word) => /^\p{Lu}?\p{Ll}{3,}$/u.test(word));
+    count.inOtherScript += Number(mayBeName);
     if (foreign.length > 0) {
       const what = `is not in the script of ${target.locale} (${target.script}): ${cut(foreign.join(' '), 40)}`;
       return [...mismatches, { rule: 'wrong_script', what }];
     }
-    const isCopy = target.isTranslation && sourceProse.includes(prose) && isPhrase(words);
-    return isCopy
-      ? [...mismatches, { rule: 'untranslated', weight: 'doubt', what: "is the source's own text" }]
-      : mismatches;
+    const isCopy = target.isTranslation && sourceProse.includes(prose) && (isPhrase(words) || mayBeName);
+    const weight = isPhrase(words) ? 'doubt' : 'note';
+    return isCopy ? [...mismatches, { rule: 'untranslated', weight, what: "is the source's own text" }] : mismatches;
   }
 
   for (const [key, wanted] of source.entries) {

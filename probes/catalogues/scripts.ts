@@ -38,7 +38,8 @@ export const wordsOf = (prose: string): string[] => prose.replace(NOT_WORDS, ' '
 /** Whether Latin words make a phrase, and no name, code or command. */
 export function isPhrase(words: readonly string[]): boolean {
   const plain = words.filter((word) => /^\p{Ll}[\p{Ll}'’]+$/u.test(word)).length;
-  return plain >= 3 || (plain >= 1 && words.some((word) => /^\p{Lu}[\p{Ll}'’]*$/u.test(word)));
+  const capitalised = words.filter((word) => /^\p{Lu}[\p{Ll}'’]*$/u.test(word)).length;
+  return plain >= 3 || (capitalised >= 1 && plain >= capitalised);
 }
 
 function repertoireOf(script: string): Set<string> {

@@ -5,6 +5,7 @@ import { orInvalid } from '../shared/unreadable.ts';
 import { accessibilityProblems } from './axe.ts';
 import { changesBetween } from './changes.ts';
 import { pageOf } from './page.ts';
+import { originsIn } from './urls.ts';
 import { validityProblems } from './validity.ts';
 
 void serve<MarkupQuestion>(({ text, earlier }) =>
@@ -12,6 +13,6 @@ void serve<MarkupQuestion>(({ text, earlier }) =>
     const page = pageOf(text);
     const problems = [...(await accessibilityProblems(page)), ...(await validityProblems(page))];
     const changes = earlier === undefined ? [] : changesBetween(earlier, text);
-    return { status: 'parsed', problems: capped(problems), changes: capped(changes) };
+    return { status: 'parsed', problems: capped(problems), changes: capped(changes), urls: originsIn(page.html) };
   }),
 );

@@ -14,6 +14,15 @@ export function refuseDeepJson(text: string): number {
   return depth;
 }
 
+const TOKENS: Record<string, string> = { LBrace: '{', RBrace: '}', LBracket: '[', RBracket: ']', Colon: ':', Comma: ',' };
+
+function inPlainWords(message: string): string {
+  if (message.startsWith("Unexpected character '/'")) return 'It has a comment, which plain JSON does not allow';
+  return message
+    .replace(/( found\.)? \(\d+:\d+\)$/, '')
+    .replace(/token (\w+)/, (_, name: string) => (name in TOKENS ? `'${TOKENS[name]}'` : name.toLowerCase()));
+}
+
 export function parseJson(text: string, mode: JsonMode = 'json'): ValueNode {
   const isLeftOpen = refuseDeepJson(text) > 0;
   if (text.trim() === '') throw new Unreadable('It is empty', { position: { line: 1, column: 1 } });
@@ -21,7 +30,7 @@ export function parseJson(text: string, mode: JsonMode = 'json'): ValueNode {
     return parse(text, { mode, allowTrailingCommas: mode !== 'json' }).body;
   } catch (error) {
     const { message, line, column } = error as Error & { line?: number; column?: number };
-    throw new Unreadable(message.replace(/ \(\d+:\d+\)$/, '').replace(/ found\.$/, ''), {
+    throw new Unreadable(inPlainWords(message), {
       position: { line: line ?? 1, column: column ?? 1 },
       endsEarly: /end of input/i.test(message) || (isLeftOpen && line === text.trimEnd().split('\n').length),
     });

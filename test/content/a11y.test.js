@@ -26,6 +26,7 @@ const rows = [
     `<!-- [html-validate-disable element-permitted-content] --><span>${text}</span>`,
     INVALID,
   ],
+  ['a picture from a new host', text, `${text}<img alt="" src="//new.example/a.gif">`, 'new_host:doubt'],
   ['a fragment of a list', '<li>One</li>', '<li><a href="/one">One</a></li>'],
   ['a template', '<p>{{ a }}</p>', '{% if b %}<p lang="{{ c }}" dir="{{ d }}">{{ a }}</p>{% endif %}'],
   ['the image is deleted', `${image}${text}`, text, REMOVED],

@@ -85,7 +85,9 @@ const messages = [
     'ru',
     { a: 'Google Drive', b: 'Sign in with GitHub', c: 'PDF, 5 MB', d: '{a} / {b}', e: 'Japanese', f: 'npm install' },
     { a: 'Google Drive', b: 'Войти через GitHub', c: 'PDF, 5 MB', d: '{a} / {b}', e: '日本語', f: 'npm install' },
+    ['untranslated:note', 'untranslated:note'],
   ],
+  ['a long name', 'ru', 'Acme Cloud for Teams', 'Acme Cloud for Teams', 'untranslated:note'],
   ['Latin Serbian', 'sr-Latn', 'Save changes', 'Sačuvaj izmene'],
   ['Cyrillic for it', 'sr-Latn', 'Save changes', 'Сачувај измене', SCRIPT],
   ['traditional Chinese', 'zh-Hant', 'Account settings', '帳戶與通知設定'],
@@ -159,6 +161,7 @@ describe('i18n_check', () => {
     ['i18n/messages.zh-Hant.json', 'i18n/messages.en-US.json', 'zh-Hant'],
     ['l10n/app_de.arb', 'l10n/app_en.arb', 'de'],
     ['locale/sr@latin/LC_MESSAGES/app.po', 'locale/app.pot', 'sr-Latn'],
+    ['locale/de/LC_MESSAGES/app.po', 'locale/templates/LC_MESSAGES/app.pot', 'de'],
     ['po/uk.po', 'po/tool.pot', 'uk'],
   ])('%s is translated from %s', (path, source, locale) => {
     const base = {

@@ -17,7 +17,7 @@ const page = '<!doctype html><html><body><p>One<p>Two</body></html>\n';
 const rows = [
   ['sound JSON from Windows', 'a.json', savedOnWindows('{\n\t"ключ": 1\n}\n')],
   ['a missing comma', 'b.json', '{\n  "a": "{{x}}"\n  "b": 2\n}', { gives: FAULT, line: 3 }],
-  ['a trailing comma', 'c.json', '{ "a": 1, }', { gives: FAULT }],
+  ['a trailing comma', 'c.json', '{ "a": 1, }', { gives: FAULT, says: /unexpected '}'/ }],
   ['half of the JSON', 'd.json', '{ "a": [1', { gives: 'cut_off:fault' }],
   ['comments in tsconfig', 'tsconfig.build.json', commented],
   ['comments for an editor', '.vscode/settings.json', commented],
@@ -39,6 +39,7 @@ const rows = [
     'a.yaml',
     savedOnWindows('a: !Ref b\n---\nc: !!python/name:x.y\nd: !GetAtt [e, f]\n'),
   ],
+  ['lines that end in a carriage return', 'cr.yml', 'a:\r  b: 1\rc: 2\r'],
   ['merged anchors', 'b.yml', 'a: &a { x: 1 }\nb:\n  <<: *a\n  <<: *a\n'],
   ['wrong indentation', 'c.yml', 'a: 1\n  b: 2\nc: "${{ x }}"\n', { gives: FAULT }],
   ['a repeated key', 'd.yml', 'a: 1\na: 2\n', { gives: FAULT, line: 2 }],

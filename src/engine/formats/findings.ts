@@ -1,4 +1,4 @@
-import { type ChangedFile, textOf } from '../../repo/change.ts';
+import { type ChangedFile, type FileVersion, textOf } from '../../repo/change.ts';
 import { isRegular } from '../../repo/tree.ts';
 import { oneLine, plural } from '../../support/text.ts';
 import type { Finding } from '../gates/gate.ts';
@@ -13,9 +13,12 @@ export interface Revised {
 
 const PICTURE = /\.(png|jpe?g|gif|webp|avif|ico)$/i;
 
+/** Parsers differ on a carriage return that stands alone, which old editors end lines with. */
+const linesOf = (version: FileVersion): string => textOf(version).replace(/\r(?!\n)/g, '\n');
+
 export function revisedOf({ path, before, after }: ChangedFile): Revised | [] {
   if (!after || !isRegular(after)) return [];
-  return { path, text: textOf(after), earlier: before && isRegular(before) ? textOf(before) : undefined };
+  return { path, text: linesOf(after), earlier: before && isRegular(before) ? linesOf(before) : undefined };
 }
 
 /** The problems of `after` that `before` lacks. Where there are more of a kind, the last ones count as new. */

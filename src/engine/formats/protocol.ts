@@ -70,6 +70,8 @@ export const markupSchema = answer({
   problems: z.array(problem.extend({ element: z.string() })),
   /** What is wrong with the step from `earlier`. */
   changes: z.array(problem),
+  /** The origins that it links to or loads from. */
+  urls: z.array(z.string()),
 });
 export type Markup = Extract<z.infer<typeof markupSchema>, { status: 'parsed' }>;
 

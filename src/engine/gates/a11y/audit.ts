@@ -2,6 +2,7 @@ import type { Sandbox } from '../../../sandbox/sandbox.ts';
 import { oneLine } from '../../../support/text.ts';
 import { auditMarkup } from '../../formats/ask.ts';
 import { added, findingIn, type Revised, unreadable } from '../../formats/findings.ts';
+import { newHosts } from '../../formats/hosts.ts';
 import type { Markup, Problem } from '../../formats/protocol.ts';
 import type { Finding } from '../gate.ts';
 import type { Sample } from './calls.ts';
@@ -24,11 +25,13 @@ async function auditEach(path: string, versions: readonly Versions[], sandbox: S
     (answer): Omit<Markup, 'status'> =>
       answer.status === 'parsed'
         ? answer
-        : { problems: [{ ...unreadable(answer), element: 'something cannot be read' }], changes: [] },
+        : { problems: [{ ...unreadable(answer), element: 'something cannot be read' }], changes: [], urls: [] },
   );
   return versions.map(({ text, earlier }) => {
-    const { problems: after = [], changes = [] } = answers.shift() ?? {};
-    const before = earlier === undefined ? [] : earlier === text ? after : (answers.shift()?.problems ?? []);
+    const now = answers.shift();
+    const was = earlier === undefined ? undefined : earlier === text ? now : answers.shift();
+    const [before, after] = [was?.problems ?? [], now?.problems ?? []];
+    const changes = [...(now?.changes ?? []), ...newHosts(now?.urls.map((url) => ({ url })) ?? [], was?.urls ?? [])];
     const fresh = after.some(({ rule }) => rule === 'unreadable') ? after : added(before, after);
     return { before, after, fresh, changes };
   });

@@ -12,7 +12,7 @@ import { sampleMarkup } from './calls.ts';
 
 type Setting = Pick<GateInput, 'base' | 'seed' | 'testCommand'> & Partial<Pick<GateInput, 'progress'>>;
 
-/** Undefined where no markup could be had. `cause` then says why, if the file could not be called. */
+/** Gives a `cause` where no markup could be had. */
 async function auditCode(path: string, files: readonly ChangedFile[], { base, seed, testCommand, progress }: Setting) {
   const language = languageOf(path);
   if (!language || !base.tree.entries.has(path)) return { cause: 'it is new' };

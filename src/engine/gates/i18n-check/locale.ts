@@ -44,14 +44,13 @@ export function localeOf(path: string, other = path): string | undefined {
   return (mentions.find(({ locale }) => !shared.includes(locale)) ?? mentions[0])?.locale;
 }
 
-/** A gettext template in a folder above the catalogue: the one with its name, or the only one. */
+/** A gettext template in a folder above the catalogue, or in that folder's `templates`: its namesake, or the only one. */
 function templateFor(path: string, paths: readonly string[]): string | undefined {
-  const near = paths.filter(
-    (each) => /\.pot$/i.test(each) && `./${path}`.startsWith(`./${posix.dirname(each)}/`.replace('././', './')),
-  );
+  const templates = paths.filter((each) => /\.pot$/i.test(each));
+  const above = templates.filter((each) => path.startsWith(each.replace(/(templates\/(LC_MESSAGES\/)?)?[^/]+$/, '')));
+  const namesake = above.findLast((each) => posix.parse(each).name === posix.parse(path).name);
   const isNamedByLocale = mentionsIn(posix.basename(path)).length > 0;
-  const namesake = near.findLast((each) => posix.parse(each).name === posix.parse(path).name);
-  return namesake ?? (isNamedByLocale && near.length === 1 ? near[0] : undefined);
+  return namesake ?? (isNamedByLocale && above.length === 1 ? above[0] : undefined);
 }
 
 const namedSourceOf = ({ tree, config }: Base, path: string): string | undefined =>
