@@ -11,7 +11,6 @@ import { parseYaml } from '../shared/yaml.ts';
 /** Where a project has no settings: the rules whose breach a reader would notice. */
 const RULES_THAT_MATTER = [
   'heading-increment',
-  'single-title',
   'no-missing-space-atx',
   'no-missing-space-closed-atx',
   'no-reversed-links',
@@ -22,7 +21,12 @@ const RULES_THAT_MATTER = [
   'table-column-count',
 ];
 
-const USUAL: Configuration = { default: false, ...Object.fromEntries(RULES_THAT_MATTER.map((name) => [name, true])) };
+const USUAL: Configuration = {
+  default: false,
+  ...Object.fromEntries(RULES_THAT_MATTER.map((name) => [name, true])),
+  // Many sites take a title from the front matter and a heading as well.
+  'single-title': { front_matter_title: '' },
+};
 
 /** These are about a heading's place, so new words in it make no new error. */
 const BY_PLACE = ['MD001', 'MD025'];

@@ -14,7 +14,14 @@ export function refuseDeepJson(text: string): number {
   return depth;
 }
 
-const TOKENS: Record<string, string> = { LBrace: '{', RBrace: '}', LBracket: '[', RBracket: ']', Colon: ':', Comma: ',' };
+const TOKENS: Record<string, string> = {
+  LBrace: '{',
+  RBrace: '}',
+  LBracket: '[',
+  RBracket: ']',
+  Colon: ':',
+  Comma: ',',
+};
 
 function inPlainWords(message: string): string {
   if (message.startsWith("Unexpected character '/'")) return 'It has a comment, which plain JSON does not allow';

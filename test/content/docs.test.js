@@ -29,6 +29,8 @@ const rows = [
     'percent-encoding',
     '![a](two%20words.png) ![b](<two words.png>) [c](errors.md?plain=1#%D0%BE%D1%88%D0%B8%D0%B1%D0%BA%D0%B8-日本)',
   ],
+  ["a link from the forge's root", '[a](/owner/project/blob/main/a.js)'],
+  ['a title in front matter and a heading', '', { after: `---\ntitle: Page\n---\n\n${start}` }],
   ['a missing page', 'One\ntwo [a](Errors.md)', { gives: LINK, line: 6 }],
   ['a missing image in HTML', '<img src="gone.png" alt="x">', { gives: LINK }],
   ['a reference link', '[a][b]\n\n[b]: gone.md', { gives: LINK }],

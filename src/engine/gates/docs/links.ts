@@ -20,6 +20,8 @@ const SITE_SETTINGS =
 const FORGE_PAGE =
   /^(\.\.\/)+(-\/)?(issues|pulls?|merge_requests|wikis?|releases|tags|actions|discussions|graphs|commits?|compare|labels|security|tree|blob)\b/;
 
+const FROM_FORGE_ROOT = /^\/[\w.-]+\/[\w.-]+\/(blob|tree|issues|pull|releases|wiki)\b/;
+
 const ALWAYS_THERE = ['', 'top', 'readme'];
 
 function decoded(text: string): string {
@@ -60,7 +62,7 @@ export function resolverFor(paths: ReadonlySet<string>, tree: Tree): Resolver {
       : [from];
     const path = readings.map(fileAt).find(Boolean);
     const [first = from] = readings;
-    if (!path && FORGE_PAGE.test(first)) return { status: 'elsewhere' };
+    if (!path && (FORGE_PAGE.test(first) || FROM_FORGE_ROOT.test(written))) return { status: 'elsewhere' };
     if (!path)
       return { status: 'missing', path: first, isCertain: !isSite || (!isRooted && /\.(md|markdown)$/i.test(first)) };
     const anchor = decoded(fragment)
