@@ -92,6 +92,8 @@ async function answer(question: Question): Promise<object> {
 
 void serve((question: Question) =>
   answer(question).catch((error: unknown) => ({
-    failure: String((error as Error | undefined)?.message ?? error).slice(0, 500),
+    failure: String((error as Error | undefined)?.message ?? error)
+      .replace(/\nRequire stack.*/s, '')
+      .slice(0, 500),
   })),
 );

@@ -33,7 +33,9 @@ export function invoke(
   results: readonly unknown[],
 ): unknown {
   let [receiver, target]: unknown[] = [undefined, on === undefined ? exported : results[on]];
-  for (const name of path) [receiver, target] = [target, memberOf(target, name)];
+  // A module that is itself a function is its default export, so that CommonJS compares with an ES module.
+  const isItself = on === undefined && typeof exported === 'function' && path.length === 1 && path[0] === 'default';
+  if (!isItself) for (const name of path) [receiver, target] = [target, memberOf(target, name)];
   if (how === 'get') return target;
   return how === 'new'
     ? Reflect.construct(target as new () => object, args)

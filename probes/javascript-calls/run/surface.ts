@@ -59,7 +59,7 @@ export function openSurface({ idOf, hidden }: Origins) {
           : [];
       const holdsFunctions =
         isObject(value) && (path.length === 0 || names.some((name) => typeof memberOf(value, name) === 'function'));
-      if (isFunction) callables.push(callableOf(value as AnyFunction, path));
+      if (isFunction) callables.push(callableOf(value as AnyFunction, path.length > 0 ? path : ['default']));
       else if (!holdsFunctions || typeOf(value) !== undefined || names.length === 0)
         callables.push({ path, how: 'get', arity: 0 });
       if (!isFunction && !holdsFunctions) continue;

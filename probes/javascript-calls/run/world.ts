@@ -13,6 +13,7 @@ export interface World {
 }
 
 const MAX_PRINTED = 2000;
+const STEPS_PER_MATCH = 8;
 const SHARED_PROTOTYPES = [Object.prototype, Array.prototype, Function.prototype, String.prototype];
 
 export function installWorld(monitor: Monitor): World {
@@ -88,7 +89,9 @@ export function watchBuiltIns({ state, spend, matched }: Monitor): void {
   const { exec } = RegExp.prototype;
   RegExp.prototype.exec = function (text) {
     const match = exec.call(this, text);
-    if (state.isActive) matched(this, match);
+    if (!state.isActive) return match;
+    matched(this, match);
+    spend(STEPS_PER_MATCH);
     return match;
   };
 }

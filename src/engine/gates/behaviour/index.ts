@@ -62,7 +62,8 @@ function summarise(files: readonly FileEvidence[]): string {
     'branch',
     'branches',
   )}`;
-  return `${calls === 0 ? 'nothing to compare' : `${found} in ${plural(calls, 'call')}`}; ran ${lines}, ${branches}`;
+  const reach = sum((file) => file.changed_branches) > 0 ? `; ran ${lines}, ${branches}` : '';
+  return (calls === 0 ? 'nothing to compare' : `${found} in ${plural(calls, 'call')}`) + reach;
 }
 
 function describe({ file: changed, language }: InspectedSource, examination: Examination) {
