@@ -4,6 +4,8 @@ import type { Field, Tagged, Value } from '../../../src/engine/behaviour/value.t
 
 export interface Encoding {
   maxParts: number;
+  /** A longer text travels as its digest. */
+  maxString?: number;
   /** For a value that will be passed again: functions become stand-ins, and errors keep their message. */
   isArgument?: boolean;
   isWritten?(error: object): boolean;
@@ -25,7 +27,10 @@ const other = (text: string): Tagged => ({ kind: 'other', text });
 const isPlain = (prototype: object | null): boolean =>
   prototype === null || (Object.getPrototypeOf(prototype) === null && 'isPrototypeOf' in prototype);
 
-export function encode(root: unknown, { maxParts, isArgument, isWritten, hidden }: Encoding): Value {
+export function encode(
+  root: unknown,
+  { maxParts, maxString = MAX_STRING, isArgument, isWritten, hidden }: Encoding,
+): Value {
   let partsLeft = maxParts;
   const ancestors: object[] = [];
 
@@ -33,7 +38,7 @@ export function encode(root: unknown, { maxParts, isArgument, isWritten, hidden 
     partsLeft--;
     switch (typeof value) {
       case 'string':
-        if (value.length <= MAX_STRING) return value;
+        if (value.length <= maxString) return value;
         return other(
           value.length > MAX_HASHED
             ? `a text of ${value.length} characters`

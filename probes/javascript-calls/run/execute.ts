@@ -23,6 +23,7 @@ export interface Executed {
 export type Execution<T> = Generator<undefined, T, undefined>;
 
 const MAX_PARTS = 5000;
+const MAX_STRING = 100_000;
 const MAX_HEARD = 50;
 const MAX_TURNS = 100;
 
@@ -54,7 +55,7 @@ export function* execute(
   { monitor, world, hidden }: Stage,
 ): Execution<Executed> {
   const { state } = monitor;
-  const encoding = { maxParts: MAX_PARTS, isWritten: monitor.isWritten, hidden };
+  const encoding = { maxParts: MAX_PARTS, maxString: MAX_STRING, isWritten: monitor.isWritten, hidden };
   const observations: Observation[] = [];
   const results: unknown[] = [];
   const failed = new Set<number>();
