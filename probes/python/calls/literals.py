@@ -19,6 +19,14 @@ ARITHMETIC = {
 }
 LOOKS_LIKE_PATTERN = re.compile(r"\\[dwsb]|\(\?|\[.+\]|\(.+\)[$?+*]|^\^|\w\$$")
 
+# Texts on which a method parts ways with those that are taken for its equals.
+TELLING_TEXTS = {
+    "casefold": ("ß", "ss", "ς", "σ"),
+    "isdigit": ("²", "٣"),
+    "isnumeric": ("½", "²"),
+    "splitlines": ("a\rb", "a\x0cb", "a\n"),
+}
+
 
 def number_of(node, scopes, depth=0):
     node = scopes.definition_of(node)
@@ -48,6 +56,8 @@ def literals_of(source):
                 numbers[number_of(node, source.scopes)] = True
             except (TypeError, KeyError, ArithmeticError):
                 pass
+        if isinstance(node, ast.Attribute):
+            strings.update(dict.fromkeys(TELLING_TEXTS.get(node.attr, ()), True))
         is_bytes = isinstance(node, ast.Constant) and isinstance(node.value, bytes)
         text = node.value.decode("latin-1") if is_bytes else text_of(node)
         # The message of an error says nothing about inputs.
@@ -57,7 +67,11 @@ def literals_of(source):
         if has_patterns and (
             LOOKS_LIKE_PATTERN.search(text[:2000]) or (is_compiled and node.parent.args[:1] == [node])
         ):
-            patterns.append(describe_pattern(text, flags_beside(node)))
+            pattern = describe_pattern(text, flags_beside(node))
+            patterns.append(pattern)
+            # In Python, `$` also matches before a final line break.
+            if pattern["source"].endswith("$"):
+                patterns.append({**pattern, "source": pattern["source"] + "\\n"})
         elif len(text) <= MAX_LENGTH:
             strings[text] = True
     finite = [number for number in numbers if abs(number) < float("inf")]
