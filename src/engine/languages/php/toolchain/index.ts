@@ -1,6 +1,7 @@
+import { existsSync } from 'node:fs';
 import { nodeRuntime } from '../../../../sandbox/node-runtime.ts';
 import { probeMount } from '../../../../sandbox/probe.ts';
-import { TREE_PATH } from '../../../../sandbox/sandbox.ts';
+import { PROBES_PATH, TREE_PATH } from '../../../../sandbox/sandbox.ts';
 import type { Toolchain } from '../../toolchain.ts';
 import { detect } from './detect.ts';
 import { installation } from './installation.ts';
@@ -9,6 +10,12 @@ import { phpRuntime, requirePhp } from './runtime.ts';
 import { testCommand } from './test-command.ts';
 
 const PROGRAM = /(?:^|[\s;&|(/])php[\d.]*(?: +(?:-[cd] +\S+|-\S+))* +(?:\.\/)?([^\s;&|)"$]+)/g;
+
+/** Composer does not start without certificates, even where it needs no network. */
+const CERTIFICATES = {
+  sources: ['/etc/ssl/certs/ca-certificates.crt', '/etc/pki/tls/certs/ca-bundle.crt', '/etc/ssl/cert.pem'],
+  target: `${PROBES_PATH}/certificates.pem`,
+};
 
 export const toolchain: Toolchain = {
   appliesTo: ({ entries }) =>
@@ -21,13 +28,20 @@ export const toolchain: Toolchain = {
 
   async runtime(tree) {
     const { id = 'no php', mounts = [], path } = phpRuntime() ?? {};
-    const { bin, vendor } = await readProject(tree);
+    const { bin, vendor, manifest } = await readProject(tree);
+    const source = manifest && CERTIFICATES.sources.find(existsSync);
+    const { target } = CERTIFICATES;
     return {
       id,
-      mounts: [...mounts, probeMount('php-guard')],
+      mounts: [...mounts, probeMount('php-guard'), ...(source ? [{ source, target }] : [])],
       // The probe that calls a file starts in Node.js.
       path: [`${TREE_PATH}/${bin}`, path, nodeRuntime().path].filter(Boolean).join(':'),
-      env: { COMPOSER_NO_INTERACTION: '1', XDEBUG_MODE: 'off', SLUICE_VENDOR: `${TREE_PATH}/${vendor}` },
+      env: {
+        COMPOSER_NO_INTERACTION: '1',
+        XDEBUG_MODE: 'off',
+        SLUICE_VENDOR: `${TREE_PATH}/${vendor}`,
+        ...(source && { SSL_CERT_FILE: target }),
+      },
     };
   },
 
