@@ -1,6 +1,8 @@
 import type { Position } from '../../src/engine/languages/analysis.ts';
-import { MAX_LISTED_MUTANTS } from '../../src/engine/languages/mutant-limits.ts';
 import type { Mutant } from '../../src/engine/languages/mutation-support.ts';
+
+/** A longer list is thinned evenly, so that the reply stays within its limit. */
+const MAX_LISTED_MUTANTS = 2000;
 
 interface Source {
   text: string;

@@ -1,3 +1,4 @@
+import { performance } from 'node:perf_hooks';
 import { usageOf } from '../../sandbox/usage.ts';
 import { timedSchema } from '../behaviour/protocol.ts';
 import type { Side } from '../behaviour/side.ts';

@@ -1,6 +1,3 @@
-/** A probe thins a longer list evenly, so that its reply stays within the limit. */
-export const MAX_LISTED_MUTANTS = 2000;
-
 /** A mutant that is reached this often is taken to hang, unless the unmutated run reaches it a hundredth as often. */
 export const RUNAWAY_HITS = 1_000_000;
 export const BUSY_HITS = RUNAWAY_HITS / 100;

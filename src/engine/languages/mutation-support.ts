@@ -15,7 +15,7 @@ export const mutantSchema = z.object({
 
 export type Mutant = z.output<typeof mutantSchema>;
 
-/** To `{ op: 'mutants', path, text }`: in the same order every time, `MAX_LISTED_MUTANTS` at most, and none for a text that does not parse. */
+/** To `{ op: 'mutants', path, text }`: in the same order every time, 2,000 at most, and none for a text that does not parse. */
 export const mutantsAnswerSchema = z.object({ mutants: z.array(mutantSchema) });
 
 /**
