@@ -1,3 +1,4 @@
+import { NO_SCORE } from '../../src/engine/score/index.ts';
 import { newId } from '../../src/store/ids.ts';
 import { openStore } from '../../src/store/store.ts';
 import { secondsAfter, systemClock } from '../../src/support/clock.ts';
@@ -54,7 +55,7 @@ export function addCandidates(folder, answers = [{}], { path = 'src/text.js', so
       tests: tests ? Buffer.from(tests) : null,
       report: JSON.stringify({
         ...{ verdict: 'passed', summary: 'Every gate passed.', task_type: 'refactor', base_commit, files: [path] },
-        ...{ gates: [], notes: [], duration_ms: 1, ...report },
+        ...{ gates: [], score: NO_SCORE, notes: [], duration_ms: 1, ...report },
       }),
       diff: '-old\n+new\n',
       explanation: 'Chains the calls.',
