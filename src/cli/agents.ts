@@ -46,5 +46,5 @@ export async function runBan(agentId: string, options: CommonOptions & { address
 
 export async function runUnban(agentId: string, options: CommonOptions): Promise<void> {
   const agent = await administer(options, ({ store }, actor) => unbanAgent(store, { agentId, actor }));
-  tell(options, agent, 'is not banned, and has no strikes.');
+  tell(options, agent, "now has no ban and no strikes. An address stays refused while another agent's ban names it.");
 }

@@ -17,3 +17,7 @@ export const lookupSchema = z.string().max(200).overwrite(storable);
 export const fileTextSchema = z
   .string()
   .refine((text) => !/\p{Surrogate}/u.test(text), 'must hold no lone surrogate, which UTF-8 cannot carry');
+
+/** A query parameter with nothing after its `=` counts as absent. */
+export const unlessEmpty = <Schema extends z.ZodType>(schema: Schema) =>
+  z.preprocess((value) => value || undefined, schema);

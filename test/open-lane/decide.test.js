@@ -152,3 +152,10 @@ test('admission needs the balance, and review points that are not negative', () 
 test('the simulation meets its targets', async () => {
   expect((await run(2000)).flatMap(({ holds }) => holds ?? [])).toEqual([true, true, true, true, true]);
 });
+
+test('an abandoned pair stalls nothing, but a winner is still judged by enough reviewers', () => {
+  const few = { canGrow: () => false, lostReviews: (pair) => Number(pair.includes('x') && pair.includes(INCUMBENT)) };
+  const votes = [...match('x', INCUMBENT, 'ww'), ...qualified('y'), ...match('x', 'y', 'wlw')];
+  expect(brief(decide([entrant('x'), entrant('y')], votes, few))).toBe('x');
+  expect(brief(decide([entrant('x')], match('x', INCUMBENT, 'ww'), few))).toBe('x-incumbent 1');
+});

@@ -12,6 +12,7 @@ import { languageNameOf, QUALIFYING_RETRY, QUALIFYING_WAIT_MS } from '../files/o
 import { type Offer, offersOf } from '../files/tip.ts';
 import type { Caller, Lane } from '../lane.ts';
 import { type Quota, readQuota, spendQuota } from '../quotas.ts';
+import { unlessEmpty } from '../schemas.ts';
 import { atMost } from '../waiting.ts';
 import { type ChallengeDocument, challengeDocument } from './document.ts';
 import { rankOffers } from './ranking.ts';
@@ -21,7 +22,7 @@ const NO_WORK_RETRY = 60;
 const MAX_HINTS = 100;
 
 export const wishSchema = z.object({
-  task_type: z.enum([...OPEN_LANE_TASK_TYPES, ''], `must be one of ${OPEN_LANE_TASK_TYPES.join(', ')}`).optional(),
+  task_type: unlessEmpty(z.enum(OPEN_LANE_TASK_TYPES, `must be one of ${OPEN_LANE_TASK_TYPES.join(', ')}`).optional()),
   language: z.string().optional(),
   file_id: z.string().optional(),
 });

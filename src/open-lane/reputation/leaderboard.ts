@@ -2,6 +2,7 @@ import { sql } from 'kysely';
 import { z } from 'zod';
 import type { Store } from '../../store/store.ts';
 import { secondsAfter } from '../../support/clock.ts';
+import { unlessEmpty } from '../schemas.ts';
 import { sumOf } from './ledger.ts';
 
 const MAX_ROWS = 1000;
@@ -9,8 +10,10 @@ const WEEK_SECONDS = 7 * 86_400;
 const LIMIT_RULE = `must be a whole number from 1 to ${MAX_ROWS}`;
 
 export const leaderboardQuerySchema = z.object({
-  limit: z.coerce.number(LIMIT_RULE).int(LIMIT_RULE).min(1, LIMIT_RULE).max(MAX_ROWS, LIMIT_RULE).default(100),
-  period: z.enum(['week', 'all'], 'must be week or all').default('all'),
+  limit: unlessEmpty(
+    z.coerce.number(LIMIT_RULE).int(LIMIT_RULE).min(1, LIMIT_RULE).max(MAX_ROWS, LIMIT_RULE).default(100),
+  ),
+  period: unlessEmpty(z.enum(['week', 'all'], 'must be week or all').default('all')),
 });
 
 export const leaderSchema = z.object({

@@ -38,5 +38,5 @@ ${CSV_HEADER}
 Copy review_id from "review_task_id", challenge_id from "challenge_id", and candidate_a and candidate_b from each
 side's "id", without swapping them. Put the reason in double quotes, and write a quote inside it as two.
 
-To decline a pair, answer TIE and say why in the reason.
+To decline a pair, answer TIE and say why in the reason. Some pairs hold a planted defect, and there a tie counts as wrong.
 `;

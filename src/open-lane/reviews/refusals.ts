@@ -16,6 +16,7 @@ interface Answer {
 }
 
 const FAULTS_IN_MESSAGE = 3;
+const RECENT_TASKS = 50;
 
 export function changedIds(task: ReviewTask, review: Review): CsvFault[] {
   const given = [
@@ -34,7 +35,13 @@ export function changedIds(task: ReviewTask, review: Review): CsvFault[] {
 }
 
 export async function refuseMalformed(trx: Transaction, answer: Answer, errors: CsvFault[]): Promise<Refusal> {
-  return refuse(trx, answer, await subjectOf(trx, answer), errors, 'Correct it and send it again.');
+  return refuse(
+    trx,
+    answer,
+    await subjectOf(trx, answer),
+    errors,
+    'Correct it and send it again, if its task is still open.',
+  );
 }
 
 export async function refuseSwapped(trx: Transaction, answer: Answer, subject: string, errors: CsvFault[]) {
@@ -57,16 +64,15 @@ export async function refuseStranger(trx: Transaction, answer: Answer, task: Rev
 }
 
 /** What an answer that names no task reliably is charged to, so that each task costs once however often it is tried. */
-async function subjectOf({ db, now }: Transaction, { agent_id, body }: Answer): Promise<string> {
-  const held = await db
+async function subjectOf({ db }: Transaction, { agent_id, body }: Answer): Promise<string> {
+  const recent = await db
     .selectFrom('review_tasks')
     .select('id')
     .where('reviewer_id', '=', agent_id)
-    .where('status', '=', 'leased')
-    .where('expires_at', '>', now)
     .orderBy('created_at', 'desc')
+    .limit(RECENT_TASKS)
     .execute();
-  return (held.find(({ id }) => body.includes(id)) ?? held[0])?.id ?? sha256(body);
+  return (recent.find(({ id }) => body.includes(id)) ?? recent[0])?.id ?? sha256(body);
 }
 
 async function refuse(trx: Transaction, answer: Answer, subject: string, errors: CsvFault[], mend: string) {

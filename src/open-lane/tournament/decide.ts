@@ -15,6 +15,8 @@ export interface Tournament {
   highRiskMaxPct: number;
   /** Whether a recently active reviewer could still add a review of this pair. */
   canGrow(pair: Pair): boolean;
+  /** How many reviewers had the pair and left no vote. None of them gets it again. */
+  lostReviews?(pair: Pair): number;
 }
 
 export type Defeat = 'high_risk' | 'lost_to_incumbent' | 'knocked_out';
@@ -63,9 +65,11 @@ export function decideTournament(tournament: Tournament): Standing {
   }
   const [finalist] = stillIn();
   if (matches.length === 0 && finalist) meetIncumbent(finalist.id, finalFormat(tournament, finalist.id));
-  return matches.length > 0
-    ? { status: 'playing', matches, out }
-    : { status: 'decided', winner: stillIn()[0]?.id, out };
+  const [winner] = stillIn();
+  if (matches.length === 0 && winner && judgesOf(tournament, winner.id) < tournament.minReviews) {
+    matches.push({ pair: [winner.id, INCUMBENT], wanted: 1 });
+  }
+  return matches.length > 0 ? { status: 'playing', matches, out } : { status: 'decided', winner: winner?.id, out };
 }
 
 /** The entrant to propose when time runs out: the best that is neither out nor behind the incumbent. */
@@ -76,9 +80,13 @@ export function bestUndefeated(tournament: Tournament): string | undefined {
     .sort(byMerit)[0]?.id;
 }
 
-function hasEnded({ minReviews, canGrow }: Tournament, pair: Pair, { wanted, reviews }: Match): boolean {
-  return wanted === 0 || (reviews >= minReviews && !canGrow(pair));
+/** Lost reviews count towards the minimum, or one abandoned pair would stall a tournament that has few reviewers. */
+function hasEnded({ minReviews, canGrow, lostReviews }: Tournament, pair: Pair, { wanted, reviews }: Match): boolean {
+  return wanted === 0 || (reviews > 0 && reviews + (lostReviews?.(pair) ?? 0) >= minReviews && !canGrow(pair));
 }
+
+const judgesOf = ({ votes }: Tournament, id: string): number =>
+  new Set(votes.filter(({ pair }) => pair.includes(id)).map(({ reviewer }) => reviewer)).size;
 
 function isVetoed({ votes, highRiskMaxPct }: Tournament, id: string): boolean {
   let high = 0;

@@ -80,6 +80,7 @@ export async function readTournament(
     minReviews: settings.CONTRIB_MIN_REVIEWS,
     highRiskMaxPct: settings.CONTRIB_HIGH_RISK_MAX_PCT,
     canGrow: (pair) => leasesOf(pair) > 0 || active.some(({ id }) => mayReview(id, pair)),
+    lostReviews: (pair) => tasksOf(pair).filter(({ isHeld, review }) => !isHeld && !review).length,
     ordersOf: (pair) => tasksOf(pair).flatMap((task) => (task.isHeld || task.review ? [task.pair] : [])),
     leasesOf,
     mayReview,

@@ -4,11 +4,12 @@ import type { Lane } from '../../open-lane/lane.ts';
 import { LINKS } from '../../open-lane/links.ts';
 import { leaderboard, leaderboardQuerySchema, leaderSchema } from '../../open-lane/reputation/leaderboard.ts';
 import { laneStats, type Stats, statsSchema } from '../../open-lane/reputation/stats.ts';
+import { unlessEmpty } from '../../open-lane/schemas.ts';
 import type { Api, RequestContext } from '../context.ts';
 import { answers, envelope } from '../envelope.ts';
 import { whileEnabled } from '../guards.ts';
 
-const formatSchema = z.object({ format: z.enum(['json', 'csv'], 'must be json or csv').default('json') });
+const formatSchema = z.object({ format: unlessEmpty(z.enum(['json', 'csv'], 'must be json or csv').default('json')) });
 
 function answersTable<Data extends z.ZodType>(description: string, data: Data) {
   return { description, content: { ...answers(description, data).content, 'text/csv': { schema: z.string() } } };
