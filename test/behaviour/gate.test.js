@@ -37,6 +37,12 @@ export const total = (order: Order, tier: Tier = Tier.Basic): number =>
     await new Promise((resolve) => setTimeout(resolve, 60_000));
   }
 }
+export function nameOf(api, id) {
+  return api.get(id).then((user) => String(user));
+}
+export async function saveAll(db, rows) {
+  for (const row of rows) await db.insert(row);
+}
 export function once(fn) {
   let called = false;
   return (...args) => { if (called) return; called = true; fn(...args); };
@@ -156,6 +162,8 @@ describe('finds the input on which a change differs', () => {
     ],
     ['the members of a set', edited('src/greet.js', '[name]', '[name.trim()]'), /new Set\(\[""\]\)/],
     ['JSX', edited('src/badge.jsx', '> 99', '>= 99'), /^badge\(99\) gave/],
+    ['an await that a catch needed', edited('src/later.js', 'return await', 'return'), /^retry\(async/],
+    ['an await that kept an order', edited('src/later.js', 'await db', 'db'), /^saveAll\(/],
     ['a constant', edited('src/greet.js', '10', '11'), /^LIMIT gave 10 and now gives 11$/],
   ])('%s', async (_, edits, summary) => {
     expect(await judge(edits)).toMatchObject({ status: 'failed', summary: expect.stringMatching(summary) });
@@ -180,6 +188,15 @@ describe('finds the input on which a change differs', () => {
 
 describe('raises no alarm', () => {
   test.each([
+    [
+      'for a chain of promises that becomes await',
+      edited(
+        'src/later.js',
+        'function nameOf(api, id) {\n  return api.get(id).then((user) => String(user));',
+        'async function nameOf(api, id) {\n  return String(await api.get(id));',
+      ),
+      [],
+    ],
     ['for the clock and randomness', edited('src/stamp.js', '{ label,', '{ label: label,'), []],
     [
       'for a condition turned round',

@@ -75,7 +75,7 @@ describe('init', () => {
       const written = configText({
         base: '1.0',
         commands: { test: command },
-        qualified: [{ path, tasks: expect.arrayContaining(['refactor', 'perf']) }],
+        qualified: [{ path, tasks: ['refactor', 'perf'] }],
         untried: [],
       });
       const config = parseRepoConfig(Buffer.from(written), 'sluice.yaml');

@@ -27,7 +27,7 @@ describe('text', () => {
 
   test('gives the verdict, then where, what and the mend, then notes', () => {
     expect(renderReport(reportWith([finding()], { notes: ['A note.'] }), plain).split('\n')).toEqual([
-      '  ✗ dangerous        12 ms  It adds a capability.',
+      '  ✗ dangerous         12 ms  It adds a capability.',
       '',
       'Rejected (dangerous)  refactor · 1 file · base 0123456 · 1.3 s',
       '',

@@ -93,3 +93,8 @@ describe('docs', () => {
     });
   });
 });
+
+test('a page that loses most of its text needs a person', async () => {
+  const base = { 'page.md': `${start}\n${'More words.\n'.repeat(20)}` };
+  expect((await findingsOf(docs, base, { 'page.md': start })).map(({ rule }) => rule)).toEqual(['content_removed']);
+});

@@ -157,7 +157,7 @@ describe("an owner's command", () => {
     ['export NODE_OPTIONS=--a; mocha', /^export NODE_OPTIONS="\$NODE_OPTIONS "--a ; mocha/],
     ['npm run odd', /^NODE_OPTIONS="\$NODE_OPTIONS "--a uvu$/],
   ])('%s', async (command, script) => {
-    expect((await commandFor(command)).script).toMatch(script);
+    expect((await commandFor(command)).script.replace(/SLUICE_REPORT=\S+ /, '')).toMatch(script);
   });
 
   test.each([

@@ -67,6 +67,7 @@ export function outlineOf(file: ParsedFile, path: string, branches: readonly Bra
     properties: propertiesOf(file, usage),
     kinds: KINDS,
     hasIntegers: false,
+    awaits: /\bawait\b|\.then\(/.test(file.text),
     usesClock: /\b(Date\.now|new Date\(\)|performance\.now|set(Timeout|Interval))/.test(file.text),
   };
 }

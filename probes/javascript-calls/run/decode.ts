@@ -1,4 +1,4 @@
-import type { CallbackAct, Field, Value } from '../../../src/engine/behaviour/value.ts';
+import type { AwaitedAct, CallbackAct, Field, Value } from '../../../src/engine/behaviour/value.ts';
 
 export interface Decoding {
   /** The results of the case's earlier calls. */
@@ -8,7 +8,7 @@ export interface Decoding {
 
 type Callback = (...args: never[]) => unknown;
 
-const CALLBACKS: Record<CallbackAct, (decoding: Decoding) => Callback> = {
+const CALLBACKS: Record<CallbackAct | AwaitedAct, (decoding: Decoding) => Callback> = {
   identity: () => (value: unknown) => value,
   listener:
     ({ onHeard }) =>
@@ -24,6 +24,15 @@ const CALLBACKS: Record<CallbackAct, (decoding: Decoding) => Callback> = {
   compare: () => (a: number, b: number) => (a < b ? -1 : a > b ? 1 : 0),
   sum: () => (a: number, b: number) => a + b,
   async: () => async (value: unknown) => value,
+  reject: () => () => Promise.reject(new Error('callback')),
+  late:
+    ({ onHeard }) =>
+    async (value: unknown) => {
+      onHeard(['starts']);
+      await new Promise((resolve) => setTimeout(resolve, 10));
+      onHeard(['ends']);
+      return value;
+    },
   throw: () => () => {
     throw new Error('callback');
   },

@@ -172,6 +172,8 @@ export function fits(value: Value, domain: Domain, fitting: Fitting): boolean {
   // Only results of a class that the place takes are passed on.
   if (kind === 'result') return true;
   const evidence = domain.kinds.get(kind) ?? new Set();
+  // A stand-in for a callback may give back a type that the real one never would.
+  if (fitting.isStrict && kind === 'function') return false;
   if (fitting.isStrict && !has(evidence, 'declared', 'called') && domain.open !== 'declared') return false;
   if (!usualKinds(domain).includes(kind)) return !!domain.open || takesAnyData(domain);
   if (kind === 'number' && takesOnlyIntegers(domain) && !Number.isSafeInteger(value)) return !!domain.open;
@@ -180,6 +182,8 @@ export function fits(value: Value, domain: Domain, fitting: Fitting): boolean {
   if (kind === 'bytes' || kind === 'error') return true;
 
   const { items = [], fields = [] } = value;
+  // Code that calls `then` means a promise, and a stand-in with that method is none.
+  if (fields.some(([name, field]) => name === 'then' && kindOf(field) === 'function')) return false;
   if (kind === 'list' && domain.tuple && !domain.item && items.length !== domain.tuple.length) return false;
   const required = [
     ...domain.required,

@@ -56,6 +56,8 @@ export const outlineSchema = z.object({
   /** The names of fields that the file reads from anything, with how it treats each. */
   properties: z.array(z.object({ name: z.string(), shapes })),
   usesClock: z.boolean(),
+  /** Asks for callbacks that settle late or reject. */
+  awaits: z.boolean().optional(),
   /** The kinds that the language has arguments of. */
   kinds: z.array(kindSchema),
   /** Whether integers are a type of their own, so that a fraction is the wrong type where only they are passed. */

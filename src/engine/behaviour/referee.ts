@@ -4,7 +4,7 @@ import { expectsNaN } from './domain.ts';
 import { both, type Pair } from './pair.ts';
 import { type Allowance, type Observation, observationsSchema, type Ran } from './protocol.ts';
 import type { Side } from './side.ts';
-import { isTagged, listOf, partsOf, toNumber } from './value.ts';
+import { isTagged, listOf, partsOf, type Tagged, toNumber } from './value.ts';
 
 /** Why a difference is only a note. */
 export type Excuse = Nuance | 'unexpected_type' | 'not_a_number';
@@ -49,12 +49,21 @@ export function ruleOn(plan: Plan, index: number, ran: Pair<Ran>, catalogue: Cat
   return { status: 'differs', ...difference, excuse };
 }
 
+/** What a call threw, or what its promise was rejected with. */
+function errorIn({ ending, value }: Observation): Tagged | undefined {
+  const isRejection = isTagged(value) && value.kind === 'promise' && value.text === 'rejects with';
+  const error = isRejection ? value.items?.[0] : ending === 'threw' ? value : undefined;
+  return isTagged(error) && error.kind === 'error' ? error : undefined;
+}
+
 function excuseFor({ plan, before, after }: Difference, catalogue: Catalogue, ordersNaN: boolean): Excuse | undefined {
-  const thrown =
-    before.ending === 'threw' && isTagged(before.value) && before.value.kind === 'error' ? before.value : undefined;
+  const thrown = errorIn(before);
+  // A function that becomes `async` passes on a stand-in's error as a rejection, and no longer at once.
+  const isRelayed = [thrown, errorIn(after)].every((error) => error?.fields?.[0]?.[1] === 'callback');
+  if (isRelayed && before.ending !== after.ending) return 'unexpected_type';
   const isTypeError = thrown?.variant === 'type';
   // An error about a type that the file wrote is a check of the type, wherever that check stands.
-  if (isTypeError && thrown.fields && after.ending === 'returned') return undefined;
+  if (isTypeError && thrown.fields && after.ending === 'returned' && !errorIn(after)) return undefined;
   if (!catalogue.isExpected(plan, { isStrict: !!before.warned || (isTypeError && !thrown.fields) }))
     return 'unexpected_type';
 

@@ -80,6 +80,10 @@ export const CALLBACK_ACTS = [
 ] as const;
 export type CallbackAct = (typeof CALLBACK_ACTS)[number];
 
+/** For a file that awaits. One that is `late` has its start and its end compared, as a listener has its calls. */
+export const AWAITED_ACTS = ['async', 'reject', 'late', 'late'] as const;
+export type AwaitedAct = (typeof AWAITED_ACTS)[number];
+
 export const UNDEFINED: Tagged = { kind: 'undefined' };
 
 export const isTagged = (value: Value | undefined): value is Tagged => typeof value === 'object' && value !== null;

@@ -5,6 +5,7 @@ import { both, type Pair } from '../behaviour/pair.ts';
 import type { Case } from '../behaviour/protocol.ts';
 import { USUAL_ALLOWANCE } from '../behaviour/referee.ts';
 import type { Side } from '../behaviour/side.ts';
+import { enlarged } from './enlarged.ts';
 
 /** Cases that are timed together, no two alike. As a rule they all end in a call of one function. */
 export interface Workload {
@@ -18,6 +19,8 @@ const BATCHES = { learning: 3, most: 32 };
 const ENOUGH_CASES = 6000;
 const BACKSTOP = { ms: 45_000, stalls: 4, steps: 3_000_000 };
 const MAX_WORKLOADS = 8;
+const LARGE_SHARE = 0.02;
+const LARGE_ALLOWANCE = { ...USUAL_ALLOWANCE, steps: 20 * USUAL_ALLOWANCE.steps };
 
 const UNANSWERED = /"ending":\s*"(?!returned")|"text":\s*"(never settles|rejects with)"/;
 
@@ -74,6 +77,14 @@ export async function gatherWorkloads(sides: Pair<Side>, loaded: Loaded, random:
     collect(plans, ran.outcomes);
     spent.stalls += ran.stalls;
     spent.steps += ran.steps;
+  }
+  for (const [, cases] of isSpent() ? [] : wanted()) {
+    const large = random
+      .shuffled(cases)
+      .slice(0, Math.ceil(cases.length * LARGE_SHARE))
+      .flatMap((each) => enlarged(each) ?? []);
+    const outcomes = large.length > 0 ? (await sides.before.run(large, LARGE_ALLOWANCE)).outcomes : [];
+    cases.push(...large.filter((_, index) => outcomes[index] && !UNANSWERED.test(outcomes[index])));
   }
   sides.before.stop();
 

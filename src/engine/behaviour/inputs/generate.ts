@@ -8,6 +8,7 @@ import {
   variantsOf,
 } from '../domain.ts';
 import {
+  AWAITED_ACTS,
   CALLBACK_ACTS,
   type Field,
   fromNumber,
@@ -45,7 +46,7 @@ const OFF_TYPE = 0.02;
 export function newValue(domain: Domain, source: Source, depth = 0): Value {
   const kind = chooseKind(domain, source, depth);
   const { random, nearby } = source;
-  if (kind === 'enum' || random.chance(isEnumerated(domain, kind) ? 0.97 : 0.35)) {
+  if (kind === 'enum' || random.chance(isEnumerated(domain, kind) ? 0.97 : kind === 'function' ? 0.05 : 0.35)) {
     const sample = random.pick(domain.samples.filter((value) => kindOf(value) === kind));
     if (sample !== undefined) return sample;
   }
@@ -115,7 +116,7 @@ function valueOfKind(kind: Kind, domain: Domain, source: Source, depth: number):
     case 'url':
       return { kind, text: `https://example.com/${newString(source)}` };
     case 'function':
-      return { kind, text: random.pick(CALLBACK_ACTS) };
+      return { kind, text: random.pick(source.vocabulary.awaits && random.chance(0.6) ? AWAITED_ACTS : CALLBACK_ACTS) };
     case 'error':
       return { kind, text: random.pick(['Error', 'TypeError']), fields: [['message', newString(source)]] };
     case 'symbol':

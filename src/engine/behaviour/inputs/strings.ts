@@ -5,6 +5,8 @@ import type { Source } from './source.ts';
 const MAX_STRING = 600;
 
 const PIECES = /\p{Lu}?\p{Ll}+|\p{L}+|\d+|\s+|[\s\S]/gu;
+/** Texts that differ, and that a loose comparison takes for one. */
+const SAME_NUMBER = ['10', '10.0', '1e1', '010'];
 const SEPARATORS = [' ', ' ', ',', ', ', '-', '_', '.', '/', '\n', ';', '&', ':', '', ''];
 
 /** A word, a character or a match of a pattern. */
@@ -19,6 +21,7 @@ function fragment(source: Source): string {
     [vocabulary.patterns.size > 0 ? 5 : 0, () => vocabulary.patterns.draw(random)?.(random) ?? ''],
     [2, () => random.pick(EDGE_WORDS) ?? ''],
     [0.7, () => random.pick(INHERITED_NAMES) ?? ''],
+    [0.7, () => random.pick(SAME_NUMBER) ?? ''],
     [1, () => String(newNumber(source))],
     [0.5, () => String.fromCodePoint(Math.abs(Math.trunc(newNumber(source))) % 0x110000 || 32)],
     [1, () => random.pick(nearby.filter((value) => typeof value === 'string')) ?? character()],
@@ -49,6 +52,10 @@ export function newString(source: Source): string {
       [2, () => fragment(source) + fragment(source)],
       [2, () => several(separator)],
       [3, () => signs(source, 8)],
+      [
+        source.nearby.some((value) => SAME_NUMBER.includes(value as string)) ? 12 : 0.3,
+        () => random.pick(SAME_NUMBER) ?? '',
+      ],
       [1, () => random.pick(EDGE_WORDS) ?? ''],
       [0.5, () => random.pick(random.pick(FORMATS)?.[1] ?? []) ?? ''],
     ])

@@ -24,6 +24,7 @@ export interface Vocabulary extends Habits {
   keys: Stock<string>;
   kinds: Kind[];
   usesClock: boolean;
+  awaits: boolean;
   fieldDomain(owner: Domain, name: string): Domain;
   addPattern(pattern: Pattern, isChanged?: boolean): void;
   addValue(value: Value): void;
@@ -98,6 +99,7 @@ export function vocabularyOf(before: Outline, after: Outline): Vocabulary {
     propertyShapes,
     kinds: before.kinds,
     hasIntegers: before.hasIntegers,
+    awaits: !!before.awaits,
     usesClock: before.usesClock || after.usesClock,
     fieldDomain: (owner, name) =>
       owner.fields.get(name) ??

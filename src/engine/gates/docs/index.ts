@@ -1,3 +1,4 @@
+import type { ChangedFile } from '../../../repo/change.ts';
 import { plural } from '../../../support/text.ts';
 import type { Base } from '../../base/base.ts';
 import { added, findingIn, revisedOf, tally, unexamined } from '../../formats/findings.ts';
@@ -26,6 +27,13 @@ function strandedLinks({ path, before, after }: PageAudit): Finding[] {
   });
 }
 
+/** Taking the text away takes its faults with it, so that is for a person to judge. */
+function removedContent({ path, before, after }: ChangedFile): Finding[] {
+  if (!before || !after || after.content.length * 2 >= before.content.length) return [];
+  const message = `${path} has lost more than half of its text.`;
+  return [{ rule: 'content_removed', weight: 'doubt', file: path, message, mend: 'Send the whole page.' }];
+}
+
 export const docs: Gate = {
   name: 'docs',
   rejectCode: 'docs',
@@ -43,8 +51,10 @@ export const docs: Gate = {
         'a Markdown page',
       ),
     );
+    const removals = change.files.filter(isPage).flatMap(removedContent);
     const count = (side: 'before' | 'after') => pages.flatMap((page) => page[side]).length;
-    return { ...tally(plural(pages.length, 'page'), count('before'), count('after')), findings };
+    const left = Math.max(count('after'), removals.length > 0 ? count('before') : 0);
+    return { ...tally(plural(pages.length, 'page'), count('before'), left), findings: [...findings, ...removals] };
   },
 };
 

@@ -1,10 +1,10 @@
 import { nodeProbe, probeMount } from '../../../sandbox/probe.ts';
 import type { Call } from '../../behaviour/protocol.ts';
 import { needsOf } from '../../behaviour/sequences.ts';
-import { type CallbackAct, type Field, isTagged, type Value } from '../../behaviour/value.ts';
+import { type AwaitedAct, type CallbackAct, type Field, isTagged, type Value } from '../../behaviour/value.ts';
 import type { CallSupport } from '../call-support.ts';
 
-const CALLBACKS: Record<CallbackAct, string> = {
+const CALLBACKS: Record<CallbackAct | AwaitedAct, string> = {
   identity: '(x) => x',
   listener: 'console.log',
   true: '() => true',
@@ -14,6 +14,8 @@ const CALLBACKS: Record<CallbackAct, string> = {
   compare: '(a, b) => (a < b ? -1 : a > b ? 1 : 0)',
   sum: '(a, b) => a + b',
   async: 'async (x) => x',
+  reject: 'async () => { throw new Error("callback"); }',
+  late: 'async (x) => { console.log("starts"); await new Promise((end) => setTimeout(end, 10)); console.log("ends"); return x; }',
   throw: '() => { throw new Error("callback"); }',
 };
 
