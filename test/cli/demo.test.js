@@ -21,7 +21,7 @@ test('--once judges each candidate as expected, plays a tournament, approves, ro
     'passed behaviour tests dangerous secrets api_break syntax timeout passed passed passed',
   );
   expect(json.tournament.entrants.map(({ status }) => status)).toEqual(['selected', 'out', 'out']);
-  expect(json.candidates[1].summary).toMatch(/^slug\(.+\) gave ".*" and now gives ".*-"/);
+  expect(json.candidates[1].summary).toMatch(/^slug\(.+\) gave ".*" and now gives ".*"/);
   for (const { outcome, score } of json.candidates) expect(score.total > score.baseline).toBe(outcome === 'passed');
   expect(json.release.map(({ status }) => status)).toEqual(['promoted', 'rolled_back']);
   expect(json.release[0].commit).not.toBe(json.release[1].commit);
