@@ -22,7 +22,7 @@ export function openProbe(sandbox: Sandbox, spec: RunSpec): Probe {
   const session = sandbox.open(spec);
   const chunks: AsyncIterator<Buffer> = session.replies[Symbol.asyncIterator]();
   const stop = () => {
-    void chunks.return?.();
+    chunks.return?.().catch(() => 'The outcome says how it ended.');
     session.stop();
   };
 

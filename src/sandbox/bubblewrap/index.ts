@@ -34,7 +34,7 @@ function open(spec: RunSpec, host: Host): Session {
   let exceeded: LimitName | undefined;
   const stop = (limit?: LimitName) => {
     exceeded ??= limit;
-    if (child.pid && child.exitCode === null && child.signalCode === null) process.kill(-child.pid, 'SIGKILL');
+    if (child.pid && child.exitCode === null && child.signalCode === null) killGroup(child.pid);
     // Unread replies would keep the pipe, and so the outcome, open.
     pipe(FD.replies).resume();
   };
@@ -87,6 +87,15 @@ function open(spec: RunSpec, host: Host): Session {
     usage: () => usageOfLaunch(child.pid ?? 0),
     stop: () => stop(),
   };
+}
+
+function killGroup(leader: number): void {
+  try {
+    process.kill(-leader, 'SIGKILL');
+  } catch (error) {
+    // Children that end together are all reaped before the first of them is reported.
+    if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
+  }
 }
 
 function captureText(sources: Duplex[], maxBytes: number, onOverflow: () => void): () => string {
