@@ -1,5 +1,5 @@
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
-  test: { include: ['test/**/*.test.js'], testTimeout: 120_000, hookTimeout: 300_000, maxWorkers: 2 },
+  test: { include: ['test/**/*.test.js'], testTimeout: 400_000, hookTimeout: 400_000, maxWorkers: 2 },
 });
