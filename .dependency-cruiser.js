@@ -1,11 +1,12 @@
 /** Top to bottom. A layer imports only from the rows below its own; folders in one row stay apart. */
 const LAYERS = [
   ['cli'],
+  ['house'],
   ['app'],
   ['server'],
   ['admin'],
-  ['open-lane'],
-  ['release'],
+  ['open-lane', 'task-lane'],
+  ['release', 'models'],
   ['store', 'engine'],
   ['sandbox'],
   ['repo'],
