@@ -9,6 +9,7 @@ import { newId } from '../../store/ids.ts';
 import { sharedKey } from '../../store/keys.ts';
 import type { Api, Env } from '../context.ts';
 import { envelope, refusalResponse } from '../envelope.ts';
+import { addAssets } from '../pages/assets.ts';
 import { identifyVisitor } from '../visitors.ts';
 import { addAgentRoutes } from './agents.ts';
 import { addCandidateRoutes } from './candidates.ts';
@@ -20,6 +21,7 @@ import { addStandingRoutes } from './standings.ts';
 const MAX_FAULTS = 20;
 
 const ROUTES = [
+  addAssets,
   addAgentRoutes,
   addInformationRoutes,
   addChallengeRoutes,
@@ -40,7 +42,7 @@ export async function createApi(lane: Lane, { host, log }: { host: string; log: 
   api.use(async (c, next) => {
     c.set('requestId', newId('req'));
     await next();
-    c.header('Cache-Control', 'no-store');
+    if (!c.res.headers.has('Cache-Control')) c.header('Cache-Control', 'no-store');
     c.header('X-Content-Type-Options', 'nosniff');
   });
   api.use(identifyVisitor({ settings: lane.settings, host, addressKey: await sharedKey(lane.store, 'addresses') }));
