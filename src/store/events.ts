@@ -6,6 +6,7 @@ export type EventName =
   | 'contrib.run.finished'
   | `contrib.review.${'parsed' | 'rejected'}`
   | `contrib.promotion.${string}`
+  | `task.${'verdict' | 'blocked'}`
   | 'contrib.promoted'
   | 'contrib.rolled_back';
 

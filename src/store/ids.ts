@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
 
-export function newId(prefix: 'ch' | 'cand' | 'rev' | 'pair' | 'promo' | 'job' | 'req'): string {
+export function newId(prefix: 'ch' | 'cand' | 'rev' | 'pair' | 'promo' | 'job' | 'req' | 'task' | 'pr'): string {
   return `${prefix}_${randomBytes(8).toString('hex')}`;
 }

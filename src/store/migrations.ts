@@ -8,6 +8,7 @@ import { createChallengesTable } from './tables/challenges.ts';
 import { createOperationTables } from './tables/operations.ts';
 import { createPromotionsTable } from './tables/promotions.ts';
 import { createReputationTables } from './tables/reputation.ts';
+import { createTaskTables } from './tables/tasks.ts';
 import { createTournamentTables } from './tables/tournaments.ts';
 
 type Migration = (db: Kysely<Database>, types: ColumnTypes) => Promise<void>;
@@ -23,6 +24,7 @@ const MIGRATIONS: Migration[] = [
     await createTournamentTables(db, types);
     await createReputationTables(db);
   },
+  createTaskTables,
 ];
 
 export async function migrate(db: Kysely<Database>, { types, location }: Backend): Promise<void> {

@@ -4,10 +4,11 @@ import type { ChallengesTable, DeclinesTable } from './tables/challenges.ts';
 import type { OperationTables } from './tables/operations.ts';
 import type { PromotionsTable } from './tables/promotions.ts';
 import type { ReputationTables } from './tables/reputation.ts';
+import type { TaskTables } from './tables/tasks.ts';
 import type { TournamentTables } from './tables/tournaments.ts';
 
 /** Times are ISO 8601 text in UTC. Columns marked JSON hold its text. */
-export interface Database extends AgentTables, OperationTables, ReputationTables, TournamentTables {
+export interface Database extends AgentTables, OperationTables, ReputationTables, TaskTables, TournamentTables {
   challenges: ChallengesTable;
   declines: DeclinesTable;
   candidates: CandidatesTable;

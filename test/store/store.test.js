@@ -35,7 +35,8 @@ test('stores that start at once migrate once, and lose no write', async () => {
     });
   await Promise.all(stores.flatMap((store) => Array.from({ length: 10 }, () => increment(store))));
   expect(await stores[1].db.selectFrom('keys').select('value').execute()).toEqual([{ value: '30' }]);
-  expect(await stores[1].db.selectFrom('migrations').selectAll().execute()).toEqual([{ version: 1 }]);
+  const versions = (await stores[1].db.selectFrom('migrations').selectAll().execute()).map(({ version }) => version);
+  expect(versions).toEqual(Array.from({ length: Math.max(1, ...versions) }, (_, index) => index + 1));
 });
 
 test('a newer database is refused', async () => {

@@ -1,0 +1,99 @@
+import { findBase } from '../repo/base-branch.ts';
+import type { Repository } from '../repo/repository.ts';
+import { recordAudit } from '../store/audit.ts';
+import { newId } from '../store/ids.ts';
+import type { Store, Transaction } from '../store/store.ts';
+import { storable } from '../store/text.ts';
+import { SluiceError } from '../support/errors.ts';
+import { oneLine } from '../support/text.ts';
+import { findSource } from './branch.ts';
+import { type Story, validStory } from './story.ts';
+import { rowOf, type Task } from './task.ts';
+import { addToTimeline } from './timeline.ts';
+
+export const TASK_QUEUE = 'tasks';
+
+interface Home {
+  repo: Repository;
+  store: Store;
+}
+
+interface Request {
+  story?: Story;
+  /** A branch to copy, from which the task starts at QA. */
+  branch?: string;
+  actor: string;
+}
+
+/** Records a task for the caller to run, and gives its id. It needs a story, a branch or both. */
+export function addTask(home: Home, request: Request): Promise<string> {
+  return add(home, request, async () => {});
+}
+
+/** Records a task for the server's worker, and gives its id. `story` is checked here. */
+export async function queueTask(home: Home, { story, actor }: { story: unknown; actor: string }): Promise<string> {
+  return add(home, { story: validStory(story), actor }, (trx, id) => enqueue(home.store, trx, id));
+}
+
+/** Has the server's worker resume a task that is blocked or was interrupted. */
+export function requeueTask(store: Store, id: string, actor: string): Promise<void> {
+  return store.transaction(async (trx) => {
+    await enqueue(store, trx, id);
+    await recordAudit(trx, { actor, action: 'resume_task', subject: id });
+  });
+}
+
+async function enqueue(store: Store, trx: Transaction, id: string): Promise<void> {
+  const { numUpdatedRows } = await trx.db
+    .updateTable('tasks')
+    .set({ queued_at: trx.now })
+    .where('id', '=', id)
+    .where('status', '!=', 'awaiting_user')
+    .where('queued_at', 'is', null)
+    .where((where) => where('held_until', 'is', null).or('held_until', '<=', trx.now))
+    .executeTakeFirst();
+  if (numUpdatedRows === 0n) throw new SluiceError(`${id} is queued, running or finished.`, { origin: 'policy' });
+  await store.jobs.enqueue(trx, TASK_QUEUE, id);
+}
+
+async function add(
+  { repo, store }: Home,
+  { story, branch, actor }: Request,
+  then: (trx: Transaction, id: string) => Promise<void>,
+): Promise<string> {
+  const base = await findBase(repo);
+  const start =
+    branch === undefined ? { base_commit: base.commit, tip: base.commit } : await findSource(repo, base, branch);
+  const id = newId(story ? 'task' : 'pr');
+  const state = {
+    status: branch === undefined ? 'in_progress' : 'awaiting_qa',
+    corrections: 0,
+    blocked: null,
+  } as const;
+  await store.transaction(async (trx) => {
+    const task: Task = {
+      id,
+      ...(story ?? { title: oneLine(`Merge ${branch}`, 200), description: '', rules: [] }),
+      source_branch: branch ?? null,
+      ...start,
+      ...state,
+      tokens: 0,
+      summary: '',
+      model: null,
+      approval: null,
+      report: null,
+      flagged: [],
+      queued_at: null,
+      holder: null,
+      held_until: null,
+      created_by: storable(actor),
+      created_at: trx.now,
+      updated_at: trx.now,
+    };
+    await trx.db.insertInto('tasks').values(rowOf(task)).execute();
+    await addToTimeline(trx, id, { type: 'state', ...state });
+    await recordAudit(trx, { actor, action: 'add_task', subject: id });
+    await then(trx, id);
+  });
+  return id;
+}

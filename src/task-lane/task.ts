@@ -1,0 +1,50 @@
+import type { Report } from '../engine/report.ts';
+import { maskSecrets, type SecretMatch } from '../engine/scanners/secrets.ts';
+import type { Reader } from '../store/store.ts';
+import type { TaskRow } from '../store/tables/tasks.ts';
+import type { Blocked } from './states.ts';
+import type { Matrix } from './verdict.ts';
+
+interface JsonColumns {
+  rules: string[];
+  blocked: Blocked | null;
+  approval: { commit: string; matrix: Matrix } | null;
+  report: Report | null;
+  flagged: SecretMatch[];
+}
+
+/** Nothing in it is masked. What a person or a model is shown goes through `masked`. */
+export type Task = Omit<TaskRow, keyof JsonColumns> & JsonColumns;
+
+const JSON_COLUMNS: string[] = ['rules', 'blocked', 'approval', 'report', 'flagged'] satisfies (keyof JsonColumns)[];
+
+const convert = (record: object, change: (value: never) => unknown): unknown =>
+  Object.fromEntries(
+    Object.entries(record).map(([key, value]) => [
+      key,
+      value !== null && JSON_COLUMNS.includes(key) ? change(value as never) : value,
+    ]),
+  );
+
+export const taskOf = (row: TaskRow) => convert(row, JSON.parse) as Task;
+
+export const rowOf = <Part extends Partial<Task>>(task: Part) =>
+  convert(task, JSON.stringify) as Pick<TaskRow, keyof Part & keyof TaskRow>;
+
+export async function loadTask({ db }: Pick<Reader, 'db'>, id: string): Promise<Task> {
+  return taskOf(await db.selectFrom('tasks').selectAll().where('id', '=', id).executeTakeFirstOrThrow());
+}
+
+export const branchOf = ({ id }: Pick<Task, 'id'>): string => `sluice/${id}`;
+
+/** False for a branch without a task, in which no model takes part. */
+export const hasRules = ({ rules }: Pick<Task, 'rules'>): boolean => rules.length > 0;
+
+export const subjectOf = (task: Task): { task_id: string } | { pr_action_id: string } =>
+  hasRules(task) ? { task_id: task.id } : { pr_action_id: task.id };
+
+/** A JSON value without the secrets that scanners have flagged in this task. */
+export function masked<T>({ flagged }: Pick<Task, 'flagged'>, value: T): T {
+  if (flagged.length === 0) return value;
+  return JSON.parse(JSON.stringify(value), (_, each) => (typeof each === 'string' ? maskSecrets(each, flagged) : each));
+}
