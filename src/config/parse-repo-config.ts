@@ -1,11 +1,9 @@
-import { type Document, isMap, isNode, isScalar, LineCounter, type Node, parseDocument, visit } from 'yaml';
 import { SluiceError } from '../support/errors.ts';
-import { oneLine } from '../support/text.ts';
-import { explainIssue, explainYamlError, type Mistake } from './mistakes.ts';
+import { explainIssue } from './mistakes.ts';
+import { offsetOf, plainValue, readYaml } from './read-yaml.ts';
 import { type RepoConfig, repoConfigSchema } from './repo-config.ts';
 
 export const MAX_CONFIG_BYTES = 256 * 1024;
-const MAX_NESTING = 64;
 
 export const defaultRepoConfig = (): RepoConfig => repoConfigSchema.parse({});
 
@@ -18,23 +16,7 @@ export function configTooLarge(label: string): SluiceError {
 /** `label` names the file in messages. A mistake throws one line with its place and its mend. */
 export function parseRepoConfig(bytes: Uint8Array, label: string): RepoConfig {
   if (bytes.length > MAX_CONFIG_BYTES) throw configTooLarge(label);
-  const text = decode(bytes, label);
-  const lineCounter = new LineCounter();
-  const refuse = ({ cause, mend }: Mistake, offset: number) =>
-    new SluiceError(`${label}, line ${lineCounter.linePos(offset).line}: ${oneLine(cause, 300)}.`, { mend });
-
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, stringKeys: true });
-  const tooDeep = document.errors.find(({ code }) => code === 'RESOURCE_EXHAUSTION')?.pos[0] ?? firstTooDeep(document);
-  if (tooDeep !== undefined)
-    throw refuse({ cause: `it is nested deeper than the limit of ${MAX_NESTING}`, mend: 'Flatten it.' }, tooDeep);
-  // A warning is an unknown tag or the like: `!src/x` without quotes would be read as nothing.
-  const [error] = [...document.errors, ...document.warnings];
-  if (error) throw refuse(explainYamlError(error, text), error.pos[0]);
-
-  const alias = firstUnknownAlias(document);
-  if (alias !== undefined)
-    throw refuse({ cause: 'YAML reads a value that starts with * as an alias', mend: 'Put it in quotes.' }, alias);
-
+  const { document, refuse } = readYaml(bytes, label);
   const parsed = repoConfigSchema.safeParse(plainValue(document, label) ?? {}, { reportInput: true });
   if (parsed.success) return parsed.data;
   // A mistyped key also shows as a missing one, and the mistyping is the cause.
@@ -43,59 +25,4 @@ export function parseRepoConfig(bytes: Uint8Array, label: string): RepoConfig {
   if (!issue) throw parsed.error;
   const path = issue.code === 'unrecognized_keys' ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path;
   throw refuse(explainIssue(issue), offsetOf(document, path));
-}
-
-function decode(bytes: Uint8Array, label: string): string {
-  try {
-    const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-    // No-break spaces come with text that is copied from a web page.
-    if (!text.includes('\0')) return text.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
-  } catch {}
-  throw new SluiceError(`${label} is not UTF-8 text.`, { mend: 'Save it as UTF-8.' });
-}
-
-const startOf = (node: Node): number => node.range?.[0] ?? 0;
-
-function firstTooDeep(document: Document): number | undefined {
-  let offset: number | undefined;
-  visit(document, {
-    Collection(_key, node, ancestors) {
-      if (ancestors.filter(isNode).length < MAX_NESTING) return;
-      offset = startOf(node);
-      return visit.BREAK;
-    },
-  });
-  return offset;
-}
-
-function firstUnknownAlias(document: Document): number | undefined {
-  const anchors = new Set<string | undefined>();
-  let offset: number | undefined;
-  visit(document, {
-    Value: (_key, node) => void anchors.add(node.anchor),
-    Alias(_key, node) {
-      if (!anchors.has(node.source)) offset ??= startOf(node);
-    },
-  });
-  return offset;
-}
-
-function plainValue(document: Document, label: string): unknown {
-  try {
-    return document.toJS({ maxAliasCount: 1000 });
-  } catch (error) {
-    throw new SluiceError(`${label} has aliases that cannot be expanded: ${oneLine((error as Error).message)}.`, {
-      mend: 'Write the values out.',
-    });
-  }
-}
-
-/** Where the key or item at `path` stands, or the nearest thing around it that exists. */
-function offsetOf(document: Document, path: readonly PropertyKey[]): number {
-  if (path.length === 0) return document.contents ? startOf(document.contents) : 0;
-  const parent = document.getIn(path.slice(0, -1), true);
-  const node = isMap(parent)
-    ? parent.items.find(({ key }) => isScalar(key) && key.value === path.at(-1))?.key
-    : document.getIn(path, true);
-  return isNode(node) ? startOf(node) : offsetOf(document, path.slice(0, -1));
 }
