@@ -60,7 +60,7 @@ export function startWorker(lane: Lane, engine: Engine, log: Logger): { stop(): 
     }
     await job.finish(async (trx) => {
       await recordRun(trx, id, report);
-      await recordVerdict(trx, begun.candidate, outcome);
+      await recordVerdict(trx, begun.candidate, outcome, settings.CONTRIB_RUNNER_LEVEL);
       await settle(trx, settings, begun.challenge.id);
     });
   }

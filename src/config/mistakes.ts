@@ -2,7 +2,7 @@ import { distance } from 'fastest-levenshtein';
 import type { YAMLError } from 'yaml';
 import type { z } from 'zod';
 import { oneLine } from '../support/text.ts';
-import { KNOWN_KEYS } from './repo-config.ts';
+import { knownPlaces } from './known-keys.ts';
 
 export interface Mistake {
   cause: string;
@@ -42,6 +42,7 @@ export function explainYamlError({ code, message, pos }: YAMLError, text: string
 
 const EXPECTED: Record<string, string> = {
   string: 'text',
+  number: 'a number',
   boolean: 'true or false',
   array: 'a list',
   object: 'a mapping of keys to values',
@@ -53,32 +54,47 @@ function describe(value: unknown): string {
   return typeof value === 'string' ? quoted(value) : `the ${typeof value} ${value}`;
 }
 
+const keysAt = (path: readonly PropertyKey[]): string[] =>
+  knownPlaces().find((place) => place.path.join() === path.filter((part) => typeof part === 'string').join())?.keys ??
+  [];
+
+function explainUnknownKey(unknown: string, path: readonly PropertyKey[]): Mistake {
+  const cause = `unknown key ${quoted(unknown)}`;
+  const homes = knownPlaces().filter(({ keys }) => keys.includes(unknown));
+  const home = homes.find((place) => place.path[0] === path[0]) ?? homes[0];
+  if (!home) return { cause, mend: `Did you mean "${nearest(unknown, keysAt(path))}"?` };
+  if (home.path.length === 0) return { cause, mend: 'It belongs at the top level, without indentation.' };
+  return { cause, mend: `It belongs ${home.isList ? 'in an entry of' : 'under'} "${home.path.join('.')}".` };
+}
+
 export function explainIssue(issue: z.core.$ZodIssue): Mistake {
   const key = issue.path.findLast((part) => typeof part === 'string');
   const subject = key ? `${typeof issue.path.at(-1) === 'number' ? 'an entry of ' : ''}"${key}"` : 'the file';
   const { input } = issue;
 
-  if (issue.code === 'unrecognized_keys') {
-    const [unknown = ''] = issue.keys;
-    const [here, elsewhere, place] = key
-      ? [KNOWN_KEYS.file, KNOWN_KEYS.top, 'at the top level, without indentation']
-      : [KNOWN_KEYS.top, KNOWN_KEYS.file, 'in an entry of "files"'];
-    return {
-      cause: `unknown key ${quoted(unknown)}`,
-      mend: elsewhere.includes(unknown) ? `It belongs ${place}.` : `Did you mean "${nearest(unknown, here)}"?`,
-    };
-  }
-  if (issue.code === 'invalid_value')
-    return { cause: `${describe(input)} is no task type for a challenge`, mend: `Use ${issue.values.join(' or ')}.` };
-  if (issue.code === 'custom') return { cause: `${subject} is not valid`, mend: issue.message };
-  if (issue.code === 'too_small') return { cause: `${subject} is empty`, mend: 'Give it a value, or remove it.' };
+  if (issue.code === 'unrecognized_keys') return explainUnknownKey(issue.keys[0] ?? '', issue.path);
   if (input === undefined && typeof issue.path.at(-1) === 'string')
     return { cause: `${subject} is missing`, mend: 'Add it.' };
+  if (issue.code === 'invalid_value') {
+    const what = key === 'tasks' ? 'task type for a challenge' : `value for ${subject}`;
+    return { cause: `${describe(input)} is no ${what}`, mend: `Use ${issue.values.join(' or ')}.` };
+  }
+  if (issue.code === 'too_big' && issue.origin === 'number')
+    return { cause: `${subject} is too large`, mend: `Make it ${issue.maximum} at most.` };
+  if (issue.code === 'too_small' && issue.origin === 'number')
+    return {
+      cause: `${subject} is too small`,
+      mend: `Make it ${issue.inclusive ? 'at least' : 'over'} ${issue.minimum}.`,
+    };
+  if (issue.code === 'custom') return { cause: `${subject} is not valid`, mend: issue.message };
+  if (issue.code === 'too_small') return { cause: `${subject} is empty`, mend: 'Give it a value, or remove it.' };
 
   const expected = issue.code === 'invalid_type' ? (EXPECTED[issue.expected] ?? issue.expected) : 'a command or false';
   const cause = `${subject} must be ${expected}, and is ${describe(input)}`;
-  if (issue.code === 'invalid_type' && issue.expected === 'object')
+  if (issue.code === 'invalid_type' && issue.expected === 'object') {
+    if (key && key !== 'files') return { cause, mend: `Its keys are ${keysAt(issue.path).join(', ')}.` };
     return { cause, mend: `Write it as in "${key ? '- path: src/slug.js' : 'test: node --test'}".` };
+  }
   const needsQuotes = expected !== EXPECTED.boolean && ['boolean', 'number'].includes(typeof input);
   return { cause, mend: needsQuotes ? 'Put it in quotes if it is meant as text, or remove it.' : 'Correct it.' };
 }

@@ -1,5 +1,6 @@
-import { posix } from 'node:path';
 import { z } from 'zod';
+import { listOf, optionalStep, optionalText, orAbsent, pattern, text, variableName } from './fields.ts';
+import { releaseSchema } from './release-config.ts';
 
 export const CONFIG_FILE = 'sluice.yaml';
 
@@ -31,31 +32,6 @@ export const OPEN_LANE_TASK_TYPES = [
 ] as const satisfies TaskTypeName[];
 export type OpenLaneTaskType = (typeof OPEN_LANE_TASK_TYPES)[number];
 
-/** A key with nothing after it counts as absent. */
-const orAbsent = <Schema extends z.ZodType>(schema: Schema) => z.preprocess((value) => value ?? undefined, schema);
-
-/** One value may stand without brackets. */
-const listOf = <Item extends z.ZodType>(item: Item, fallback: z.output<Item>[] = [], minLength = 0) =>
-  z.preprocess(
-    (value) => (value === null || value === undefined ? undefined : Array.isArray(value) ? value : [value]),
-    z.array(item).min(minLength).default(fallback),
-  );
-
-const text = z.string().trim().min(1);
-const optionalText = orAbsent(text.optional());
-const optionalStep = orAbsent(z.union([text, z.literal(false)]).optional());
-
-// A backslash separates folders, unless it escapes a bracket in a path that is written with slashes.
-const withSlashes = (path: string) => path.replace(path.includes('/') ? /\\(?![[\](){}])/g : /\\/g, '/');
-
-const pattern = text
-  .refine((path) => path.length <= 1024, 'A pattern has at most 1,024 characters.')
-  .refine((path) => !path.startsWith('!'), 'A pattern cannot be negated: list what you mean.')
-  .overwrite((path) => posix.normalize(withSlashes(path)).replace(/^\/|\/$/g, '') || '.')
-  .refine((path) => !/^(\.\.|~|[a-z]:)(\/|$)/i.test(path), 'Give the path from the root of the repository.');
-
-const variableName = z.string().refine((name) => /^[A-Za-z_]\w*$/.test(name), 'Give the name of a variable alone.');
-
 const allowedFile = z.strictObject({
   path: pattern.describe('A path from the root of the repository, a folder or a glob.'),
   tasks: listOf(z.enum(OPEN_LANE_TASK_TYPES), ['refactor'], 1).describe('What agents may be asked to do.'),
@@ -76,8 +52,9 @@ export const repoConfigSchema = z.strictObject({
   files: listOf(allowedFile).describe('The allowlist: files that agents may be handed.'),
   deny: listOf(pattern).describe('Globs added to the built-in denylist.'),
   waive: listOf(text).describe('Fingerprints of findings that the owner accepts.'),
+  release: orAbsent(releaseSchema.default(releaseSchema.parse({}))).describe(
+    'How an approved change reaches production.',
+  ),
 });
-
-export const KNOWN_KEYS = { top: Object.keys(repoConfigSchema.shape), file: Object.keys(allowedFile.shape) };
 
 export type RepoConfig = z.output<typeof repoConfigSchema>;

@@ -50,7 +50,7 @@ export const VARIABLES = {
   },
   CONTRIB_AUTO_PROMOTE: {
     type: onOff.optional(),
-    help: 'Where the `auto-promote` switch starts; off when unset. Without a beta stage every promotion needs approval.',
+    help: 'Where the `auto-promote` switch starts; off when unset. On: a `stable` winner may go to production by itself.',
   },
   CONTRIB_RUNNER_LEVEL: { type: oneOf('L1'), fallback: 'L1', help: 'The sandbox. L1 is bubblewrap.' },
   CONTRIB_RUN_TIMEOUT: {
@@ -98,6 +98,16 @@ export const VARIABLES = {
     fallback: '262144',
     help: 'The largest request.',
   },
+  CONTRIB_BETA_WINDOW: {
+    type: positiveInteger(31_536_000),
+    fallback: '172800',
+    help: 'Seconds for which a change is watched in beta before it is `stable`.',
+  },
+  CONTRIB_METRICS_INTERVAL: {
+    type: positiveInteger(86_400),
+    fallback: '60',
+    help: 'Seconds between two comparisons of beta with production.',
+  },
   RATE_LIMIT_CONTRIB_CHALLENGE: {
     type: rateLimit,
     fallback: '1:600,5:86400',
@@ -128,7 +138,7 @@ export const VARIABLES = {
   CONTRIB_ALLOW_L1_PROMOTE: {
     type: onOff,
     fallback: 'false',
-    help: 'Accepts that bubblewrap alone stands between strangers and this machine; `open` registration needs it.',
+    help: 'Accepts that bubblewrap alone stands between strangers and this machine; `open` registration and promotion without a person need it.',
   },
   CONTRIB_QUERY_TOKEN: { type: onOff, fallback: 'false', help: 'Accept `?token=`, which proxies write to their logs.' },
   CONTRIB_TRUSTED_PROXIES: {

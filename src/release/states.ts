@@ -6,6 +6,11 @@ export type Step =
   | 'pass'
   | 'fail'
   | 'land'
+  | 'enter_beta'
+  /** The window ended, and beta is healthy. */
+  | 'stabilise'
+  | 'fail_deploy'
+  | 'redeploy'
   | 'roll_back'
   /** The base moved while the change was verified. */
   | 'overtaken'
@@ -16,10 +21,21 @@ const WAITING = { approve: 'verifying', decline: 'declined' } as const;
 
 const TRANSITIONS: Record<PromotionStatus, Partial<Record<Step, PromotionStatus | 'as_it_was'>>> = {
   proposed: WAITING,
-  ci_failed: WAITING,
+  // Rolling back applies here and below only while the change is in beta or on the base.
+  ci_failed: { ...WAITING, roll_back: 'rolled_back' },
   // Whoever holds the lock and finds this status has found an interrupted approval, which waits like any other.
-  verifying: { ...WAITING, pass: 'deploying', fail: 'ci_failed', stop: 'as_it_was' },
-  deploying: { land: 'promoted', overtaken: 'verifying', stop: 'as_it_was' },
+  verifying: { ...WAITING, pass: 'deploying', fail: 'ci_failed', stop: 'as_it_was', roll_back: 'rolled_back' },
+  deploying: {
+    land: 'promoted',
+    enter_beta: 'beta',
+    fail_deploy: 'deploy_failed',
+    overtaken: 'verifying',
+    stop: 'as_it_was',
+    roll_back: 'rolled_back',
+  },
+  beta: { ...WAITING, stabilise: 'stable', roll_back: 'rolled_back' },
+  stable: { ...WAITING, roll_back: 'rolled_back' },
+  deploy_failed: { redeploy: 'deploying', roll_back: 'rolled_back' },
   promoted: { roll_back: 'rolled_back' },
   declined: {},
   rolled_back: {},

@@ -7,6 +7,7 @@ import { createCandidatesTable } from './tables/candidates.ts';
 import { createChallengesTable } from './tables/challenges.ts';
 import { createOperationTables } from './tables/operations.ts';
 import { createPromotionsTable } from './tables/promotions.ts';
+import { createReleaseTables } from './tables/releases.ts';
 import { createReputationTables } from './tables/reputation.ts';
 import { createTaskTables } from './tables/tasks.ts';
 import { createTournamentTables } from './tables/tournaments.ts';
@@ -25,6 +26,7 @@ const MIGRATIONS: Migration[] = [
     await createReputationTables(db);
   },
   createTaskTables,
+  createReleaseTables,
 ];
 
 export async function migrate(db: Kysely<Database>, { types, location }: Backend): Promise<void> {

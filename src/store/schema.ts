@@ -3,12 +3,19 @@ import type { CandidatesTable } from './tables/candidates.ts';
 import type { ChallengesTable, DeclinesTable } from './tables/challenges.ts';
 import type { OperationTables } from './tables/operations.ts';
 import type { PromotionsTable } from './tables/promotions.ts';
+import type { ReleaseTables } from './tables/releases.ts';
 import type { ReputationTables } from './tables/reputation.ts';
 import type { TaskTables } from './tables/tasks.ts';
 import type { TournamentTables } from './tables/tournaments.ts';
 
 /** Times are ISO 8601 text in UTC. Columns marked JSON hold its text. */
-export interface Database extends AgentTables, OperationTables, ReputationTables, TaskTables, TournamentTables {
+export interface Database
+  extends AgentTables,
+    OperationTables,
+    ReleaseTables,
+    ReputationTables,
+    TaskTables,
+    TournamentTables {
   challenges: ChallengesTable;
   declines: DeclinesTable;
   candidates: CandidatesTable;

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { generatedFiles } from '../../scripts/generated-files.js';
+import { knownPlaces } from '../../src/config/known-keys.ts';
 import { parseRepoConfig } from '../../src/config/parse-repo-config.ts';
-import { KNOWN_KEYS } from '../../src/config/repo-config.ts';
 
 const manual = readFileSync('docs/settings.md', 'utf8');
 
@@ -18,7 +18,8 @@ test('the schema asks only for the path of an entry', () => {
 });
 
 test('the manual lists every key, and its example is valid', () => {
-  for (const key of [...KNOWN_KEYS.top, ...KNOWN_KEYS.file.map((each) => `files[].${each}`)])
+  const [top, file] = knownPlaces();
+  for (const key of [...top.keys, ...file.keys.map((each) => `files[].${each}`)])
     expect(manual).toContain(`| \`${key}\` |`);
   const [, example] = /```yaml\n(.*?)```/s.exec(manual);
   expect(parseRepoConfig(Buffer.from(example), 'example').files).toHaveLength(2);

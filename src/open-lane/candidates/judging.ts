@@ -48,7 +48,12 @@ export function recordRun(trx: Transaction, id: string, { verdict, origin, durat
 }
 
 /** The verdict `error` here is final: the candidate is rejected as `runner_error`, at no cost to its author. */
-export async function recordVerdict(trx: Transaction, candidate: Candidate, { report, texts }: Outcome): Promise<void> {
+export async function recordVerdict(
+  trx: Transaction,
+  candidate: Candidate,
+  { report, texts }: Outcome,
+  sandboxLevel: string,
+): Promise<void> {
   const { id, challenge_id, agent_id } = candidate;
   const { verdict } = report;
   const status = verdict === 'passed' || verdict === 'inconclusive' ? 'validated' : 'rejected';
@@ -61,6 +66,7 @@ export async function recordVerdict(trx: Transaction, candidate: Candidate, { re
       report: JSON.stringify(report),
       reject_code: rejectCode,
       score: report.score.total,
+      sandbox_level: sandboxLevel,
       judged_at: trx.now,
       ...(texts && {
         diff: storable(texts.diff),

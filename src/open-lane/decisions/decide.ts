@@ -82,6 +82,7 @@ function whyNotWaiting({ candidate, promotion }: Entry): string | undefined {
     case 'validated':
     case 'reviewing':
     case 'selected':
+    case 'beta':
       return undefined;
     case 'quarantined':
     case 'validating':

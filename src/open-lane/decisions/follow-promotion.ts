@@ -45,14 +45,18 @@ function waitingStanding(
 }
 
 /** The author reads `reason`, so only a decline's is passed on: the others may hold output of a run. */
-function standingFor({ status, reason }: Promotion, waiting: Standing): Standing {
+function standingFor({ status, reason, holds }: Promotion, waiting: Standing): Standing {
   switch (status) {
     case 'proposed':
     case 'ci_failed':
-      return waiting;
+      return holds ? { status: holds, reason: null } : waiting;
     case 'verifying':
     case 'deploying':
-      return { status: 'selected', reason: null };
+    case 'deploy_failed':
+      return { status: holds ?? 'selected', reason: null };
+    case 'beta':
+    case 'stable':
+      return { status: 'beta', reason: null };
     case 'promoted':
       return { status, reason: null };
     case 'declined':

@@ -33,7 +33,7 @@ export async function receiveReview(lane: Lane, caller: Caller, body: Buffer): P
     quota: await spendQuota(trx, settings, { name: 'review', who: caller }),
     answer: await trx.db
       .insertInto('review_answers')
-      .values({ agent_id: caller.agentId, body, at: trx.now })
+      .values({ agent_id: caller.agentId, address: caller.address, body, at: trx.now })
       .returningAll()
       .executeTakeFirstOrThrow(),
   }));

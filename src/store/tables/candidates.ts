@@ -11,6 +11,7 @@ export type CandidateStatus =
   | 'reviewing'
   | 'selected'
   | 'out'
+  | 'beta'
   | 'promoted'
   | 'rolled_back';
 
@@ -38,6 +39,8 @@ export interface CandidatesTable {
   explanation: string | null;
   /** JSON: the path and masked text of each file that holds what may be a secret. Reviewers get these. */
   masked: string | null;
+  /** The sandbox that the gates ran in, such as `L1`. */
+  sandbox_level: string | null;
   judged_at: string | null;
   created_at: string;
 }

@@ -4,7 +4,18 @@ import type { Database } from '../schema.ts';
 import { primaryKey, required } from './columns.ts';
 
 export type PromotionStatus =
-  'proposed' | 'verifying' | 'deploying' | 'promoted' | 'ci_failed' | 'declined' | 'rolled_back';
+  | 'proposed'
+  | 'verifying'
+  | 'deploying'
+  | 'beta'
+  | 'stable'
+  | 'promoted'
+  | 'ci_failed'
+  | 'deploy_failed'
+  | 'declined'
+  | 'rolled_back';
+
+export type Channel = 'beta' | 'production';
 
 export interface PromotionsTable {
   id: string;
@@ -22,6 +33,21 @@ export interface PromotionsTable {
   base_ref: string | null;
   promoted_commit: string | null;
   revert_commit: string | null;
+  /** Where the last approval sent it. */
+  channel: Channel | null;
+  /** Set while the beta channel may be running it. Unique. */
+  holds: 'beta' | null;
+  /** Its first parent is the base. Recorded before the beta branch moves. */
+  beta_commit: string | null;
+  window_start: string | null;
+  window_end: string | null;
+  sampled_at: string | null;
+  /** JSON: what the last look at beta found. */
+  health: string | null;
+  /** JSON: its latest pull request, for the change or for the revert. */
+  pull_request: string | null;
+  /** JSON: a rollback that has begun and not ended. */
+  undo: string | null;
   created_at: string;
   updated_at: string;
   /** JSON, as is `proposal`: the report of the last verification. */

@@ -11,8 +11,8 @@ export interface TournamentTables {
   /** Each is handed to one reviewer only, and then deleted. */
   calibration_pairs: { id: string; path: string; sha256: string; sound: Buffer; defective: Buffer };
   review_tasks: ReviewTasksTable;
-  /** Every answer as it arrived, whatever became of it. */
-  review_answers: { id: Generated<number>; agent_id: string; body: Buffer; at: string };
+  /** Every answer as it arrived, whatever became of it. `address` is a keyed hash. */
+  review_answers: { id: Generated<number>; agent_id: string; address: string | null; body: Buffer; at: string };
   /** An accepted answer. `fields` is JSON. The id gives the order in which votes count. */
   reviews: { id: Generated<number>; task_id: string; answer_id: number; fields: string };
 }
