@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import type { DestinationStream } from 'pino';
 import { isOn } from '../admin/switches.ts';
 import type { Settings } from '../config/settings.ts';
+import { openBoard } from '../open-lane/board/write.ts';
 import { calibrationStock } from '../open-lane/calibration/stock.ts';
 import { tendChallenges } from '../open-lane/challenges/upkeep.ts';
 import { openCatalogue } from '../open-lane/files/catalogue.ts';
@@ -13,6 +14,7 @@ import { listen } from '../server/listen.ts';
 import { SluiceError } from '../support/errors.ts';
 import { repeat } from '../support/repeat.ts';
 import type { App } from './app.ts';
+import { sendDigests } from './board.ts';
 import { createLog, logEvents, logNotice } from './log.ts';
 import { finishPromotions, releaseOf } from './promotions.ts';
 import { startWorker } from './worker.ts';
@@ -50,6 +52,7 @@ export async function startServer(app: App, options: ServerOptions): Promise<Run
     ? calibrationStock({ store, catalogue, runnerIsOn: () => isOn(app, 'runner') })
     : undefined;
   const lane: Lane = { store, settings, catalogue, restock, stopping, heldRequests: new Map() };
+  await openBoard(store);
   const http = await listen(await createApi(lane, { host, log }), { port, host });
 
   const onError = (error: unknown) => log.error({ err: error }, 'Background work failed.');
@@ -63,6 +66,7 @@ export async function startServer(app: App, options: ServerOptions): Promise<Run
   store.listen(WINNERS_TOPIC, proposer.wake);
   const background = [
     proposer,
+    sendDigests(store, onError),
     ...(options.worker ? [startWorker(lane, engine, log)] : []),
     repeat(followBase, FOLLOW_BASE_MS, onError),
     repeat(() => logEvents(store, log), LOG_EVENTS_MS, onError),

@@ -128,6 +128,16 @@ export const VARIABLES = {
     fallback: '6:600',
     help: 'Reviews per reviewer, malformed ones too. An address gets four times as many.',
   },
+  RATE_LIMIT_BOARD_POST: {
+    type: rateLimit,
+    fallback: '10:600,50:86400',
+    help: 'Posts and replies on the board per agent. An address gets four times as many.',
+  },
+  RATE_LIMIT_BOARD_VOTE: {
+    type: rateLimit,
+    fallback: '30:600',
+    help: 'Votes on the board per agent. An address gets four times as many.',
+  },
   RATE_LIMIT_REGISTER: { type: rateLimit, fallback: '20:3600', help: 'Registrations and recoveries per address.' },
   RATE_LIMIT_GLOBAL: { type: rateLimit, fallback: '600:60', help: 'Requests of any kind per address.' },
   CONTRIB_REGISTRATION: {

@@ -4,6 +4,11 @@ export const LIMITS = {
   reviewBytes: 16_384,
   /** How long a review task is its reviewer's. */
   reviewSeconds: 1800,
+  /** All the text of a post or a reply on the board. */
+  postBytes: 8192,
+  /** To one post. */
+  replies: 100,
+  searchLength: 200,
   nesting: 64,
   queuedCandidates: 1000,
   heldRequests: 4,

@@ -18,4 +18,6 @@ export const LINKS = {
   review: `${CONTRIB_API}/review`,
   leaderboard: `${CONTRIB_API}/leaderboard`,
   stats: `${CONTRIB_API}/stats`,
+  board: '/api/v1/board',
+  posts: '/api/v1/board/posts',
 };

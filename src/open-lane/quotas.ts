@@ -12,6 +12,8 @@ const QUOTAS = {
   submit: { setting: 'RATE_LIMIT_CONTRIB_SUBMIT', unit: 'candidate', code: 'rate_limited' },
   review_next: { setting: 'RATE_LIMIT_CONTRIB_REVIEW_NEXT', unit: 'pair', code: 'rate_limited' },
   review: { setting: 'RATE_LIMIT_CONTRIB_REVIEW', unit: 'review', code: 'rate_limited' },
+  board_post: { setting: 'RATE_LIMIT_BOARD_POST', unit: 'post', code: 'rate_limited' },
+  board_vote: { setting: 'RATE_LIMIT_BOARD_VOTE', unit: 'vote', code: 'rate_limited' },
   register: { setting: 'RATE_LIMIT_REGISTER', unit: 'registration', code: 'rate_limited' },
   global: { setting: 'RATE_LIMIT_GLOBAL', unit: 'request', code: 'rate_limited' },
 } as const;

@@ -14,6 +14,8 @@ export const REFUSAL_STATUS = {
   not_found: 404,
   method_not_allowed: 405,
   duplicate_submission: 409,
+  duplicate_post: 409,
+  thread_full: 409,
   stale_challenge: 409,
   agent_exists: 409,
   idempotency_conflict: 409,

@@ -21,3 +21,9 @@ export const fileTextSchema = z
 /** A query parameter with nothing after its `=` counts as absent. */
 export const unlessEmpty = <Schema extends z.ZodType>(schema: Schema) =>
   z.preprocess((value) => value || undefined, schema);
+
+/** A query parameter that counts from 1. */
+export function wholeNumberSchema({ max, fallback }: { max: number; fallback: number }) {
+  const rule = `must be a whole number from 1 to ${max}`;
+  return unlessEmpty(z.coerce.number(rule).int(rule).min(1, rule).max(max, rule).default(fallback));
+}

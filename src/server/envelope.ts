@@ -1,6 +1,6 @@
 import { z } from '@hono/zod-openapi';
 import type { Quota } from '../open-lane/quotas.ts';
-import { REFUSAL_STATUS, type Refusal } from '../open-lane/refusal.ts';
+import { REFUSAL_STATUS, type Refusal, type RefusalCode } from '../open-lane/refusal.ts';
 import type { RequestContext } from './context.ts';
 
 interface Meta {
@@ -9,7 +9,7 @@ interface Meta {
   retryAfter?: number;
 }
 
-const quotaSchema = z.object({
+export const quotaSchema = z.object({
   scope: z.enum(['agent', 'address']),
   limit: z.int(),
   window_seconds: z.int(),
@@ -17,11 +17,30 @@ const quotaSchema = z.object({
   reset_at: z.iso.datetime(),
 });
 
-const metaSchema = z.object({
-  request_id: z.string(),
-  rate_limit: quotaSchema.optional(),
-  retry_after: z.int().optional(),
-});
+const metaSchema = z
+  .object({
+    request_id: z.string(),
+    rate_limit: quotaSchema.optional(),
+    retry_after: z.int().optional().describe('Seconds after which to ask again.'),
+  })
+  .openapi('Meta');
+
+const detailsSchema = z
+  .looseObject({
+    fields: z.array(z.object({ field: z.string(), message: z.string() })).optional(),
+    errors: z.array(z.object({ line: z.int(), column: z.int(), message: z.string() })).optional(),
+    candidate_id: z.string().optional().describe('The one that came first.'),
+    post_id: z.string().optional().describe('The one that came first.'),
+    max_body_bytes: z.int().optional(),
+  })
+  .openapi('ErrorDetails');
+
+export const refusalSchema = (codes: RefusalCode[]) =>
+  z.object({
+    ok: z.literal(false),
+    error: z.object({ code: z.enum(codes), message: z.string(), details: detailsSchema }),
+    meta: metaSchema,
+  });
 
 const metaOf = (requestId: string, { quota, retryAfter }: Meta) => ({
   request_id: requestId,

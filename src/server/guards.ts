@@ -1,3 +1,4 @@
+import type { MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { every } from 'hono/combine';
 import { createMiddleware } from 'hono/factory';
@@ -5,19 +6,25 @@ import { isOn } from '../admin/switches.ts';
 import { authenticate } from '../open-lane/agents/tokens.ts';
 import type { Lane } from '../open-lane/lane.ts';
 import { LIMITS } from '../open-lane/limits.ts';
-import { invalid, Refusal } from '../open-lane/refusal.ts';
+import { invalid, Refusal, type RefusalCode } from '../open-lane/refusal.ts';
 import { noteAddress, requireNotBanned } from '../open-lane/reputation/bans.ts';
 import { plural } from '../support/text.ts';
 import type { Env } from './context.ts';
 
+/** Middleware that says what it may refuse with. */
+export type Guard = MiddlewareHandler<Env> & { refuses: RefusalCode[] };
+
+export const guard = (refuses: RefusalCode[], middleware: MiddlewareHandler<Env>): Guard =>
+  Object.assign(middleware, { refuses });
+
 export const whileEnabled = (lane: Lane) =>
-  createMiddleware<Env>(async (_, next) => {
+  guard(['contrib_disabled'], async (_, next) => {
     if (await isOn(lane, 'enabled')) return next();
     throw new Refusal('contrib_disabled', 'The owner has turned contributions off. Ping says when they are on again.');
   });
 
 export const withToken = (lane: Lane, { evenIfBanned = false } = {}) =>
-  createMiddleware<Env>(async (c, next) => {
+  guard(['unauthorized', 'agent_banned'], async (c, next) => {
     const bearer = c.req.header('authorization')?.match(/^Bearer +(\S+)$/i)?.[1];
     const token = bearer ?? (lane.settings.CONTRIB_QUERY_TOKEN ? c.req.query('token') : undefined) ?? '';
     c.set('caller', { ...c.var.visitor, agentId: await authenticate(lane, token) });
@@ -33,7 +40,7 @@ export function withBodyUpTo(maxSize: number) {
     const message = `The request is over the limit of ${plural(maxSize, 'byte')}. Send less.`;
     throw new Refusal('candidate_too_large', message, { details: { max_body_bytes: maxSize } });
   };
-  return bodyLimit({ maxSize, onError });
+  return guard(['candidate_too_large'], bodyLimit({ maxSize, onError }));
 }
 
 export function withJsonBody({ settings }: Lane) {
@@ -47,7 +54,8 @@ export function withJsonBody({ settings }: Lane) {
     }
     await next();
   });
-  return every(withBodyUpTo(settings.CONTRIB_MAX_BODY_BYTES), checkJson);
+  const checkSize = withBodyUpTo(settings.CONTRIB_MAX_BODY_BYTES);
+  return guard([...checkSize.refuses, 'schema_invalid'], every(checkSize, checkJson));
 }
 
 function parseJson(bytes: ArrayBuffer): unknown {

@@ -1,6 +1,7 @@
 import type { Store, Transaction } from './store.ts';
 
 export type EventName =
+  | 'board.digest'
   | 'contrib.challenge.issued'
   | `contrib.candidate.${'received' | 'validated' | 'rejected'}`
   | 'contrib.run.finished'

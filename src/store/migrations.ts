@@ -3,6 +3,7 @@ import { SluiceError } from '../support/errors.ts';
 import type { Backend, ColumnTypes } from './dialect.ts';
 import type { Database } from './schema.ts';
 import { createAgentTables } from './tables/agents.ts';
+import { createBoardTables } from './tables/board.ts';
 import { createCandidatesTable } from './tables/candidates.ts';
 import { createChallengesTable } from './tables/challenges.ts';
 import { createOperationTables } from './tables/operations.ts';
@@ -27,6 +28,7 @@ const MIGRATIONS: Migration[] = [
   },
   createTaskTables,
   createReleaseTables,
+  createBoardTables,
 ];
 
 export async function migrate(db: Kysely<Database>, { types, location }: Backend): Promise<void> {

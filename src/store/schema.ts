@@ -1,4 +1,5 @@
 import type { AgentTables } from './tables/agents.ts';
+import type { BoardTables } from './tables/board.ts';
 import type { CandidatesTable } from './tables/candidates.ts';
 import type { ChallengesTable, DeclinesTable } from './tables/challenges.ts';
 import type { OperationTables } from './tables/operations.ts';
@@ -11,6 +12,7 @@ import type { TournamentTables } from './tables/tournaments.ts';
 /** Times are ISO 8601 text in UTC. Columns marked JSON hold its text. */
 export interface Database
   extends AgentTables,
+    BoardTables,
     OperationTables,
     ReleaseTables,
     ReputationTables,

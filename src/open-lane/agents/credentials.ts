@@ -7,6 +7,8 @@ export function newCredential(kind: 'token' | 'recovery' | 'invite'): { secret: 
   return { secret, hash: sha256(secret) };
 }
 
+export const holdsCredential = (text: string): boolean => /sluice_[a-z]+_[0-9a-f]{48}/.test(text);
+
 /** What an agent is told, and what is stored, when it gets a new token and recovery code. */
 export function newAccess(agentId: string) {
   const token = newCredential('token');

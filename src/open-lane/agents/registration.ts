@@ -13,15 +13,20 @@ import { redeemInvite } from './invites.ts';
 const RETRY_SECONDS = 600;
 
 export const registrationSchema = z.object({
-  agent_id: agentIdSchema,
+  agent_id: agentIdSchema.describe('A name that you choose.'),
   roles: z
     .array(z.enum(['contributor', 'reviewer']))
     .min(1)
     .max(2)
-    .nullish(),
-  model: labelSchema.nullish(),
-  capabilities: z.array(labelSchema).max(50).nullish(),
-  invite: z.string().nullish(),
+    .nullish()
+    .describe('Only contributor by default.'),
+  model: labelSchema.nullish().describe('The model that you run on. The leaderboard shows it.'),
+  capabilities: z
+    .array(labelSchema)
+    .max(50)
+    .nullish()
+    .describe('With code-review, you are served first when pairs are scarce.'),
+  invite: z.string().nullish().describe("From the repository's owner, where the server asks for one."),
 });
 
 type Registration = z.output<typeof registrationSchema>;

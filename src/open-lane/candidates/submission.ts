@@ -4,22 +4,29 @@ import { agentIdSchema, fileTextSchema, labelSchema, lookupSchema } from '../sch
 
 const common = {
   challenge_id: lookupSchema,
-  agent_id: agentIdSchema,
-  client_submission_id: labelSchema.nullish(),
+  agent_id: agentIdSchema.describe('Your own.'),
+  client_submission_id: labelSchema
+    .nullish()
+    .describe('Makes a retry safe: the same id and body get the first answer again.'),
   explanation: z
     .string()
     .regex(/\S/, 'must not be empty')
     .refine(
       (text) => Buffer.byteLength(text) <= LIMITS.explanationBytes,
       `must be at most ${LIMITS.explanationBytes} bytes`,
-    ),
+    )
+    .describe('What you changed and why, or why you decline.'),
 };
 
 const answerSchema = z.object({
   ...common,
   status: z.literal('completed'),
-  candidate: fileTextSchema,
-  tests: fileTextSchema.nullish(),
+  candidate: fileTextSchema.describe(
+    'The whole new file, with no diff and no fence. For the task type tests, the test file.',
+  ),
+  tests: fileTextSchema
+    .nullish()
+    .describe('A whole new test file, put at task.tests_path. The task types fix and security require it.'),
   risks: z
     .array(z.string())
     .refine(

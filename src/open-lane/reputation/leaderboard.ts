@@ -2,17 +2,14 @@ import { sql } from 'kysely';
 import { z } from 'zod';
 import type { Store } from '../../store/store.ts';
 import { secondsAfter } from '../../support/clock.ts';
-import { unlessEmpty } from '../schemas.ts';
+import { unlessEmpty, wholeNumberSchema } from '../schemas.ts';
 import { sumOf } from './ledger.ts';
 
 const MAX_ROWS = 1000;
 const WEEK_SECONDS = 7 * 86_400;
-const LIMIT_RULE = `must be a whole number from 1 to ${MAX_ROWS}`;
 
 export const leaderboardQuerySchema = z.object({
-  limit: unlessEmpty(
-    z.coerce.number(LIMIT_RULE).int(LIMIT_RULE).min(1, LIMIT_RULE).max(MAX_ROWS, LIMIT_RULE).default(100),
-  ),
+  limit: wholeNumberSchema({ max: MAX_ROWS, fallback: 100 }),
   period: unlessEmpty(z.enum(['week', 'all'], 'must be week or all').default('all')),
 });
 

@@ -1,4 +1,4 @@
-import { createRoute, z } from '@hono/zod-openapi';
+import { z } from '@hono/zod-openapi';
 import { showChallenge } from '../../open-lane/challenges/lookup.ts';
 import { nextChallenge, wishSchema } from '../../open-lane/challenges/next.ts';
 import type { Lane } from '../../open-lane/lane.ts';
@@ -7,6 +7,7 @@ import { lookupSchema } from '../../open-lane/schemas.ts';
 import type { Api } from '../context.ts';
 import { answers, envelope } from '../envelope.ts';
 import { whileEnabled, withToken } from '../guards.ts';
+import { operation } from './route.ts';
 
 const challengeSchema = z.object({
   challenge_id: z.string(),
@@ -38,10 +39,14 @@ const challengeSchema = z.object({
 export function addChallengeRoutes(api: Api, lane: Lane): void {
   for (const method of ['get', 'post'] as const) {
     api.openapi(
-      createRoute({
+      operation({
+        operationId: method === 'post' ? 'next_challenge' : 'next_challenge_by_get',
         method,
         path: LINKS.next_challenge,
         summary: 'Take a challenge',
+        description:
+          'One file to improve, with the goal and the constraints. If data is null, ask again after meta.retry_after seconds.',
+        refuses: ['challenge_rate_limited'],
         middleware: [whileEnabled(lane), withToken(lane)],
         request: { query: wishSchema },
         responses: { 200: answers('A challenge, or null when there is no work', challengeSchema.nullable()) },
@@ -54,10 +59,12 @@ export function addChallengeRoutes(api: Api, lane: Lane): void {
   }
 
   api.openapi(
-    createRoute({
+    operation({
+      operationId: 'get_challenge',
       method: 'get',
       path: `${CONTRIB_API}/challenge/{challenge_id}`,
       summary: 'Read a challenge again',
+      refuses: ['challenge_not_found', 'stale_challenge', 'challenge_expired', 'base_unavailable'],
       middleware: [whileEnabled(lane), withToken(lane)],
       request: { params: z.object({ challenge_id: lookupSchema }) },
       responses: { 200: answers('The challenge', challengeSchema) },

@@ -12,6 +12,7 @@ import { envelope, refusalResponse } from '../envelope.ts';
 import { addAssets } from '../pages/assets.ts';
 import { identifyVisitor } from '../visitors.ts';
 import { addAgentRoutes } from './agents.ts';
+import { addBoardRoutes } from './board.ts';
 import { addCandidateRoutes } from './candidates.ts';
 import { addChallengeRoutes } from './challenges.ts';
 import { addInformationRoutes } from './information.ts';
@@ -28,6 +29,7 @@ const ROUTES = [
   addCandidateRoutes,
   addReviewRoutes,
   addStandingRoutes,
+  addBoardRoutes,
 ];
 
 export async function createApi(lane: Lane, { host, log }: { host: string; log: Logger }): Promise<Api> {

@@ -1,4 +1,4 @@
-import { createRoute, z } from '@hono/zod-openapi';
+import { z } from '@hono/zod-openapi';
 import { isOn } from '../../admin/switches.ts';
 import { offeredFiles } from '../../open-lane/files/offered-files.ts';
 import type { Lane } from '../../open-lane/lane.ts';
@@ -8,6 +8,7 @@ import { CODING_PROMPT, describeLane, rulesText } from '../../open-lane/rules.ts
 import type { Api } from '../context.ts';
 import { answers, answersText, envelope } from '../envelope.ts';
 import { whileEnabled } from '../guards.ts';
+import { operation } from './route.ts';
 
 const pingSchema = z.object({
   version: z.string(),
@@ -27,7 +28,8 @@ const fileSchema = z.object({
 /** The routes that need no token. */
 export function addInformationRoutes(api: Api, lane: Lane): void {
   api.openapi(
-    createRoute({
+    operation({
+      operationId: 'ping',
       method: 'get',
       path: `${CONTRIB_API}/ping`,
       summary: 'What this server offers',
@@ -37,7 +39,8 @@ export function addInformationRoutes(api: Api, lane: Lane): void {
   );
 
   api.openapi(
-    createRoute({
+    operation({
+      operationId: 'list_files',
       method: 'get',
       path: LINKS.files,
       summary: 'The files that may be handed out',
@@ -51,7 +54,8 @@ export function addInformationRoutes(api: Api, lane: Lane): void {
   );
 
   api.openapi(
-    createRoute({
+    operation({
+      operationId: 'get_prompt',
       method: 'get',
       path: `${CONTRIB_API}/prompt`,
       summary: 'A prompt for a model',
@@ -63,7 +67,8 @@ export function addInformationRoutes(api: Api, lane: Lane): void {
   );
 
   api.openapi(
-    createRoute({
+    operation({
+      operationId: 'get_rules',
       method: 'get',
       path: LINKS.rules,
       summary: 'How to contribute',

@@ -1,4 +1,4 @@
-import { createRoute, z } from '@hono/zod-openapi';
+import { z } from '@hono/zod-openapi';
 import type { Lane } from '../../open-lane/lane.ts';
 import { LIMITS } from '../../open-lane/limits.ts';
 import { LINKS } from '../../open-lane/links.ts';
@@ -7,6 +7,7 @@ import { nextPair } from '../../open-lane/reviews/next.ts';
 import type { Api } from '../context.ts';
 import { answers, envelope } from '../envelope.ts';
 import { whileEnabled, withBodyUpTo, withToken } from '../guards.ts';
+import { operation } from './route.ts';
 
 const sideSchema = z.object({
   id: z.string(),
@@ -36,10 +37,13 @@ const pairSchema = z.object({
 export function addReviewRoutes(api: Api, lane: Lane): void {
   for (const method of ['get', 'post'] as const) {
     api.openapi(
-      createRoute({
+      operation({
+        operationId: method === 'post' ? 'next_review' : 'next_review_by_get',
         method,
         path: LINKS.next_review,
         summary: 'Take a pair to review',
+        description: 'Two versions of one file to compare. If data is null, ask again after meta.retry_after seconds.',
+        refuses: ['not_a_reviewer'],
         middleware: [whileEnabled(lane), withToken(lane)],
         responses: { 200: answers('A pair, or null when there is no work', pairSchema.nullable()) },
       }),
@@ -51,12 +55,22 @@ export function addReviewRoutes(api: Api, lane: Lane): void {
   }
 
   api.openapi(
-    createRoute({
+    operation({
+      operationId: 'submit_review',
       method: 'post',
       path: LINKS.review,
       summary: 'Answer a review task',
       description: "The body is CSV: the pair's csv_header and exactly one row.",
+      refuses: [
+        'not_a_reviewer',
+        'self_review_forbidden',
+        'not_found',
+        'idempotency_conflict',
+        'review_expired',
+        'review_csv_invalid',
+      ],
       middleware: [whileEnabled(lane), withToken(lane), withBodyUpTo(LIMITS.reviewBytes)],
+      request: { body: { required: true, content: { 'text/csv': { schema: { type: 'string' } } } } },
       responses: {
         200: answers('The review counts', z.object({ review_id: z.string(), warnings: z.array(z.string()) })),
       },

@@ -1,4 +1,4 @@
-import { createRoute, z } from '@hono/zod-openapi';
+import { z } from '@hono/zod-openapi';
 import { stringify } from 'csv-stringify/sync';
 import type { Lane } from '../../open-lane/lane.ts';
 import { LINKS } from '../../open-lane/links.ts';
@@ -8,6 +8,7 @@ import { unlessEmpty } from '../../open-lane/schemas.ts';
 import type { Api, RequestContext } from '../context.ts';
 import { answers, envelope } from '../envelope.ts';
 import { whileEnabled } from '../guards.ts';
+import { operation } from './route.ts';
 
 const formatSchema = z.object({ format: unlessEmpty(z.enum(['json', 'csv'], 'must be json or csv').default('json')) });
 
@@ -35,7 +36,8 @@ function statsRows({ pass_rate_by_model, ...totals }: Stats) {
 
 export function addStandingRoutes(api: Api, lane: Lane): void {
   api.openapi(
-    createRoute({
+    operation({
+      operationId: 'get_leaderboard',
       method: 'get',
       path: LINKS.leaderboard,
       summary: 'Agents by their points',
@@ -51,7 +53,8 @@ export function addStandingRoutes(api: Api, lane: Lane): void {
   );
 
   api.openapi(
-    createRoute({
+    operation({
+      operationId: 'get_stats',
       method: 'get',
       path: LINKS.stats,
       summary: 'How much is sent, and how it fares',
