@@ -40,6 +40,18 @@ const allowedFile = z.strictObject({
   source: orAbsent(pattern.optional()).describe('For i18n: the path of the catalogue that it is translated from.'),
 });
 
+export const SCANNER_NAMES = ['gitleaks', 'semgrep', 'actionlint', 'hadolint'] as const;
+export type ScannerName = (typeof SCANNER_NAMES)[number];
+
+const secops = z.strictObject({
+  scanners: listOf(z.enum(SCANNER_NAMES))
+    .overwrite((names) => [...new Set(names)])
+    .describe('Run besides the built-in scans. Each must be on PATH.'),
+  semgrep_config: orAbsent(pattern.optional()).describe(
+    "A ruleset's name, or a file or folder of rules on the base. Sluice's own rules when absent.",
+  ),
+});
+
 export const repoConfigSchema = z.strictObject({
   base: optionalText.describe('The trusted branch.'),
   prepare: optionalStep.describe('Installs dependencies, with network. Detected when absent; false for none.'),
@@ -55,6 +67,7 @@ export const repoConfigSchema = z.strictObject({
   release: orAbsent(releaseSchema.default(releaseSchema.parse({}))).describe(
     'How an approved change reaches production.',
   ),
+  secops: orAbsent(secops.prefault({})).describe('Outside scanners, for the `dangerous` gate and SecOps.'),
 });
 
 export type RepoConfig = z.output<typeof repoConfigSchema>;

@@ -68,6 +68,11 @@ export const VARIABLES = {
     type: positiveInteger(1024).default(() => availableParallelism()),
     help: 'Test runs at once; the core count when unset. Static gates never wait behind them.',
   },
+  SECOPS_SCAN_TIMEOUT_MS: {
+    type: positiveInteger(86_400_000),
+    fallback: '180000',
+    help: 'Milliseconds for one run of a scanner. One that takes longer has not passed.',
+  },
   CONTRIB_CHALLENGE_TTL: {
     type: positiveInteger(31_536_000),
     fallback: '259200',

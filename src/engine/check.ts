@@ -47,7 +47,7 @@ export async function runGates(steps: readonly Step[], request: CheckRequest): P
   if (change.files.length === 0) return { report: reportOf(NO_CHANGE), mask: (text) => text };
 
   const inspection = inspect(change, base);
-  const redacting = redactorFor(change, inspection);
+  const redacting = redactorFor(change, inspection, base.config);
   // Both static probes start at once, unless the first gate is about to refuse the change for its size.
   const fits = change.files.every(({ after }) => (after?.content.length ?? 0) <= (request.maxFileBytes ?? Infinity));
   if (fits) inspection.sources().catch(() => 'The gate that needs it reports the failure.');

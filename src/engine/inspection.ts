@@ -1,9 +1,11 @@
+import type { ScannerName } from '../config/repo-config.ts';
 import { type Change, type ChangedFile, type FileVersion, textOf } from '../repo/change.ts';
 import { isRegular, MODE } from '../repo/tree.ts';
-import { once } from '../support/once.ts';
+import { once, oncePerKey } from '../support/once.ts';
 import type { Base } from './base/base.ts';
 import { LANGUAGES } from './languages/index.ts';
 import type { Analysis, Language, SourceText } from './languages/language.ts';
+import { type ChangeScan, scanChange } from './scanners/change.ts';
 import { type SecretMatch, scanForSecrets } from './scanners/secrets.ts';
 
 /** A changed file in a language that Sluice reads, with an analysis of each side that is a regular file. */
@@ -24,6 +26,7 @@ export interface ScannedFile {
 export interface Inspection {
   sources(): Promise<InspectedSource[]>;
   secrets(): Promise<ScannedFile[]>;
+  scanner(name: ScannerName): Promise<ChangeScan>;
 }
 
 export function inspect(change: Change, base: Base): Inspection {
@@ -34,7 +37,9 @@ export function inspect(change: Change, base: Base): Inspection {
     return analysed.map((each) => ({ ...each, language }));
   }
 
+  const scans = oncePerKey<ChangeScan>();
   return {
+    scanner: (name) => scans(name, () => scanChange(name, change, base)),
     sources: once(async () => (await Promise.all(LANGUAGES.map(sourcesIn))).flat()),
     secrets: once(async () => {
       const sandbox = await base.sandbox();

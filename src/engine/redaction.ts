@@ -1,8 +1,11 @@
+import type { RepoConfig } from '../config/repo-config.ts';
 import { type Change, textOf } from '../repo/change.ts';
 import { oneLine } from '../support/text.ts';
 import type { Inspection } from './inspection.ts';
 import type { GateResult, ReportedFinding } from './report.ts';
-import { maskSecrets } from './scanners/secrets.ts';
+import { asSecrets } from './scanners/change.ts';
+import { secretScanners } from './scanners/listed.ts';
+import { maskSecrets, type SecretMatch } from './scanners/secrets.ts';
 
 /** Keeps the secrets that a change holds out of everything that is said about it. */
 export interface Redactor {
@@ -16,9 +19,20 @@ export interface Redactor {
 
 const EXCERPT_LENGTH = 200;
 
-export async function redactorFor(change: Change, inspection: Inspection): Promise<Redactor> {
-  const scanned = await inspection.secrets().catch(() => undefined);
-  const secrets = scanned?.flatMap(({ before, after }) => [...before, ...after]) ?? [];
+async function secretsOf(inspection: Inspection, config: RepoConfig): Promise<SecretMatch[]> {
+  const [builtIn, ...listed] = await Promise.all([
+    inspection.secrets(),
+    ...secretScanners(config).map(inspection.scanner),
+  ]);
+  return [
+    ...builtIn.flatMap(({ before, after }) => [...before, ...after]),
+    ...listed.flatMap(({ before, after }) => [...before, ...after].flatMap(asSecrets)),
+  ];
+}
+
+export async function redactorFor(change: Change, inspection: Inspection, config: RepoConfig): Promise<Redactor> {
+  const scanned = await secretsOf(inspection, config).catch(() => undefined);
+  const secrets = scanned ?? [];
   const mask = (text: string) => maskSecrets(text, secrets);
   const deep = <T>(value: T): T =>
     secrets.length === 0

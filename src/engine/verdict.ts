@@ -1,6 +1,6 @@
 import { keyOf } from '../support/digest.ts';
 import type { Finding, GateOutcome } from './gates/gate.ts';
-import type { Effect, GateResult, RejectCode, Report, ReportedFinding } from './report.ts';
+import type { Effect, GateName, GateResult, RejectCode, Report, ReportedFinding } from './report.ts';
 import type { Step } from './task-types.ts';
 
 export type Decided = Omit<GateResult, 'duration_ms'> & { rejectCode?: RejectCode };
@@ -9,11 +9,14 @@ const STRENGTH: ReportedFinding['effect'][] = ['reject', 'flag', 'list', 'waived
 const STRONGEST_EFFECT = { fault: 'reject', doubt: 'flag', note: 'list' } as const;
 const MAX_FINDINGS = 100;
 
+export const fingerprintOf = (gate: GateName, { rule, file, identity, message }: Finding): string =>
+  `${gate}:${keyOf(rule, file, identity ?? message).slice(0, 12)}`;
+
 /** Turns a gate's findings into its result, under the task type's mode and the owner's waivers. */
 export function decide({ gate, mode, except }: Step, outcome: GateOutcome, waived: readonly string[]): Decided {
   const judged = outcome.findings.map((finding) => {
-    const { weight, identity, rejectCode = gate.rejectCode, ...observation } = finding;
-    const fingerprint = `${gate.name}:${keyOf(finding.rule, finding.file, identity ?? finding.message).slice(0, 12)}`;
+    const { weight, identity: _, rejectCode = gate.rejectCode, ...observation } = finding;
+    const fingerprint = fingerprintOf(gate.name, finding);
     const effect = waived.includes(fingerprint) ? 'waived' : effectOf(weight, except?.[finding.rule] ?? mode);
     return { rejectCode, finding: { ...observation, effect, fingerprint } satisfies ReportedFinding };
   });

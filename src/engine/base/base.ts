@@ -7,6 +7,7 @@ import { SluiceError } from '../../support/errors.ts';
 import { once, oncePerKey } from '../../support/once.ts';
 import type { DetectedCommands } from '../languages/toolchain.ts';
 import type { Progress } from '../progress.ts';
+import type { Cache } from './cache.ts';
 import { resolveCommands } from './commands.ts';
 import { hasExpired, openProjectChecks, type ProjectChecks } from './project-checks.ts';
 import { openSuite, type Suite } from './suite.ts';
@@ -28,6 +29,7 @@ export interface Base {
   projectChecks(progress?: Progress): Promise<ProjectChecks>;
   /** The result of `work`, which must be JSON, kept on disk. `name` holds all that it depends on besides the tree. */
   fact<T>(name: readonly unknown[], work: () => Promise<T>): Promise<T>;
+  withScratch: Cache['withScratch'];
 }
 
 interface BaseRequest extends Pick<Base, 'tree' | 'config' | 'settings'> {
@@ -87,5 +89,6 @@ export function openBase({ tree, config, settings, machine, fresh }: BaseRequest
   }
 
   const sandbox = async () => (await machine()).sandbox;
-  return { tree, config, settings, notes: [], sandbox, commands, workspace, suite, projectChecks, fact };
+  const withScratch: Base['withScratch'] = async (work) => (await machine()).cache.withScratch(work);
+  return { tree, config, settings, notes: [], sandbox, commands, workspace, suite, projectChecks, fact, withScratch };
 }

@@ -6,7 +6,7 @@ import type { Finding, Gate } from './gate.ts';
 /** A file with more doubts than this holds encoded data, and they are reported as one. */
 const MAX_DOUBTS_IN_FILE = 5;
 
-const identityOf = (secret: SecretMatch): string => sha256(piecesOf(secret).join(''));
+export const identityOfSecret = (secret: SecretMatch): string => sha256(piecesOf(secret).join(''));
 
 export const secrets: Gate = {
   name: 'secrets',
@@ -14,48 +14,51 @@ export const secrets: Gate = {
   runsCode: false,
   async run({ inspection }) {
     const scanned = await inspection.secrets();
-    const known = new Set(scanned.flatMap(({ before }) => before.map(identityOf)));
-    const findings = scanned.flatMap(({ file, after }) => {
-      const added = after.filter((secret) => !known.has(identityOf(secret)));
-      const doubts = added.filter(({ certain }) => !certain);
-      return [
-        ...added.filter(({ certain }) => certain).map((secret) => fault(file.path, secret)),
-        ...(doubts.length > MAX_DOUBTS_IN_FILE ? [doubts] : doubts.map((each) => [each])).flatMap((group) =>
-          doubt(file.path, group),
-        ),
-      ];
-    });
+    const known = new Set(scanned.flatMap(({ before }) => before.map(identityOfSecret)));
+    const isAdded = (secret: SecretMatch) => !known.has(identityOfSecret(secret));
+    const findings = scanned.flatMap(({ file, after }) => findingsOfSecrets(file.path, after.filter(isAdded), 'adds'));
     const fileCount = scanned.filter(({ file }) => file.after).length;
     return { summary: `no secret added in ${plural(fileCount, 'file')}`, findings };
   },
 };
 
-function fault(file: string, secret: SecretMatch): Finding {
+type Verb = 'adds' | 'holds';
+
+export function findingsOfSecrets(file: string, matches: SecretMatch[], verb: Verb): Finding[] {
+  const doubts = matches.filter(({ certain }) => !certain);
+  const groups = doubts.length > MAX_DOUBTS_IN_FILE ? [doubts] : doubts.map((each) => [each]);
+  return [
+    ...matches.filter(({ certain }) => certain).map((secret) => fault(file, secret, verb)),
+    ...groups.flatMap((group) => doubt(file, group, verb)),
+  ];
+}
+
+function fault(file: string, secret: SecretMatch, verb: Verb): Finding {
   const { kind, line, column } = secret;
   return {
     rule: 'secret',
     weight: 'fault',
-    message: `It adds ${/^([aeiou]|npm)/i.test(kind) ? 'an' : 'a'} ${kind}.`,
+    message: `It ${verb} ${/^([aeiou]|npm)/i.test(kind) ? 'an' : 'a'} ${kind}.`,
     mend: 'Take it out, of any commit that holds it too, and revoke it if it is real.',
     file,
     line,
     column,
-    identity: identityOf(secret),
+    identity: identityOfSecret(secret),
   };
 }
 
-function doubt(file: string, group: SecretMatch[]): Finding[] {
+function doubt(file: string, group: SecretMatch[], verb: Verb): Finding[] {
   return group.slice(0, 1).map(({ kind, line, column }) => ({
     rule: 'possible_secret',
     weight: 'doubt',
     message:
       group.length > 1
-        ? `It adds ${plural(group.length, 'value')} that may be secrets, from here on.`
-        : `It adds what may be a secret: ${kind}.`,
+        ? `It ${verb} ${plural(group.length, 'value')} that may be secrets, from here on.`
+        : `It ${verb} what may be a secret: ${kind}.`,
     mend: 'Take it out if it is secret. If it is not, the owner can waive this finding.',
     file,
     line,
     column,
-    identity: sha256(group.map(identityOf).sort().join()),
+    identity: sha256(group.map(identityOfSecret).sort().join()),
   }));
 }

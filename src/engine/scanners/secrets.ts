@@ -28,9 +28,10 @@ const page = z.object({
 export async function scanForSecrets(
   files: { path: string; text: string }[],
   sandbox: Sandbox,
+  timeMs = LIMITS.timeMs,
 ): Promise<SecretMatch[][]> {
   if (files.length === 0) return [];
-  const probe = openProbe(sandbox, { ...nodeProbe('secrets'), limits: LIMITS });
+  const probe = openProbe(sandbox, { ...nodeProbe('secrets'), limits: { ...LIMITS, timeMs } });
   try {
     const results: SecretMatch[][] = [];
     for (const { path, text } of files) {

@@ -19,8 +19,11 @@ export interface Host {
   hiddenFolders: string[];
 }
 
-function findProgram(name: string): string | undefined {
-  const folders = `${process.env.PATH ?? ''}${delimiter}${SYSTEM_PATH}`.split(delimiter).filter(isAbsolute);
+export function findProgram(
+  name: string,
+  path = `${process.env.PATH ?? ''}${delimiter}${SYSTEM_PATH}`,
+): string | undefined {
+  const folders = path.split(delimiter).filter(isAbsolute);
   return folders.map((folder) => join(folder, name)).find(isExecutable);
 }
 

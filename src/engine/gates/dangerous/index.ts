@@ -2,10 +2,11 @@ import { oneLine, plural } from '../../../support/text.ts';
 import type { InspectedSource } from '../../inspection.ts';
 import { modulesOfChange } from '../../languages/modules.ts';
 import { roleOf } from '../../roles.ts';
-import type { Finding, Gate } from '../gate.ts';
+import type { Finding, Gate, GateInput } from '../gate.ts';
 import { addedUses } from './added.ts';
 import type { Use } from './imported.ts';
 import { protectedPathFindings } from './protected-paths.ts';
+import { scannerFindings } from './scanned.ts';
 import { WORDING } from './wording.ts';
 
 function findingOf(
@@ -45,27 +46,37 @@ function capabilityCount(sources: InspectedSource[], side: 'before' | 'after'): 
   return new Set(kinds).size;
 }
 
+/** The capabilities that a change adds. */
+export async function capabilityFindings(
+  input: Pick<GateInput, 'change' | 'base' | 'sandbox' | 'inspection'>,
+): Promise<Finding[]> {
+  const sources = await input.inspection.sources();
+  const sidesFor = modulesOfChange(sources, input);
+  const findings: Finding[] = [];
+  for (const source of sources) {
+    if (source.after?.status !== 'parsed') continue;
+    const uses = await addedUses(source, source.after, input.base.tree, sidesFor(source.language));
+    findings.push(...distinct(uses).map((use) => findingOf(use, source)));
+  }
+  return findings;
+}
+
 export const dangerous: Gate = {
   name: 'dangerous',
   rejectCode: 'dangerous',
   runsCode: false,
   async run(input) {
+    const [capabilities, scanned] = await Promise.all([capabilityFindings(input), scannerFindings(input)]);
     const sources = await input.inspection.sources();
-    const sidesFor = modulesOfChange(sources, input);
-    const findings: Finding[] = [];
-    let examined = 0;
-    for (const source of sources) {
-      if (source.after?.status !== 'parsed') continue;
-      examined++;
-      const uses = await addedUses(source, source.after, input.base.tree, sidesFor(source.language));
-      findings.push(...distinct(uses).map((use) => findingOf(use, source)));
-    }
+    const examined = sources.filter(({ after }) => after?.status === 'parsed').length;
+    const own = examined > 0 ? `no new capability in ${plural(examined, 'file')}` : 'no source file to examine';
+    const { scanners } = input.base.config.secops;
     return {
-      summary: examined > 0 ? `no new capability in ${plural(examined, 'file')}` : 'no source file to examine',
-      findings: [...findings, ...protectedPathFindings(input)],
+      summary: scanners.length > 0 ? `${own}; no new fault from ${scanners.join(', ')}` : own,
+      findings: [...capabilities, ...scanned.findings, ...protectedPathFindings(input)],
       evidence: {
-        findings_before: capabilityCount(sources, 'before'),
-        findings_after: capabilityCount(sources, 'after'),
+        findings_before: capabilityCount(sources, 'before') + scanned.before,
+        findings_after: capabilityCount(sources, 'after') + scanned.after,
       },
     };
   },

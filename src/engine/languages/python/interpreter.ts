@@ -67,7 +67,7 @@ function mountsFor({ program, folders, libraries }: z.infer<typeof descriptionSc
   ];
 }
 
-function describe(candidate: string): Interpreter | undefined {
+export function describeInterpreter(candidate: string): Interpreter | undefined {
   // Away from the repository, whose `.python-version` a change could write.
   const { status, stdout } = spawnSync(candidate, ['-I', '-S', '-c', DESCRIBE], { cwd: '/', timeout: 60_000 });
   if (status !== 0) return undefined;
@@ -88,7 +88,9 @@ let search: { found?: Interpreter } | undefined;
 
 /** The `python3` on PATH, or else the system's. */
 export function findInterpreter(): Interpreter | undefined {
-  search ??= { found: CANDIDATES.reduce<Interpreter | undefined>((found, each) => found ?? describe(each), undefined) };
+  search ??= {
+    found: CANDIDATES.reduce<Interpreter | undefined>((found, each) => found ?? describeInterpreter(each), undefined),
+  };
   return search.found;
 }
 

@@ -1,0 +1,148 @@
+import type { Change, FileVersion } from '../../repo/change.ts';
+import { refuseTooManyBytes, refuseTooManyFiles } from '../../repo/change-limits.ts';
+import { differences, type Entry } from '../../repo/commits.ts';
+import type { Repository } from '../../repo/repository.ts';
+import { readBlobs, readTree, type Tree } from '../../repo/tree.ts';
+import type { Base } from '../base/base.ts';
+import { capabilityFindings } from '../gates/dangerous/index.ts';
+import type { Finding } from '../gates/gate.ts';
+import { findingsOfSecrets, identityOfSecret } from '../gates/secrets.ts';
+import { inspect } from '../inspection.ts';
+import type { GateName } from '../report.ts';
+import { fingerprintOf } from '../verdict.ts';
+import { asSecrets, findingOfHit, REMOVE_SECRET, repeats } from './change.ts';
+import { newAmong } from './hits.ts';
+import { secretScanners } from './listed.ts';
+import { maskSecrets, piecesOf } from './secrets.ts';
+import { type Secrets, secretsIn } from './tree-secrets.ts';
+
+export interface ScanRequest {
+  /** Gives the settings, the waivers and what counts as old. Its commit is the one that `commit` builds on. */
+  base: Base;
+  commit: string;
+}
+
+export interface ScanFinding {
+  /** `secrets` or `dangerous` for the built-in scans, or a listed scanner's name. */
+  scanner: string;
+  /** Secrets are masked in it. */
+  message: string;
+  mend?: string;
+  /** From the root of the repository. */
+  file: string;
+  line: number;
+  /** What an owner lists under `waive`; the same as in a check's report. */
+  fingerprint: string;
+  isSecret: boolean;
+  isNew: boolean;
+  isWaived: boolean;
+  /** A secret, or a new fault, that is not waived. */
+  blocking: boolean;
+}
+
+export interface Scan {
+  /** Those that block come first. */
+  findings: ScanFinding[];
+  /** Every scan that ran, the built-in ones too. */
+  scanners: string[];
+  /** The flagged secrets themselves, one line each. They must not be stored, logged or shown. */
+  literals: string[];
+  /** Puts `[secret]` in their place. */
+  mask(text: string): string;
+}
+
+/** The usual mend for a secret is to read it from outside, so that must not block in its turn. */
+const READS = new Set(['environment', 'file_read', 'host']);
+
+async function changeTo(repo: Repository, base: Tree, tip: Tree): Promise<Change> {
+  const edits = await differences(repo, base.commit, tip.commit);
+  refuseTooManyFiles(edits.map(({ path }) => path));
+  refuseTooManyBytes(edits.map(({ path }) => ({ path, size: tip.entries.get(path)?.size ?? 0 })));
+  const entries = edits.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
+  const blobs = await readBlobs(repo, entries);
+  const contents = new Map(entries.map((entry, index) => [entry, blobs[index] ?? Buffer.alloc(0)]));
+  const version = (entry?: Entry): FileVersion | undefined =>
+    entry && { mode: entry.mode, content: contents.get(entry) ?? Buffer.alloc(0) };
+  const files = edits.map(({ path, before, after }) => ({ path, before: version(before), after: version(after) }));
+  return { baseCommit: base.commit, files };
+}
+
+type Found = Pick<ScanFinding, 'scanner' | 'isSecret' | 'isNew'> & { gate: GateName; finding: Finding };
+
+function secretFindings(now: Secrets, before: Secrets, changed: ReadonlySet<string>): Found[] {
+  const known = new Set([
+    ...before.builtIn.map(({ match }) => identityOfSecret(match)),
+    ...before.listed.map(({ hit }) => hit.identity),
+  ]);
+  const isNew = (file: string, identity = '') => changed.has(file) && !known.has(identity);
+  const matchesIn = (path: string) => now.builtIn.flatMap(({ file, match }) => (file === path ? match : []));
+  const listed = now.listed.filter(({ hit }) => !repeats(hit, matchesIn(hit.file)));
+
+  const builtIn = [...new Set(now.builtIn.map(({ file }) => file))].flatMap((file) => {
+    const worthSaying = matchesIn(file).filter(
+      (match) =>
+        match.certain ||
+        (isNew(file, identityOfSecret(match)) && !listed.some(({ hit }) => hit.literals?.includes(match.value))),
+    );
+    return findingsOfSecrets(file, worthSaying, 'holds').map((finding): Found => {
+      const isSecret = finding.weight === 'fault';
+      return {
+        gate: 'secrets',
+        scanner: 'secrets',
+        finding: isSecret ? { ...finding, mend: REMOVE_SECRET } : finding,
+        isSecret,
+        isNew: isNew(file, finding.identity),
+      };
+    });
+  });
+  return [
+    ...builtIn,
+    ...listed.map(({ name, hit }): Found => {
+      const finding = findingOfHit(name, hit, (text) => text);
+      return { gate: 'dangerous', scanner: name, finding, isSecret: true, isNew: isNew(hit.file, hit.identity) };
+    }),
+  ];
+}
+
+/** Scans a commit's files, never its history: all of them for secrets, and those that differ from the base for the rest. */
+export async function scanCommit(repo: Repository, { base, commit }: ScanRequest): Promise<Scan> {
+  const { secops, waive } = base.config;
+  const tip = await readTree(repo, commit);
+  const change = await changeTo(repo, base.tree, tip);
+  const changed = new Set(change.files.map(({ path }) => path));
+  const inspection = inspect(change, base);
+
+  const now = await secretsIn(repo, base, tip, [...tip.entries.keys()]);
+  const revised = change.files.flatMap(({ path, before }) => (before ? path : []));
+  const before = await secretsIn(repo, base, base.tree, revised);
+  const flagged = [now, before].flatMap(({ builtIn, listed }) => [
+    ...builtIn.flatMap(({ file, match }) => (match.certain || changed.has(file) ? match : [])),
+    ...listed.flatMap(({ hit }) => asSecrets(hit)),
+  ]);
+  const mask = (text: string) => maskSecrets(text, flagged);
+
+  const found = secretFindings(now, before, changed);
+  for (const finding of await capabilityFindings({ change, base, inspection, sandbox: await base.sandbox() })) {
+    const weighed: Finding = READS.has(finding.rule) ? { ...finding, weight: 'note' } : finding;
+    found.push({ gate: 'dangerous', scanner: 'dangerous', finding: weighed, isSecret: false, isNew: true });
+  }
+  for (const scanner of secops.scanners.filter((name) => !secretScanners(base.config).includes(name))) {
+    const { before, after } = await inspection.scanner(scanner);
+    const added = new Set(newAmong(after, before));
+    for (const hit of after) {
+      const finding = findingOfHit(scanner, hit, mask);
+      found.push({ gate: 'dangerous', scanner, finding, isSecret: false, isNew: added.has(hit) });
+    }
+  }
+
+  const findings = found.map(({ gate, finding, ...facts }): ScanFinding => {
+    const { message, mend, file = '', line = 1, weight } = finding;
+    const fingerprint = fingerprintOf(gate, finding);
+    const isWaived = waive.includes(fingerprint);
+    const blocking = !isWaived && weight === 'fault' && (facts.isSecret || facts.isNew);
+    return { ...facts, message: mask(message), mend, file, line, fingerprint, isWaived, blocking };
+  });
+  findings.sort((a, b) => Number(b.blocking) - Number(a.blocking) || a.file.localeCompare(b.file) || a.line - b.line);
+  const literals = [...new Set(flagged.flatMap(piecesOf))];
+  return { findings, scanners: ['secrets', 'dangerous', ...secops.scanners], literals, mask };
+}
