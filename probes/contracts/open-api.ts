@@ -84,6 +84,8 @@ export function compareOperations(before: Documents, after: Documents, compare: 
       if (required && place !== 'path' && !parameters.get(each)?.required)
         tell.altered(`The ${each} of ${name} is newly required`);
     }
+    if (after.resolve(now.node.requestBody).required && !before.resolve(node.requestBody).required)
+      tell.altered(`The request body of ${name} is newly required`);
     if (node.requestBody && !now.node.requestBody) tell.gone(`The request body of ${name}`);
     else
       compareBodies(
@@ -97,6 +99,8 @@ export function compareOperations(before: Documents, after: Documents, compare: 
     const schemes = (operation: Node, { root }: Documents) =>
       asList(operation.security ?? root.security).flatMap((each) => Object.keys(asObject(each)));
     const lost = schemes(node, before).filter((each) => !schemes(now.node, after).includes(each));
+    if (schemes(node, before).length === 0 && schemes(now.node, after).length > 0)
+      tell.altered(`${name} newly asks for the security scheme ${schemes(now.node, after).join(', ')}`);
     if (lost.length > 0) tell.altered(`${name} no longer names the security scheme ${lost.join(', ')}`);
   }
 

@@ -1,3 +1,4 @@
+import { constraintChanges } from './constraints.ts';
 import { asList, asObject, below, type Documents, isObject, type Node } from './documents.ts';
 
 /** What a comparison tells. Each `what` names a part of the contract. */
@@ -95,6 +96,13 @@ export function schemaComparer(before: Documents, after: Documents, tell: Tell) 
       for (const name of isSent && old.nodes.size > 0 ? current.required : []) {
         if (!old.required.has(name)) tell.altered(`The ${field(`.${name}`)} is newly required`);
       }
+      for (const name of isSent ? [] : old.required) {
+        if (!current.required.has(name) && current.parts.has(`.${name}`))
+          tell.altered(`The ${field(`.${name}`)} is no longer always there`);
+      }
+      if (isSent && old.nodes.size > 0 && old.values.size === 0 && current.values.size > 0)
+        tell.altered(`The values of ${place} are newly limited to ${[...current.values].slice(0, 5).join(', ')}`);
+      if (old.nodes.size > 0) constraintChanges(old.nodes, current.nodes, place, isSent).forEach(tell.altered);
       for (const [step, parts] of old.parts) {
         const twins = current.parts.get(step);
         if (twins || !step.startsWith('.')) queue.push({ was: parts, now: twins ?? [], at: at + step });

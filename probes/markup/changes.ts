@@ -3,6 +3,7 @@ import type { Problem } from '../../src/engine/formats/protocol.ts';
 import { activitiesOf } from '../shared/active-html.ts';
 import { attributeOf, type Element, elementsOf, textIn } from '../shared/html.ts';
 import { cut } from '../shared/problems.ts';
+import { submissionChanges, submissionsOf } from './forms.ts';
 import { inContext, isWholePage } from './page.ts';
 
 const ACTIVE = /^(script|iframe|frame|object|embed|applet|base)$/;
@@ -41,7 +42,7 @@ function inventoryOf(text: string) {
       ),
     ]),
     decorations: new Set(targets(all.filter(isDecoration), 'src')),
-    submitsTo: new Set([...targets(all, 'action'), ...targets(all, 'formaction')]),
+    submissions: submissionsOf(all),
     activities: all.flatMap((element) =>
       activitiesOf(element, ACTIVE).map((activity) => ({ ...activity, line: element.sourceCodeLocation?.startLine })),
     ),
@@ -79,25 +80,20 @@ function newActivities(before: Inventory, after: Inventory): Problem[] {
   const count = ({ activities }: Inventory, what: string) => activities.filter((each) => each.what === what).length;
   const known = new Set(before.activities.map(({ identity }) => identity));
   const added = after.activities.filter(({ identity }) => !known.has(identity));
-  const problems = added.map(({ kind, what, identity, line }): Problem => {
+  return added.map(({ kind, what, identity, line }): Problem => {
     const isEdit = count(after, what) <= count(before, what);
     const weight = kind === 'handler' || isEdit ? 'doubt' : 'fault';
     const message = `It ${isEdit ? 'alters' : 'adds'} ${what}, which no gate examines.`;
     return { rule: 'active_html', weight, message, mend: 'Prefer HTML that needs no script.', identity, line };
   });
-  const redirected = [...after.submitsTo].filter((url) => !before.submitsTo.has(url));
-  return problems.concat(
-    redirected.map((url = '') => ({
-      rule: 'active_html',
-      weight: 'doubt',
-      message: `A form now sends to ${cut(url)}.`,
-      identity: url,
-    })),
-  );
 }
 
-/** What a mend must not do: win by taking content away, or bring script with it. */
+/** What a mend must not do: win by taking content away, bring script with it, or alter what a form sends. */
 export function changesBetween(earlier: string, text: string): Problem[] {
   const [before, after] = [inventoryOf(earlier), inventoryOf(text)];
-  return [...losses(before, after), ...newActivities(before, after)];
+  return [
+    ...losses(before, after),
+    ...newActivities(before, after),
+    ...submissionChanges(before.submissions, after.submissions),
+  ];
 }

@@ -9,6 +9,9 @@ const page = (body, lang = ' lang="en"') =>
   `<!DOCTYPE html>\n<html${lang}><head><title>Shop</title></head>\n<body>${body}</body></html>`;
 const text = '<p>We send every order within two days of payment.</p>';
 const image = '<img src="cat.png">';
+const FORM = 'form_changed:doubt';
+const form =
+  '<form action="/join" method="post"><input type="hidden" name="list" value="weekly"><input type="text" name="mail" aria-label="Mail"></form>';
 
 const rows = [
   [
@@ -38,6 +41,11 @@ const rows = [
     `<p>Cat</p>${image}<script>document.images[0].alt = 'Cat'</script>`,
     [AXE, 'active_html:fault'],
   ],
+  ['a form gains a label', form, form.replace('aria-label="Mail"', 'aria-label="Your mail address"')],
+  ['a form goes by GET', form, form.replace(' method="post"', ''), FORM, /no longer sends by POST/],
+  ['a field is renamed', form, form.replace('name="mail"', 'name="email"'), [FORM, FORM], /field "mail"/],
+  ['a hidden value changes', form, form.replace('"weekly"', '"daily"'), [FORM, FORM], /"weekly"/],
+  ['a form goes elsewhere', form, form.replace('/join', '/other'), [FORM, FORM], /\/join/],
   [
     'a key handler',
     '<button type="button">Go</button>',

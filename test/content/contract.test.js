@@ -9,6 +9,7 @@ import { findingsOf } from '../support/static-gates.js';
 const [GONE, INVALID, ALTERED] = ['gone:fault', 'invalid:fault', 'altered:doubt'];
 const pet = () => ({
   type: 'object',
+  required: ['id'],
   properties: { id: { type: 'integer' }, kind: { type: 'string', enum: ['cat', 'dog'] } },
 });
 const api = (openapi) => ({
@@ -18,7 +19,10 @@ const api = (openapi) => ({
     '/pets/{id}': {
       parameters: [{ name: 'id', in: 'path', required: true, schema: { type: 'string' } }],
       get: {
-        parameters: [{ name: 'full', in: 'query', schema: { type: 'boolean' } }],
+        parameters: [
+          { name: 'full', in: 'query', schema: { type: 'boolean' } },
+          { name: 'limit', in: 'query', schema: { type: 'integer', maximum: 100, default: 20 } },
+        ],
         responses: {
           200: { description: 'A pet', content: { 'application/json': { schema: pet() } } },
           404: { description: 'None' },
@@ -28,6 +32,7 @@ const api = (openapi) => ({
   },
 });
 const get = (document) => document.paths['/pets/{id}'].get;
+const limit = (document) => get(document).parameters[1].schema;
 const body = (document) => get(document).responses[200].content['application/json'];
 const moved = (document, schema) => {
   body(document).schema = { $ref: '#/components/schemas/Pet' };
@@ -60,10 +65,17 @@ const apiEdits = [
   ],
   ['an enum value', (document) => body(document).schema.properties.kind.enum.pop(), GONE, /"dog"/],
   ['an operation', (document) => delete document.paths['/pets/{id}'].get, GONE, /GET \/pets/],
-  ['a parameter', (document) => get(document).parameters.pop(), GONE, /query parameter "full"/],
+  ['a parameter', (document) => get(document).parameters.shift(), GONE, /query parameter "full"/],
   ['a parameter moves up', (document) => document.paths['/pets/{id}'].parameters.push(get(document).parameters.pop())],
   ['a response', (document) => delete get(document).responses[404], GONE],
   ['a new demand', (document) => (get(document).parameters[0].required = true), ALTERED],
+  ['a lower maximum', (document) => (limit(document).maximum = 50), ALTERED, /maximum .* was 100 and is now 50/],
+  ['another default', (document) => (limit(document).default = 5), ALTERED, /default/],
+  ['a new bound on an input', (document) => (limit(document).minimum = 1), ALTERED, /minimum/],
+  ['a list of values for an input', (document) => (limit(document).enum = [10, 20]), ALTERED, /limited to 10, 20/],
+  ['a format is described', (document) => (limit(document).format = 'int32')],
+  ['a new bound on an answer', (document) => (body(document).schema.properties.id.minimum = 1)],
+  ['an answer may lack a field', (document) => delete body(document).schema.required, ALTERED, /no longer always/],
   ['no version', (document) => delete document.info.version, INVALID, /version/],
   ['a wrong type', (document) => (body(document).schema.properties.age = { type: 'int' }), INVALID, /age\.type/],
   [
