@@ -1,5 +1,6 @@
 import { SluiceError } from '../support/errors.ts';
 import { explainIssue } from './mistakes.ts';
+import { keepKeysFromSandbox } from './models.ts';
 import { offsetOf, plainValue, readYaml } from './read-yaml.ts';
 import { type RepoConfig, repoConfigSchema } from './repo-config.ts';
 
@@ -17,7 +18,9 @@ export function configTooLarge(label: string): SluiceError {
 export function parseRepoConfig(bytes: Uint8Array, label: string): RepoConfig {
   if (bytes.length > MAX_CONFIG_BYTES) throw configTooLarge(label);
   const { document, refuse } = readYaml(bytes, label);
-  const parsed = repoConfigSchema.safeParse(plainValue(document, label) ?? {}, { reportInput: true });
+  const parsed = repoConfigSchema
+    .superRefine(keepKeysFromSandbox)
+    .safeParse(plainValue(document, label) ?? {}, { reportInput: true });
   if (parsed.success) return parsed.data;
   // A mistyped key also shows as a missing one, and the mistyping is the cause.
   const { issues } = parsed.error;

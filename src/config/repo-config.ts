@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { listOf, optionalStep, optionalText, orAbsent, pattern, text, variableName } from './fields.ts';
+import { modelsSchema } from './models.ts';
 import { releaseSchema } from './release-config.ts';
 
 export const CONFIG_FILE = 'sluice.yaml';
@@ -64,6 +65,7 @@ export const repoConfigSchema = z.strictObject({
   files: listOf(allowedFile).describe('The allowlist: files that agents may be handed.'),
   deny: listOf(pattern).describe('Globs added to the built-in denylist.'),
   waive: listOf(text).describe('Fingerprints of findings that the owner accepts.'),
+  models: orAbsent(modelsSchema.optional()).describe('The models of Dev, QA and the house agents.'),
   release: orAbsent(releaseSchema.default(releaseSchema.parse({}))).describe(
     'How an approved change reaches production.',
   ),

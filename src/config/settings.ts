@@ -113,6 +113,11 @@ export const VARIABLES = {
     fallback: '60',
     help: 'Seconds between two comparisons of beta with production.',
   },
+  LLM_TURN_TIMEOUT_MS: {
+    type: positiveInteger(86_400_000),
+    fallback: '300000',
+    help: 'Milliseconds for which a model may be silent. A reply that keeps coming may take longer.',
+  },
   RATE_LIMIT_CONTRIB_CHALLENGE: {
     type: rateLimit,
     fallback: '1:600,5:86400',

@@ -1,0 +1,59 @@
+import type { Conversation, Message } from './conversation.ts';
+
+const DROPPED = '[Old output, dropped to fit the context. Call the tool again if you need it.]';
+const TURNS_DROPPED = '\n\n[Your earliest turns were dropped to fit the context. What they did still stands.]';
+const SHORTEST_OUTPUT = 400;
+/** Half of the smallest context that servers use. A lower count is a server that counts badly, not a cut. */
+const SMALLEST_CUT = 1024;
+
+/** Errs high: code runs at three to four bytes a token. */
+export const estimateTokens = (value: unknown): number => Math.ceil(Buffer.byteLength(JSON.stringify(value)) / 3);
+
+/** Errs low: tokenisers split at least between words, numbers and runs of signs. */
+export function fewestTokens({ system, messages }: Conversation): number {
+  const text = [system, ...messages.map((message) => message.text)].join(' ');
+  return Math.floor((text.match(/[^\s\p{L}\p{N}]?[\p{L}\p{M}]+|\p{N}+|[^\s\p{L}\p{N}]+/gu)?.length ?? 0) * 0.85);
+}
+
+/** Whether a server counted fewer tokens than the prompt can have had. Nothing else in a reply shows a cut. */
+export function wasCut(sent: Conversation, counted: number | undefined, context: number): boolean {
+  return counted !== undefined && counted >= Math.min(SMALLEST_CUT, context / 2) && counted < fewestTokens(sent);
+}
+
+function shortened(text: string, length: number): string {
+  const half = Math.floor(length / 2);
+  const note = `\n[${text.length - 2 * half} characters left out here to fit the context. Ask for a smaller part.]\n`;
+  return Buffer.from(text.slice(0, half) + note + text.slice(-half)).toString();
+}
+
+/**
+ * Brings a conversation within `room` tokens if it can: old tool output goes first, then old turns, then the middle
+ * of the newest output. Each gap is marked, and the instructions and the assignment stay whole.
+ */
+export function fit(conversation: Conversation, room: number): Conversation {
+  const messages = [...conversation.messages];
+  let excess = estimateTokens(conversation) - room;
+  const lastTurn = () => messages.findLastIndex(({ role }) => role === 'assistant');
+  const rewrite = (index: number, message: Message, text: string) => {
+    excess -= estimateTokens(message.text) - estimateTokens(text);
+    messages[index] = { ...message, text };
+  };
+
+  for (const [index, message] of messages.slice(0, Math.max(lastTurn(), 0)).entries())
+    if (excess > 0 && message.role === 'tool' && message.text.length > DROPPED.length) rewrite(index, message, DROPPED);
+
+  const [assignment] = messages;
+  if (excess > 0 && assignment && lastTurn() > 1) rewrite(0, assignment, assignment.text + TURNS_DROPPED);
+  while (excess > 0 && lastTurn() > 1) {
+    const next = messages.findIndex(({ role }, index) => index > 1 && role === 'assistant');
+    excess -= estimateTokens(messages.splice(1, next - 1)) - 1;
+  }
+
+  const longestFirst = [...messages.entries()].sort(([, a], [, b]) => b.text.length - a.text.length);
+  for (const [index, message] of longestFirst) {
+    if (excess <= 0 || message.role !== 'tool' || message.text.length <= 2 * SHORTEST_OUTPUT) continue;
+    const share = 1 - (excess + 50) / estimateTokens(message.text);
+    rewrite(index, message, shortened(message.text, Math.max(SHORTEST_OUTPUT, message.text.length * share)));
+  }
+  return { ...conversation, messages };
+}

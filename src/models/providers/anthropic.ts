@@ -1,0 +1,86 @@
+import Anthropic from '@anthropic-ai/sdk';
+import type { Message, Reply } from '../conversation.ts';
+import { type Model, outputLimit } from '../model.ts';
+import type { Provider } from './index.ts';
+import { PASSIVE_CLIENT, unfinished } from './shared.ts';
+
+const ENDS: Record<string, Reply['end']> = {
+  max_tokens: 'length',
+  model_context_window_exceeded: 'length',
+  refusal: 'refused',
+};
+
+const client = (model: Model, send: typeof fetch) =>
+  new Anthropic({
+    ...PASSIVE_CLIENT,
+    streamIdleTimeout: null,
+    baseURL: model.url?.replace(/\/v1$/, '') ?? null,
+    // Without a key of ours, the client would look for one elsewhere on the machine.
+    apiKey: model.key() ?? 'none',
+    fetch: send,
+  });
+
+function blocksOf(message: Message): Anthropic.ContentBlockParam[] {
+  const { role, text } = message;
+  if (role === 'tool')
+    return [{ type: 'tool_result', tool_use_id: message.call.id, content: text, is_error: message.failed }];
+  const calls = role === 'assistant' ? message.calls : [];
+  return [
+    ...(text.trim() ? [{ type: 'text' as const, text }] : []),
+    ...calls.map(({ id, name, arguments: input }) => ({ type: 'tool_use' as const, id, name, input })),
+  ];
+}
+
+/** The results of one turn's calls must share one message, and no message may be empty. */
+function encode(messages: Message[]): Anthropic.MessageParam[] {
+  const turns: { role: 'user' | 'assistant'; content: Anthropic.ContentBlockParam[] }[] = [];
+  for (const message of messages) {
+    const role = message.role === 'assistant' ? 'assistant' : 'user';
+    const content = blocksOf(message);
+    const last = turns.at(-1);
+    if (last?.role === role) last.content.push(...content);
+    else if (content.length > 0) turns.push({ role, content });
+  }
+  return turns;
+}
+
+export const anthropic: Provider = {
+  async chat(model, { system, messages, tools }, send) {
+    const stream = await client(model, send).messages.create({
+      model: model.name,
+      system,
+      messages: encode(messages),
+      tools: tools.map(({ schema, ...tool }) => ({ ...tool, input_schema: { ...schema } })),
+      max_tokens: outputLimit(model),
+      stream: true,
+    });
+    const reply: Reply = { text: '', calls: [], end: 'complete', promptTokens: undefined, outputTokens: undefined };
+    const calls = new Map<number, { id: string; name: string; input: unknown; json: string }>();
+    for await (const event of stream) {
+      if (event.type === 'message_start' && event.message.usage) {
+        const { input_tokens, cache_read_input_tokens, cache_creation_input_tokens } = event.message.usage;
+        reply.promptTokens = input_tokens + (cache_read_input_tokens ?? 0) + (cache_creation_input_tokens ?? 0);
+      } else if (event.type === 'content_block_start') {
+        const block = event.content_block;
+        if (block.type === 'tool_use') calls.set(event.index, { ...block, json: '' });
+        if (block.type === 'text') reply.text += block.text;
+      } else if (event.type === 'content_block_delta') {
+        const call = calls.get(event.index);
+        if (event.delta.type === 'text_delta') reply.text += event.delta.text;
+        if (event.delta.type === 'input_json_delta' && call) call.json += event.delta.partial_json;
+      } else if (event.type === 'message_delta') {
+        reply.end = ENDS[event.delta.stop_reason ?? ''] ?? 'complete';
+        reply.outputTokens = event.usage?.output_tokens;
+      } else if (event.type === 'message_stop') {
+        reply.calls = [...calls.values()].map(({ id, name, input, json }) => ({ id, name, arguments: json || input }));
+        return reply;
+      }
+    }
+    throw unfinished();
+  },
+
+  async describe(model, send) {
+    const { max_input_tokens } = await client(model, send).models.retrieve(model.name);
+    return { context: max_input_tokens ?? undefined };
+  },
+};

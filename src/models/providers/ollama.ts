@@ -1,0 +1,62 @@
+import { Ollama, type Message as OllamaMessage } from 'ollama/browser';
+import type { Message, RawCall } from '../conversation.ts';
+import { type Model, outputLimit } from '../model.ts';
+import type { Provider } from './index.ts';
+import { asFunction, unfinished } from './shared.ts';
+
+const FIRST_TO_REFUSE_LONG_PROMPTS = '0.12.6';
+
+function client(model: Model, send: typeof fetch): Ollama {
+  const key = model.key();
+  const host = model.url?.replace(/\/(v1|api)$/, '') ?? '';
+  return new Ollama({ host, fetch: send, headers: key ? { Authorization: `Bearer ${key}` } : {} });
+}
+
+function encode(message: Message): OllamaMessage & { tool_call_id?: string } {
+  const { role, text: content } = message;
+  if (role === 'tool') return { role, content, tool_name: message.call.name, tool_call_id: message.call.id };
+  if (role === 'user' || message.calls.length === 0) return { role, content };
+  return { role, content, tool_calls: message.calls.map(({ id, ...call }) => ({ id, function: call })) };
+}
+
+export const ollama: Provider = {
+  async chat(model, { system, messages, tools }, send) {
+    const request = {
+      model: model.name,
+      messages: [{ role: 'system', content: system }, ...messages.map(encode)],
+      tools: tools.map(asFunction),
+      options: { num_ctx: model.context, num_predict: outputLimit(model) },
+      truncate: false,
+      shift: false,
+      stream: true as const,
+    };
+    let text = '';
+    const calls: RawCall[] = [];
+    for await (const chunk of await client(model, send).chat(request)) {
+      text += chunk.message?.content ?? '';
+      for (const call of chunk.message?.tool_calls ?? [])
+        calls.push({ ...call.function, id: 'id' in call ? String(call.id) : undefined });
+      if (!chunk.done) continue;
+      const end = chunk.done_reason === 'length' ? 'length' : 'complete';
+      return { text, calls, end, promptTokens: chunk.prompt_eval_count, outputTokens: chunk.eval_count };
+    }
+    throw unfinished();
+  },
+
+  async describe(model, send) {
+    const server = client(model, send);
+    const { capabilities, model_info } = await server.show({ model: model.name });
+    const { version } = await server.version();
+    const loaded = (await server.ps()).models?.find(({ name }) => [model.name, `${model.name}:latest`].includes(name));
+    const [, trained] = Object.entries(model_info ?? {}).find(([key]) => /^[^.]+\.context_length$/.test(key)) ?? [];
+    // A build from source calls itself 0.0.0.
+    const isOld =
+      version !== '0.0.0' && version.localeCompare(FIRST_TO_REFUSE_LONG_PROMPTS, 'en', { numeric: true }) < 0;
+    return {
+      context: typeof trained === 'number' ? trained : undefined,
+      tools: capabilities?.includes('tools'),
+      cpuShare: loaded && 1 - (loaded.size_vram ?? 0) / loaded.size,
+      outdated: isOld ? version : undefined,
+    };
+  },
+};

@@ -1,0 +1,87 @@
+import { Agent, Response, fetch as undiciFetch } from 'undici';
+import type { Model } from './model.ts';
+
+const MAX_REPLY_BYTES = 64 * 1024 * 1024;
+const KEPT_CHARACTERS = 8192;
+
+/** What passed over one connection. The makers' clients lose much of it: a cut, an error under status 200. */
+export interface Heard {
+  status?: number;
+  headers?: Headers;
+  /** The end of the body. */
+  tail: string;
+  silent: boolean;
+  /** Why the connection failed or broke. */
+  broke?: unknown;
+}
+
+export interface Wire {
+  fetch: typeof fetch;
+  heard: Heard;
+  close(): Promise<void>;
+}
+
+/** A `fetch` for one exchange, whose only time-out is the model's silence. */
+export function openWire({ silenceMs }: Model, signal?: AbortSignal): Wire {
+  const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0, connectTimeout: 0 });
+  const heard: Heard = { tail: '', silent: false };
+  const stop = new AbortController();
+  const abort = () => stop.abort();
+  signal?.addEventListener('abort', abort);
+  if (signal?.aborted) abort();
+  let timer: NodeJS.Timeout | undefined;
+
+  async function* listen(body: AsyncIterable<Uint8Array> | null) {
+    const decoder = new TextDecoder();
+    let bytes = 0;
+    try {
+      for await (const chunk of body ?? []) {
+        timer?.refresh();
+        bytes += chunk.length;
+        if (bytes > MAX_REPLY_BYTES) throw new Error(`the reply passed the limit of ${MAX_REPLY_BYTES / 2 ** 20} MB`);
+        heard.tail = (heard.tail + decoder.decode(chunk, { stream: true })).slice(-KEPT_CHARACTERS);
+        yield chunk;
+      }
+    } catch (error) {
+      heard.broke = error;
+      throw error;
+    }
+  }
+
+  const send: typeof fetch = async (url, init) => {
+    timer ??= setTimeout(() => {
+      heard.silent = true;
+      abort();
+    }, silenceMs);
+    const response = await undiciFetch(String(url), {
+      method: init?.method ?? 'GET',
+      headers: [...new Headers(init?.headers)],
+      body: typeof init?.body === 'string' ? init.body : null,
+      // A redirect would carry the key and the code to an address that the owner never named.
+      redirect: 'manual',
+      signal: stop.signal,
+      dispatcher,
+    }).catch((error: unknown) => {
+      heard.broke = error;
+      throw error;
+    });
+    timer.refresh();
+    heard.status = response.status;
+    heard.headers = new Headers([...response.headers]);
+    const body = listen(response.body);
+    if (response.ok) return new Response(body, { headers: response.headers }) as globalThis.Response;
+    // Refusals are read here, since one client prints to the terminal as it reads them.
+    for await (const _ of body);
+    throw new Error(`status ${response.status}`);
+  };
+
+  return {
+    fetch: send,
+    heard,
+    close() {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', abort);
+      return dispatcher.destroy();
+    },
+  };
+}

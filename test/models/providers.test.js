@@ -1,0 +1,165 @@
+import { createServer } from 'node:http';
+import { Agent, getGlobalDispatcher, setGlobalDispatcher } from 'undici';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { loopWith, PROVIDERS } from '../support/model-loop.js';
+import { call, scriptedModel } from '../support/scripted-model.js';
+
+const done = call('finish', { summary: 'done' });
+const KEY = ['test', 'key', 'q7Lm2Zp9Xw4R'].join('-');
+
+describe.each(PROVIDERS)('%s', (provider) => {
+  async function run(script, options, entry) {
+    const server = await scriptedModel(script);
+    return { ...(await loopWith({ ...server.entry(provider), ...entry }, options)), requests: server.requests };
+  }
+  const infra = (words) => ({ status: 'failed', origin: 'infra', message: expect.stringMatching(words), ran: [] });
+
+  test('runs calls in order and sends each result back under its id', async () => {
+    const calls = ['a.js', 'b.js'].map((path) => ({ name: 'read_file', arguments: { path } }));
+    const { requests, ...outcome } = await run([{ text: 'Reading.', calls }, done]);
+    expect(outcome).toMatchObject({ status: 'closed', result: 'done', ran: ['a.js', 'b.js'] });
+    expect(requests[0].tools).toEqual(['read_file', 'finish']);
+    expect(requests[1].text).toMatch(/The instructions.*The assignment.*a\.js: the file.*b\.js: the file/s);
+    expect(JSON.stringify(requests[1].body).match(/call_1_1/g)).toHaveLength(2);
+  });
+
+  test('joins lines and characters that are split between chunks', async () => {
+    const outcome = await run([{ ...call('finish', { summary: 'fertig ✓ 完了' }), split: true }]);
+    expect(outcome.result).toBe('fertig ✓ 完了');
+  });
+
+  test.each([{ silent: true }, { ...done, stall: true }])('a silent server is infra: %j', async (step) => {
+    expect(await run([step], { silenceMs: 300 })).toMatchObject(infra(/silent for 300 ms/));
+  });
+
+  test('status 500 is infra, in the words of the provider, and is not retried', async () => {
+    const outcome = await run([{ status: 500, error: 'out of memory' }, done]);
+    expect(outcome).toMatchObject(infra(/status 500: out of memory/));
+  });
+
+  test.each([
+    { ...call('read_file', { path: 'a.js' }), error: 'the runner died' },
+    { status: 200, error: 'the runner died' },
+  ])('an error under status 200 is infra: %j', async (step) => {
+    expect(await run([step, done])).toMatchObject(infra(/the runner died/));
+  });
+
+  test.each(['end', 'reset'])('nothing runs from a stream that is cut by %s', async (cut) => {
+    expect(await run([{ ...call('read_file', { path: 'a.js' }), cut }, done])).toMatchObject(infra(/cut short/));
+  });
+
+  test('a refused connection is infra', async () => {
+    const server = await scriptedModel([]);
+    await server.close();
+    expect(await loopWith(server.entry(provider))).toMatchObject(infra(/cannot be reached.*ECONNREFUSED/));
+  });
+
+  test('a page that is no stream, and an empty reply, are infra', async () => {
+    vi.spyOn(console, 'warn').mockImplementation(() => {});
+    expect(await run([{ raw: '<html>Sign in</html>' }])).toMatchObject(infra(/unreadable/));
+    expect(await run([{ usage: { output: 0 } }])).toMatchObject(infra(/empty reply/));
+  });
+
+  test('the time-out measures silence, not duration', async () => {
+    const calls = [1, 2, 3, 4, 5].map((number) => ({ name: 'read_file', arguments: { path: `${number}.js` } }));
+    const step = { calls: provider === 'ollama' ? [...calls, ...calls, ...calls, ...calls] : calls, pauseMs: 80 };
+    expect((await run([step, done], { silenceMs: 1400 })).status).toBe('closed');
+  });
+
+  test("no client's own time-out fires while headers are awaited", async () => {
+    const usual = getGlobalDispatcher();
+    setGlobalDispatcher(new Agent({ headersTimeout: 1 }));
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+    onTestFinished(() => {
+      vi.useRealTimers();
+      setGlobalDispatcher(usual);
+    });
+    const late = () => vi.advanceTimersByTimeAsync(700_000).then(() => done);
+    expect((await run([late], { silenceMs: 900_000 })).status).toBe('closed');
+  });
+
+  test('429 and overload are retried as asked, a bounded number of times', async () => {
+    const busy = (status, headers) => ({ status, error: 'slow down', headers });
+    const script = [busy(429, { 'retry-after-ms': '5' }), busy(529, { 'retry-after': '0' }), done];
+    const outcome = await run(script);
+    expect(outcome.status).toBe('closed');
+    expect(outcome.events.filter(({ type }) => type === 'notice')).toHaveLength(2);
+    const never = await run(() => busy(503, { 'retry-after': new Date(0).toUTCString() }));
+    expect(never).toMatchObject(infra(/slow down/));
+    expect(never.requests).toHaveLength(5);
+  });
+
+  test.each([
+    { error: 'insufficient_quota', headers: { 'retry-after': '0' } },
+    { error: 'no', headers: { 'retry-after': '0', 'x-should-retry': 'false' } },
+    { error: 'tomorrow', headers: { 'retry-after': '86400' } },
+  ])('a 429 that waiting will not cure is not retried: %j', async (step) => {
+    expect(await run([{ status: 429, ...step }, done])).toMatchObject(infra(/status 429/));
+  });
+
+  test('a reply cut by the output limit is never run', async () => {
+    const outcome = await run(() => ({ ...call('read_file', { path: 'a.js' }), finish: 'length' }));
+    expect(outcome).toMatchObject({ origin: 'model', ran: [], message: expect.stringMatching(/output limit/) });
+  });
+
+  test('with arguments cut short nothing runs, not even a whole call beside them', async () => {
+    const calls = ['{"path": "a.js"}', '{"path": "b.js"'].map((given) => ({ name: 'read_file', arguments: given }));
+    const outcome = await run([{ calls }, done]);
+    expect(outcome).toMatchObject({ status: 'closed', ran: [] });
+    expect(outcome.requests[1].last).toMatch(/nothing was run/);
+  });
+
+  test('a prompt twice the context is never sent', async () => {
+    const outcome = await run([done], { prompt: 'a word '.repeat(4096) }, { context: 4096 });
+    expect(outcome).toMatchObject({ ...infra(/context of .* is 4096/), requests: [] });
+  });
+
+  test('no verdict comes from a prompt that the server cut', async () => {
+    const outcome = await run([{ ...done, usage: { input: 2050 } }], { prompt: 'a word '.repeat(4096) });
+    expect(outcome).toMatchObject(infra(/cut the prompt to 2050 tokens/));
+  });
+
+  test('the key goes in a header alone, and no error or event shows it', async () => {
+    const script = [call('read_file', { path: KEY }), { status: 401, error: `bad key ${KEY}` }];
+    const { requests, ran: _, ...shown } = await run(script, { env: { MY_KEY: KEY } }, { key_env: 'MY_KEY' });
+    expect(requests[0].headers['x-api-key'] ?? requests[0].headers.authorization).toContain(KEY);
+    expect(JSON.stringify([shown, requests.map(({ body }) => body)])).not.toContain(KEY);
+    expect(shown.message).toContain('bad key [key]');
+  });
+
+  test("a maker's key is not sent to another server", async () => {
+    onTestFinished(() => vi.unstubAllEnvs());
+    for (const name of ['OPENAI_API_KEY', 'ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN']) vi.stubEnv(name, KEY);
+    const { requests } = await run([done], { env: { OPENAI_API_KEY: KEY, ANTHROPIC_API_KEY: KEY } });
+    expect(JSON.stringify(requests[0].headers)).not.toContain(KEY);
+  });
+
+  test('a redirect is not followed', async () => {
+    const elsewhere = await scriptedModel([done]);
+    const server = createServer((request, response) =>
+      response.writeHead(307, { location: elsewhere.url + request.url }).end(),
+    );
+    await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+    onTestFinished(() => server.close());
+    const outcome = await loopWith({ provider, model: 'm', url: `http://127.0.0.1:${server.address().port}` });
+    expect(outcome).toMatchObject(infra(/status 307/));
+    expect(elsewhere.requests).toEqual([]);
+  });
+});
+
+test('Ollama is told the context, and neither to trim nor to shift', async () => {
+  const server = await scriptedModel([done]);
+  await loopWith({ ...server.entry('ollama'), context: 8192 });
+  expect(server.requests[0].body).toMatchObject({ truncate: false, shift: false, options: { num_ctx: 8192 } });
+});
+
+test("Ollama's failure to parse a call is a bad turn, not an outage", async () => {
+  const server = await scriptedModel([{ status: 500, error: 'error parsing tool call: raw="{"' }, done]);
+  expect((await loopWith(server.entry('ollama'))).status).toBe('closed');
+});
+
+test('an `error:` line before [DONE] is infra, never an empty answer', async () => {
+  const server = await scriptedModel([{ raw: 'error: {"message": "too long"}\n\ndata: [DONE]\n\n' }, done]);
+  const outcome = await loopWith(server.entry('openai'));
+  expect(outcome).toMatchObject({ origin: 'infra', message: expect.stringMatching(/an error: too long/) });
+});
