@@ -2,14 +2,15 @@ import { randomInt } from 'node:crypto';
 import type { Engine } from '../engine/engine.ts';
 import type { Progress } from '../engine/progress.ts';
 import type { Report } from '../engine/report.ts';
-import { maskSecrets, type SecretMatch, scanForSecrets } from '../engine/scanners/secrets.ts';
+import { secretsInProse } from '../engine/scanners/prose.ts';
+import { maskSecrets } from '../engine/scanners/secrets.ts';
 import { NO_SCORE } from '../engine/score/index.ts';
 import { TASK_TYPES } from '../engine/task-types.ts';
 import { changeOf } from '../open-lane/candidates/change.ts';
 import type { Outcome } from '../open-lane/candidates/judging.ts';
-import { maskedDiff, maskedFiles } from '../open-lane/candidates/masked-diff.ts';
 import { parseBody, submissionSchema } from '../open-lane/candidates/submission.ts';
 import type { ListedFile, Tip } from '../open-lane/files/tip.ts';
+import { maskedDiff, maskedFiles } from '../repo/masked-diff.ts';
 import type { Candidate } from '../store/tables/candidates.ts';
 import type { Challenge } from '../store/tables/challenges.ts';
 import { asSluiceError } from '../support/errors.ts';
@@ -53,7 +54,9 @@ export async function judge(engine: Engine, entry: Entry, mayRun: () => boolean)
       explanation: { text: submission.explanation, risks },
       progress,
     });
-    const [{ report, mask }, ownSecrets] = await Promise.all([checking, secretsIn(explanation, engine)]);
+    // An explanation goes into a commit message, and may hold a secret that the change does not.
+    const scanning = secretsInProse(explanation, engine).catch(() => undefined);
+    const [{ report, mask }, ownSecrets] = await Promise.all([checking, scanning]);
     if (heldBack) return undefined;
     if (report.verdict === 'error') return { report };
     const masked = ownSecrets ? mask(maskSecrets(explanation, ownSecrets)) : UNSCANNED;
@@ -69,19 +72,6 @@ export async function judge(engine: Engine, entry: Entry, mayRun: () => boolean)
 /** The risks are the author's one warning to whoever decides, so they go wherever the explanation does. */
 function withRisks(explanation: string, risks: readonly string[]): string {
   return risks.length === 0 ? explanation : `${explanation}\n\nRisks:\n${risks.map((risk) => `- ${risk}`).join('\n')}`;
-}
-
-/** An explanation goes into a commit message, and may hold a secret that the change does not. Undefined if the scan fails. */
-async function secretsIn(explanation: string, engine: Engine): Promise<SecretMatch[] | undefined> {
-  // Plain prose has no word as long as a key or a connection string, and is spared a probe.
-  if (!/\S{16}/.test(explanation)) return [];
-  return engine
-    .sandbox()
-    .then((sandbox) => scanForSecrets([{ path: 'the explanation', text: explanation }], sandbox))
-    .then(
-      ([secrets]) => secrets,
-      () => undefined,
-    );
 }
 
 /** For a failure outside the gates. */

@@ -17,6 +17,7 @@ import type { App } from './app.ts';
 import { sendDigests } from './board.ts';
 import { createLog, logEvents, logNotice } from './log.ts';
 import { finishPromotions, releaseOf } from './promotions.ts';
+import { startTaskWorker } from './tasks.ts';
 import { startWorker } from './worker.ts';
 
 /** Requests read the base themselves; this is for when none comes. */
@@ -67,7 +68,7 @@ export async function startServer(app: App, options: ServerOptions): Promise<Run
   const background = [
     proposer,
     sendDigests(store, onError),
-    ...(options.worker ? [startWorker(lane, engine, log)] : []),
+    ...(options.worker ? [startWorker(lane, engine, log), startTaskWorker(app, log)] : []),
     repeat(followBase, FOLLOW_BASE_MS, onError),
     repeat(() => logEvents(store, log), LOG_EVENTS_MS, onError),
   ];

@@ -41,21 +41,24 @@ function liveLine(stream: NodeJS.WriteStream): Display {
 
 /** Runs `work` with its progress on stderr: live on a terminal, plain lines elsewhere. */
 export async function withProgress<T>(
-  work: (progress: Progress) => Promise<T>,
+  /** `say` prints lines that stay. */
+  work: (progress: Progress, say: (lines: string[]) => void) => Promise<T>,
   /** `liveOnly` leaves out the plain lines for steps, where stdout tells the same story. */
   { liveOnly = false } = {},
 ): Promise<T> {
   const stream = process.stderr;
   const live = isTerminal(stream) ? liveLine(stream) : undefined;
+  const say = (lines: string[]) => {
+    live?.clear();
+    stream.write(`${lines.join('\n')}\n`);
+  };
   const progress: Progress = (event) => {
-    if (event.type === 'gate_ended') {
-      live?.clear();
-      stream.write(`${gateLines(event.result, lookOf(stream)).join('\n')}\n`);
-    } else if (live) live.show(event.type === 'step' ? event.text : event.gate);
+    if (event.type === 'gate_ended') say(gateLines(event.result, lookOf(stream)));
+    else if (live) live.show(event.type === 'step' ? event.text : event.gate);
     else if (event.type === 'step' && !liveOnly) stream.write(`${oneLine(event.text, 500)}\n`);
   };
   try {
-    return await work(progress);
+    return await work(progress, say);
   } finally {
     live?.clear();
   }

@@ -11,7 +11,7 @@ export interface Mistake {
 
 const quoted = (value: unknown): string => `"${oneLine(String(value), 60)}"`;
 
-function nearest(word: string, known: readonly string[]): string | undefined {
+export function nearest(word: string, known: readonly string[]): string | undefined {
   const typed = word.toLowerCase().slice(0, 60);
   // "denylist" means `deny`, though it is as many edits from other keys.
   const cost = (key: string) => distance(typed, key) / (typed.startsWith(key) || key.startsWith(typed) ? 10 : 1);

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { listOf, optionalStep, optionalText, orAbsent, pattern, text, variableName } from './fields.ts';
+import { laneSchema } from './lane-config.ts';
 import { modelsSchema } from './models.ts';
 import { releaseSchema } from './release-config.ts';
 
@@ -66,6 +67,7 @@ export const repoConfigSchema = z.strictObject({
   deny: listOf(pattern).describe('Globs added to the built-in denylist.'),
   waive: listOf(text).describe('Fingerprints of findings that the owner accepts.'),
   models: orAbsent(modelsSchema.optional()).describe('The models of Dev, QA and the house agents.'),
+  lane: laneSchema.describe("The task lane's limits."),
   release: orAbsent(releaseSchema.default(releaseSchema.parse({}))).describe(
     'How an approved change reaches production.',
   ),

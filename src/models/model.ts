@@ -27,6 +27,15 @@ const LOCAL_HOST =
 /** Local servers take any word as a key, and hiding such a word would spoil the code in a prompt. */
 const SHORTEST_REAL_KEY = 12;
 
+export function requireModel(models: RepoConfig['models'], role: ModelRole) {
+  const entry = modelEntry(models, role);
+  if (!entry)
+    throw new SluiceError(`No model is set for the role "${role}".`, {
+      mend: `Commit one in ${CONFIG_FILE}, as in: models: { default: { provider: ollama, model: "qwen2.5-coder:7b" } }`,
+    });
+  return entry;
+}
+
 /** `config` must be the base's: it decides where the code and a key are sent. */
 export function modelFor(
   role: ModelRole,
@@ -34,11 +43,7 @@ export function modelFor(
   settings: Pick<Settings, 'LLM_TURN_TIMEOUT_MS'>,
   env: Record<string, string | undefined>,
 ): Model {
-  const entry = modelEntry(models, role);
-  if (!entry)
-    throw new SluiceError(`No model is set for the role "${role}".`, {
-      mend: `Commit one in ${CONFIG_FILE}, as in: models: { default: { provider: ollama, model: "qwen2.5-coder:7b" } }`,
-    });
+  const entry = requireModel(models, role);
   const { provider, model: name, key_env } = entry;
   const key = key_env && env[key_env]?.trim();
   if (key_env && !/^[!-~]+$/.test(key ?? ''))

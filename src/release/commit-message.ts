@@ -14,7 +14,7 @@ const ORDERS: [pattern: RegExp, replacement: string][] = [
 ];
 
 /** Text that reads the same, but cannot skip CI, close an issue, mention a person or pass for a trailer. */
-function inert(text: string): string {
+export function inert(text: string): string {
   const visible = printable(text).replace(/\p{Cf}/gu, '');
   return ORDERS.reduce((result, [pattern, replacement]) => result.replace(pattern, replacement), visible);
 }

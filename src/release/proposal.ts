@@ -5,6 +5,8 @@ import type { Promotion } from '../store/tables/promotions.ts';
 /** What a lane hands over for promotion. */
 export interface Proposal {
   subjectId: string;
+  /** A task may touch any path, is merged onto a base that has moved, and is never promoted without a person. */
+  lane?: 'task';
   change: Change;
   /** The branch that will name the commit. */
   branch: string;

@@ -1,3 +1,4 @@
+import { requireModel } from '../models/model.ts';
 import { findBase } from '../repo/base-branch.ts';
 import type { Repository } from '../repo/repository.ts';
 import { recordAudit } from '../store/audit.ts';
@@ -62,6 +63,8 @@ async function add(
   then: (trx: Transaction, id: string) => Promise<void>,
 ): Promise<string> {
   const base = await findBase(repo);
+  // A task that no model is set for is refused before it is recorded.
+  for (const role of story ? (['dev', 'qa'] as const) : []) requireModel(base.config.models, role);
   const start =
     branch === undefined ? { base_commit: base.commit, tip: base.commit } : await findSource(repo, base, branch);
   const id = newId(story ? 'task' : 'pr');

@@ -21,29 +21,24 @@ export interface State {
 export type Step =
   /** `qaApproved`: the correction was SecOps's, so QA's approval may carry over. */
   | { type: 'finish'; qaApproved: boolean }
-  | ({ type: 'verdict' } & Pick<Verdict, 'gate' | 'verdict'>)
+  /** A branch without a task has no `maxCorrections`, since it has no Dev to make one. */
+  | ({ type: 'verdict'; maxCorrections?: number } & Pick<Verdict, 'gate' | 'verdict'>)
   | { type: 'block'; origin: Origin; reason: string }
   | { type: 'resume' };
 
-export interface Policy {
-  maxCorrections: number;
-  /** False for a branch without a task, where nobody could make a correction. */
-  hasDev: boolean;
-}
-
-export const GATE_NAMES = { qa: 'QA', secops: 'SecOps' } as const;
+export const ROLE_NAMES = { dev: 'Dev', qa: 'QA', secops: 'SecOps' } as const;
 
 export const isWorking = (status: TaskStatus): status is WorkingStatus =>
   status !== 'awaiting_user' && status !== 'blocked';
 
 /** Throws where the state does not allow the step. */
-export function nextState(state: State, step: Step, policy: Policy): State {
-  const next = follow(state, step, policy);
+export function nextState(state: State, step: Step): State {
+  const next = follow(state, step);
   if (!next) throw new SluiceError(`A task that is ${state.status} does not allow the step ${step.type}.`);
   return next;
 }
 
-function follow({ status, corrections, blocked }: State, step: Step, policy: Policy): State | undefined {
+function follow({ status, corrections, blocked }: State, step: Step): State | undefined {
   const to = (next: TaskStatus): State => ({ status: next, corrections, blocked: null });
   if (step.type === 'resume') return blocked ? to(blocked.state) : undefined;
   if (!isWorking(status)) return undefined;
@@ -54,15 +49,16 @@ function follow({ status, corrections, blocked }: State, step: Step, policy: Pol
     return status === 'in_progress' ? to(step.qaApproved ? 'awaiting_secops' : 'awaiting_qa') : undefined;
   }
 
-  const { gate, verdict } = step;
+  const { gate, verdict, maxCorrections } = step;
   const isItsTurn = status === `awaiting_${gate}`;
   if (verdict === 'approved') return isItsTurn ? to(gate === 'qa' ? 'awaiting_secops' : 'awaiting_user') : undefined;
   // On the way back to SecOps, QA's approval may fail to carry over.
   if (!isItsTurn && status !== 'awaiting_secops') return undefined;
-  if (!policy.hasDev) return block('code', `${GATE_NAMES[gate]} asked for changes. Mend the branch and run it again.`);
-  if (corrections < policy.maxCorrections) return { ...to('in_progress'), corrections: corrections + 1 };
+  if (maxCorrections === undefined)
+    return block('code', `${ROLE_NAMES[gate]} asked for changes. Mend the branch and run it again.`);
+  if (corrections < maxCorrections) return { ...to('in_progress'), corrections: corrections + 1 };
   return block(
     'policy',
-    `${GATE_NAMES[gate]} asked for changes after ${plural(corrections, 'correction')}, which is all that lane.max_corrections allows.`,
+    `${ROLE_NAMES[gate]} asked for changes after ${plural(corrections, 'correction')}, which is all that lane.max_corrections allows.`,
   );
 }

@@ -1,5 +1,5 @@
 import type { Report } from '../engine/report.ts';
-import { maskSecrets, type SecretMatch } from '../engine/scanners/secrets.ts';
+import { maskSecrets } from '../engine/scanners/secrets.ts';
 import type { Reader } from '../store/store.ts';
 import type { TaskRow } from '../store/tables/tasks.ts';
 import type { Blocked } from './states.ts';
@@ -10,7 +10,7 @@ interface JsonColumns {
   blocked: Blocked | null;
   approval: { commit: string; matrix: Matrix } | null;
   report: Report | null;
-  flagged: SecretMatch[];
+  flagged: string[];
 }
 
 /** Nothing in it is masked. What a person or a model is shown goes through `masked`. */
@@ -46,5 +46,6 @@ export const subjectOf = (task: Task): { task_id: string } | { pr_action_id: str
 /** A JSON value without the secrets that scanners have flagged in this task. */
 export function masked<T>({ flagged }: Pick<Task, 'flagged'>, value: T): T {
   if (flagged.length === 0) return value;
-  return JSON.parse(JSON.stringify(value), (_, each) => (typeof each === 'string' ? maskSecrets(each, flagged) : each));
+  const secrets = flagged.map((literal) => ({ kind: 'secret', value: literal }));
+  return JSON.parse(JSON.stringify(value), (_, each) => (typeof each === 'string' ? maskSecrets(each, secrets) : each));
 }

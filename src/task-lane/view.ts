@@ -1,9 +1,15 @@
+import { inspect } from '../engine/inspection.ts';
+import { redactorFor } from '../engine/redaction.ts';
 import { commitOf } from '../release/promotions.ts';
 import { verificationOf } from '../release/proposal.ts';
+import { findBase } from '../repo/base-branch.ts';
+import { changeBetween } from '../repo/change-between.ts';
+import { maskedDiff } from '../repo/masked-diff.ts';
 import type { Store } from '../store/store.ts';
 import type { Promotion } from '../store/tables/promotions.ts';
+import type { TaskLane } from './lane.ts';
 import { isWorking } from './states.ts';
-import { branchOf, masked, subjectOf, type Task, taskOf } from './task.ts';
+import { branchOf, loadTask, masked, subjectOf, type Task, taskOf } from './task.ts';
 import { readTimeline, readVerdicts } from './timeline.ts';
 
 /** `interrupted`: the process that ran it has ended, and it waits to be resumed. Null once it is blocked or done. */
@@ -84,10 +90,8 @@ export async function waitingTasks(store: Store): Promise<TaskSummary[]> {
 }
 
 /** All of a task but its diff, masked. With `after`, the timeline holds only what follows the entry of that id. */
-export async function readTask(store: Store, id: string, { after = 0 } = {}) {
-  const row = await store.db.selectFrom('tasks').selectAll().where('id', '=', id).executeTakeFirst();
-  if (!row) return undefined;
-  const task = taskOf(row);
+export async function taskDetails(store: Store, id: string, { after = 0 } = {}) {
+  const task = await loadTask(store, id);
   const [[promotion], verdicts, timeline] = await Promise.all([
     promotionsOf(store, [id]),
     readVerdicts(store, task),
@@ -97,10 +101,26 @@ export async function readTask(store: Store, id: string, { after = 0 } = {}) {
   const verification = (promotion && verificationOf(promotion)) ?? null;
   return {
     ...summaryOf(task, promotion, store.now()),
-    ...masked(task, { description, rules, summary, report, verification }),
     verdicts,
+    ...masked(task, { description, rules, summary, report, verification }),
     timeline,
   };
 }
 
-export type TaskDetails = NonNullable<Awaited<ReturnType<typeof readTask>>>;
+export type TaskDetails = Awaited<ReturnType<typeof taskDetails>>;
+
+/** As `taskDetails`, for an id that may be nobody's. */
+export async function readTask(store: Store, id: string, options?: { after?: number }) {
+  const exists = await store.db.selectFrom('tasks').select('id').where('id', '=', id).executeTakeFirst();
+  return exists && taskDetails(store, id, options);
+}
+
+/** What the task changes, masked. Before SecOps has approved it, that needs a scan, and so the sandbox. */
+export async function taskDiff({ repo, store, engine }: Pick<TaskLane, 'repo' | 'store' | 'engine'>, id: string) {
+  const task = await loadTask(store, id);
+  const change = await changeBetween(repo, task.base_commit, task.tip);
+  if (task.status === 'awaiting_user') return maskedDiff(change, (text) => masked(task, text));
+  const base = await engine.base({ ...(await findBase(repo)), commit: task.base_commit });
+  const { content } = await redactorFor(change, inspect(change, base), base.config);
+  return maskedDiff(change, (text) => masked(task, content(text)));
+}

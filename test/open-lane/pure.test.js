@@ -2,8 +2,8 @@ import { applyPatch } from 'diff';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { authorsView } from '../../src/open-lane/candidates/authors-view.ts';
-import { maskedDiff } from '../../src/open-lane/candidates/masked-diff.ts';
 import { fileIdsFor } from '../../src/open-lane/files/file-ids.ts';
+import { maskedDiff } from '../../src/repo/masked-diff.ts';
 
 const check = (property) => fc.assert(property, { seed: 1 });
 

@@ -8,6 +8,7 @@ import { doctorCommand } from './doctor.ts';
 import { initCommand } from './init.ts';
 import { queueCommand } from './queue.ts';
 import { rollbackCommand } from './rollback.ts';
+import { runCommand } from './run.ts';
 import { serveCommand } from './serve.ts';
 import { showCommand } from './show.ts';
 import { switchCommand } from './switch.ts';
@@ -19,6 +20,7 @@ export const COMMANDS: Command[] = [
   checkCommand,
   demoCommand,
   serveCommand,
+  runCommand,
   queueCommand,
   showCommand,
   approveCommand,

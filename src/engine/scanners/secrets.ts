@@ -59,7 +59,7 @@ function scanFailed(path: string, outcome: RunOutcome): SluiceError {
 }
 
 /** The lines of a key without the quotes, escapes and indentation around them; any other value as it is. */
-export function piecesOf({ kind, value }: SecretMatch): string[] {
+export function piecesOf({ kind, value }: Pick<SecretMatch, 'kind' | 'value'>): string[] {
   return kind === 'private key' ? (value.match(/(?<!\\)[A-Za-z\d+/=]{2,}/g) ?? []) : [value];
 }
 
@@ -68,7 +68,7 @@ const SHORTEST_MASKED = 4;
 /** Masked only where a login has it. Otherwise the password `failed` would rewrite a report, and so give itself away. */
 const PLAIN_WORD = /^[a-z_]{1,20}$/;
 
-export function maskSecrets(text: string, secrets: readonly SecretMatch[]): string {
+export function maskSecrets(text: string, secrets: readonly Pick<SecretMatch, 'kind' | 'value'>[]): string {
   // Indexed by how they start, so that the text is read once however many secrets there are.
   const byStart = new Map<string, Set<string>>();
   for (const form of secrets.flatMap(piecesOf).flatMap(writtenForms)) {

@@ -1,5 +1,5 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
-import type { Change, FileVersion } from '../../repo/change.ts';
+import type { Change, FileVersion } from './change.ts';
 
 /** Finding a short diff takes time that grows with the square of its length, and it runs in the server's process. */
 const MAX_EDITS = 1000;

@@ -1,0 +1,58 @@
+import { z } from 'zod';
+import type { Base } from '../../engine/base/base.ts';
+import type { TreeOutcome } from '../../engine/base/workspace.ts';
+import { holdsCredentials } from '../../repo/denylist.ts';
+import { MODE } from '../../repo/tree.ts';
+import { nodeProbe, probeMount } from '../../sandbox/probe.ts';
+import { RESULTS_PATH } from '../../sandbox/sandbox.ts';
+import { shellWord } from '../../support/text.ts';
+import type { Draft } from './draft.ts';
+
+/** With `paths`, a command's writes are reported. */
+export type TerminalRequest =
+  { command: string; paths?: string[] } | { pattern: string; paths: string[]; maxMatches: number };
+
+const writtenSchema = z.object({
+  path: z.string(),
+  kind: z.enum(['file', 'executable', 'link', 'removed']),
+  base64: z.string().optional(),
+});
+
+export type Written = z.output<typeof writtenSchema>;
+
+/** It travels in the tree, and the probe removes it before anything else runs. */
+const REQUEST_FILE = '.sluice-request';
+const RESULT_FILE = 'written';
+
+/** Runs a command or a search in the sandbox, on the draft as it stands. */
+export async function runOnDraft(base: Base, draft: Draft, request: TerminalRequest): Promise<TreeOutcome> {
+  const [workspace, suite] = await Promise.all([base.workspace(), base.suite()]);
+  const { mounts, env } = nodeProbe('terminal');
+  const node = `"$(PATH=${shellWord(env?.PATH ?? '')} command -v node)"`;
+  const content = Buffer.from(JSON.stringify(request));
+  return workspace.run({
+    script: `exec ${node} ${probeMount('terminal').target} ${REQUEST_FILE} ${RESULTS_PATH}/${RESULT_FILE}`,
+    files: [...draft.change().files, { path: REQUEST_FILE, after: { mode: MODE.file, content } }],
+    credentials: [],
+    timeMs: suite.timeLimitMs,
+    mounts,
+    collect: [RESULT_FILE],
+  });
+}
+
+/** The files that a run has: no submodule, and none of the base's `.env` and key files. */
+export function pathsInRun(draft: Draft): string[] {
+  const changed = new Set(draft.change().files.map(({ path }) => path));
+  return draft
+    .paths()
+    .filter((path) => draft.modeOf(path) !== MODE.submodule && (changed.has(path) || !holdsCredentials(path)));
+}
+
+/** Undefined where the command kept the probe from saying. */
+export function writtenIn({ collected }: { collected: Record<string, string> }): Written[] | undefined {
+  try {
+    return z.array(writtenSchema).parse(JSON.parse(collected[RESULT_FILE] ?? ''));
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,16 @@
+import type { Engine } from '../engine/engine.ts';
+import { secretsInProse } from '../engine/scanners/prose.ts';
+import { piecesOf } from '../engine/scanners/secrets.ts';
+import { masked } from './task.ts';
+
+/** A fingerprint is left out: it looks like a secret, and an owner must be able to copy it. */
+function stringsIn(value: unknown): string[] {
+  if (typeof value === 'string') return [value];
+  return Object.entries(value ?? {}).flatMap(([key, each]) => (key === 'fingerprint' ? [] : stringsIn(each)));
+}
+
+/** A JSON value without any secret that the built-in scan finds in it: a model may quote one before SecOps has flagged it. */
+export async function withoutSecrets<T>(host: Pick<Engine, 'sandbox'>, value: T): Promise<T> {
+  const secrets = await secretsInProse(stringsIn(value).join('\n'), host);
+  return masked({ flagged: secrets.flatMap(piecesOf) }, value);
+}

@@ -1,0 +1,33 @@
+import { type ScanFinding, scanCommit } from '../engine/scanners/commit.ts';
+import { plural } from '../support/text.ts';
+import type { Result, Turn } from './lane.ts';
+import { carryApprovalOver } from './qa/review.ts';
+import type { Item } from './verdict.ts';
+
+const MAX_ITEMS = 100;
+
+/** SecOps's turn. It uses no model, and a scanner that fails throws. */
+export async function secure(turn: Turn): Promise<Result> {
+  const { repo, hold, base, progress } = turn;
+  const refusal = await carryApprovalOver(turn);
+  if (refusal) return refusal;
+
+  progress({ type: 'step', text: 'Scanning' });
+  const { findings, scanners, literals } = await scanCommit(repo, { base, commit: hold.task.tip });
+  const items = findings.filter(({ blocking, isNew, isWaived }) => blocking || (isNew && !isWaived)).map(itemOf);
+  const blocking = items.filter((item) => item.blocking).length;
+  const found = blocking > 0 ? plural(blocking, 'finding blocks', 'findings block') : 'No finding blocks';
+  return {
+    judgement: {
+      gate: 'secops',
+      verdict: blocking > 0 ? 'changes_requested' : 'approved',
+      summary: `${found} the change. Scanned with: ${scanners.join(', ')}.`,
+      items: items.slice(0, MAX_ITEMS),
+    },
+    values: { flagged: [...new Set([...hold.task.flagged, ...literals])] },
+  };
+}
+
+function itemOf({ message, mend, file, line, fingerprint, blocking }: ScanFinding): Item {
+  return { message: mend ? `${message} ${mend}` : message, file, line: line || undefined, fingerprint, blocking };
+}
