@@ -16,7 +16,7 @@ import { repeat } from '../support/repeat.ts';
 import type { App } from './app.ts';
 import { sendDigests } from './board.ts';
 import { createLog, logEvents, logNotice } from './log.ts';
-import { finishPromotions, releaseOf } from './promotions.ts';
+import { finishPromotions, releaseOf, tendReleases } from './promotions.ts';
 import { startTaskWorker } from './tasks.ts';
 import { startWorker } from './worker.ts';
 
@@ -67,6 +67,7 @@ export async function startServer(app: App, options: ServerOptions): Promise<Run
   store.listen(WINNERS_TOPIC, proposer.wake);
   const background = [
     proposer,
+    tendReleases(app, stopping, onError),
     sendDigests(store, onError),
     ...(options.worker ? [startWorker(lane, engine, log), startTaskWorker(app, log)] : []),
     repeat(followBase, FOLLOW_BASE_MS, onError),

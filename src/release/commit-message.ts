@@ -47,6 +47,26 @@ export function promotionMessage(proposal: Proposal, verified: Evidence, approve
   );
 }
 
+/** GitHub refuses a body of over 65,536 characters. */
+const MAX_BLOCK = 18_000;
+
+/** Inside code a forge obeys no markup or mention. The text is inert too, since a merge may copy it into a commit. */
+function codeBlock(heading: string, text: string): string {
+  const body = inert(text).trim().slice(0, MAX_BLOCK).replaceAll('```', "'''");
+  return body && `### ${heading}\n\n\`\`\`text\n${body}\n\`\`\``;
+}
+
+/** The report of a pull request, in Markdown. */
+export function promotionBody({ explanation, evidence, author, model }: Proposal, verified?: Evidence): string {
+  const gates = (lines: string[] = []) => lines.map((line) => oneLine(line, 400)).join('\n');
+  return paragraphs(
+    `Written by \`${word(author)}\` with \`${word(model || 'unknown')}\`, and approved in Sluice.`,
+    codeBlock("Its author's explanation", explanation),
+    codeBlock('When it was submitted', gates(evidence.lines)),
+    codeBlock("On this commit's parent, with the whole suite", gates(verified?.lines)),
+  );
+}
+
 export function revertMessage({ title }: Proposal, commit: string, approvedBy: string): string {
   return paragraphs(
     `Revert "${inert(oneLine(title))}"`,

@@ -1,13 +1,14 @@
 import type { Progress } from '../engine/progress.ts';
-import { type MoveOutcome, moveBranch } from '../repo/move-branch.ts';
-import { findCommit, type Repository } from '../repo/repository.ts';
+import { differences } from '../repo/commits.ts';
 import type { Promotion } from '../store/tables/promotions.ts';
 import { SluiceError } from '../support/errors.ts';
-import { oneLine } from '../support/text.ts';
-import { withReleaseLock } from './lock.ts';
+import { commandsAt, commandsBefore, deploy } from './deploy.ts';
+import { recordedHome } from './homes/index.ts';
+import { landRecorded } from './offers.ts';
 import { because, update } from './promotions.ts';
 import { proposalOf } from './proposal.ts';
 import type { Release } from './release.ts';
+import { treeWithout } from './revert.ts';
 
 /** How often a step starts again because somebody else moved the base. */
 export const TRIES = 3;
@@ -15,25 +16,24 @@ export const TRIES = 3;
 export const baseKeptMoving = () =>
   new SluiceError(`The base moved during each of ${TRIES} tries.`, { mend: 'Try again when it is quiet.' });
 
-/** Takes the repository's lock, and first finishes every move of the base that a crash interrupted. */
-export function exclusively<T>(release: Release, work: () => Promise<T>, progress?: Progress): Promise<T> {
-  const afterFinishing = async () => {
-    const recorded = release.store.db.selectFrom('promotions').selectAll();
-    for (const promotion of await recorded.where('status', '=', 'deploying').execute()) await land(release, promotion);
-    const reverts = recorded.where('status', '=', 'promoted').where('revert_commit', 'is not', null);
-    for (const promotion of await reverts.execute()) await landRevert(release, promotion);
-    return work();
-  };
-  return withReleaseLock(release.repo, afterFinishing, progress);
-}
-
-/** Moves the base to a promotion's recorded commit. Safe to repeat. */
-export async function land(release: Release, promotion: Promotion): Promise<Promotion> {
-  const outcome = await moveBase(release.repo, promotion.base_ref, promotion.promoted_commit);
+/** Moves the base to a promotion's recorded commit, and deploys that. Safe to repeat. */
+export async function land(release: Release, promotion: Promotion, progress?: Progress): Promise<Promotion> {
+  const { repo } = release;
+  const tested = promotion.promoted_commit ?? '';
+  if (promotion.approved_from === 'deploy_failed')
+    return deployLanded(release, promotion, { commit: tested, progress });
+  const outcome = await landRecorded(release, promotion, tested, () => recordedHome(repo, promotion, tested));
   const forgotten = { promoted_commit: null };
   switch (outcome.status) {
-    case 'moved':
-      return update(release, promotion, { step: 'land', set: { reason: await nameCommit(release.repo, promotion) } });
+    case 'moved': {
+      const { commit, note } = outcome;
+      if (commit === tested || (await differences(repo, tested, commit)).length === 0) {
+        return deployLanded(release, promotion, { commit, note, progress });
+      }
+      const cause =
+        'The base moved just before the forge merged, so what it holds now is untested. It was not deployed.';
+      return failDeploy(release, promotion, commit, new SluiceError(cause));
+    }
     case 'overtaken':
       return update(release, promotion, { step: 'overtaken', set: forgotten });
     case 'blocked':
@@ -43,39 +43,35 @@ export async function land(release: Release, promotion: Promotion): Promise<Prom
   }
 }
 
-/** Moves the base to a promotion's recorded revert. Safe to repeat. When overtaken, it gives no reason. */
-export async function landRevert(release: Release, promotion: Promotion): Promise<Promotion> {
-  const outcome = await moveBase(release.repo, promotion.base_ref, promotion.revert_commit);
-  const forgotten = { revert_commit: null };
-  switch (outcome.status) {
-    case 'moved':
-      return update(release, promotion, { step: 'roll_back' });
-    case 'overtaken':
-      return update(release, promotion, { set: forgotten });
-    case 'blocked':
-      return update(release, promotion, { set: { ...forgotten, ...because(outcome.error) } });
-    case 'unfinished':
-      return update(release, promotion, { set: because(outcome.error) });
+async function deployLanded(
+  release: Release,
+  promotion: Promotion,
+  { commit, note, progress }: { commit: string; note?: string; progress?: Progress },
+): Promise<Promotion> {
+  try {
+    const isLate = promotion.approved_from === 'deploy_failed' || promotion.reason !== null;
+    const plan = isLate
+      ? await planAtTip(release, promotion, commit)
+      : { commit, commands: await commandsBefore(release.repo, commit) };
+    await deploy(release, plan.commands, { channel: 'production', commit: plan.commit, progress });
+  } catch (error) {
+    return failDeploy(release, promotion, commit, error);
   }
+  return update(release, promotion, { step: 'land', set: { promoted_commit: commit, holds: null, reason: note } });
 }
 
-/** While it is `unfinished`, a work tree may be ahead of the branch, so the commit must stay on record. */
-async function moveBase(
-  repo: Repository,
-  ref: string | null,
-  to: string | null,
-): Promise<MoveOutcome | { status: 'unfinished'; error: unknown }> {
-  // Weeks after a crash, git may have collected a commit that no ref names.
-  const from = to && (await findCommit(repo, `${to}^`));
-  if (!ref || !to || !from) return { status: 'overtaken' };
-  return moveBranch(repo, { ref, from, to }).catch((error: unknown) => ({ status: 'unfinished', error }));
+/** A late deploy must not undo the ones in between, and must see a deploy script that has been mended since. */
+async function planAtTip({ repo }: Release, promotion: Promotion, landed: string) {
+  const commit = (await (await recordedHome(repo, promotion, landed)).tip()) ?? landed;
+  const commands = await treeWithout(repo, proposalOf(promotion), landed, commit)
+    .then((tree) => commandsAt(repo, tree ?? commit))
+    .catch(() => commandsBefore(repo, landed));
+  return { commit, commands };
 }
 
-/** Makes the proposal's branch, never over an existing one. Says why if it could not. */
-async function nameCommit(repo: Repository, promotion: Promotion): Promise<string | undefined> {
-  const { branch } = proposalOf(promotion);
-  const ref = `refs/heads/${branch}`;
-  const { code, stderr } = await repo.git.attempt(['update-ref', ref, promotion.promoted_commit ?? '', '']);
-  if (code === 0 || (await findCommit(repo, ref)) === promotion.promoted_commit) return undefined;
-  return `The commit is on the base, but the branch ${branch} could not be made: ${oneLine(stderr, 300)}`;
+function failDeploy(release: Release, promotion: Promotion, commit: string, error: unknown): Promise<Promotion> {
+  const { reason, origin } = because(error);
+  const message = `${reason} The change is on the base: approve it again to deploy, or roll it back.`;
+  const set = { promoted_commit: commit, holds: null, reason: message, origin };
+  return update(release, promotion, { step: 'fail_deploy', set, alert: { kind: 'deploy_failed', message } });
 }

@@ -5,11 +5,16 @@ import type { Progress } from '../engine/progress.ts';
 import type { Repository } from '../repo/repository.ts';
 
 /**
- * Runs `work` while no other approval or rollback of this repository runs, in any process. The lock is a transaction
+ * Runs `work` while nobody else holds this lock of the repository, in any process. The lock is a transaction
  * on an empty SQLite file: the kernel releases it when its holder dies, so it cannot be left stuck.
  */
-export async function withReleaseLock<T>(repo: Repository, work: () => Promise<T>, progress?: Progress): Promise<T> {
-  const file = new Database(join(repo.gitDir, 'sluice-release'), { timeout: 0 });
+export async function withReleaseLock<T>(
+  repo: Repository,
+  work: () => Promise<T>,
+  progress?: Progress,
+  name?: 'moves',
+): Promise<T> {
+  const file = new Database(join(repo.gitDir, name ? `sluice-release-${name}` : 'sluice-release'), { timeout: 0 });
   try {
     if (!tryToLock(file)) {
       progress?.({ type: 'step', text: 'Waiting for another approval or rollback to end' });

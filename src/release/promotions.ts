@@ -5,15 +5,17 @@ import type { Transaction } from '../store/store.ts';
 import type { Promotion } from '../store/tables/promotions.ts';
 import { storable } from '../store/text.ts';
 import { asSluiceError, SluiceError } from '../support/errors.ts';
+import { type Alarm, raiseAlert } from './alerts.ts';
 import { type Proposal, serialise } from './proposal.ts';
 import type { Release } from './release.ts';
-import { nextState, type Step } from './states.ts';
+import { isOnBase, nextState, type Step } from './states.ts';
 
 interface Update {
   /** Absent when the status stays. */
   step?: Step;
   set?: Partial<Omit<Promotion, 'id' | 'status' | 'approved_from'>>;
   audit?: { actor: string; action: 'approve' | 'decline' | 'rollback' };
+  alert?: Alarm;
 }
 
 /** If the subject has been proposed meanwhile, that promotion is returned. */
@@ -40,7 +42,11 @@ export function propose(release: Release, proposal: Proposal): Promise<Promotion
 }
 
 /** Commits a step together with its event, its audit entry and whatever the lanes make of it. It clears `reason`. */
-export function update(release: Release, promotion: Promotion, { step, set, audit }: Update): Promise<Promotion> {
+export function update(
+  release: Release,
+  promotion: Promotion,
+  { step, set, audit, alert }: Update,
+): Promise<Promotion> {
   const state = step ? nextState(promotion, step) : {};
   if (!state) throw new SluiceError(`${promotion.id} is ${promotion.status}, which does not allow the step ${step}.`);
   return release.store.transaction(async (trx) => {
@@ -50,8 +56,10 @@ export function update(release: Release, promotion: Promotion, { step, set, audi
       .set({ origin: null, ...set, ...state, reason, updated_at: trx.now })
       .where('id', '=', promotion.id)
       .where('status', '=', promotion.status)
+      .where('undo', promotion.undo ? '=' : 'is', promotion.undo)
       .returningAll()
-      .executeTakeFirstOrThrow();
+      .executeTakeFirstOrThrow(() => new SluiceError(`${promotion.id} has changed meanwhile.`, { mend: 'Try again.' }));
+    if (alert) await raiseAlert(trx, updated, alert);
     if (audit) {
       const details = { subject_id: updated.subject_id, status: updated.status, reason };
       await recordAudit(trx, { ...audit, subject: updated.id, details });
@@ -69,17 +77,19 @@ async function publish(release: Release, trx: Transaction, promotion: Promotion)
   await release.onStatus(trx, promotion);
 }
 
-/** The commit that the last finished step put on the base. */
-export function commitOf({ status, promoted_commit, revert_commit }: Promotion): string | null {
+export function reread({ store }: Release, { id }: Pick<Promotion, 'id'>): Promise<Promotion> {
+  return store.db.selectFrom('promotions').selectAll().where('id', '=', id).executeTakeFirstOrThrow();
+}
+
+/** The commit that the last finished step put on the base or in beta. */
+export function commitOf(promotion: Promotion): string | null {
+  const { status, beta_commit, promoted_commit, revert_commit } = promotion;
   if (status === 'rolled_back') return revert_commit;
-  return status === 'promoted' ? promoted_commit : null;
+  if (status === 'beta' || status === 'stable') return beta_commit;
+  return isOnBase(promotion) ? promoted_commit : null;
 }
 
 export function because(error: unknown): Pick<Promotion, 'reason' | 'origin'> {
   const { message, mend, origin } = asSluiceError(error);
   return { reason: mend ? `${message} ${mend}` : message, origin };
-}
-
-export function declinePromotion(release: Release, promotion: Promotion, actor: string, reason?: string) {
-  return update(release, promotion, { step: 'decline', set: { reason }, audit: { actor, action: 'decline' } });
 }

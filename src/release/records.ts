@@ -4,6 +4,7 @@ import type { Health } from './metrics/figures.ts';
 export interface PullRequest {
   number: number;
   url: string;
+  branch: string;
   /** What Sluice pushed for it. */
   commit: string;
 }
@@ -16,6 +17,10 @@ export interface Undo {
   state: 'running' | 'failed';
   /** Becomes the promotion's `reason`. */
   why?: string;
+  /** The deploy to beta failed. */
+  neverRan?: boolean;
+  /** A person has asked again, after it fell short. */
+  isRepeated?: boolean;
 }
 
 const parsed = <T>(json: string | null): T | undefined => (json === null ? undefined : JSON.parse(json));

@@ -1,3 +1,4 @@
+import type { Settings } from '../config/settings.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Progress } from '../engine/progress.ts';
 import type { Repository } from '../repo/repository.ts';
@@ -8,15 +9,36 @@ import type { Promotion } from '../store/tables/promotions.ts';
 export interface Release {
   repo: Repository;
   store: Store;
+  settings: Settings;
   engine: Pick<Engine, 'base' | 'verify'>;
-  runnerIsOn(): Promise<boolean>;
+  isOn(name: 'runner' | 'auto-promote'): Promise<boolean>;
   /** Tells the lanes of each change of status, inside the transaction that makes it. */
   onStatus(trx: Transaction, promotion: Promotion): Promise<void>;
+  /** Undefined for all but a tournament's reviewed winner: nothing else ever moves without a person. */
+  credentialsOf(subjectId: string): Promise<Credentials | undefined>;
 }
 
-/** A person's request. */
+/** What speaks for a reviewed winner. */
+export interface Credentials {
+  passed: boolean;
+  /** Null where it was not recorded. */
+  sandboxLevel: string | null;
+  hasDistinctReviewers: boolean;
+}
+
+/** A request, from a person or from one of `AUTOMATIC`. */
 export interface Decision {
   /** Goes into the audit log and the `Approved-by` trailer. */
   actor: string;
+  /** Approves a change that is in beta for production. */
+  production?: boolean;
+  /** The `content_id` of what the person saw. If that has changed since, an approval is refused. */
+  shown?: string;
   progress?: Progress;
 }
+
+export const AUTOMATIC = {
+  beta: 'Sluice (approval: auto)',
+  production: 'Sluice (auto-promote)',
+  rollback: 'Sluice (automatic rollback)',
+};

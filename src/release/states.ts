@@ -48,9 +48,16 @@ export function nextState({ status, approved_from }: State, step: Step): State |
   const next = TRANSITIONS[status][step];
   if (!next) return undefined;
   if (next === 'as_it_was') return { status: approved_from ?? 'proposed', approved_from };
-  return { status: next, approved_from: step === 'approve' && status !== 'verifying' ? status : approved_from };
+  const begins = step === 'redeploy' || (step === 'approve' && status !== 'verifying');
+  return { status: next, approved_from: begins ? status : approved_from };
 }
 
-/** A revert is recorded, and the base may not have received it yet. */
-export const isRollingBack = ({ status, revert_commit }: Pick<Promotion, 'status' | 'revert_commit'>): boolean =>
-  status === 'promoted' && revert_commit !== null;
+/** A rollback has begun and not ended. */
+export const isRollingBack = ({ undo }: Pick<Promotion, 'undo'>): boolean => undo !== null;
+
+export const isOnBase = ({ status }: Pick<Promotion, 'status'>): boolean =>
+  status === 'promoted' || status === 'deploy_failed';
+
+/** There is something to roll back. */
+export const isReleased = (promotion: Pick<Promotion, 'status' | 'holds'>): boolean =>
+  isOnBase(promotion) || promotion.holds !== null;

@@ -1,3 +1,4 @@
+import type { ForgeConfig } from '../config/release-config.ts';
 import { CONFIG_FILE, type RepoConfig } from '../config/repo-config.ts';
 import { SluiceError } from '../support/errors.ts';
 import { oneLine, shellWord, someOf } from '../support/text.ts';
@@ -17,6 +18,8 @@ export interface BaseBranch extends Tip {
   /** False where the defaults apply for want of a settings file. */
   hasConfig: boolean;
   notes: string[];
+  /** With a forge, the base is the remote's branch, and `ref` is this clone's copy of that. */
+  followed?: { forge: ForgeConfig; ref: string };
 }
 
 const LOCAL = 'refs/heads/';
@@ -48,7 +51,22 @@ export async function findBase(
       : await unusedConfigNotes(repo, tip.name, loaded);
   if (notes.length > 0 && (await isBehindOrigin(repo, branches, tip)))
     notes.push(`${tip.name} is behind origin/${tip.name}. Pull it to use the newer settings.`);
-  return { ...tip, config: loaded.config, hasConfig: loaded.source !== undefined, notes };
+  const base = { ...tip, config: loaded.config, hasConfig: loaded.source !== undefined, notes };
+  return asked === undefined ? followForge(repo, branches, base) : base;
+}
+
+async function followForge(repo: Repository, branches: Branches, base: BaseBranch): Promise<BaseBranch> {
+  const { forge } = base.config.release;
+  if (!forge || !base.ref) return base;
+  const followed = {
+    forge,
+    ref: base.ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, () => `${REMOTE}${forge.remote}/`),
+  };
+  const tip = firstOf(branches, [followed.ref]);
+  if (!tip || tip.commit === base.commit) return { ...base, ...tip, followed };
+  const { config, source } = await readCommittedConfig(repo, tip);
+  const present = { ...followed, forge: { ...(config.release.forge ?? forge), remote: forge.remote } };
+  return { ...tip, config, hasConfig: source !== undefined, notes: [], followed: present };
 }
 
 async function listBranches(repo: Repository): Promise<Branches> {

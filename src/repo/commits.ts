@@ -61,11 +61,12 @@ export async function gitIdentity(repo: Repository): Promise<string | undefined>
 /** Makes a commit that no ref names yet. */
 export async function writeCommit(
   repo: Repository,
-  { tree, parent, message }: { tree: string; parent: string; message: string },
+  { tree, parent, secondParent, message }: { tree: string; parent: string; secondParent?: string; message: string },
 ): Promise<string> {
   const identity = (await gitIdentity(repo)) ?? 'Sluice <sluice@localhost>';
   const [name = '', email = ''] = identity.split(/ ?[<>]/);
   const env = { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email };
-  const args = ['-c', 'i18n.commitEncoding=UTF-8', 'commit-tree', '-p', parent, tree];
+  const parents = ['-p', parent, ...(secondParent ? ['-p', secondParent] : [])];
+  const args = ['-c', 'i18n.commitEncoding=UTF-8', 'commit-tree', ...parents, tree];
   return repo.git.text(args, { env, input: message });
 }

@@ -5,6 +5,7 @@ import { oneLine } from '../support/text.ts';
 export interface GitOptions {
   input?: string | Uint8Array;
   env?: Record<string, string>;
+  timeoutMs?: number;
 }
 
 export interface GitResult {
@@ -39,9 +40,9 @@ export function gitIn(cwd: string): Git {
     GIT_TERMINAL_PROMPT: '0',
   };
 
-  const attempt: Git['attempt'] = (args, { input, env } = {}) =>
+  const attempt: Git['attempt'] = (args, { input, env, timeoutMs } = {}) =>
     new Promise((resolve, reject) => {
-      const child = spawn('git', [...NO_PROGRAMS, ...args], { cwd, env: { ...baseEnv, ...env } });
+      const child = spawn('git', [...NO_PROGRAMS, ...args], { cwd, env: { ...baseEnv, ...env }, timeout: timeoutMs });
       const stdout: Buffer[] = [];
       const stderr: Buffer[] = [];
       child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));

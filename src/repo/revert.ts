@@ -4,13 +4,15 @@ import { carryOver } from './merge.ts';
 import { type Placement, treeOfEdits } from './place-change.ts';
 import type { Repository } from './repository.ts';
 
-/** The tree of `tip` without what `commit` did, and with all that came later. */
+/** The tree of `tip` without what `commit` did, and with all that came later. The path `except` stays as it is. */
 export async function placeRevert(
   repo: Repository,
   commit: string,
   tip: string,
+  except?: string,
 ): Promise<Placement | { status: 'already_undone' }> {
-  const { edits, conflicts } = await carryOver(repo, await differences(repo, commit, `${commit}^`), commit, tip);
+  const undoing = (await differences(repo, commit, `${commit}^`)).filter(({ path }) => path !== except);
+  const { edits, conflicts } = await carryOver(repo, undoing, commit, tip);
   if (conflicts.length > 0) {
     return { status: 'conflict', reason: `Later commits to ${someOf(conflicts)} conflict with the revert.` };
   }

@@ -44,7 +44,7 @@ export async function runTask(lane: TaskLane, id: string, options: RunOptions): 
   const halt = new AbortController();
   if (job?.failure) halt.abort(job.failure);
   const watchSwitch = async () => {
-    if (!(await lane.runnerIsOn())) halt.abort(switchedOff());
+    if (!(await lane.isOn('runner'))) halt.abort(switchedOff());
   };
   const watcher = repeat(watchSwitch, WATCH_SWITCH_MS, (error) => halt.abort(error));
   const signal = AbortSignal.any([stopping, hold.lost, halt.signal]);

@@ -19,7 +19,7 @@ interface Words {
   failed: string;
 }
 
-export async function runApprove(id: string, options: CommonOptions): Promise<void> {
+export async function runApprove(id: string, options: CommonOptions & { production?: boolean }): Promise<void> {
   process.once('SIGINT', () => {
     const ways = `\`sluice approve ${id}\` or the server's next start finishes it; \`sluice decline ${id}\` withdraws it`;
     process.stderr.write(
@@ -28,7 +28,7 @@ export async function runApprove(id: string, options: CommonOptions): Promise<vo
     process.kill(process.pid, 'SIGINT');
   });
   await run(options, { done: 'Promoted', failed: 'Not promoted' }, (release, decision) =>
-    approve(release, id, decision),
+    approve(release, id, { ...decision, production: options.production }),
   );
 }
 

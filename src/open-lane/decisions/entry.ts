@@ -3,6 +3,7 @@ import type { Store } from '../../store/store.ts';
 import type { Candidate } from '../../store/tables/candidates.ts';
 import type { Challenge } from '../../store/tables/challenges.ts';
 import type { Promotion } from '../../store/tables/promotions.ts';
+import { keyOf, sha256 } from '../../support/digest.ts';
 import { SluiceError } from '../../support/errors.ts';
 import { oneLine, someOf } from '../../support/text.ts';
 import { recordOf, type TournamentRecord } from '../tournament/record.ts';
@@ -15,6 +16,9 @@ export interface Entry {
   promotion: Promotion | undefined;
   tournament: TournamentRecord;
 }
+
+export const contentOf = ({ candidate }: Entry): string =>
+  keyOf(sha256(candidate.content), sha256(candidate.tests ?? ''));
 
 export async function readEntry(store: Store, candidateId: string): Promise<Entry> {
   const { db } = store;

@@ -1,3 +1,4 @@
+import { AUTOMATIC } from '../../release/release.ts';
 import { lock, type Transaction } from '../../store/store.ts';
 import type { Candidate } from '../../store/tables/candidates.ts';
 import type { Promotion } from '../../store/tables/promotions.ts';
@@ -17,7 +18,7 @@ export async function followPromotion(trx: Transaction, promotion: Promotion): P
     .innerJoin('agents', 'agents.id', 'candidates.agent_id')
     .leftJoin('entrants', 'entrants.candidate_id', 'candidates.id')
     .leftJoin('selections', 'selections.candidate_id', 'candidates.id')
-    .select(['candidates.challenge_id', 'challenges.status', 'agent_id', 'banned_at'])
+    .select(['candidates.challenge_id', 'challenges.status', 'candidates.status as was', 'agent_id', 'banned_at'])
     .select(['entrants.candidate_id as entrant', 'selections.candidate_id as winner'])
     .where('candidates.id', '=', id)
     .executeTakeFirst();
@@ -25,11 +26,11 @@ export async function followPromotion(trx: Transaction, promotion: Promotion): P
   const standing = standingFor(promotion, waitingStanding(entry));
   await trx.db.updateTable('candidates').set(standing).where('id', '=', id).execute();
   trx.announce(candidateTopic(id));
-  if (promotion.status === 'promoted' || promotion.status === 'rolled_back') {
+  if (promotion.status === 'promoted' || (promotion.status === 'rolled_back' && entry.was === 'promoted')) {
     await enter(trx, entry.agent_id, promotion.status, id);
   }
   // Not before: if the approval fails, the maintainer still has the other candidates to choose from.
-  if (promotion.status === 'promoted') {
+  if (['beta', 'promoted', 'deploy_failed'].includes(promotion.status)) {
     await closeChallenge(trx, entry.challenge_id, { winner: id, reason: 'Another candidate was approved.' });
   }
 }
@@ -45,7 +46,7 @@ function waitingStanding(
 }
 
 /** The author reads `reason`, so only a decline's is passed on: the others may hold output of a run. */
-function standingFor({ status, reason, holds }: Promotion, waiting: Standing): Standing {
+function standingFor({ status, reason, holds, window_end, decided_by }: Promotion, waiting: Standing): Standing {
   switch (status) {
     case 'proposed':
     case 'ci_failed':
@@ -53,7 +54,7 @@ function standingFor({ status, reason, holds }: Promotion, waiting: Standing): S
     case 'verifying':
     case 'deploying':
     case 'deploy_failed':
-      return { status: holds ?? 'selected', reason: null };
+      return { status: holds && window_end ? 'beta' : 'selected', reason: null };
     case 'beta':
     case 'stable':
       return { status: 'beta', reason: null };
@@ -62,6 +63,9 @@ function standingFor({ status, reason, holds }: Promotion, waiting: Standing): S
     case 'declined':
       return { status: 'out', reason: reason ?? 'A maintainer declined it.' };
     case 'rolled_back':
-      return { status, reason: 'A maintainer rolled it back.' };
+      return {
+        status,
+        reason: decided_by === AUTOMATIC.rollback ? 'It did not hold up in beta.' : 'A maintainer rolled it back.',
+      };
   }
 }

@@ -8,15 +8,17 @@ export interface Queue {
   unjudged: number;
 }
 
-/** What waits for a person: validated candidates, and approvals or rollbacks that have not ended. */
+/** What waits for a person: validated candidates, the one in beta, and approvals or rollbacks that have not ended. */
 export async function readQueue(store: Store): Promise<Queue> {
   const rows = await store.db
     .selectFrom('candidates')
     .leftJoin('promotions', 'promotions.subject_id', 'candidates.id')
     .select(['candidates.id', 'candidates.status'])
     .where((where) =>
-      where('candidates.status', 'in', ['quarantined', 'validating', 'validated', 'reviewing', 'selected']).or(
-        where('promotions.status', '=', 'promoted').and('promotions.revert_commit', 'is not', null),
+      where('candidates.status', 'in', ['quarantined', 'validating', 'validated', 'reviewing', 'selected', 'beta']).or(
+        'promotions.undo',
+        'is not',
+        null,
       ),
     )
     .orderBy('candidates.score', 'desc')

@@ -1,8 +1,10 @@
+import { contentIdOf } from '../../release/decide.ts';
 import { commitOf } from '../../release/promotions.ts';
 import { verificationOf } from '../../release/proposal.ts';
 import { isRollingBack } from '../../release/states.ts';
+import { stagesOf } from '../../release/view.ts';
 import { oneLine } from '../../support/text.ts';
-import type { Entry } from './entry.ts';
+import { contentOf, type Entry } from './entry.ts';
 import { reportOf } from './proposal.ts';
 
 /** An entry in brief, for a maintainer. `status` is the promotion's once there is one, and the candidate's before. */
@@ -15,10 +17,11 @@ export function summaryOf({ candidate, challenge, model, promotion, tournament }
     commit: promotion ? commitOf(promotion) : null,
     reason: isOut || !promotion ? candidate.reason : promotion.reason,
     origin: (!isOut && promotion?.origin) || null,
-    base: promotion?.base_ref?.replace('refs/heads/', '') ?? null,
+    base: promotion?.base_ref?.replace(/^refs\/\w+\//, '') ?? null,
     promoted_commit: promotion?.promoted_commit ?? null,
     rolling_back: promotion !== undefined && isRollingBack(promotion),
     decided_by: promotion?.decided_by ?? null,
+    ...stagesOf(promotion),
     candidate_id: candidate.id,
     candidate_status: candidate.status,
     selection: tournament.selection,
@@ -42,6 +45,7 @@ export function detailsOf(entry: Entry) {
   const verification = promotion && verificationOf(promotion);
   return {
     ...summaryOf(entry),
+    content_id: contentIdOf(contentOf(entry), promotion),
     explanation: candidate.explanation,
     diff: candidate.diff,
     reviews: entry.tournament.reviews,

@@ -1,0 +1,77 @@
+import type { ChangedFile } from '../repo/change.ts';
+import { isRegular, MODE, type Tree } from '../repo/tree.ts';
+import { SluiceError } from '../support/errors.ts';
+import { oneLine } from '../support/text.ts';
+import { inert } from './commit-message.ts';
+import type { Proposal } from './proposal.ts';
+
+// The file is handled as Latin-1, which keeps every byte whatever its encoding.
+const BOM = '\xEF\xBB\xBF';
+const UNRELEASED = /^#{1,4}\s*\[?unreleased\b/i;
+const HEADING = /^#{1,6}\s/;
+const BULLET = /^[-*+] /;
+
+/** Ends with the subject's id, so that no two are alike. Markdown and HTML in the title stay text. */
+export function changelogEntry({ title, subjectId }: Pick<Proposal, 'title' | 'subjectId'>): string {
+  return `${inert(oneLine(title, 200)).replace(/[\\`*[\]<>]/g, '\\$&')} (${subjectId})`;
+}
+
+function edited(content: Buffer, edit: (lines: string[], newline: string) => void): Buffer {
+  const text = content.toString('latin1');
+  const mark = text.startsWith(BOM) ? BOM : '';
+  const lines = text.slice(mark.length).match(/[^\n]*\n|[^\n]+/g) ?? [];
+  edit(lines, text.includes('\r\n') ? '\r\n' : '\n');
+  return Buffer.from(mark + lines.join(''), 'latin1');
+}
+
+const asStored = (entry: string) => Buffer.from(entry).toString('latin1');
+const isBlank = (line: string | undefined) => line !== undefined && /^[ \t\r\n]*$/.test(line);
+
+/** Puts the entry first under `[Unreleased]`, which it adds above the first release where it is missing. */
+export function withEntry(content: Buffer, entry: string): Buffer {
+  return edited(content, (lines, newline) => {
+    const insert = (at: number, line: string, isTight = false) => {
+      const previous = lines[at - 1];
+      if (previous !== undefined && !previous.endsWith('\n')) lines[at - 1] += newline;
+      const before = previous === undefined || isBlank(previous) || isTight ? [] : [newline];
+      const after = at === lines.length || isBlank(lines[at]) || isTight ? [] : [newline];
+      lines.splice(at, 0, ...before, line + newline, ...after);
+    };
+    if (!lines.some((line) => UNRELEASED.test(line))) {
+      const firstRelease = lines.findIndex((line) => /^##\s|^#\s+\[?v?\d/.test(line));
+      insert(firstRelease < 0 ? lines.length : firstRelease, '## [Unreleased]');
+    }
+    let at = lines.findIndex((line) => UNRELEASED.test(line)) + 1;
+    if (isBlank(lines[at])) at++;
+    const bullet = lines[at]?.match(BULLET)?.[0];
+    insert(at, (bullet ?? '- ') + asStored(entry), bullet !== undefined);
+  });
+}
+
+/** An entry that has moved on to a release is history, and stays. */
+export function withoutEntry(content: Buffer, entry: string): Buffer {
+  return edited(content, (lines) => {
+    const at = lines.findIndex((line) => BULLET.test(line) && line.slice(2).trimEnd() === asStored(entry));
+    const headings = lines.slice(0, Math.max(0, at)).filter((line) => HEADING.test(line));
+    if (!UNRELEASED.test(headings.findLast((line) => UNRELEASED.test(line) || /\d/.test(line)) ?? '')) return;
+    const standsAlone = isBlank(lines[at - 1]) && (at === lines.length - 1 || isBlank(lines[at + 1]));
+    lines.splice(standsAlone ? at - 1 : at, standsAlone ? 2 : 1);
+  });
+}
+
+/** The changelog's path, unless the change edits it itself. */
+export function changelogOf({ change }: Proposal, path: string | undefined): string | undefined {
+  return change.files.some((file) => file.path === path) ? undefined : path;
+}
+
+export async function changelogEdit(tree: Tree, path: string, proposal: Proposal): Promise<ChangedFile> {
+  const [entry, content] = [tree.entries.get(path), await tree.read(path)];
+  if (entry && (!isRegular(entry) || content?.includes(0))) {
+    throw new SluiceError(`The changelog ${path} is not a regular text file.`, {
+      mend: 'Correct `release.changelog`.',
+    });
+  }
+  const before = entry && content && { mode: entry.mode, content };
+  const after = withEntry(content ?? Buffer.from('# Changelog\n'), changelogEntry(proposal));
+  return { path, before, after: { mode: entry?.mode ?? MODE.file, content: after } };
+}

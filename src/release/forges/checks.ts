@@ -1,0 +1,75 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ForgeConfig } from '../../config/release-config.ts';
+import type { Repository } from '../../repo/repository.ts';
+import { SluiceError } from '../../support/errors.ts';
+import { oneLine, someOf } from '../../support/text.ts';
+import type { Checks } from '../homes/home.ts';
+import type { Check, Forge } from './forge.ts';
+
+export const CHECKS_SECONDS = 3600;
+/** For a first check to appear: where something shows that the repository has CI, and where nothing does. */
+const FIRST_CHECK_SECONDS = { expected: 300, unexpected: 10 };
+const WORKFLOWS = ['.github/workflows', '.gitea/workflows', '.forgejo/workflows'];
+
+interface Wait {
+  required: ForgeConfig['checks'];
+  hasCi: boolean;
+  seconds: number;
+}
+
+interface Watched extends Pick<Wait, 'required'> {
+  commit: string;
+  url: string;
+  assertWanted(): Promise<void>;
+}
+
+type Standing = { status: 'passed' } | { status: 'failed' | 'pending' | 'overdue'; names: string[] };
+
+export function standingOf(checks: Check[], { required, hasCi, seconds }: Wait): Standing {
+  const named = (state: Check['state']) => checks.filter((check) => check.state === state).map(({ name }) => name);
+  if (named('failed').length > 0) return { status: 'failed', names: named('failed') };
+  const missing = (required || []).filter((name) => !checks.some((check) => check.name === name));
+  const names = [...named('pending'), ...missing];
+  if (names.length > 0) return { status: seconds < CHECKS_SECONDS ? 'pending' : 'overdue', names };
+  if (checks.length > 0 || required === false) return { status: 'passed' };
+  if (seconds < FIRST_CHECK_SECONDS[hasCi ? 'expected' : 'unexpected']) return { status: 'pending', names };
+  return hasCi ? { status: 'overdue', names } : { status: 'passed' };
+}
+
+/** Waits until the checks of exactly this commit have ended. */
+export async function awaitChecks(
+  repo: Repository,
+  forge: Forge,
+  { commit, url, required, assertWanted }: Watched,
+): Promise<Checks> {
+  const parent = await repo.git.text(['rev-parse', `${commit}^`]);
+  const workflows = await repo.git.text(['ls-tree', '--full-tree', parent, ...WORKFLOWS]);
+  const hasCi = workflows !== '' || (await forge.checksOf(parent)).length > 0;
+  const started = performance.now();
+  for (let passedBefore = false; ; ) {
+    const seconds = (performance.now() - started) / 1000;
+    const checks = await forge.checksOf(commit);
+    await assertWanted();
+    const standing = standingOf(checks, { required, hasCi, seconds });
+    // Twice in a row, since a quick check can end before a slow one has announced itself.
+    if (standing.status === 'passed' && (passedBefore || checks.length === 0)) return standing;
+    passedBefore = standing.status === 'passed';
+    const names = 'names' in standing ? oneLine(someOf(standing.names), 300) : '';
+    if (standing.status === 'failed') return { status: 'failed', reason: `Checks failed on ${url}: ${names}.` };
+    if (standing.status === 'overdue') throw overdue(url, names);
+    await sleep(Math.min(15, 2 + seconds / 10) * 1000);
+  }
+}
+
+function overdue(url: string, names: string): SluiceError {
+  if (names) {
+    const cause = `Checks on ${url} did not end within the limit of ${CHECKS_SECONDS / 60} minutes: ${names}.`;
+    return new SluiceError(cause, { mend: 'Approve it again to go on waiting.' });
+  }
+  return new SluiceError(
+    `No check appeared on ${url} in ${FIRST_CHECK_SECONDS.expected / 60} minutes, though the base has CI.`,
+    {
+      mend: 'If pull requests have no checks here, set `release.forge.checks: false`.',
+    },
+  );
+}

@@ -1,0 +1,42 @@
+export interface Pull {
+  number: number;
+  url: string;
+  state: 'open' | 'closed' | 'merged';
+  /** The commit that it proposes. */
+  head: string;
+  /** The commit that its merge put on the base. */
+  mergedAs: string | undefined;
+}
+
+export interface Draft {
+  branch: string;
+  base: string;
+  title: string;
+  body: string;
+}
+
+export interface Check {
+  name: string;
+  state: 'pending' | 'passed' | 'failed';
+}
+
+export interface Merge {
+  /** The forge refuses if the pull request is at any other. */
+  commit: string;
+  title: string;
+  message: string;
+}
+
+export type MergeAnswer = { status: 'merged'; commit?: string } | { status: 'not_yet' | 'refused'; why: string };
+
+/** One repository on a forge. */
+export interface Forge {
+  /** Throws if the token cannot read the repository. Undefined if the forge does not say. */
+  mayPush(): Promise<boolean | undefined>;
+  /** If the branch has an open one, that is brought up to date and returned. */
+  openPull(draft: Draft): Promise<Pull>;
+  readPull(number: number): Promise<Pull>;
+  closePull(number: number): Promise<void>;
+  checksOf(commit: string): Promise<Check[]>;
+  merge(number: number, merge: Merge): Promise<MergeAnswer>;
+}

@@ -1,0 +1,48 @@
+import { SluiceError } from '../support/errors.ts';
+
+const TIMEOUT_SECONDS = 20;
+const MAX_MB = 20;
+
+export interface Answer {
+  status: number;
+  headers: Headers;
+  text: string;
+  /** Undefined if the body is not JSON. */
+  json: unknown;
+}
+
+export function jsonIn(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Follows no redirect, and quotes no header in an error, since a request may carry a token. */
+export async function request(url: URL, init: RequestInit): Promise<Answer> {
+  try {
+    const response = await fetch(url, {
+      ...init,
+      redirect: 'manual',
+      signal: AbortSignal.timeout(TIMEOUT_SECONDS * 1000),
+    });
+    const chunks: Uint8Array[] = [];
+    let bytes = 0;
+    for await (const chunk of response.body ?? []) {
+      bytes += chunk.length;
+      if (bytes > MAX_MB << 20) throw new SluiceError(`The answer of ${url.origin} is over the limit of ${MAX_MB} MB.`);
+      chunks.push(chunk);
+    }
+    const text = Buffer.concat(chunks).toString();
+    return { status: response.status, headers: response.headers, text, json: jsonIn(text) };
+  } catch (error) {
+    if (error instanceof SluiceError) throw error;
+    const { name, cause } = error as Error & { cause?: NodeJS.ErrnoException };
+    const why =
+      name === 'TimeoutError'
+        ? `no answer in ${TIMEOUT_SECONDS} seconds`
+        : (cause?.code ?? cause?.message ?? 'the request is not valid');
+    throw new SluiceError(`${url.origin} cannot be reached: ${why}.`);
+  }
+}

@@ -1,0 +1,56 @@
+import { writeCommit } from '../repo/commits.ts';
+import { findCommit, type Repository } from '../repo/repository.ts';
+import type { Promotion } from '../store/tables/promotions.ts';
+import { promotionBody } from './commit-message.ts';
+import type { Home, Landing, Offer } from './homes/home.ts';
+import { evidenceOf, proposalOf, verificationOf } from './proposal.ts';
+import { pullRequestOf } from './records.ts';
+import type { Release } from './release.ts';
+
+export function offerOf({ store }: Release, promotion: Promotion, commit: string): Offer {
+  const proposal = proposalOf(promotion);
+  const verification = verificationOf(promotion);
+  const isRevert = promotion.undo !== null;
+  const branch = isRevert ? `revert/${promotion.id}` : proposal.branch;
+  const pull = pullRequestOf(promotion);
+  return {
+    commit,
+    branch,
+    isRevert,
+    body: isRevert
+      ? `This reverts ${promotion.promoted_commit}.`
+      : promotionBody(proposal, verification && evidenceOf(verification)),
+    pull: pull?.branch === branch ? pull : undefined,
+    async remember(opened) {
+      const set = { pull_request: JSON.stringify(opened) };
+      await store.transaction(({ db }) =>
+        db.updateTable('promotions').set(set).where('id', '=', promotion.id).execute(),
+      );
+    },
+  };
+}
+
+/** A pull request's commit is used again while it fits, since a new one would lose its checks and reviews. */
+export async function commitFor(repo: Repository, promotion: Promotion, wanted: Parameters<typeof writeCommit>[1]) {
+  const earlier = pullRequestOf(promotion)?.commit;
+  const facts =
+    earlier && (await repo.git.attempt(['rev-parse', `${earlier}^`, `${earlier}^{tree}`])).stdout.toString();
+  return earlier && facts === `${wanted.parent}\n${wanted.tree}\n` ? earlier : writeCommit(repo, wanted);
+}
+
+/** While it is `unfinished`, the base or a work tree may have moved, so the commit must stay on record. */
+export async function landRecorded(
+  release: Release,
+  promotion: Promotion,
+  commit: string | null,
+  open: (commit: string) => Promise<Home>,
+): Promise<(Landing & { home?: Home }) | { status: 'unfinished'; error: unknown }> {
+  // Weeks after a crash, git may have collected a commit that no ref names.
+  if (!commit || !(await findCommit(release.repo, commit))) return { status: 'overtaken' };
+  try {
+    const home = await open(commit);
+    return { ...(await home.land(offerOf(release, promotion, commit))), home };
+  } catch (error) {
+    return { status: 'unfinished', error };
+  }
+}

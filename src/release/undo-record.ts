@@ -1,0 +1,37 @@
+import type { Promotion } from '../store/tables/promotions.ts';
+import { because, update } from './promotions.ts';
+import { type Undo, undoOf } from './records.ts';
+import { AUTOMATIC, type Release } from './release.ts';
+
+/** Recorded before anything moves, so that a crash cannot lose the decision. */
+export function beginUndo(release: Release, promotion: Promotion, cause: Omit<Undo, 'state'>, actor: string) {
+  const earlier = undoOf(promotion);
+  const undo: Undo = { ...(earlier ?? cause), state: 'running', isRepeated: earlier !== undefined };
+  const audit = { actor, action: undo.step === 'decline' ? 'decline' : 'rollback' } as const;
+  return update(release, promotion, { set: { undo: JSON.stringify(undo), decided_by: actor }, audit });
+}
+
+export function endUndo(
+  release: Release,
+  promotion: Promotion,
+  { note, ...set }: { note?: string; revert_commit?: string | null },
+) {
+  const { step = 'roll_back', why } = undoOf(promotion) ?? {};
+  // A decline's reason goes to the author, so nothing else is added to it.
+  const reason = step === 'decline' ? why : [why, note].filter(Boolean).join(' ');
+  const isAutomatic = promotion.decided_by === AUTOMATIC.rollback;
+  const alert = isAutomatic
+    ? ({ kind: 'rolled_back', message: `Rolled back from beta: ${reason}` } as const)
+    : undefined;
+  return update(release, promotion, { step, set: { ...set, undo: null, holds: null, reason }, alert });
+}
+
+export function failUndo(release: Release, promotion: Promotion, error: unknown) {
+  const undo = undoOf(promotion);
+  const { reason, origin } = because(error);
+  const message = [undo?.why, reason, 'The change may still be running: repeat the rollback.']
+    .filter(Boolean)
+    .join(' ');
+  const set = { undo: JSON.stringify({ ...undo, state: 'failed' }), reason: message, origin };
+  return update(release, promotion, { set, alert: { kind: 'rollback_failed', message } });
+}
