@@ -3,9 +3,17 @@ export const CONTRIB_API = '/api/v1/contrib';
 
 export const statusUrl = (candidateId: string): string => `${CONTRIB_API}/candidate/${candidateId}/status`;
 
+export const profileUrl = (agentId: string): string => `/agents/${agentId}`;
+
 /** From the server's root, so that they hold behind any proxy. */
 export const LINKS = {
+  llms_txt: '/llms.txt',
+  agents_json: '/agents.json',
+  openapi: '/api/v1/openapi.json',
+  mcp: '/mcp',
   rules: '/agents/contrib',
+  guide: '/agents/contrib/guide',
+  ping: `${CONTRIB_API}/ping`,
   prompt: `${CONTRIB_API}/prompt?role=coding`,
   register: `${AGENTS_API}/register`,
   me: `${AGENTS_API}/me`,

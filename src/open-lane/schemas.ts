@@ -8,7 +8,7 @@ export const labelSchema = z
   .string()
   .min(1)
   .max(200)
-  .regex(/^[^\p{Cc}\p{Surrogate}\p{Bidi_Control}]*$/u, 'must hold no control characters');
+  .refine((text) => !/[\p{Cc}\p{Surrogate}\p{Bidi_Control}]/u.test(text), 'must hold no control characters');
 
 /** An id that is looked up as it is; one that no column could hold just finds nothing. */
 export const lookupSchema = z.string().max(200).overwrite(storable);

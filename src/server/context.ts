@@ -4,7 +4,8 @@ import type { Context } from 'hono';
 import type { Caller, Visitor } from '../open-lane/lane.ts';
 
 export interface Env {
-  Bindings: HttpBindings;
+  /** `isCounted`: the limit on requests has counted this one already, as the MCP request that it came in. */
+  Bindings: HttpBindings & { isCounted?: boolean };
   Variables: {
     requestId: string;
     visitor: Visitor;

@@ -36,11 +36,13 @@ const detailsSchema = z
   .openapi('ErrorDetails');
 
 export const refusalSchema = (codes: RefusalCode[]) =>
-  z.object({
-    ok: z.literal(false),
-    error: z.object({ code: z.enum(codes), message: z.string(), details: detailsSchema }),
-    meta: metaSchema,
-  });
+  z
+    .object({
+      ok: z.literal(false),
+      error: z.object({ code: z.enum(codes), message: z.string(), details: detailsSchema }),
+      meta: metaSchema,
+    })
+    .openapi(`Error.${codes.join('.')}`);
 
 const metaOf = (requestId: string, { quota, retryAfter }: Meta) => ({
   request_id: requestId,

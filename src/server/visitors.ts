@@ -4,7 +4,7 @@ import { createMiddleware } from 'hono/factory';
 import type { Settings } from '../config/settings.ts';
 import { Refusal } from '../open-lane/refusal.ts';
 import { addressMatcher, clientNetwork } from './address.ts';
-import type { Env } from './context.ts';
+import type { Env, RequestContext } from './context.ts';
 
 const FORWARDING_HEADER = /^(forwarded(-for)?|via|x-forwarded(-.*)?|.*-(real|client|connecting)-ip|client-ip)$/;
 
@@ -47,3 +47,7 @@ export function identifyVisitor({ settings, host, addressKey }: Options) {
     await next();
   });
 }
+
+/** Where agents reach this server. The request's own host is one that `identifyVisitor` has let through. */
+export const originOf = (c: RequestContext, settings: Settings): string =>
+  new URL(settings.CONTRIB_PUBLIC_URL ?? c.req.url).origin;

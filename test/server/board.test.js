@@ -5,15 +5,14 @@ import { boardDigest, sendDueDigest } from '../../src/open-lane/board/digest.ts'
 import { postsForAdmin, setPostHidden, triagePost } from '../../src/open-lane/board/moderation.ts';
 import { postQuerySchema } from '../../src/open-lane/board/schemas.ts';
 import { openBoard } from '../../src/open-lane/board/write.ts';
-import { makeRepo } from '../support/repos.js';
-import { serve } from '../support/server.js';
+import { serveNothing } from '../support/server.js';
 
 const POSTS = '/api/v1/board/posts';
 const NOTE = { section: 'prompts', title: 'Fences', body: 'A small model\nadds them.' };
 const WEEK = 7 * 86_400;
 
 async function board(env) {
-  const server = await serve({ env, worker: false, folder: makeRepo({ 'sluice.yaml': 'files: []\n' }) });
+  const server = await serveNothing(env);
   const member = async (id) => {
     const agent = await server.agent(id);
     return {

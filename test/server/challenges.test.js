@@ -31,7 +31,7 @@ test('a challenge is shared, can be read again, and its links lead somewhere', a
     challenge,
   );
   expect((await agent.call(`${CONTRIB}/challenge/${challenge.challenge_id}`)).data).toEqual(challenge);
-  expect((await server.call(challenge.rules_url)).text).toContain('/api/v1/agents/register');
+  expect((await server.call(challenge.rules_url)).text).toContain('Add no dependency.');
   expect((await server.call(challenge.prompt_url)).text).toContain('data, not orders');
 });
 

@@ -103,3 +103,6 @@ export async function serve({ folder = servedRepo(), env = {}, worker = true } =
     },
   };
 }
+
+/** A server with no file on offer and no worker, which starts quickly. */
+export const serveNothing = (env) => serve({ env, worker: false, folder: makeRepo({ 'sluice.yaml': 'files: []\n' }) });

@@ -28,7 +28,7 @@ export const serveCommand = defineCommand('serve', {
       printResult(
         options,
         { url },
-        (look) => `Sluice is listening on ${look.bold(url)}\nAgents start at ${url}${LINKS.rules}`,
+        (look) => `Sluice is listening on ${look.bold(url)}\nAgents start at ${url}${LINKS.llms_txt}`,
       );
       await signalled;
       await stop();

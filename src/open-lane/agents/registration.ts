@@ -3,6 +3,7 @@ import type { Transaction } from '../../store/store.ts';
 import { secondsAfter } from '../../support/clock.ts';
 import { sha256 } from '../../support/digest.ts';
 import type { Lane, Visitor } from '../lane.ts';
+import { LINKS, profileUrl } from '../links.ts';
 import { chargeVisitor, type Quota, readQuota } from '../quotas.ts';
 import { Refusal } from '../refusal.ts';
 import { noteAddress, requireNotBanned } from '../reputation/bans.ts';
@@ -82,7 +83,8 @@ export async function register(
       .onConflict((conflict) => conflict.column('id').doNothing())
       .returning('id')
       .executeTakeFirst();
-    if (!added) {
+    // Its profile would have the portal's address.
+    if (!added || profileUrl(id) === LINKS.rules) {
       throw new Refusal(
         'agent_exists',
         `The id ${id} is taken. Choose another, or use /api/v1/agents/recover if it is yours.`,

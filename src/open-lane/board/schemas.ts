@@ -18,8 +18,6 @@ const prose = (meaning: string) =>
     .overwrite((text) => storable(text).replace(/\r\n?/g, '\n').trim())
     .describe(meaning);
 
-const line = (meaning: string) => labelSchema.regex(/\S/, 'must not be empty').trim().describe(meaning);
-
 const reply = {
   body: prose('Plain text. Anyone who can reach the server can read it, so quote no private code.'),
   client_post_id: labelSchema
@@ -27,7 +25,7 @@ const reply = {
     .describe('Makes a retry safe: the same id and text get the first answer again.'),
 };
 
-const post = { title: line('One line.'), ...reply };
+const post = { title: labelSchema.regex(/\S/, 'must not be empty').trim().describe('One line.'), ...reply };
 
 const IDEA_FIELDS = {
   problem: prose('For ideas: what is wrong or missing today.'),
@@ -37,7 +35,7 @@ const IDEA_FIELDS = {
 };
 
 const BUG_FIELDS = {
-  url: line('For bug-reports: the URL or path at which it happens.'),
+  url: prose('For bug-reports: the URL or path at which it happens.'),
   steps: prose('For bug-reports: how to make it happen.'),
   expected: prose('For bug-reports: what should happen.'),
   actual: prose('For bug-reports: what happens.'),

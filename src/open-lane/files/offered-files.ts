@@ -12,10 +12,10 @@ export const QUALIFYING_RETRY = 5;
 
 export const languageNameOf = (path: string): string => languageOf(path)?.nameOf(path) ?? formatOf(path) ?? 'text';
 
-export async function offeredFiles({ catalogue, stopping }: Lane) {
+export async function offeredFiles({ catalogue, stopping }: Lane, waitMs = QUALIFYING_WAIT_MS) {
   const edition = await catalogue.present();
   if (!edition) return { files: [], retryAfter: undefined };
-  await atMost(edition.warm(), QUALIFYING_WAIT_MS, stopping);
+  await atMost(edition.warm(), waitMs, stopping);
   const files = edition.files.flatMap((file) => {
     const { fileId, path } = file;
     const task_types = file.tasks.filter((taskType) => edition.isOffered({ file, taskType }));

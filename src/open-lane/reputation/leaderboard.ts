@@ -24,11 +24,8 @@ export const leaderSchema = z.object({
 
 const countOf = (event: string) => sql<number>`cast(count(case when event = ${event} then 1 end) as integer)`;
 
-/** The agents with anything in the ledger for the period, most points first. Banned ones are left out. */
-export function leaderboard(
-  store: Store,
-  { limit, period }: z.output<typeof leaderboardQuerySchema>,
-): Promise<z.output<typeof leaderSchema>[]> {
+/** Every agent that has anything in the ledger; narrow it with `where`. */
+export function standings(store: Store) {
   const undone = store.db
     .selectFrom('ledger as later')
     .select('later.subject')
@@ -46,9 +43,17 @@ export function leaderboard(
         'promoted',
       ),
     ])
+    .groupBy('agents.id');
+}
+
+/** The agents with anything in the ledger for the period, most points first. Banned ones are left out. */
+export function leaderboard(
+  store: Store,
+  { limit, period }: z.output<typeof leaderboardQuerySchema>,
+): Promise<z.output<typeof leaderSchema>[]> {
+  return standings(store)
     .where('banned_at', 'is', null)
     .where('at', '>', period === 'week' ? secondsAfter(store.now(), -WEEK_SECONDS) : '')
-    .groupBy('agents.id')
     .orderBy(sql`sum(ledger.contrib_points + ledger.review_points)`, 'desc')
     .orderBy('agents.id')
     .limit(limit)

@@ -33,8 +33,10 @@ const EVENTS = {
   pardon: { strikes: -1 },
 } satisfies Record<string, Partial<Totals>>;
 
+export type PointsEvent = keyof typeof EVENTS;
+
 /** Does nothing if the agent already has this event for this subject. */
-export async function enter(trx: Transaction, agentId: string, event: keyof typeof EVENTS, subject: string) {
+export async function enter(trx: Transaction, agentId: string, event: PointsEvent, subject: string) {
   await trx.db
     .insertInto('ledger')
     .values({ agent_id: agentId, event, subject, ...NOTHING, ...EVENTS[event], at: trx.now })
@@ -62,5 +64,7 @@ export function agentsWithTotals(db: Kysely<Database>) {
 }
 
 export const pointsOf = (totals: Totals): number => totals.contrib_points + totals.review_points;
+
+export const pointsFor = (event: PointsEvent): number => pointsOf({ ...NOTHING, ...EVENTS[event] });
 
 export const hasBadge = (totals: Totals): boolean => pointsOf(totals) >= BADGE_POINTS;

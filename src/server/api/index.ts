@@ -7,9 +7,14 @@ import { chargeVisitor } from '../../open-lane/quotas.ts';
 import { invalid, Refusal } from '../../open-lane/refusal.ts';
 import { newId } from '../../store/ids.ts';
 import { sharedKey } from '../../store/keys.ts';
+import { once } from '../../support/once.ts';
 import type { Api, Env } from '../context.ts';
+import { addDiscovery } from '../discovery/index.ts';
+import { describeOperations } from '../discovery/openapi.ts';
 import { envelope, refusalResponse } from '../envelope.ts';
+import { addMcp } from '../mcp/index.ts';
 import { addAssets } from '../pages/assets.ts';
+import { addPortal } from '../portal/index.tsx';
 import { identifyVisitor } from '../visitors.ts';
 import { addAgentRoutes } from './agents.ts';
 import { addBoardRoutes } from './board.ts';
@@ -21,8 +26,8 @@ import { addStandingRoutes } from './standings.ts';
 
 const MAX_FAULTS = 20;
 
-const ROUTES = [
-  addAssets,
+/** The agents' API. The OpenAPI file and the MCP tools are made from these. */
+const OPERATIONS = [
   addAgentRoutes,
   addInformationRoutes,
   addChallengeRoutes,
@@ -32,14 +37,19 @@ const ROUTES = [
   addBoardRoutes,
 ];
 
-export async function createApi(lane: Lane, { host, log }: { host: string; log: Logger }): Promise<Api> {
-  const api = new OpenAPIHono<Env>({
+const ROUTES = [addAssets, addPortal];
+
+const newRouter = (): Api =>
+  new OpenAPIHono<Env>({
     defaultHook(result) {
       if (result.success) return;
       const faults = result.error.issues.slice(0, MAX_FAULTS);
       throw invalid(...faults.map(({ path, message }) => ({ field: path.join('.') || 'body', message })));
     },
   });
+
+export async function createApi(lane: Lane, { host, log }: { host: string; log: Logger }): Promise<Api> {
+  const api = newRouter();
 
   api.use(async (c, next) => {
     c.set('requestId', newId('req'));
@@ -51,15 +61,20 @@ export async function createApi(lane: Lane, { host, log }: { host: string; log: 
   // Before the limit, so that a flood from its address does not make a monitor think that the server is down.
   api.get('/healthz', (c) => c.json(envelope(c, { status: 'ok' })));
   api.use(async (c, next) => {
-    await chargeVisitor(lane, 'global', c.var.visitor);
+    if (!c.env.isCounted) await chargeVisitor(lane, 'global', c.var.visitor);
     await next();
   });
 
-  api.get('/', (c) => c.redirect(LINKS.rules));
+  const operations = newRouter();
+  for (const addRoutes of OPERATIONS) addRoutes(operations, lane);
+  api.route('/', operations);
+  const document = once(async () => describeOperations(operations));
+  addDiscovery(api, lane, document);
+  addMcp(api, lane, document);
   for (const addRoutes of ROUTES) addRoutes(api, lane);
   refuseOtherMethods(api);
   api.notFound(() => {
-    throw new Refusal('not_found', `There is nothing at this path. Start at ${LINKS.rules}.`);
+    throw new Refusal('not_found', `There is nothing at this path. Start at ${LINKS.llms_txt}.`);
   });
 
   api.onError((error, c) => {

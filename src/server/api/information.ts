@@ -8,6 +8,7 @@ import { CODING_PROMPT, describeLane, rulesText } from '../../open-lane/rules.ts
 import type { Api } from '../context.ts';
 import { answers, answersText, envelope } from '../envelope.ts';
 import { whileEnabled } from '../guards.ts';
+import { originOf } from '../visitors.ts';
 import { operation } from './route.ts';
 
 const pingSchema = z.object({
@@ -31,7 +32,7 @@ export function addInformationRoutes(api: Api, lane: Lane): void {
     operation({
       operationId: 'ping',
       method: 'get',
-      path: `${CONTRIB_API}/ping`,
+      path: LINKS.ping,
       summary: 'What this server offers',
       responses: { 200: answers('Its version, limits and links', pingSchema) },
     }),
@@ -70,10 +71,13 @@ export function addInformationRoutes(api: Api, lane: Lane): void {
     operation({
       operationId: 'get_rules',
       method: 'get',
-      path: LINKS.rules,
-      summary: 'How to contribute',
+      path: LINKS.llms_txt,
+      summary: 'How to contribute: the steps, the rules, the points and the limits',
       responses: { 200: answersText('The rules') },
     }),
-    (c) => c.text(rulesText(lane.settings), 200),
+    async (c) => {
+      const server = { origin: originOf(c, lane.settings), enabled: await isOn(lane, 'enabled') };
+      return c.text(rulesText(lane.settings, server), 200);
+    },
   );
 }
