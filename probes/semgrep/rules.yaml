@@ -55,7 +55,10 @@ rules:
           - pattern: $DB.$RUN($START + $VALUE, ...)
       - pattern-not: $DB.$RUN("...", ...)
       - metavariable-regex: { metavariable: $RUN, regex: ^(query|execute|exec|prepare|raw|run|all|get)$ }
-      - pattern-regex: (?is).*\b(select\b.*\bfrom|insert\s+into|update\b.*\bset|delete\s+from)\b.*
+      - pattern: $DB.$RUN($SQL, ...)
+      - metavariable-regex: &sql
+          metavariable: $SQL
+          regex: (?is).*\b(select\b.*\bfrom|insert\s+into|update\b.*\bset|delete\s+from)\b
 
   - id: js-raw-html
     languages: [javascript, typescript]
@@ -197,7 +200,8 @@ rules:
           - pattern: $DB.execute("...".format(...), ...)
           - pattern: $DB.execute($START + $VALUE, ...)
       - pattern-not: $DB.execute("...", ...)
-      - pattern-regex: (?is).*\b(select\b.*\bfrom|insert\s+into|update\b.*\bset|delete\s+from)\b.*
+      - pattern: $DB.execute($SQL, ...)
+      - metavariable-regex: *sql
 
   - id: python-unsafe-load
     languages: [python]

@@ -71,7 +71,7 @@ export const repoConfigSchema = z.strictObject({
   release: orAbsent(releaseSchema.default(releaseSchema.parse({}))).describe(
     'How an approved change reaches production.',
   ),
-  secops: orAbsent(secops.prefault({})).describe('Outside scanners, for the `dangerous` gate and SecOps.'),
+  secops: orAbsent(secops.default({ scanners: [] })).describe('Outside scanners, for the `dangerous` gate and SecOps.'),
 });
 
 export type RepoConfig = z.output<typeof repoConfigSchema>;

@@ -1,6 +1,7 @@
 import type { OpenLaneTaskType } from '../config/repo-config.ts';
 import type { AllowedFile } from '../repo/allowlist.ts';
 import type { Base } from './base/base.ts';
+import { frameworkAndFindings } from './current-findings.ts';
 import { A11Y, DOCS, I18N, UX_AGENTS } from './formats/challenge-types.ts';
 import { formatOf } from './formats/index.ts';
 import { frameworkAndSurvivors, testFramework } from './mutants/challenge-extras.ts';
@@ -94,6 +95,7 @@ export const CHALLENGE_TYPES: Record<OpenLaneTaskType, ChallengeType> = {
   security: {
     ...MENDED_CODE,
     verb: 'Secure',
+    extra: frameworkAndFindings,
     goal: 'Find a way in which hostile input can abuse this file, close it, and show it with a test. If you find none, decline.',
   },
   tests: {

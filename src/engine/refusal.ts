@@ -7,6 +7,7 @@ import type { Withheld } from './challenge-types.ts';
 import { parseContent } from './formats/ask.ts';
 import { formatOf } from './formats/index.ts';
 import { languageOf } from './languages/index.ts';
+import { hitsOnBase, secretScanners } from './scanners/listed.ts';
 import { findServerDetails } from './scanners/private-text.ts';
 import { scanForSecrets } from './scanners/secrets.ts';
 
@@ -14,7 +15,8 @@ export const withheld = (reason: string, line?: number): Withheld => ({ status: 
 
 /** Why agents may not read a file of the base, for any task type. */
 export async function refusalToShow(base: Base, path: string): Promise<Withheld | undefined> {
-  return refusalByName(base, path) ?? base.fact(['refusal', path], () => refusalByContent(base, path));
+  const name = ['refusal', path, ...secretScanners(base.config)];
+  return refusalByName(base, path) ?? base.fact(name, () => refusalByContent(base, path));
 }
 
 export function refusalByName({ tree, config, settings }: Base, path: string): Withheld | undefined {
@@ -41,6 +43,8 @@ async function refusalByContent(base: Base, path: string): Promise<Withheld | un
 
   const secret = secrets?.[0];
   if (secret) return withheld(`it holds what looks like a secret (${secret.kind})`, secret.line);
+  const [leak] = await hitsOnBase(secretScanners(base.config), base, path);
+  if (leak) return withheld(`it holds what looks like a secret (${leak.rule})`, leak.line);
   const detail = findServerDetails(source.text);
   if (detail) return withheld(detail.reason, detail.line);
   const format = formatOf(path);

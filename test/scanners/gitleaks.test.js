@@ -1,10 +1,13 @@
 import { describe, expect, test } from 'vitest';
-import { gateOf, outcomeOf } from '../support/engine.js';
-import { blocking, lacks, scanning } from '../support/scanners.js';
+import { qualifyFile } from '../../src/engine/qualify.ts';
+import { sluice } from '../support/cli.js';
+import { blocking, lacks, scanning, standIn } from '../support/scanners.js';
+import { AGENTS, serve, servedRepo } from '../support/server.js';
+import { TEXT, TIDY_TEXT } from '../support/text-project.js';
 
 const TOKEN = ['ghp', 'Zx81Kq0LmN4vB7tYc2WdE9rF5gH3jP6sUaQo'].join('_');
 // The built-in scan does not know this kind.
-const RARE = ['rdme', '8f3k2j9d0a7s6h5g4l1z'.repeat(3) + 'q0w9e8r7t6'].join('_');
+const RARE = ['rdme', '8f3k2j9d0a7s6h5g4l1z'.repeat(4).slice(0, 70)].join('_');
 const SHORTCUT = { 'keys.json': `{ "key": "${['ctrl', 'shift', 'down'].join('+')}" }\n` };
 const secops = { scanners: ['gitleaks'] };
 
@@ -42,14 +45,28 @@ describe.skipIf(lacks('gitleaks'))('gitleaks', () => {
     expect(blocking(await (await scanning(secops, {}, { waive })).scan(SHORTCUT))).toEqual([]);
   });
 
-  test('the dangerous gate fails on its finding, and the report does not hold the secret', async () => {
-    const source = (text) => ({
-      'src/a.js': `// What this module is for, at some length.\nexport const a = () => 'the first';\n${text}`,
-    });
-    const { check } = await scanning(secops, source(''));
-    const report = await check(source(`// ${RARE}\n`), { taskType: 'refactor' });
-    expect(outcomeOf(report)).toBe('dangerous');
-    expect(gateOf(report, 'dangerous').findings).toMatchObject([{ rule: 'gitleaks', line: 3, excerpt: '// [secret]' }]);
-    expect(JSON.stringify(report)).not.toContain(RARE);
+  test('its finding rejects a candidate at no cost to the author, and the answer does not hold the secret', async () => {
+    const settings = JSON.stringify({ secops, files: [{ path: 'src/text.js' }] });
+    const agent = await (await serve({ folder: servedRepo({ 'sluice.yaml': settings }) })).agent();
+    const { data, text } = await agent.verdict((await agent.next()).data, `// ${RARE}\n${TIDY_TEXT}`);
+    expect(data.reject_code).toBe('dangerous');
+    expect(data.gates.at(-1).findings).toMatchObject([{ rule: 'gitleaks', line: 1, excerpt: '// [secret]' }]);
+    expect(text).not.toContain(RARE);
+    expect((await agent.call(`${AGENTS}/me`)).data).toMatchObject({ strikes: 0, points: 0 });
+  });
+
+  test('a file in which it finds a secret is withheld from agents', async () => {
+    const { base } = await scanning(secops, { 'src/text.js': `\n// ${RARE}\n${TEXT}` });
+    expect(await qualifyFile(base, 'src/text.js')).toMatchObject({ status: 'withheld', line: 2 });
+  });
+
+  test('doctor tries each listed scanner', async () => {
+    const { folder } = await scanning({ scanners: ['gitleaks', 'hadolint'] });
+    const env = { PATH: `${standIn('hadolint', 'echo broken >&2; exit 3')}:${process.env.PATH}` };
+    const { json } = await sluice(['doctor', '--json'], { cwd: folder, env });
+    expect(json.checks.filter(({ name }) => name === 'scanners')).toMatchObject([
+      { status: 'ok' },
+      { status: 'failed', detail: 'broken' },
+    ]);
   });
 });

@@ -1,5 +1,5 @@
-import { describe, expect, test } from 'vitest';
-import { blocking, lacks, scanning } from '../support/scanners.js';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { blocking, lacks, scanning, standIn } from '../support/scanners.js';
 
 const workflow = (...steps) =>
   `on: issues\njobs:\n  greet:\n    runs-on: our-runner\n    steps:\n${steps.map((step) => `      - run: ${step}\n`).join('')}`;
@@ -25,14 +25,28 @@ describe.skipIf(lacks('actionlint'))('actionlint', () => {
   });
 });
 
-describe.skipIf(lacks('hadolint'))('hadolint', () => {
-  test('a new fault blocks despite comments and settings in the change', async () => {
-    const { scan } = await scanning({ scanners: ['hadolint'] }, { Dockerfile: 'FROM debian\n' });
-    const found = await scan({
-      Dockerfile: '# The image.\nFROM debian\n# hadolint ignore=DL3002\nUSER root\n',
-      'deploy/web.Dockerfile': 'FROM debian:latest\n',
-      '.hadolint.yaml': 'ignored: [DL3002, DL3007]\n',
-    });
-    expect(blocking(found)).toEqual(['hadolint deploy/web.Dockerfile:1', 'hadolint Dockerfile:4']);
+/** Answers as hadolint's JSON format does, for three of its rules, and obeys any comment that is meant for it. */
+const HADOLINT = String.raw`shift 6
+awk 'function say(code, level) {
+  printf "%s{\"file\":\"%s\",\"line\":%d,\"column\":1,\"level\":\"%s\",\"code\":\"%s\",\"message\":\"m\"}", comma, FILENAME, FNR, level, code
+  comma = ","
+}
+BEGIN { printf "[" }
+/^# hadolint/ { nextfile }
+/^[a-z]/ { say("DL1000", "error") }
+/^USER root/ { say("DL3002", "warning") }
+/^RUN apt-get/ { say("DL3015", "info") }
+END { print "]" }' "$@"`;
+
+test("a stand-in for hadolint gets the container files, without the change's comments to it", async () => {
+  vi.stubEnv('PATH', `${standIn('hadolint', HADOLINT)}:${process.env.PATH}`);
+  onTestFinished(() => vi.unstubAllEnvs());
+  const { scan } = await scanning({ scanners: ['hadolint'] }, { Dockerfile: 'USER root\n' });
+  const found = await scan({
+    Dockerfile: 'RUN apt-get install git\nUSER root\n',
+    'deploy/web.Dockerfile': '# hadolint shell=powershell\nUSER root\n',
+    'docs/dockerfile.md': 'USER root\n',
   });
+  expect(blocking(found)).toEqual(['hadolint deploy/web.Dockerfile:2']);
+  expect(found.findings).toHaveLength(3);
 });

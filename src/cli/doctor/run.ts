@@ -16,6 +16,7 @@ import { withProgress } from '../progress.ts';
 import { examineBase } from './base.ts';
 import { beginExamination, diagnosisLines, type Examination, type Finding, ok, warning } from './examination.ts';
 import { programVersion, requireVersion } from './programs.ts';
+import { examineScanners } from './scanners.ts';
 
 /** For `rev-parse --path-format`. */
 const LEAST_GIT = '2.31';
@@ -70,6 +71,7 @@ async function examine(examination: Examination, options: BaseOptions, progress:
   const find = async () =>
     withGivenCommands(await findBase(repo, { base: options.base, configFile: options.config }), options);
   const branch = await attempt('base', find, describeBase);
+  if (engine && sandbox && branch) await examineScanners(examination, await engine.base(branch));
   if (engine && sandbox && branch) await examineBase(examination, await engine.base(branch), progress);
 }
 

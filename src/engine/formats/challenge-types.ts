@@ -1,6 +1,7 @@
 import { type AllowedFile, allowedFiles } from '../../repo/allowlist.ts';
 import type { Base } from '../base/base.ts';
 import type { ChallengeType, Extra, Withheld } from '../challenge-types.ts';
+import { withFindings } from '../current-findings.ts';
 import { markupProblems } from '../gates/a11y/index.ts';
 import { contractProblems, mayBeContract } from '../gates/contract.ts';
 import { pageProblems } from '../gates/docs/index.ts';
@@ -9,9 +10,6 @@ import { isCatalogue, localeOf, sourceOf } from '../gates/i18n-check/locale.ts';
 import { refusalToShow, withheld } from '../refusal.ts';
 import { roleOf } from '../roles.ts';
 import { formatOf } from './index.ts';
-import type { Problem } from './protocol.ts';
-
-const MAX_FINDINGS = 200;
 
 /** Records, legal texts and orders to agents are not for a stranger to reword. */
 const NOT_PROSE =
@@ -28,11 +26,6 @@ const isFixture = (path: string) => roleOf(path.replace(/(^|\/)specs?\//, '$1'))
 const unless = (fits: boolean, path: string, reason: string) =>
   roleOf(path) === 'settings' ? 'it holds settings' : fits ? undefined : reason;
 const holds = async ({ tree }: Base, path: string, pattern: RegExp) => pattern.test((await tree.readText(path)) ?? '');
-
-function withFindings(problems: readonly Problem[], more = {}): Extra {
-  const findings = problems.slice(0, MAX_FINDINGS).map(({ rule, message, line }) => ({ rule, message, line }));
-  return { status: 'found', fields: { findings, findings_in_all: problems.length, ...more } };
-}
 
 const contractOf = (base: Base, path: string) => base.fact(['contract', path], () => contractProblems(base, path));
 

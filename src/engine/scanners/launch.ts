@@ -45,6 +45,9 @@ export async function launch(base: Base, { name, program, codes, command, env, m
     const how = limit === 'time' ? `did not end within ${SECOPS_SCAN_TIMEOUT_MS} ms` : `reached its limit on ${limit}`;
     throw new SluiceError(`${name} ${how}.`, { mend: LIMIT_MENDS[limit] });
   }
-  if (codes.includes(outcome.code)) return outcome.collected[REPORT] ?? '';
-  throw new SluiceError(`${name} ended with code ${outcome.code}.`, { detail: tail(outcome.output, 8) || undefined });
+  const printed = outcome.collected[REPORT];
+  if (codes.includes(outcome.code) && printed) return printed;
+  throw new SluiceError(`${name} ended with code ${outcome.code}${printed ? '' : ', without a report'}.`, {
+    detail: tail(outcome.output) || undefined,
+  });
 }

@@ -18,7 +18,7 @@ const SCANNERS: Record<ScannerName, Scanner> = { gitleaks, semgrep, actionlint, 
 export const secretScanners = ({ secops }: RepoConfig): ScannerName[] =>
   secops.scanners.filter((name) => SCANNERS[name].findsSecrets);
 
-export interface ListedScanner {
+interface ListedScanner {
   /** Where its program is. */
   path: string;
   /** Runs even when it reads none of the files, so that a broken scanner is never skipped. */
@@ -69,4 +69,11 @@ export async function openScanner(name: ScannerName, base: Base): Promise<Listed
       return base.fact(['scan', name, program.id, contents], () => scan(files));
     },
   };
+}
+
+/** What these scanners find in one file of the base. */
+export async function hitsOnBase(names: ScannerName[], base: Base, path: string): Promise<Hit[]> {
+  const content = (await base.tree.read(path)) ?? Buffer.alloc(0);
+  const scans = names.map(async (name) => (await openScanner(name, base)).scanBase([{ path, content }]));
+  return (await Promise.all(scans)).flat();
 }

@@ -71,9 +71,8 @@ const PYTHON_SCRIPT = /^#!(\/\S*\/python[\d.]*)(?:\s|$)|^#!\/bin\/sh\n'''exec' [
 
 async function needsOf(path: string): Promise<Needs> {
   const head = await headOf(path);
-  const [, python = undefined, quoted] = PYTHON_SCRIPT.exec(head) ?? [];
-  const interpreter = python ?? quoted;
-  if (interpreter) return modulesOf(interpreter);
+  const python = PYTHON_SCRIPT.exec(head)?.slice(1).find(Boolean);
+  if (python) return modulesOf(python);
   return head.startsWith('#!') ? { mounts: [] } : librariesOf(path);
 }
 

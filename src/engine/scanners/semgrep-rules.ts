@@ -11,6 +11,7 @@ import type { SourceFile } from './scanner.ts';
 export const RULES_FOLDER = 'rules';
 
 const NAMED = /^[prs]\/[\w.:/-]+$/;
+const AUTHORITIES = '/tmp/authorities';
 const DAY_MS = 86_400_000;
 
 // Semgrep has no command that only fetches rules, so its loader is called.
@@ -33,10 +34,25 @@ async function fetchRuleset(name: string, base: Base, program: Program): Promise
   const settings = Object.entries(process.env).flatMap(([key, value]) =>
     value && NETWORK_SETTING.test(key) ? [[key, value] as const] : [],
   );
-  const env = { ...Object.fromEntries(settings), SEMGREP_SEND_METRICS: 'off', SEMGREP_ENABLE_VERSION_CHECK: '0' };
+  const env = {
+    ...Object.fromEntries(settings),
+    ...(process.env.REQUESTS_CA_BUNDLE && { REQUESTS_CA_BUNDLE: AUTHORITIES }),
+    SEMGREP_SEND_METRICS: 'off',
+    SEMGREP_ENABLE_VERSION_CHECK: '0',
+  };
+  const authorities = process.env.REQUESTS_CA_BUNDLE;
+  const mounts = authorities ? [{ source: authorities, target: AUTHORITIES }] : [];
   const command = [python, '-c', FETCH, name];
   return base.fact(['ruleset', name, process.env.SEMGREP_URL, Math.floor(Date.now() / DAY_MS)], () =>
-    launch(base, { name: `Fetching Semgrep's ruleset ${name}`, program, command, codes: [0], env, network: true }),
+    launch(base, {
+      name: `Fetching Semgrep's ruleset ${name}`,
+      program,
+      command,
+      codes: [0],
+      env,
+      mounts,
+      network: true,
+    }),
   );
 }
 

@@ -1,4 +1,5 @@
-import { basename, extname } from 'node:path';
+import { basename, dirname, extname } from 'node:path';
+import { rootCertificates } from 'node:tls';
 import { z } from 'zod';
 import { SluiceError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
@@ -9,8 +10,21 @@ import type { Hit, Scanner, SourceFile } from './scanner.ts';
 import { RULES_FOLDER, semgrepRules } from './semgrep-rules.ts';
 
 const FILES = 'files/';
+const SAMPLES = 'samples/';
+const MAX_SAMPLES = 200;
+
+/** Empty lists replace Semgrep's own, which has test/, build/ and vendor/. Where it looks depends on its version. */
+const IGNORE_LISTS = ['', FILES, SAMPLES].map((folder) => ({
+  path: `${folder}.semgrepignore`,
+  content: Buffer.alloc(0),
+}));
+
+/** Semgrep does not start without an authority to trust, though it has no network here. */
+const AUTHORITY = { path: 'authority.pem', content: Buffer.from(`${rootCertificates[0]}\n`) };
 
 const position = z.object({ line: z.int(), offset: z.int() });
+type Span = Record<'start' | 'end', z.output<typeof position>>;
+
 const report = z.object({
   results: z.array(
     z.object({
@@ -37,10 +51,13 @@ const OPTIONS = [
   ...['--disable-nosem', '--no-git-ignore', '--max-target-bytes=0', '--timeout=0'],
 ];
 
-/** A file of each kind of source that the base has. Rules that read none of these fit another repository. */
+/** A stub for each kind of source in each of the base's folders. Rules that read none of these fit another repository. */
 function samplesOf({ tree }: Base): SourceFile[] {
-  const endings = new Set([...tree.entries.keys()].filter(languageOf).map((path) => extname(path)));
-  return [...endings].map((ending) => ({ path: `samples/sample${ending}`, content: Buffer.from('x;\n') }));
+  const byKind = new Map(
+    [...tree.entries.keys()].filter(languageOf).map((path) => [dirname(path) + extname(path), path]),
+  );
+  const shallowFirst = [...byKind.values()].sort((a, b) => a.split('/').length - b.split('/').length);
+  return shallowFirst.slice(0, MAX_SAMPLES).map((path) => ({ path: SAMPLES + path, content: Buffer.from('x;\n') }));
 }
 
 export const semgrep: Scanner = {
@@ -52,12 +69,10 @@ export const semgrep: Scanner = {
     const originals = new Map(files.map((file) => [FILES + file.path, file]));
     const samples = samplesOf(base);
     const targets = [...samples, ...files.map(({ path, content }) => ({ path: FILES + path, content }))];
-    if (targets.length === 0) targets.push({ path: 'samples/empty', content: Buffer.alloc(0) });
-    const folders = new Set(targets.map(({ path }) => path.slice(0, path.indexOf('/'))));
     const { results, errors, paths } = await run({
-      // An empty list replaces Semgrep's own, which has test/, build/ and vendor/.
-      files: [...rules, ...targets, { path: '.semgrepignore', content: Buffer.alloc(0) }],
-      args: ['scan', ...OPTIONS, '--config', RULES_FOLDER, ...folders],
+      files: [...rules, ...targets, ...IGNORE_LISTS, AUTHORITY],
+      args: ['scan', ...OPTIONS, '--config', RULES_FOLDER, FILES, SAMPLES],
+      env: { SSL_CERT_FILE: AUTHORITY.path },
       // For faulty rules its report names the cause.
       codes: [0, 2, 4, 5, 7, 8],
       report,
@@ -87,5 +102,3 @@ export const semgrep: Scanner = {
     ];
   },
 };
-
-type Span = Record<'start' | 'end', z.output<typeof position>>;

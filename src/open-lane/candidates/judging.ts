@@ -5,7 +5,7 @@ import type { Candidate } from '../../store/tables/candidates.ts';
 import { storable } from '../../store/text.ts';
 import { candidateTopic, IN_GATES } from '../close-challenge.ts';
 import { refundQuota } from '../quotas.ts';
-import { enterVerdict } from '../reputation/verdicts.ts';
+import { enterVerdict, onlyScannersReject } from '../reputation/verdicts.ts';
 
 /** What the gates leave for the owner to read. Secrets are masked in all of it. */
 export interface Outcome {
@@ -80,7 +80,7 @@ export async function recordVerdict(
 
   const { numUpdatedRows } = await thisCandidate.set({ status }).where('status', 'in', IN_GATES).executeTakeFirst();
   if (numUpdatedRows === 0n) return;
-  await enterVerdict(trx, candidate, rejectCode);
+  if (!onlyScannersReject(report)) await enterVerdict(trx, candidate, rejectCode);
   const data = { candidate_id: id, challenge_id, agent_id, verdict, reject_code: rejectCode };
   await recordEvent(trx, `contrib.candidate.${status}`, data);
   trx.announce(candidateTopic(id));

@@ -1,3 +1,5 @@
+import { SCANNER_NAMES } from '../../config/repo-config.ts';
+import type { Report } from '../../engine/report.ts';
 import type { Transaction } from '../../store/store.ts';
 import type { Candidate } from '../../store/tables/candidates.ts';
 import { sha256 } from '../../support/digest.ts';
@@ -5,6 +7,12 @@ import type { Caller, Lane } from '../lane.ts';
 import { Refusal } from '../refusal.ts';
 import { strike } from './bans.ts';
 import { enter } from './ledger.ts';
+
+/** An author cannot know the owner's scanners and rules, so their findings cost nothing. */
+export function onlyScannersReject({ gates }: Report): boolean {
+  const rejecting = gates.flatMap(({ findings }) => findings).filter(({ effect }) => effect === 'reject');
+  return rejecting.length > 0 && rejecting.every(({ rule }) => SCANNER_NAMES.some((name) => name === rule));
+}
 
 /** What the gates' verdict earns or costs. `rejectCode` is null for a validated candidate. */
 export async function enterVerdict(trx: Transaction, candidate: Candidate, rejectCode: string | null): Promise<void> {
