@@ -10,11 +10,13 @@ export type ProviderName = (typeof PROVIDERS)[number];
 /** Read only where an entry has no `url`, so that a maker's key goes to that maker alone. */
 const MAKERS_KEYS = { ollama: undefined, openai: 'OPENAI_API_KEY', anthropic: 'ANTHROPIC_API_KEY' };
 
-const isPlainAddress = (url: URL | null) =>
-  url !== null && /^https?:$/.test(url.protocol) && !(url.username || url.password || url.search || url.hash);
+export function isPlainAddress(text: string): boolean {
+  const url = URL.parse(text);
+  return url !== null && /^https?:$/.test(url.protocol) && !(url.username || url.password || url.search || url.hash);
+}
 
 const address = text.refine(
-  (url) => isPlainAddress(URL.parse(url)),
+  isPlainAddress,
   'Give an http or https address with no password or query, such as http://127.0.0.1:11434.',
 );
 

@@ -30,7 +30,7 @@ export function errorIn(body: string): unknown {
   return undefined;
 }
 
-function wordsOf(error: unknown): string {
+export function wordsOf(error: unknown): string {
   if (error instanceof AggregateError) return wordsOf(error.errors[0]);
   if (error instanceof Error) return error.cause ? wordsOf(error.cause) : error.message;
   if (!isRecord(error)) return String(error);

@@ -4,7 +4,7 @@ import type { Asking } from './ask.ts';
 import type { TokenBudget } from './budget.ts';
 import { type Message, masked, maskRecord, type ToolCall } from './conversation.ts';
 import type { Model } from './model.ts';
-import { runCall, type Tool } from './tools.ts';
+import { runCall, type Tool, type ToolAnswer } from './tools.ts';
 import { turnTaker } from './turn.ts';
 
 const MAX_UNUSABLE_IN_A_ROW = 2;
@@ -21,6 +21,8 @@ export interface Loop<Result> extends Pick<Asking, 'signal' | 'mayRun'> {
   system: string;
   prompt: string;
   tools: Tool<Result>[];
+  /** For a loop without tools, whose every reply is an answer. An `output` goes back as the next message. */
+  onAnswer?(text: string): Promise<ToolAnswer<Result>>;
   maxTurns: number;
   budget?: TokenBudget;
   /** Applied afresh to all that each turn sends, so a literal flagged late is hidden in earlier messages too. */
@@ -54,8 +56,12 @@ async function converse<Result>(loop: Loop<Result>): Promise<LoopOutcome<Result>
     onWait: (waitMs, reason) => notify(`${reason}; trying again in ${Math.ceil(waitMs / 1000)} s`),
   });
 
-  async function sendBack(said: string, advice: string): Promise<void> {
+  function sendBack(said: string, advice: string): void {
     messages.push({ role: 'assistant', text: said || '[no reply]', calls: [] }, { role: 'user', text: advice });
+  }
+
+  async function correct(said: string, advice: string): Promise<void> {
+    sendBack(said, advice);
     await notify(advice);
   }
 
@@ -89,17 +95,23 @@ async function converse<Result>(loop: Loop<Result>): Promise<LoopOutcome<Result>
     if (turn.status === 'unusable') {
       if (unusable === MAX_UNUSABLE_IN_A_ROW)
         throw blame(`gave no usable reply twice in a row: the last ${turn.flaw}.`);
-      await sendBack('', `Your last reply ${turn.flaw}, so nothing was run. Send a complete, shorter call.`);
+      await correct('', `Your last reply ${turn.flaw}, so nothing was run. Send a whole, shorter one.`);
+    } else if (loop.onAnswer) {
+      const answer = await loop.onAnswer(turn.text);
+      if (answer.status === 'closed') return answer;
+      sendBack(text, answer.output);
     } else if (turn.calls.length === 0) {
       if (reminded)
         throw blame(`stopped without calling ${closers}, though reminded. It said: "${oneLine(text, 200)}"`);
       reminded = true;
-      await sendBack(text, `You called no tool. Go on with the tools, and end by calling ${closers}.`);
+      await correct(text, `You called no tool. Go on with the tools, and end by calling ${closers}.`);
     } else {
       messages.push({ role: 'assistant', text: turn.text, calls: turn.calls });
       const outcome = await runCalls(turn.calls);
       if (outcome) return outcome;
     }
   }
-  throw blame(`reached the limit of ${plural(maxTurns, 'turn')} without a call of ${closers} that held.`);
+  throw blame(
+    `reached the limit of ${plural(maxTurns, 'turn')} without ${closers ? `a call of ${closers}` : 'an answer'} that held.`,
+  );
 }

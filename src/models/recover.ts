@@ -99,9 +99,10 @@ export function recoverCalls(text: string, tools: ToolSpec[]): Recovered {
 
     found.calls.push(...(piece.calls ?? []).filter((call) => tools.some((tool) => tool.name === call.name)));
     found.broken ||= piece.broken ?? false;
-    // A draft that never closes may still lie inside a thought.
-    marks.lastIndex = piece.end === -1 ? text.indexOf('</think>', start) : piece.end;
-    if (marks.lastIndex === -1) break;
+    // An object that never closes may be a draft in a thought. No JSON text holds a line break before the thought's end.
+    const next = piece.end === -1 && text[start] === '{' ? text.lastIndexOf('\n</think>') : piece.end;
+    if (next < start) break;
+    marks.lastIndex = next;
   }
   return found.broken ? { calls: [], broken: true } : found;
 }

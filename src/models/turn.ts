@@ -17,9 +17,17 @@ const MALFORMED: Reading = { status: 'unusable', flaw: 'held a tool call that wa
 /** Some servers take only ids of nine letters and digits. */
 const newCallId = () => randomBytes(5).toString('hex').slice(0, 9);
 
+/** A thought may lack its opening tag, which the template wrote, or its end. An answer may quote either. */
+function afterThinking(text: string): string {
+  const said = text.trim();
+  if (/^[{`]/.test(said)) return said;
+  return said.replace(/^.*?<\/think>|^<think>.*/s, '').trim();
+}
+
 function read({ end, text, calls: native }: Reply, tools: ToolSpec[]): Reading {
   if (end === 'length') return { status: 'unusable', flaw: 'was cut by the output limit' };
   if (end === 'refused') return { status: 'unusable', flaw: 'was a refusal' };
+  if (tools.length === 0) return { status: 'usable', text: afterThinking(text), calls: [] };
   const found = native.length > 0 ? { calls: native, broken: false } : recoverCalls(text, tools);
   const calls: ToolCall[] = [];
   for (const call of found.calls) {
@@ -29,8 +37,8 @@ function read({ end, text, calls: native }: Reply, tools: ToolSpec[]): Reading {
   }
   if (found.broken) return MALFORMED;
   // Recovered calls go back as native ones; their text too would show each twice.
-  const said = calls.length > native.length ? '' : (text.split('</think>').at(-1) ?? '');
-  return { status: 'usable', text: said.trim(), calls };
+  const said = calls.length > native.length ? '' : afterThinking(text);
+  return { status: 'usable', text: said, calls };
 }
 
 /** Takes the turns of one loop. It remembers when a server holds less than its stated context. Throws for `infra`. */

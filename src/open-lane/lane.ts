@@ -11,6 +11,8 @@ export interface Lane {
   heldRequests: Map<string, number>;
   /** Makes some calibration pairs, and says whether there was anything to do. Absent in a process that runs no code. */
   restock?: () => Promise<boolean>;
+  /** Set in a lane that listens on no socket, and serves this agent alone. */
+  houseAgent?: string;
   /** Aborts when the process stops, so that nothing is left waiting. */
   stopping: AbortSignal;
 }

@@ -36,6 +36,12 @@ interface Bucket {
   windows: RateWindow[];
 }
 
+/** The same settings with every quota off. */
+export const withoutQuotas = (settings: Settings): Settings => ({
+  ...settings,
+  ...Object.fromEntries(Object.values(QUOTAS).map(({ setting }) => [setting, []])),
+});
+
 async function bucketsOf(
   { db }: Reader,
   settings: Settings,

@@ -5,7 +5,7 @@ import type { Database } from './schema.ts';
 import { createAgentTables } from './tables/agents.ts';
 import { createBoardTables } from './tables/board.ts';
 import { createCandidatesTable } from './tables/candidates.ts';
-import { createChallengesTable } from './tables/challenges.ts';
+import { addHouseChallenges, createChallengesTable } from './tables/challenges.ts';
 import { createOperationTables } from './tables/operations.ts';
 import { createPromotionsTable } from './tables/promotions.ts';
 import { createReleaseTables } from './tables/releases.ts';
@@ -29,6 +29,7 @@ const MIGRATIONS: Migration[] = [
   createTaskTables,
   createReleaseTables,
   createBoardTables,
+  addHouseChallenges,
 ];
 
 export async function migrate(db: Kysely<Database>, { types, location }: Backend): Promise<void> {

@@ -54,7 +54,7 @@ const throughLinkedFolders = (path: string): string =>
   existsSync(dirname(path)) ? join(realpathSync(dirname(path)), basename(path)) : path;
 
 /** The path of the base that `file` names, from the current folder or else from the repository's root. */
-export function pathInBase(file: string, repo: Repository, tree: Tree): string {
+export function pathInBase(file: string, repo: Repository, tree: Tree, mend?: string): string {
   const readings = [resolve(file), resolve(repo.root, file), throughLinkedFolders(resolve(file))].map((path) =>
     relative(repo.root, path),
   );
@@ -64,7 +64,7 @@ export function pathInBase(file: string, repo: Repository, tree: Tree): string {
   const paths = [...tree.entries.keys()];
   if (readings.some((folder) => folder === '' || paths.some((path) => path.startsWith(`${folder}/`)))) {
     throw new SluiceError(`--file ${file} is a folder.`, {
-      mend: 'Name one file, or leave out --file and --candidate.',
+      mend: mend ?? 'Name one file, or leave out --file and --candidate.',
     });
   }
   const alike = paths.filter((path) => basename(path).toLowerCase() === basename(file).toLowerCase());
@@ -72,6 +72,6 @@ export function pathInBase(file: string, repo: Repository, tree: Tree): string {
     mend:
       alike.length > 0
         ? `Did you mean ${someOf(alike)}?`
-        : 'To check a new file, put it in the work tree and leave out --file and --candidate.',
+        : (mend ?? 'To check a new file, put it in the work tree and leave out --file and --candidate.'),
   });
 }

@@ -5,6 +5,7 @@ import { checkCommand } from './check.ts';
 import { declineCommand } from './decline.ts';
 import { demoCommand } from './demo.ts';
 import { doctorCommand } from './doctor.ts';
+import { contributeCommand, reviewCommand } from './house.ts';
 import { initCommand } from './init.ts';
 import { queueCommand } from './queue.ts';
 import { rollbackCommand } from './rollback.ts';
@@ -21,6 +22,8 @@ export const COMMANDS: Command[] = [
   demoCommand,
   serveCommand,
   runCommand,
+  contributeCommand,
+  reviewCommand,
   queueCommand,
   showCommand,
   approveCommand,

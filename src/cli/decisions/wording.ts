@@ -41,8 +41,7 @@ export function standing(entry: Summary, look: Look): string {
 }
 
 function reviewed({ selection, candidate_status }: Summary): string[] {
-  if (selection)
-    return [selection === 'reviewed' ? 'won its tournament' : 'unreviewed: its challenge expired undecided'];
+  if (selection) return [selection === 'reviewed' ? 'won its tournament' : 'unreviewed'];
   return candidate_status === 'reviewing' ? ['in a tournament'] : [];
 }
 

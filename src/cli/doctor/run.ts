@@ -15,6 +15,7 @@ import { printResult } from '../output.ts';
 import { withProgress } from '../progress.ts';
 import { examineBase } from './base.ts';
 import { beginExamination, diagnosisLines, type Examination, type Finding, ok, warning } from './examination.ts';
+import { examineModels } from './models.ts';
 import { programVersion, requireVersion } from './programs.ts';
 import { examineScanners } from './scanners.ts';
 
@@ -34,6 +35,7 @@ const ALL_STEPS = [
   'tests',
   'ci',
   'files',
+  'models',
 ];
 
 const asItIs = (text: string) => [ok(text)];
@@ -73,6 +75,7 @@ async function examine(examination: Examination, options: BaseOptions, progress:
   const branch = await attempt('base', find, describeBase);
   if (engine && sandbox && branch) await examineScanners(examination, await engine.base(branch));
   if (engine && sandbox && branch) await examineBase(examination, await engine.base(branch), progress);
+  if (settings && branch) await examineModels(examination, branch.config, settings, progress);
 }
 
 export async function runDoctor(options: BaseOptions): Promise<void> {

@@ -50,7 +50,9 @@ export const anthropic: Provider = {
       model: model.name,
       system,
       messages: encode(messages),
-      tools: tools.map(({ schema, ...tool }) => ({ ...tool, input_schema: { ...schema } })),
+      ...(tools.length > 0 && {
+        tools: tools.map(({ schema, ...tool }) => ({ ...tool, input_schema: { ...schema } })),
+      }),
       max_tokens: outputLimit(model),
       stream: true,
     });

@@ -24,7 +24,7 @@ export const ollama: Provider = {
     const request = {
       model: model.name,
       messages: [{ role: 'system', content: system }, ...messages.map(encode)],
-      tools: tools.map(asFunction),
+      ...(tools.length > 0 && { tools: tools.map(asFunction) }),
       options: { num_ctx: model.context, num_predict: outputLimit(model) },
       truncate: false,
       shift: false,

@@ -55,7 +55,7 @@ export const openai: Provider = {
     const stream = await client(model, send).chat.completions.create({
       model: model.name,
       messages: [{ role: 'system', content: system }, ...messages.map(encode)],
-      tools: tools.map(asFunction),
+      ...(tools.length > 0 && { tools: tools.map(asFunction) }),
       // OpenAI's newer models refuse the old name, and many other servers know only that one.
       ...(model.maxOutput && { [model.url ? 'max_tokens' : 'max_completion_tokens']: model.maxOutput }),
       stream: true,

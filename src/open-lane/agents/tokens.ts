@@ -15,7 +15,8 @@ const unknownToken = () =>
   );
 
 /** The id of the agent that holds `token`. */
-export async function authenticate({ store }: Lane, token: string): Promise<string> {
+export async function authenticate({ store, houseAgent }: Lane, token: string): Promise<string> {
+  if (houseAgent) return houseAgent;
   const agent = await store.db
     .selectFrom('agents')
     .select('id')

@@ -38,12 +38,13 @@ export async function candidateStatus(lane: Lane, caller: Caller, id: string, pa
   ]);
   const { challenge_id, status, reason, report, reject_code } = await read();
   const isPublic = edition?.base.config.public === true;
+  const view = (whole: Report) => (lane.houseAgent ? whole : authorsView(whole, { isPublic }));
   return {
     candidate_id: id,
     challenge_id,
     status,
     ...(reason !== null && { reason }),
-    ...(report !== null && { ...authorsView(JSON.parse(report) as Report, { isPublic }), reject_code }),
+    ...(report !== null && { ...view(JSON.parse(report)), reject_code }),
   };
 }
 

@@ -19,11 +19,11 @@ export function requireOpen(challenge: Pick<Challenge, 'status' | 'stale_at' | '
 }
 
 /** A challenge that takes candidates at this moment, or the refusal that says why not. */
-export async function findOpenChallenge({ store, catalogue }: Lane, id: string) {
+export async function findOpenChallenge({ store, catalogue, houseAgent }: Lane, id: string) {
   const challenge = await store.db.selectFrom('challenges').selectAll().where('id', '=', id).executeTakeFirst();
   // A calibration pair's challenge must answer as a real pair's does.
   if (!challenge && (await wasUnderReview(store, id))) throw expired();
-  if (!challenge)
+  if (!challenge || challenge.house_agent !== (houseAgent ?? null))
     throw new Refusal('challenge_not_found', `There is no such challenge. Take one from ${LINKS.next_challenge}.`);
   requireOpen(challenge, store.now());
 

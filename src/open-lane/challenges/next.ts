@@ -9,7 +9,7 @@ import { secondsAfter } from '../../support/clock.ts';
 import { sha256 } from '../../support/digest.ts';
 import type { Edition } from '../files/catalogue.ts';
 import { languageNameOf, QUALIFYING_RETRY, QUALIFYING_WAIT_MS } from '../files/offered-files.ts';
-import { type Offer, offersOf } from '../files/tip.ts';
+import { listedFor, type Offer, offersOf } from '../files/tip.ts';
 import type { Caller, Lane } from '../lane.ts';
 import { type Quota, readQuota, spendQuota } from '../quotas.ts';
 import { unlessEmpty } from '../schemas.ts';
@@ -25,6 +25,7 @@ export const wishSchema = z.object({
   task_type: unlessEmpty(z.enum(OPEN_LANE_TASK_TYPES, `must be one of ${OPEN_LANE_TASK_TYPES.join(', ')}`).optional()),
   language: z.string().optional(),
   file_id: z.string().optional(),
+  path: z.string().optional().describe("The file's path, in place of file_id."),
 });
 
 type Wish = z.output<typeof wishSchema>;
@@ -47,7 +48,7 @@ export async function nextChallenge(lane: Lane, caller: Caller, wish: Wish): Pro
   for (;;) {
     const edition = await tendChallenges(lane, lane.catalogue.present);
     if (!edition) return none(NO_WORK_RETRY);
-    const offers = await rankOffers(lane.store, offersFor(edition, wish), caller.agentId);
+    const offers = await rankOffers(lane, offersFor(lane, edition, wish), caller.agentId);
     const ready = offers.find((offer) => edition.standingOf(offer)?.status === 'qualified');
     const unknown = offers.filter((offer) => !edition.standingOf(offer));
     const mayWait = performance.now() < deadline && !lane.stopping.aborted;
@@ -63,7 +64,13 @@ export async function nextChallenge(lane: Lane, caller: Caller, wish: Wish): Pro
   }
 }
 
-function offersFor({ files }: Edition, wish: Wish): Offer[] {
+function offersFor({ houseAgent }: Lane, edition: Edition, wish: Wish): Offer[] {
+  const { task_type: taskType } = wish;
+  const paths = wish.path ? [wish.path] : edition.files.map(({ path }) => path);
+  const files =
+    houseAgent && taskType
+      ? paths.flatMap((path) => listedFor(edition, path, taskType, true) ?? [])
+      : edition.files.filter(({ path }) => !wish.path || path === wish.path);
   const fits = (wanted: string | undefined, actual: string) => !wanted || wanted === actual;
   return files
     .filter(({ fileId, path }) => fits(wish.file_id, fileId) && fits(wish.language, languageNameOf(path)))
@@ -84,13 +91,14 @@ async function issue(lane: Lane, caller: Caller, edition: Edition, offer: Offer)
   if (!draft) return undefined;
   return store.transaction(async (trx) => {
     await lock(trx, 'challenges');
-    const existing = await trx.db
+    const shared = trx.db
       .selectFrom('challenges')
       .selectAll()
       .where('status', '=', 'open')
       .where('path', '=', draft.path)
       .where('task_type', '=', draft.task_type)
-      .executeTakeFirst();
+      .where('house_agent', 'is', null);
+    const existing = draft.house_agent ? undefined : await shared.executeTakeFirst();
     if (existing && (existing.sha256 !== draft.sha256 || existing.expires_at <= trx.now)) return undefined;
     if (!existing) await trx.db.insertInto('challenges').values(draft).execute();
 
@@ -125,5 +133,6 @@ async function draftChallenge(lane: Lane, edition: Edition, { file, taskType }: 
     created_at: now,
     expires_at: secondsAfter(now, lane.settings.CONTRIB_CHALLENGE_TTL),
     stale_at: null,
+    house_agent: lane.houseAgent ?? null,
   };
 }

@@ -1,16 +1,22 @@
-import type { Store } from '../../store/store.ts';
 import type { Offer } from '../files/tip.ts';
+import type { Lane } from '../lane.ts';
 
 /**
  * Best first for one agent: what it has neither entered nor declined; then open challenges, those with the most
  * agents validated first; then the file, and then its task type, that has gone longest without a challenge.
  */
-export async function rankOffers({ db }: Store, offers: Offer[], agentId: string): Promise<Offer[]> {
-  const open = await db
+export async function rankOffers(
+  { store: { db }, houseAgent }: Lane,
+  offers: Offer[],
+  agentId: string,
+): Promise<Offer[]> {
+  const shared = db
     .selectFrom('challenges')
     .select(['id', 'path', 'task_type'])
     .where('status', '=', 'open')
-    .execute();
+    .where('house_agent', 'is', null);
+  // A house agent joins none of them.
+  const open = houseAgent ? [] : await shared.execute();
   const entries = await db
     .selectFrom('candidates')
     .select(['challenge_id', 'agent_id', 'status'])

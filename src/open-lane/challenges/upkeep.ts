@@ -3,20 +3,20 @@ import type { Store } from '../../store/store.ts';
 import type { Challenge } from '../../store/tables/challenges.ts';
 import { closeChallenge } from '../close-challenge.ts';
 import type { Edition } from '../files/catalogue.ts';
-import type { ListedFile, Tip } from '../files/tip.ts';
+import { type ListedFile, listedFor, type Tip } from '../files/tip.ts';
 import type { Lane } from '../lane.ts';
 import { expireLeases } from '../reviews/leases.ts';
 import { dueStep, settle } from '../tournament/settle.ts';
 
 /** The allowlist's entry for a challenge, unless its file has changed or may no longer be handed out. */
 export async function listingOf(
-  { base, files, digestOf }: Tip,
-  challenge: Pick<Challenge, 'path' | 'task_type' | 'sha256'>,
+  tip: Tip,
+  challenge: Pick<Challenge, 'path' | 'task_type' | 'sha256' | 'house_agent'>,
 ): Promise<ListedFile | undefined> {
   const { path } = challenge;
-  const file = files.find((each) => each.path === path && each.tasks.includes(challenge.task_type));
-  if (!file || deniedBecause(path, base.config)) return undefined;
-  return (await digestOf(path)) === challenge.sha256 ? file : undefined;
+  const file = listedFor(tip, path, challenge.task_type, challenge.house_agent !== null);
+  if (!file || deniedBecause(path, tip.base.config)) return undefined;
+  return (await tip.digestOf(path)) === challenge.sha256 ? file : undefined;
 }
 
 export function closeAsStale(store: Store, challengeId: string): Promise<void> {
@@ -41,7 +41,7 @@ export async function tendChallenges({ store, settings }: Lane, readEdition: () 
   // Read before the base is, or a challenge made from a newer tip would look stale.
   const challenges = await store.db
     .selectFrom('challenges')
-    .select(['id', 'path', 'task_type', 'sha256'])
+    .select(['id', 'path', 'task_type', 'sha256', 'house_agent'])
     .where('status', 'in', ['open', 'reviewing'])
     .execute();
   const edition = await readEdition();

@@ -33,6 +33,18 @@ export interface Tip {
   digestOf(path: string): Promise<string | undefined>;
 }
 
+/**
+ * The entry under which a file may be handed out for a task type. A house agent may write tests for any file, since
+ * that is how an untested one becomes fit for the allowlist.
+ */
+export function listedFor({ files }: Tip, path: string, taskType: OpenLaneTaskType, isHouse: boolean) {
+  const listed = files.find((file) => file.path === path);
+  if (listed?.tasks.includes(taskType)) return listed;
+  if (!isHouse || taskType !== 'tests') return undefined;
+  const file: ListedFile = { path, fileId: fileIdsFor([path])(path), ...listed, tasks: [taskType] };
+  return file;
+}
+
 /** The base as it is now. It is `known` itself if that still holds, so that what was learnt about it is kept. */
 export async function readTip(repo: Repository, engine: Engine, known: Tip | undefined): Promise<Tip> {
   const branch = await findBase(repo);

@@ -27,6 +27,7 @@ export async function laneStats(store: Store): Promise<Stats> {
     .selectFrom('challenges')
     .select(db.fn.countAll().as('count'))
     .where('status', '=', 'open')
+    .where('house_agent', 'is', null)
     .where('expires_at', '>', store.now())
     .executeTakeFirstOrThrow();
   const models = await db

@@ -18,14 +18,17 @@ export function onlyScannersReject({ gates }: Report): boolean {
 export async function enterVerdict(trx: Transaction, candidate: Candidate, rejectCode: string | null): Promise<void> {
   const { id, agent_id, challenge_id } = candidate;
   if (rejectCode === null) return enter(trx, agent_id, 'validated', challenge_id);
+  const challenge = trx.db.selectFrom('challenges').select('house_agent').where('id', '=', challenge_id);
+  if ((await challenge.executeTakeFirst())?.house_agent) return;
   const costsPoints = rejectCode === 'dangerous' || rejectCode === 'secrets';
   if (costsPoints) await enter(trx, agent_id, rejectCode, id);
   if (costsPoints || rejectCode === 'api_break') await strike(trx, agent_id, id);
 }
 
 /** What a submission costs that intake refused. The same one sent again costs nothing more. */
-export async function enterRefusal({ store }: Lane, { agentId }: Caller, error: unknown, body: () => Promise<Buffer>) {
-  if (!(error instanceof Refusal)) return;
+export async function enterRefusal(lane: Lane, { agentId }: Caller, error: unknown, body: () => Promise<Buffer>) {
+  const { store, houseAgent } = lane;
+  if (houseAgent || !(error instanceof Refusal)) return;
   if (error.code === 'schema_invalid') {
     const subject = sha256(await body());
     await store.transaction((trx) => enter(trx, agentId, 'schema', subject));

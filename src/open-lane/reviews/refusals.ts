@@ -18,7 +18,7 @@ interface Answer {
 const FAULTS_IN_MESSAGE = 3;
 const RECENT_TASKS = 50;
 
-export function changedIds(task: ReviewTask, review: Review): CsvFault[] {
+export function changedIds(task: Pick<ReviewTask, 'challenge_id' | 'alias_a' | 'alias_b'>, review: Review): CsvFault[] {
   const given = [
     ['challenge_id', task.challenge_id],
     ['candidate_a', task.alias_a],

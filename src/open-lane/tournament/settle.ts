@@ -4,7 +4,8 @@ import { lock, type Transaction } from '../../store/store.ts';
 import { candidateTopic, closeChallenge, IN_GATES } from '../close-challenge.ts';
 import { enter } from '../reputation/ledger.ts';
 import { bestUndefeated, type Defeat, decideTournament } from './decide.ts';
-import { readTournament, wouldEnter } from './state.ts';
+import { byMerit } from './entrants.ts';
+import { readTournament, validatedIn, wouldEnter } from './state.ts';
 
 /** Announced when a winner waits to be proposed. */
 export const WINNERS_TOPIC = 'winners';
@@ -27,9 +28,9 @@ type Step = { step: 'wait' | 'stop_intake' } | { step: 'start'; entrants: string
 /** What is due for a challenge. It only reads, so that a timer may ask often. */
 export async function dueStep(reader: Reader, settings: Settings, id: string): Promise<Step> {
   const { db, now } = reader;
-  const { status, expires_at } = await db
+  const { status, expires_at, house_agent } = await db
     .selectFrom('challenges')
-    .select(['status', 'expires_at'])
+    .select(['status', 'expires_at', 'house_agent'])
     .where('id', '=', id)
     .executeTakeFirstOrThrow();
   if (status === 'closed') return { step: 'wait' };
@@ -44,6 +45,7 @@ export async function dueStep(reader: Reader, settings: Settings, id: string): P
   // One is `selected` this early only while the owner approves it, which either closes the challenge or is undone.
   if (candidates.some(({ status }) => IN_GATES.includes(status) || status === 'selected')) return { step: 'wait' };
   if (status === 'open') {
+    if (house_agent) return { step: 'wait' };
     const agents = new Set(candidates.filter(({ status }) => status === 'validated').map(({ agent_id }) => agent_id));
     if (agents.size < settings.CONTRIB_REVIEW_MIN) return { step: 'wait' };
     const entrants = (await wouldEnter(reader, id)).map((entrant) => entrant.id);
@@ -57,7 +59,8 @@ export async function dueStep(reader: Reader, settings: Settings, id: string): P
     .executeTakeFirst();
   if (!started) {
     if (!isExpired) return { step: 'wait' };
-    return { step: 'end', basis: 'unreviewed', winner: (await wouldEnter(reader, id))[0]?.id, out: new Map() };
+    const [best] = house_agent ? (await validatedIn(reader, id)).sort(byMerit) : await wouldEnter(reader, id);
+    return { step: 'end', basis: 'unreviewed', winner: best?.id, out: new Map() };
   }
   const tournament = await readTournament(reader, settings, id);
   const { out, ...standing } = decideTournament(tournament);

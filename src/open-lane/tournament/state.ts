@@ -32,10 +32,14 @@ const candidatesOf = ({ db }: Reader, challengeId: string) =>
     .orderBy('created_at')
     .orderBy('id');
 
+/** Oldest first. */
+export async function validatedIn(reader: Reader, challengeId: string) {
+  return (await candidatesOf(reader, challengeId).where('status', '=', 'validated').execute()).flatMap(entrantOf);
+}
+
 /** Who would enter if the tournament started now. */
 export async function wouldEnter(reader: Reader, challengeId: string): Promise<Entrant[]> {
-  const validated = await candidatesOf(reader, challengeId).where('status', '=', 'validated').execute();
-  return pickEntrants(validated.flatMap(entrantOf));
+  return pickEntrants(await validatedIn(reader, challengeId));
 }
 
 export async function readTournament(

@@ -27,6 +27,8 @@ export interface ChallengesTable {
   expires_at: string;
   /** Set if it was closed because its file changed on the base or left the allowlist. */
   stale_at: string | null;
+  /** Set for a house agent's own challenge, which no other agent sees or enters. */
+  house_agent: string | null;
 }
 
 /** An agent's latest refusal of a challenge, with the request as it arrived. */
@@ -71,5 +73,18 @@ export async function createChallengesTable({ schema }: Kysely<Database>, types:
     .addColumn('agent_id', 'text', belongsTo('agents.id'))
     .addColumn('body', types.bytes, required)
     .addPrimaryKeyConstraint('one_decline_per_agent', ['challenge_id', 'agent_id'])
+    .execute();
+}
+
+export async function addHouseChallenges({ schema }: Kysely<Database>): Promise<void> {
+  await schema.alterTable('challenges').addColumn('house_agent', 'text').execute();
+  await schema.dropIndex('one_open_challenge').execute();
+  await schema
+    .createIndex('one_open_challenge')
+    .unique()
+    .on('challenges')
+    .columns(['path', 'task_type'])
+    .where(sql.ref('status'), '=', 'open')
+    .where(sql.ref('house_agent'), 'is', null)
     .execute();
 }

@@ -6,7 +6,7 @@ import { belongsTo, primaryKey, required } from './columns.ts';
 export interface TournamentTables {
   /** Fixed when a tournament starts. */
   entrants: { candidate_id: string; challenge_id: string };
-  /** A challenge's winner. `unreviewed` where it expired undecided. */
+  /** A challenge's winner. `unreviewed` where it expired undecided, or was a house agent's own. */
   selections: { candidate_id: string; basis: 'reviewed' | 'unreviewed' };
   /** Each is handed to one reviewer only, and then deleted. */
   calibration_pairs: { id: string; path: string; sha256: string; sound: Buffer; defective: Buffer };

@@ -1,0 +1,47 @@
+import { isOn } from '../admin/switches.ts';
+import type { App } from '../app/app.ts';
+import { openHouseLane } from '../app/house.ts';
+import type { Notice } from '../open-lane/files/qualifier.ts';
+import { SluiceError } from '../support/errors.ts';
+import { someOf } from '../support/text.ts';
+import type { Venue } from './client.ts';
+
+function whyNoWork(notices: Notice[]): SluiceError {
+  const failed = notices.find((notice) => notice.type === 'failed');
+  if (failed) return failed.error;
+  const reasons = notices.flatMap((notice) =>
+    notice.type === 'withheld' ? `${notice.path}${notice.line ? `:${notice.line}` : ''}: ${notice.reason}` : [],
+  );
+  const needsTests = reasons.some((reason) => /no test loads it|when it is emptied/.test(reason));
+  return new SluiceError(
+    reasons.length > 0
+      ? `Nothing can be handed out. ${someOf(reasons.map((reason) => `[${reason}]`))}.`
+      : 'The allowlist has no such file for this task type.',
+    {
+      origin: 'policy',
+      mend: needsTests
+        ? 'Give it tests first: sluice contribute --task tests'
+        : 'List one under `files` in sluice.yaml, or name any source file with --task tests --file PATH.',
+    },
+  );
+}
+
+/** This repository, with no server. `worker` runs the gates in this process. */
+export async function localVenue(
+  app: App,
+  { model, worker, say }: { model: string; worker: boolean; say(text: string): void },
+): Promise<Venue & { close(): Promise<void> }> {
+  const notices: Notice[] = [];
+  const tell = (notice: Notice) => (notice.type === 'step' ? say(notice.text) : void notices.push(notice));
+  return {
+    ...(await openHouseLane(app, { model, worker, tell })),
+    whyNoWork: () => whyNoWork(notices),
+    async requireRunner() {
+      if (await isOn(app, 'runner')) return;
+      throw new SluiceError('The runner is off, so no candidate can be judged.', {
+        origin: 'policy',
+        mend: 'Run: sluice switch runner on',
+      });
+    },
+  };
+}
