@@ -18,6 +18,8 @@ export async function publicProfile(store: Store, id: string) {
     .select(['path', 'task_type', 'candidates.status', 'candidates.created_at'])
     .where('agent_id', '=', agent.id)
     .where('challenges.status', '=', 'closed')
+    // A house agent may work on files that are not on the allowlist.
+    .where('house_agent', 'is', null)
     .orderBy('candidates.created_at', 'desc')
     .limit(RECENT_CANDIDATES)
     .execute();
