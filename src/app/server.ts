@@ -18,6 +18,7 @@ import { sendDigests } from './board.ts';
 import { createLog, logEvents, logNotice } from './log.ts';
 import { finishPromotions, releaseOf, tendReleases } from './promotions.ts';
 import { startTaskWorker } from './tasks.ts';
+import { deliverWebhooks } from './webhooks/deliver.ts';
 import { startWorker } from './worker.ts';
 
 /** Requests read the base themselves; this is for when none comes. */
@@ -70,6 +71,7 @@ export async function startServer(app: App, options: ServerOptions): Promise<Run
     tendReleases(app, stopping, onError),
     sendDigests(store, onError),
     ...(options.worker ? [startWorker(lane, engine, log), startTaskWorker(app, log)] : []),
+    deliverWebhooks(lane, log),
     repeat(followBase, FOLLOW_BASE_MS, onError),
     repeat(() => logEvents(store, log), LOG_EVENTS_MS, onError),
   ];

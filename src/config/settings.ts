@@ -169,6 +169,11 @@ export const VARIABLES = {
     type: z.url({ protocol: /^https?$/, error: 'must be an http or https address' }).optional(),
     help: 'The address at which agents reach the server. A request with an unknown `Host` is refused.',
   },
+  CONTRIB_WEBHOOK_TIMEOUT_MS: {
+    type: positiveInteger(600_000),
+    fallback: '15000',
+    help: "Milliseconds in which a webhook's receiver must answer.",
+  },
   CONTRIB_DATA_DIR: {
     type: z.string().optional(),
     help: "The database and caches; `sluice/` inside the repository's git folder when unset.",

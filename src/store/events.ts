@@ -1,15 +1,23 @@
+import { addToOutbox } from './outbox.ts';
 import type { Store, Transaction } from './store.ts';
 
-export type EventName =
-  | 'board.digest'
-  | 'contrib.challenge.issued'
-  | `contrib.candidate.${'received' | 'validated' | 'rejected'}`
-  | 'contrib.run.finished'
-  | `contrib.review.${'parsed' | 'rejected'}`
-  | `contrib.promotion.${string}`
-  | `task.${'verdict' | 'blocked'}`
-  | 'contrib.promoted'
-  | 'contrib.rolled_back';
+export const EVENT_NAMES = [
+  'board.digest',
+  'contrib.challenge.issued',
+  'contrib.candidate.received',
+  'contrib.candidate.validated',
+  'contrib.candidate.rejected',
+  'contrib.run.finished',
+  'contrib.review.parsed',
+  'contrib.review.rejected',
+  'contrib.promotion.*',
+  'contrib.promoted',
+  'contrib.rolled_back',
+  'task.verdict',
+  'task.blocked',
+] as const;
+
+export type EventName = (typeof EVENT_NAMES)[number] | `contrib.promotion.${string}`;
 
 interface RecordedEvent {
   name: string;
@@ -17,12 +25,14 @@ interface RecordedEvent {
   data: Record<string, unknown>;
 }
 
-/** `data` goes to the log as it is, so it must hold no token and no output of a run. */
+/** `data` goes to the log and the owner's webhooks as it is, so it must hold no token and no output of a run. */
 export async function recordEvent(trx: Transaction, name: EventName, data: Record<string, unknown>): Promise<void> {
-  await trx.db
+  const { id } = await trx.db
     .insertInto('events')
     .values({ name, data: JSON.stringify(data), at: trx.now })
-    .execute();
+    .returning('id')
+    .executeTakeFirstOrThrow();
+  await addToOutbox(trx, { id, name, data });
 }
 
 /** The events that no process has logged yet, oldest first. Each is given to one caller only. */

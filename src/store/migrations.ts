@@ -12,6 +12,7 @@ import { createReleaseTables } from './tables/releases.ts';
 import { createReputationTables } from './tables/reputation.ts';
 import { createTaskTables } from './tables/tasks.ts';
 import { createTournamentTables } from './tables/tournaments.ts';
+import { createWebhooksTable } from './tables/webhooks.ts';
 
 type Migration = (db: Kysely<Database>, types: ColumnTypes) => Promise<void>;
 
@@ -30,6 +31,7 @@ const MIGRATIONS: Migration[] = [
   createReleaseTables,
   createBoardTables,
   addHouseChallenges,
+  createWebhooksTable,
 ];
 
 export async function migrate(db: Kysely<Database>, { types, location }: Backend): Promise<void> {

@@ -8,6 +8,7 @@ import type { ReleaseTables } from './tables/releases.ts';
 import type { ReputationTables } from './tables/reputation.ts';
 import type { TaskTables } from './tables/tasks.ts';
 import type { TournamentTables } from './tables/tournaments.ts';
+import type { Webhook } from './tables/webhooks.ts';
 
 /** Times are ISO 8601 text in UTC. Columns marked JSON hold its text. */
 export interface Database
@@ -22,4 +23,5 @@ export interface Database
   declines: DeclinesTable;
   candidates: CandidatesTable;
   promotions: PromotionsTable;
+  webhooks: Webhook;
 }

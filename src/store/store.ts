@@ -13,6 +13,8 @@ export interface Transaction {
   now: string;
   /** Once this transaction has committed, wakes whoever listens to `topic` in this process. */
   announce(topic: string): void;
+  /** Adds a job, which exists only if this transaction commits. */
+  enqueue(queue: string, subject: string): Promise<void>;
 }
 
 /** What is enough to read with, inside a transaction or not. */
@@ -47,9 +49,15 @@ export async function openStore({ dataDir, clock }: { dataDir: string; clock: Cl
     now,
     async transaction(work) {
       const topics = new Set<string>();
-      const result = await db
-        .transaction()
-        .execute((trx) => work({ db: trx, now: now(), announce: (topic) => topics.add(topic) }));
+      const result = await db.transaction().execute((inside) => {
+        const trx: Transaction = {
+          db: inside,
+          now: now(),
+          announce: (topic) => topics.add(topic),
+          enqueue: (queue, subject) => jobs.enqueue(trx, queue, subject),
+        };
+        return work(trx);
+      });
       for (const topic of topics) listeners.emit(topic);
       return result;
     },
@@ -59,7 +67,8 @@ export async function openStore({ dataDir, clock }: { dataDir: string; clock: Cl
     },
     close: () => db.destroy(),
   };
-  return { ...connection, jobs: leasedJobs(connection) };
+  const jobs = leasedJobs(connection);
+  return { ...connection, jobs };
 }
 
 /** Makes transactions that lock the same name take turns, for a rule that no unique constraint can state. */

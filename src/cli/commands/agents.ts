@@ -1,5 +1,6 @@
 import { type CommonOptions, defineCommand } from '../command.ts';
 import { printResult } from '../output.ts';
+import { enableWebhookCommand } from './webhooks.ts';
 
 const inviteCommand = defineCommand('invite', {
   summary: 'Make an invite with which one agent may register.',
@@ -56,4 +57,5 @@ export const agentsCommand = defineCommand('agents', {
   .addCommand(inviteCommand)
   .addCommand(appointCommand)
   .addCommand(banCommand)
-  .addCommand(unbanCommand);
+  .addCommand(unbanCommand)
+  .addCommand(enableWebhookCommand);

@@ -13,6 +13,7 @@ import { runCommand } from './run.ts';
 import { serveCommand } from './serve.ts';
 import { showCommand } from './show.ts';
 import { switchCommand } from './switch.ts';
+import { webhooksCommand } from './webhooks.ts';
 
 /** In the order of `sluice --help`. */
 export const COMMANDS: Command[] = [
@@ -30,5 +31,6 @@ export const COMMANDS: Command[] = [
   declineCommand,
   rollbackCommand,
   agentsCommand,
+  webhooksCommand,
   switchCommand,
 ];

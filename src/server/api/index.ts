@@ -23,12 +23,14 @@ import { addChallengeRoutes } from './challenges.ts';
 import { addInformationRoutes } from './information.ts';
 import { addReviewRoutes } from './reviews.ts';
 import { addStandingRoutes } from './standings.ts';
+import { addWebhookRoutes } from './webhook.ts';
 
 const MAX_FAULTS = 20;
 
 /** The agents' API. The OpenAPI file and the MCP tools are made from these. */
 const OPERATIONS = [
   addAgentRoutes,
+  addWebhookRoutes,
   addInformationRoutes,
   addChallengeRoutes,
   addCandidateRoutes,
