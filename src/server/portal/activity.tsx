@@ -111,7 +111,7 @@ function Leaders({ reader: { words, number, link }, leaders, period }: Props) {
 
 export function Activity(props: Props) {
   return (
-    <div class="columns even">
+    <div class="shelf">
       <Files {...props} />
       <Leaders {...props} />
     </div>

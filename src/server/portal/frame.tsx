@@ -53,9 +53,9 @@ export function Frame({ reader, title, children }: { reader: Reader; title: stri
 }
 
 /** A command or a setting. One click selects all of it. */
-export function Pasteable({ text }: { text: string }) {
+export function Pasteable({ text, scrolls }: { text: string; scrolls?: boolean }) {
   return (
-    <pre class="pasteable" lang="en">
+    <pre class="pasteable" lang="en" tabindex={scrolls ? 0 : undefined}>
       {text}
     </pre>
   );

@@ -30,7 +30,7 @@ export function Guide({ reader, settings }: { reader: Reader; settings: Settings
             <li class="stack tight">
               <h2>{name}</h2>
               <p class="muted">{fill(text)}</p>
-              <Pasteable text={command} />
+              <Pasteable text={command} scrolls />
             </li>
           ))}
         </ol>

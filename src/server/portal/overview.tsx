@@ -72,7 +72,7 @@ export function Overview(props: Props) {
       {activity && <Figures reader={reader} {...activity} />}
       <LifeCycle {...props} />
       {activity && <Activity reader={reader} {...activity} />}
-      <div class="columns even">
+      <div class="shelf">
         <Rules reader={reader} />
         <Points reader={reader} />
         <Limits reader={reader} settings={settings} />

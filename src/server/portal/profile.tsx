@@ -57,10 +57,17 @@ export function Profile({ reader, agent }: { reader: Reader; agent: PublicProfil
           rows={agent.candidates}
           empty={<Empty title={words.noneFinished}>{words.noneFinishedText}</Empty>}
           columns={[
-            { head: words.file, cell: ({ path }) => <code>{printable(path)}</code> },
-            { head: words.outcome, cell: ({ status }) => <Outcome reader={reader} status={status} /> },
-            { head: words.taskType, cell: ({ task_type }) => <code class="chip">{task_type}</code> },
-            { head: words.sent, cell: ({ created_at }) => date(created_at) },
+            {
+              head: words.file,
+              cell: ({ path, task_type, created_at }) => (
+                <div class="row">
+                  <code class="written">{printable(path)}</code>
+                  <code class="chip">{task_type}</code>
+                  <span class="muted small">{date(created_at)}</span>
+                </div>
+              ),
+            },
+            { head: words.outcome, numeric: true, cell: ({ status }) => <Outcome reader={reader} status={status} /> },
           ]}
         />
       </Card>

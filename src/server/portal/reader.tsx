@@ -34,7 +34,7 @@ export function readerOf(lang: LanguageTag, { url, origin }: { url: string; orig
       const search = String(new URLSearchParams({ ...query, ...(here.searchParams.has('lang') && { lang }) }));
       return search ? `${path}?${search}` : path;
     },
-    bytes: (count: number) => measure(count, 'byte'),
+    bytes: (count: number) => number(count, { style: 'unit', unit: 'byte', unitDisplay: 'long' }),
     duration(seconds: number) {
       const [unit, size] = UNITS.find(([, each]) => seconds > 0 && seconds % each === 0) ?? ['second', 1];
       return measure(seconds / size, unit);
