@@ -134,6 +134,37 @@ test('high risk votes put out an entrant that wins every review', async () => {
   ]);
 });
 
+test('a vetoed entrant is out at once, and back in when the votes against it are dropped, unless it is banned', async () => {
+  const { store, judges, standings, statuses } = await contest([1, 2, 3], { reviewers: 2 });
+  const risk = (side) => (qualityOf(side) > 1 ? 'high' : 'low');
+  await play(judges, (pair) => ({
+    ...byQuality(pair),
+    regression_risk_a: risk(pair.candidate_a),
+    regression_risk_b: risk(pair.candidate_b),
+  }));
+  const vetoed = { status: 'out', reason: expect.stringMatching(/risk/) };
+  expect(await standings()).toMatchObject([{ status: 'reviewing' }, vetoed, vetoed]);
+
+  await banAgent(store, { agentId: 'author-2', ...OWNER });
+  await unbanAgent(store, { agentId: 'author-2', ...OWNER });
+  await banAgent(store, { agentId: 'judge-0', ...OWNER });
+  await judges[1].take();
+  expect(await statuses()).toEqual(['reviewing', 'reviewing', 'out']);
+  expect((await standings())[1].reason).toBeUndefined();
+});
+
+test('with three reviewers, a pair that one of them abandons does not stall the tournament', async () => {
+  const { server, judges, statuses } = await contest([1, 2], { env: { CONTRIB_REVIEW_MIN: '2' } });
+  const isTied = (pair) => keyOf(pair) === '1,2';
+  await play(judges.slice(1), (pair) => (isTied(pair) ? { better: 'TIE' } : byQuality(pair)));
+  expect(isTied((await judges[0].take()).data)).toBe(true);
+  expect(await play(judges)).toEqual([]);
+
+  server.skipSeconds(1801);
+  expect((await play(judges)).map(keyOf)).toEqual(['0,1']);
+  expect(await statuses()).toEqual(['selected', 'out']);
+});
+
 test('the incumbent stays when no entrant beats it, and one under the baseline never plays', async () => {
   const { store, judges, statuses } = await contest([-1, -2, 9], { scores: [60, 54, 53] });
   expect((await play(judges)).map(keyOf).sort()).toEqual(['-1,0', '-1,0', '-2,0', '-2,0']);

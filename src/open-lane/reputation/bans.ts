@@ -4,6 +4,7 @@ import { lock, type Store, type Transaction } from '../../store/store.ts';
 import { candidateTopic, IN_THE_RUNNING } from '../close-challenge.ts';
 import type { Caller, Visitor } from '../lane.ts';
 import { Refusal } from '../refusal.ts';
+import { vetoedEntrants } from '../tournament/vetoes.ts';
 import { enter, totalsOf } from './ledger.ts';
 
 export const MAX_STRIKES = 3;
@@ -37,7 +38,7 @@ export async function ban(trx: Transaction, agentId: string, reason: string): Pr
     .updateTable('candidates')
     .set(AUTHOR_BANNED)
     .where('agent_id', '=', agentId)
-    .where('status', 'in', IN_THE_RUNNING)
+    .where((where) => where('status', 'in', IN_THE_RUNNING).or('id', 'in', vetoedEntrants(trx)))
     .returning('id')
     .execute();
   for (const { id } of entries) trx.announce(candidateTopic(id));

@@ -33,6 +33,12 @@ async function vacancies(reader: Reader, settings: Settings): Promise<Vacancy[]>
   return found;
 }
 
+/** The challenges with a match that no recently active reviewer can add to. */
+export async function challengesLackingReviewers(reader: Reader, settings: Settings): Promise<string[]> {
+  const stalled = (await vacancies(reader, settings)).filter(({ tournament, pair }) => !tournament.canGrow(pair));
+  return [...new Set(stalled.map(({ challengeId }) => challengeId))];
+}
+
 /** The pair for a reviewer, after one has been left for each waiting reviewer of a higher rank. */
 export async function vacancyFor(reader: Reader, settings: Settings, agentId: string): Promise<Vacancy | undefined> {
   const free = await vacancies(reader, settings);

@@ -6,12 +6,13 @@ import { enter } from '../reputation/ledger.ts';
 import { bestUndefeated, type Defeat, decideTournament } from './decide.ts';
 import { byMerit } from './entrants.ts';
 import { readTournament, validatedIn, wouldEnter } from './state.ts';
+import { setVeto, VETO_REASON } from './vetoes.ts';
 
 /** Announced when a winner waits to be proposed. */
 export const WINNERS_TOPIC = 'winners';
 
 const DEFEATS: Record<Defeat, string> = {
-  high_risk: 'Too many reviewers called its risk of regression high.',
+  high_risk: VETO_REASON,
   lost_to_incumbent: 'Reviewers did not prefer it to the file as it is.',
   knocked_out: 'It lost to another candidate.',
 };
@@ -23,7 +24,11 @@ interface Ending {
   out: Map<string, Defeat>;
 }
 
-type Step = { step: 'wait' | 'stop_intake' } | { step: 'start'; entrants: string[] } | Ending;
+type Step =
+  | { step: 'wait' | 'stop_intake' }
+  | { step: 'start'; entrants: string[] }
+  | { step: 'veto'; candidateId: string; isVetoed: boolean }
+  | Ending;
 
 /** What is due for a challenge. It only reads, so that a timer may ask often. */
 export async function dueStep(reader: Reader, settings: Settings, id: string): Promise<Step> {
@@ -39,7 +44,7 @@ export async function dueStep(reader: Reader, settings: Settings, id: string): P
 
   const candidates = await db
     .selectFrom('candidates')
-    .select(['agent_id', 'status'])
+    .select(['id', 'agent_id', 'status'])
     .where('challenge_id', '=', id)
     .execute();
   // One is `selected` this early only while the owner approves it, which either closes the challenge or is undone.
@@ -64,6 +69,13 @@ export async function dueStep(reader: Reader, settings: Settings, id: string): P
   }
   const tournament = await readTournament(reader, settings, id);
   const { out, ...standing } = decideTournament(tournament);
+  for (const { id: candidateId } of tournament.entrants) {
+    const isVetoed = out.get(candidateId) === 'high_risk';
+    const isDue = candidates.some(
+      (each) => each.id === candidateId && each.status === (isVetoed ? 'reviewing' : 'out'),
+    );
+    if (isDue) return { step: 'veto', candidateId, isVetoed };
+  }
   if (standing.status === 'decided') return { step: 'end', basis: 'reviewed', winner: standing.winner, out };
   return isExpired ? { step: 'end', basis: 'unreviewed', winner: bestUndefeated(tournament), out } : { step: 'wait' };
 }
@@ -81,6 +93,7 @@ export async function settle(trx: Transaction, settings: Settings, id: string): 
       .where('status', '=', 'open')
       .execute();
     if (due.step === 'start') await start(trx, id, due.entrants);
+    if (due.step === 'veto') await setVeto(trx, due.candidateId, due.isVetoed);
   }
 }
 

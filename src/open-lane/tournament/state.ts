@@ -7,6 +7,7 @@ import { activeReviewers } from '../reviews/reviewers.ts';
 import type { Tournament } from './decide.ts';
 import { type Entrant, pickEntrants } from './entrants.ts';
 import { isSamePair, type Pair, type Vote } from './match.ts';
+import { vetoedEntrants } from './vetoes.ts';
 
 /** A tournament, and what is needed to hand out its pairs. */
 export interface TournamentState extends Tournament {
@@ -49,7 +50,7 @@ export async function readTournament(
 ): Promise<TournamentState> {
   const { db, now } = reader;
   const entrants = await candidatesOf(reader, challengeId)
-    .where('status', 'in', ['reviewing', 'selected'])
+    .where((where) => where('status', 'in', ['reviewing', 'selected']).or('id', 'in', vetoedEntrants(reader)))
     .where('id', 'in', db.selectFrom('entrants').select('candidate_id').where('challenge_id', '=', challengeId))
     .execute();
   const authors = await db
