@@ -4,7 +4,6 @@ import type { Job } from '../store/jobs.ts';
 import { SluiceError } from '../support/errors.ts';
 import { TASK_QUEUE } from '../task-lane/add.ts';
 import { HOLD_SECONDS } from '../task-lane/hold.ts';
-import type { TaskLane } from '../task-lane/lane.ts';
 import { runTask } from '../task-lane/run.ts';
 import type { App } from './app.ts';
 import { releaseOf } from './promotions.ts';
@@ -12,8 +11,6 @@ import { releaseOf } from './promotions.ts';
 /** Most of a task's time is a wait for its model. */
 const TASKS_AT_ONCE = 2;
 const MAX_TRIES = 3;
-
-export const taskLaneOf = (app: App): TaskLane => ({ ...releaseOf(app), engine: app.engine, settings: app.settings });
 
 /** Runs queued tasks. `stop` leaves each in its state, and its job in the queue. */
 export function startTaskWorker(app: App, log: Logger): { stop(): Promise<void> } {
@@ -23,7 +20,7 @@ export function startTaskWorker(app: App, log: Logger): { stop(): Promise<void> 
   async function handle(job: Job): Promise<void> {
     const died = `The worker died ${MAX_TRIES} times while it ran this task.`;
     const failure = job.tries > MAX_TRIES ? new SluiceError(died) : undefined;
-    const run = runTask(taskLaneOf(app), job.subject, { stopping: stopper.signal, job: { failure } });
+    const run = runTask(releaseOf(app), job.subject, { stopping: stopper.signal, job: { failure } });
     running.add(run);
     const ending = await run.finally(() => running.delete(run));
     await (ending === 'ended' ? job.finish() : job.postpone(HOLD_SECONDS / 2));

@@ -37,13 +37,15 @@ const word = (name: string): string => inert(name.replace(/[^\w.:/+-]+/g, '-').s
 const paragraphs = (...parts: string[]): string => `${parts.filter(Boolean).join('\n\n')}\n`;
 
 export function promotionMessage(proposal: Proposal, verified: Evidence, approvedBy: string): string {
-  const { title, explanation, evidence, author, model } = proposal;
+  const { title, explanation, evidence, author, model, lane } = proposal;
+  // A branch that Dev has not touched may be a person's own work.
+  const assisted = lane === 'task' && !model ? '' : `Assisted-by: ${word(author)}:${word(model || 'unknown')}\n`;
   return paragraphs(
     inert(oneLine(title)),
     explanation.trim() && `${word(author)} explains:\n\n${quoted(explanation)}`,
     listed('When it was submitted:', evidence),
     listed("On this commit's parent, with the whole suite:", verified),
-    `Assisted-by: ${word(author)}:${word(model || 'unknown')}\nApproved-by: ${oneLine(approvedBy)}`,
+    `${assisted}Approved-by: ${oneLine(approvedBy)}`,
   );
 }
 

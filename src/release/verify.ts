@@ -1,6 +1,8 @@
 import type { Report } from '../engine/report.ts';
 import type { BaseBranch } from '../repo/base-branch.ts';
+import { changeBetween } from '../repo/change-between.ts';
 import { deniedBecause } from '../repo/denylist.ts';
+import { mergeChange } from '../repo/merge.ts';
 import { placeChange } from '../repo/place-change.ts';
 import { readTree } from '../repo/tree.ts';
 import type { Promotion } from '../store/tables/promotions.ts';
@@ -12,16 +14,17 @@ import type { Release } from './release.ts';
 /** The change as it would land on the base's tip, with its line in the changelog. */
 export async function placeOnBase({ repo }: Release, promotion: Promotion, base: BaseBranch) {
   const proposal = proposalOf(promotion);
-  for (const { path } of proposal.change.files) {
+  const isTask = proposal.lane === 'task';
+  for (const { path } of isTask ? [] : proposal.change.files) {
     const rule = deniedBecause(path, base.config);
     if (rule) throw new SluiceError(`${path} is now on the denylist: ${rule}.`, { origin: 'policy' });
   }
   const changelog = changelogOf(proposal, base.config.release.changelog);
   const line = changelog ? [await changelogEdit(await readTree(repo, base.commit), changelog, proposal)] : [];
-  const change = { baseCommit: base.commit, files: [...proposal.change.files, ...line] };
-  const placement = await placeChange(repo, change, base.commit);
+  const change = { ...proposal.change, files: [...proposal.change.files, ...line] };
+  const placement = await (isTask ? mergeChange : placeChange)(repo, change, base.commit);
   if (placement.status === 'conflict') throw new SluiceError(placement.reason, { origin: 'policy' });
-  return { change, tree: placement.tree };
+  return { change: await changeBetween(repo, base.commit, placement.tree), tree: placement.tree };
 }
 
 /** An `inconclusive` report stops an approval once: approving again accepts the findings that were shown. */

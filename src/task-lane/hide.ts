@@ -1,4 +1,4 @@
-import type { Engine } from '../engine/engine.ts';
+import type { Base } from '../engine/base/base.ts';
 import { secretsInProse } from '../engine/scanners/prose.ts';
 import { piecesOf } from '../engine/scanners/secrets.ts';
 import { masked } from './task.ts';
@@ -10,7 +10,7 @@ function stringsIn(value: unknown): string[] {
 }
 
 /** A JSON value without any secret that the built-in scan finds in it: a model may quote one before SecOps has flagged it. */
-export async function withoutSecrets<T>(host: Pick<Engine, 'sandbox'>, value: T): Promise<T> {
-  const secrets = await secretsInProse(stringsIn(value).join('\n'), host);
+export async function withoutSecrets<T>(base: Base, value: T): Promise<T> {
+  const secrets = await secretsInProse(stringsIn(value).join('\n'), base);
   return masked({ flagged: secrets.flatMap(piecesOf) }, value);
 }

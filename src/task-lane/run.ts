@@ -1,7 +1,8 @@
 import { once } from 'node:events';
+import type { Base } from '../engine/base/base.ts';
 import type { Progress } from '../engine/progress.ts';
-import { because } from '../release/promotions.ts';
-import { findBase } from '../repo/base-branch.ts';
+import { because, propose } from '../release/promotions.ts';
+import type { Release } from '../release/release.ts';
 import { SluiceError } from '../support/errors.ts';
 import { repeat } from '../support/repeat.ts';
 import { type Draft, openDraft } from './agents/draft.ts';
@@ -9,13 +10,13 @@ import { alignBranch } from './branch.ts';
 import { develop } from './dev/develop.ts';
 import { withoutSecrets } from './hide.ts';
 import { type Hold, holdTask } from './hold.ts';
-import type { Result, TaskLane, Turn } from './lane.ts';
-import { proposeTask } from './proposal.ts';
+import { proposalFor } from './proposal.ts';
 import { review } from './qa/review.ts';
 import { secure } from './secops.ts';
 import { isWorking, nextState, type Step, type WorkingStatus } from './states.ts';
 import { hasRules, subjectOf, type Task } from './task.ts';
 import type { Happening, TimelineEntry } from './timeline.ts';
+import { baseOf, type Result, type Turn } from './turn.ts';
 import { validVerdict } from './verdict.ts';
 
 const WATCH_SWITCH_MS = 500;
@@ -36,15 +37,19 @@ interface RunOptions {
 }
 
 /** Takes a task on from where it stands, until it waits for a person or is blocked. `held`: another process runs it. */
-export async function runTask(lane: TaskLane, id: string, options: RunOptions): Promise<'ended' | 'stopped' | 'held'> {
+export async function runTask(
+  release: Release,
+  id: string,
+  options: RunOptions,
+): Promise<'ended' | 'stopped' | 'held'> {
   const { stopping, job, tell = () => {}, progress = () => {} } = options;
-  const hold = await holdTask(lane.store, id, tell);
+  const hold = await holdTask(release.store, id, tell);
   if (!hold) return 'held';
 
   const halt = new AbortController();
   if (job?.failure) halt.abort(job.failure);
   const watchSwitch = async () => {
-    if (!(await lane.isOn('runner'))) halt.abort(switchedOff());
+    if (!(await release.isOn('runner'))) halt.abort(switchedOff());
   };
   const watcher = repeat(watchSwitch, WATCH_SWITCH_MS, (error) => halt.abort(error));
   const signal = AbortSignal.any([stopping, hold.lost, halt.signal]);
@@ -53,9 +58,9 @@ export async function runTask(lane: TaskLane, id: string, options: RunOptions): 
     if (hold.task.blocked) await advance(hold, { type: 'resume' });
     await watchSwitch();
     while (isWorking(hold.task.status) && !stopping.aborted) {
-      await takeTurn(lane, { hold, signal, progress }, WORK[hold.task.status], stopping);
+      await takeTurn(release, { hold, signal, progress }, WORK[hold.task.status], stopping);
     }
-    if (hold.task.status === 'awaiting_user') await proposeTask(lane, hold.task);
+    if (hold.task.status === 'awaiting_user') await propose(release, await proposalFor(release, hold.task));
     return isWorking(hold.task.status) ? 'stopped' : 'ended';
   } finally {
     await watcher.stop();
@@ -68,17 +73,18 @@ const switchedOff = () =>
 
 /** Whatever keeps a turn from its result blocks the task, with no verdict and at no cost to Dev. */
 async function takeTurn(
-  lane: TaskLane,
+  release: Release,
   { hold, signal, progress }: Pick<Turn, 'hold' | 'signal' | 'progress'>,
   work: (turn: Turn) => Promise<Result>,
   stopping: AbortSignal,
 ): Promise<void> {
-  const { repo, store, engine } = lane;
+  const { repo, store } = release;
+  let base: Base | undefined;
   let draft: Draft | undefined;
   try {
     signal.throwIfAborted();
     await alignBranch(repo, hold.task);
-    const base = await engine.base({ ...(await findBase(repo)), commit: hold.task.base_commit });
+    base = await baseOf(release, hold.task);
     draft = await openDraft(repo, base.tree, hold.task.tip);
     const { judgement, values } = await unlessAborted(
       work({ repo, store, hold, base, draft, signal, progress }),
@@ -87,7 +93,7 @@ async function takeTurn(
     if (!judgement) return await advance(hold, { type: 'finish', qaApproved: hold.task.approval !== null }, values);
 
     const subject = { ...subjectOf(hold.task), commit: hold.task.tip };
-    const verdict = validVerdict({ ...(await withoutSecrets(engine, judgement)), ...subject });
+    const verdict = validVerdict({ ...(await withoutSecrets(base, judgement)), ...subject });
     const maxCorrections = hasRules(hold.task) ? base.config.lane.max_corrections : undefined;
     await advance(hold, { type: 'verdict', ...verdict, maxCorrections }, values, { type: 'verdict', verdict });
   } catch (error) {
@@ -95,15 +101,15 @@ async function takeTurn(
     const { tip } = hold.task;
     const kept = { tip: (await draft?.commit('Keep unfinished work\n').catch(() => tip)) ?? tip };
     if (stopping.aborted) await hold.save(kept);
-    else await advance(hold, await blockBy(lane, signal.aborted ? signal.reason : error), kept);
+    else await advance(hold, await blockBy(base, signal.aborted ? signal.reason : error), kept);
     await alignBranch(repo, hold.task).catch(() => 'Resuming tries again, and says why it cannot.');
   }
 }
 
-async function blockBy({ engine }: TaskLane, error: unknown): Promise<Step> {
+async function blockBy(base: Base | undefined, error: unknown): Promise<Step> {
   const { reason, origin } = because(error);
   // Without a sandbox nothing of the change has run, so the reason holds none of it.
-  const hidden = await withoutSecrets(engine, reason).catch(() => reason);
+  const hidden = base ? await withoutSecrets(base, reason).catch(() => reason) : reason;
   return { type: 'block', origin: origin ?? 'infra', reason: hidden ?? '' };
 }
 

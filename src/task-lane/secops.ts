@@ -1,8 +1,8 @@
-import { type ScanFinding, scanCommit } from '../engine/scanners/commit.ts';
+import { scanCommit } from '../engine/scanners/commit.ts';
 import { plural } from '../support/text.ts';
-import type { Result, Turn } from './lane.ts';
+import { itemOf } from './qa/gates.ts';
 import { carryApprovalOver } from './qa/review.ts';
-import type { Item } from './verdict.ts';
+import type { Result, Turn } from './turn.ts';
 
 const MAX_ITEMS = 100;
 
@@ -14,7 +14,9 @@ export async function secure(turn: Turn): Promise<Result> {
 
   progress({ type: 'step', text: 'Scanning' });
   const { findings, scanners, literals } = await scanCommit(repo, { base, commit: hold.task.tip });
-  const items = findings.filter(({ blocking, isNew, isWaived }) => blocking || (isNew && !isWaived)).map(itemOf);
+  const items = findings
+    .filter(({ blocking, isNew, isWaived }) => blocking || (isNew && !isWaived))
+    .map((finding) => itemOf(finding, finding.blocking));
   const blocking = items.filter((item) => item.blocking).length;
   const found = blocking > 0 ? plural(blocking, 'finding blocks', 'findings block') : 'No finding blocks';
   return {
@@ -26,8 +28,4 @@ export async function secure(turn: Turn): Promise<Result> {
     },
     values: { flagged: [...new Set([...hold.task.flagged, ...literals])] },
   };
-}
-
-function itemOf({ message, mend, file, line, fingerprint, blocking }: ScanFinding): Item {
-  return { message: mend ? `${message} ${mend}` : message, file, line: line || undefined, fingerprint, blocking };
 }

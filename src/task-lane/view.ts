@@ -1,16 +1,19 @@
 import { inspect } from '../engine/inspection.ts';
 import { redactorFor } from '../engine/redaction.ts';
+import { contentIdOf } from '../release/decide.ts';
 import { commitOf } from '../release/promotions.ts';
 import { verificationOf } from '../release/proposal.ts';
-import { findBase } from '../repo/base-branch.ts';
+import type { Release } from '../release/release.ts';
+import { isRollingBack } from '../release/states.ts';
+import { stagesOf } from '../release/view.ts';
 import { changeBetween } from '../repo/change-between.ts';
 import { maskedDiff } from '../repo/masked-diff.ts';
 import type { Store } from '../store/store.ts';
 import type { Promotion } from '../store/tables/promotions.ts';
-import type { TaskLane } from './lane.ts';
 import { isWorking } from './states.ts';
 import { branchOf, loadTask, masked, subjectOf, type Task, taskOf } from './task.ts';
 import { readTimeline, readVerdicts } from './timeline.ts';
+import { baseOf } from './turn.ts';
 
 /** `interrupted`: the process that ran it has ended, and it waits to be resumed. Null once it is blocked or done. */
 function activityOf({ status, held_until, queued_at }: Task, now: string) {
@@ -41,7 +44,11 @@ function summaryOf(task: Task, promotion: Promotion | undefined, now: string) {
     commit: promotion ? commitOf(promotion) : null,
     reason: promotion?.reason ?? null,
     origin: promotion?.origin ?? null,
-    base: promotion?.base_ref?.replace('refs/heads/', '') ?? null,
+    base: promotion?.base_ref?.replace(/^refs\/\w+\//, '') ?? null,
+    promoted_commit: promotion?.promoted_commit ?? null,
+    rolling_back: promotion !== undefined && isRollingBack(promotion),
+    decided_by: promotion?.decided_by ?? null,
+    ...stagesOf(promotion),
     created_by: task.created_by,
     created_at: task.created_at,
     updated_at: task.updated_at,
@@ -52,6 +59,16 @@ export type TaskSummary = ReturnType<typeof summaryOf>;
 
 function promotionsOf({ db }: Store, ids: string[]): Promise<Promotion[]> {
   return db.selectFrom('promotions').selectAll().where('subject_id', 'in', ids).execute();
+}
+
+export interface Entry {
+  task: Task;
+  promotion: Promotion | undefined;
+}
+
+export async function readEntry(store: Store, id: string): Promise<Entry> {
+  const [task, [promotion]] = await Promise.all([loadTask(store, id), promotionsOf(store, [id])]);
+  return { task, promotion };
 }
 
 async function summariesOf(store: Store, tasks: Task[]): Promise<TaskSummary[]> {
@@ -91,16 +108,13 @@ export async function waitingTasks(store: Store): Promise<TaskSummary[]> {
 
 /** All of a task but its diff, masked. With `after`, the timeline holds only what follows the entry of that id. */
 export async function taskDetails(store: Store, id: string, { after = 0 } = {}) {
-  const task = await loadTask(store, id);
-  const [[promotion], verdicts, timeline] = await Promise.all([
-    promotionsOf(store, [id]),
-    readVerdicts(store, task),
-    readTimeline(store, task, { after }),
-  ]);
+  const { task, promotion } = await readEntry(store, id);
+  const [verdicts, timeline] = await Promise.all([readVerdicts(store, task), readTimeline(store, task, { after })]);
   const { description, rules, summary, report } = task;
   const verification = (promotion && verificationOf(promotion)) ?? null;
   return {
     ...summaryOf(task, promotion, store.now()),
+    content_id: contentIdOf(task.tip, promotion),
     verdicts,
     ...masked(task, { description, rules, summary, report, verification }),
     timeline,
@@ -116,11 +130,12 @@ export async function readTask(store: Store, id: string, options?: { after?: num
 }
 
 /** What the task changes, masked. Before SecOps has approved it, that needs a scan, and so the sandbox. */
-export async function taskDiff({ repo, store, engine }: Pick<TaskLane, 'repo' | 'store' | 'engine'>, id: string) {
+export async function taskDiff(release: Release, id: string): Promise<string> {
+  const { repo, store } = release;
   const task = await loadTask(store, id);
   const change = await changeBetween(repo, task.base_commit, task.tip);
   if (task.status === 'awaiting_user') return maskedDiff(change, (text) => masked(task, text));
-  const base = await engine.base({ ...(await findBase(repo)), commit: task.base_commit });
+  const base = await baseOf(release, task);
   const { content } = await redactorFor(change, inspect(change, base), base.config);
   return maskedDiff(change, (text) => masked(task, content(text)));
 }

@@ -1,7 +1,8 @@
-import { findCandidateId, readEntry } from '../../open-lane/decisions/entry.ts';
+import { readEntry } from '../../open-lane/decisions/entry.ts';
 import { type Details, detailsOf } from '../../open-lane/decisions/view.ts';
 import { INCUMBENT } from '../../open-lane/tournament/match.ts';
 import { recordAudit } from '../../store/audit.ts';
+import { findSubjectId } from '../../store/find-id.ts';
 import { printable } from '../../support/text.ts';
 import { administer } from '../administer.ts';
 import type { CommonOptions } from '../command.ts';
@@ -12,7 +13,7 @@ import { nextCommands, sluiceHere, standing, whatItIs } from './wording.ts';
 
 export async function runShow(id: string, options: CommonOptions): Promise<void> {
   const entry = await administer(options, async ({ store }, actor) => {
-    const subject = await findCandidateId(store, id);
+    const subject = await findSubjectId(store, id);
     await store.transaction((trx) => recordAudit(trx, { actor, action: 'show', subject }));
     return detailsOf(await readEntry(store, subject));
   });

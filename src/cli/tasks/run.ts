@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { App } from '../../app/app.ts';
-import { taskLaneOf } from '../../app/tasks.ts';
+import { releaseOf } from '../../app/promotions.ts';
 import { recordAudit } from '../../store/audit.ts';
 import { findSubjectId, isTaskId } from '../../store/find-id.ts';
 import { SluiceError } from '../../support/errors.ts';
@@ -75,7 +75,7 @@ function follow(app: App, id: string, stopping: AbortSignal): Promise<void> {
       // A killed process holds its task for a few seconds more. A living one renews its hold.
       const heldUntil = async () => (await loadTask(app.store, id)).held_until;
       const first = await heldUntil();
-      while ((await runTask(taskLaneOf(app), id, { stopping, tell, progress })) === 'held' && !stopping.aborted) {
+      while ((await runTask(releaseOf(app), id, { stopping, tell, progress })) === 'held' && !stopping.aborted) {
         if (![first, null].includes(await heldUntil())) {
           throw new SluiceError(`Another process is running ${id}.`, { mend: `Follow it with sluice show ${id}.` });
         }

@@ -7,8 +7,9 @@ import {
 } from '../../release/decide.ts';
 import { update } from '../../release/promotions.ts';
 import type { Decision, Release } from '../../release/release.ts';
+import { findSubjectId } from '../../store/find-id.ts';
 import type { Promotion } from '../../store/tables/promotions.ts';
-import { contentOf, type Entry, findCandidateId, readEntry } from './entry.ts';
+import { contentOf, type Entry, readEntry } from './entry.ts';
 import { proposalFor } from './proposal.ts';
 
 export type Outcome = OutcomeOf<Entry>;
@@ -30,7 +31,7 @@ export async function rollBack(release: Release, id: string, decision: Decision)
 }
 
 async function subjectOf(release: Release, id: string): Promise<Subject<Entry>> {
-  const candidateId = await findCandidateId(release.store, id);
+  const candidateId = await findSubjectId(release.store, id);
   return {
     read: () => readEntry(release.store, candidateId),
     whyNotWaiting,

@@ -3,9 +3,9 @@ import { type Loop, type LoopEvent, runToolLoop } from '../../models/loop.ts';
 import { modelFor } from '../../models/model.ts';
 import { oneLine } from '../../support/text.ts';
 import { withoutSecrets } from '../hide.ts';
-import type { Turn } from '../lane.ts';
 import { ROLE_NAMES } from '../states.ts';
 import { masked } from '../task.ts';
+import type { Turn } from '../turn.ts';
 
 type Role = 'dev' | 'qa';
 

@@ -4,8 +4,8 @@ import { textOf } from '../../repo/change.ts';
 import { holdsCredentials } from '../../repo/denylist.ts';
 import { isRegular } from '../../repo/tree.ts';
 import { oneLine, plural } from '../../support/text.ts';
-import type { Turn } from '../lane.ts';
 import { masked } from '../task.ts';
+import type { Turn } from '../turn.ts';
 import { answering, mistake, treePath } from './paths.ts';
 import { pathsInRun, runOnDraft } from './terminal.ts';
 

@@ -3,8 +3,8 @@ import { z } from 'zod';
 import { describeLimit } from '../../engine/base/limits.ts';
 import { defineTool, type Tool } from '../../models/tools.ts';
 import { plural } from '../../support/text.ts';
-import type { Turn } from '../lane.ts';
 import { masked } from '../task.ts';
+import type { Turn } from '../turn.ts';
 import { answering, mistake } from './paths.ts';
 import { pathsInRun, runOnDraft, type Written, writtenIn } from './terminal.ts';
 

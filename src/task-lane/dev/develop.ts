@@ -8,11 +8,11 @@ import { converse, modelOf } from '../agents/converse.ts';
 import { readingTools } from '../agents/reading-tools.ts';
 import { blockingItems } from '../agents/wording.ts';
 import { withoutSecrets } from '../hide.ts';
-import type { Result, Turn } from '../lane.ts';
-import { itemsOf, judgeChange, TESTS_ALONE } from '../qa/gates.ts';
+import { redTests } from '../qa/gates.ts';
 import { ROLE_NAMES } from '../states.ts';
 import { masked } from '../task.ts';
 import { readVerdicts } from '../timeline.ts';
+import type { Result, Turn } from '../turn.ts';
 import { DEV_SYSTEM, devPrompt } from './prompt.ts';
 import { writingTools } from './writing.ts';
 
@@ -29,13 +29,11 @@ function closingTools({ base, draft, progress }: Turn): Tool<Ending>[] {
       closing: true,
       async run({ summary }) {
         const steps = (event: Parameters<typeof progress>[0]) => event.type === 'step' && progress(event);
-        const report = await judgeChange(TESTS_ALONE, { base, change: draft.change(), progress: steps });
-        if (report.verdict !== 'rejected' || report.reject_code === 'no_change') {
-          return { status: 'closed', result: { status: 'finished', words: summary } };
-        }
+        const red = await redTests({ base, change: draft.change(), progress: steps });
+        if (red.length === 0) return { status: 'closed', result: { status: 'finished', words: summary } };
         return {
           status: 'error',
-          output: `The tests are red. Mend this, then call finish again.\n${blockingItems(itemsOf(report))}`,
+          output: `The tests are red. Mend this, then call finish again.\n${blockingItems(red)}`,
         };
       },
     }),

@@ -1,8 +1,8 @@
 import { isRegular } from '../../repo/tree.ts';
 import { listing } from '../agents/reading-tools.ts';
 import { blockingItems, changedFiles, paragraphs, storyText } from '../agents/wording.ts';
-import type { Turn } from '../lane.ts';
 import { ROLE_NAMES } from '../states.ts';
+import type { Turn } from '../turn.ts';
 import type { Verdict } from '../verdict.ts';
 import { MASK } from './edit.ts';
 

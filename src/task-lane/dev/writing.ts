@@ -11,7 +11,7 @@ import { answering, isRefusal, mistake, treePath } from '../agents/paths.ts';
 import { pathParameter, readable } from '../agents/reading-tools.ts';
 import type { Written } from '../agents/terminal.ts';
 import { terminalTool } from '../agents/terminal-tool.ts';
-import type { Turn } from '../lane.ts';
+import type { Turn } from '../turn.ts';
 import { MASK, replaceOnce } from './edit.ts';
 
 const SCANNERS = 'gitleaks|semgrep|secretlint|actionlint|hadolint';

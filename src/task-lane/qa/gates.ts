@@ -4,7 +4,7 @@ import { dangerous } from '../../engine/gates/dangerous/index.ts';
 import { protectedPathFindings } from '../../engine/gates/dangerous/protected-paths.ts';
 import type { Gate } from '../../engine/gates/gate.ts';
 import type { Progress } from '../../engine/progress.ts';
-import type { Report } from '../../engine/report.ts';
+import type { Report, ReportedFinding } from '../../engine/report.ts';
 import { withBaseSettings } from '../../engine/roles.ts';
 import { type Step, TASK_TYPES } from '../../engine/task-types.ts';
 import type { TestCase } from '../../engine/test-runners/test-runner.ts';
@@ -24,7 +24,7 @@ export const QA_GATES: Step[] = TASK_TYPES.feature
   .filter(({ gate }) => gate.name !== 'secrets')
   .map((step) => (step.gate === dangerous ? { ...step, gate: protectedPaths } : step));
 
-export const TESTS_ALONE: Step[] = QA_GATES.filter(({ gate }) => gate.name === 'unit_tests');
+const TESTS_ALONE: Step[] = QA_GATES.filter(({ gate }) => gate.name === 'unit_tests');
 
 /** Throws where the gates could not judge. */
 export async function judgeChange(steps: Step[], request: { base: Base; change: Change; progress: Progress }) {
@@ -36,24 +36,28 @@ export async function judgeChange(steps: Step[], request: { base: Base; change: 
   throw new SluiceError(report.summary, { mend: report.error?.mend, origin: report.origin ?? 'infra' });
 }
 
+/** Also those that the gate only doubts, because the change alters scripts or dependencies that no run gets. */
+export async function redTests(request: Parameters<typeof judgeChange>[1]): Promise<Item[]> {
+  const findings = (await judgeChange(TESTS_ALONE, request)).gates.flatMap((gate) => gate.findings);
+  return findings
+    .filter(({ effect, rule }) => effect === 'reject' || (effect === 'flag' && rule === 'test_failed'))
+    .map((finding) => itemOf(finding, true));
+}
+
+/** For a finding of a gate or of a scanner. */
+export function itemOf(finding: Omit<ReportedFinding, 'rule' | 'effect'>, blocking: boolean): Item {
+  const { message, mend, file, line, detail, fingerprint } = finding;
+  const words = mend ? `${message} ${mend}` : message;
+  return { message: words, file, line: line || undefined, detail: detail && tail(detail), fingerprint, blocking };
+}
+
 /** What rejects blocks; what flags is for the person. */
 export function itemsOf(report: Report): Item[] {
   if (report.reject_code === 'no_change') return [{ message: report.summary, blocking: true }];
-  const items = report.gates.flatMap(({ findings }) =>
-    findings.flatMap(({ effect, message, mend, file, line, detail, fingerprint }): Item | [] => {
-      if (effect !== 'reject' && effect !== 'flag') return [];
-      const blocking = effect === 'reject';
-      const place = { file, line: line || undefined };
-      return {
-        message: mend ? `${message} ${mend}` : message,
-        ...place,
-        detail: detail && tail(detail),
-        fingerprint,
-        blocking,
-      };
-    }),
+  const findings = report.gates.flatMap((gate) => gate.findings);
+  return (['reject', 'flag'] as const).flatMap((wanted) =>
+    findings.filter(({ effect }) => effect === wanted).map((finding) => itemOf(finding, wanted === 'reject')),
   );
-  return items.sort((a, b) => Number(b.blocking) - Number(a.blocking));
 }
 
 /** Each test's result with the change. It is asked only of a change that the gates have not rejected. */

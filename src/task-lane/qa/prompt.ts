@@ -4,8 +4,8 @@ import { oneLine } from '../../support/text.ts';
 import { modelOf } from '../agents/converse.ts';
 import { bulleted, changedFiles, numbered, paragraphs, storyText } from '../agents/wording.ts';
 import { testCommandOf } from '../dev/prompt.ts';
-import type { Turn } from '../lane.ts';
 import { masked } from '../task.ts';
+import type { Turn } from '../turn.ts';
 
 export const QA_SYSTEM = `You are QA. You decide whether a change meets the rules of a task, and you change nothing.
 Your only tools are list_files, read_file, search, terminal and emit_qa_verdict.
