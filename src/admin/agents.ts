@@ -6,15 +6,15 @@ import type { Reader, Store, Transaction } from '../store/store.ts';
 import { storable } from '../store/text.ts';
 import { SluiceError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
+import { type PageRequest, pageFrom } from './paging.ts';
 
 export interface AgentOrder {
   agentId: string;
   actor: string;
 }
 
-async function readAgents({ db }: Reader, id?: string) {
-  const agents = agentsWithTotals(db).orderBy('id');
-  return (await (id === undefined ? agents : agents.where('id', '=', storable(id))).execute()).map((agent) => ({
+async function readAgents(agents: ReturnType<typeof agentsWithTotals>) {
+  return (await agents.orderBy('id').execute()).map((agent) => ({
     agent_id: agent.id,
     model: agent.model,
     roles: JSON.parse(agent.roles) as string[],
@@ -35,8 +35,22 @@ export type AgentSummary = Awaited<ReturnType<typeof readAgents>>[number];
 export function listAgents(store: Store, actor: string): Promise<AgentSummary[]> {
   return store.transaction(async (trx) => {
     await recordAudit(trx, { actor, action: 'list', subject: 'agents' });
-    return readAgents(trx);
+    return readAgents(agentsWithTotals(trx.db));
   });
+}
+
+export async function findAgent({ db }: Pick<Reader, 'db'>, id: string): Promise<AgentSummary | undefined> {
+  return (await readAgents(agentsWithTotals(db).where('id', '=', storable(id))))[0];
+}
+
+/** `q` is any part of an id. */
+export async function pageOfAgents({ db }: Store, { after = '', limit, q = '' }: PageRequest & { q?: string }) {
+  const part = q
+    .trim()
+    .toLowerCase()
+    .replace(/[%_\\]/g, '?');
+  const agents = agentsWithTotals(db).where('id', '>', after).where('id', 'like', `%${part}%`);
+  return pageFrom(await readAgents(agents.limit(limit + 1)), limit, ({ agent_id }) => agent_id);
 }
 
 /** Commits a change to one agent with its audit entry, whose details `change` returns. */
@@ -47,7 +61,7 @@ function act<Details extends Record<string, unknown>>(
   change: (trx: Transaction, agent: AgentSummary) => Promise<Details>,
 ): Promise<AgentSummary & Details> {
   const read = async (trx: Transaction) => {
-    const [agent] = await readAgents(trx, agentId);
+    const agent = await findAgent(trx, agentId);
     if (agent) return agent;
     throw new SluiceError(`There is no agent "${oneLine(agentId, 80)}".`, {
       mend: 'Give an id from `sluice agents list`. An agent must register first.',

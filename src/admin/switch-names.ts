@@ -6,3 +6,12 @@ export const SWITCHES = {
 } as const;
 
 export type SwitchName = keyof typeof SWITCHES;
+
+export const SWITCH_EFFECTS: Record<SwitchName, { on: string; off: string }> = {
+  enabled: { on: 'Agents may contribute.', off: "Agents' routes answer contrib_disabled." },
+  runner: { on: 'Candidates are judged.', off: 'Candidates wait in quarantine; runs under way finish.' },
+  'auto-promote': {
+    on: 'A reviewed winner that is stable in beta may go to production by itself.',
+    off: 'Nothing goes to production without your approval.',
+  },
+};

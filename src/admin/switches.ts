@@ -1,13 +1,7 @@
-import type { Settings } from '../config/settings.ts';
 import { recordAudit } from '../store/audit.ts';
-import type { Store } from '../store/store.ts';
 import { SluiceError } from '../support/errors.ts';
+import type { Deployment } from './deployment.ts';
 import { SWITCHES, type SwitchName } from './switch-names.ts';
-
-interface Deployment {
-  store: Store;
-  settings: Settings;
-}
 
 /** Read from the database each time, so that every process follows a change at once. */
 export async function isOn({ store, settings }: Deployment, name: SwitchName): Promise<boolean> {

@@ -55,7 +55,7 @@ export async function startServer(app: App, options: ServerOptions): Promise<Run
     : undefined;
   const lane: Lane = { store, settings, catalogue, restock, stopping, heldRequests: new Map() };
   await openBoard(store);
-  const http = await listen(await createApi(lane, { host, log }), { port, host });
+  const http = await listen(await createApi(lane, { host, log, release: releaseOf(app) }), { port, host });
 
   const onError = (error: unknown) => log.error({ err: error }, 'Background work failed.');
   finishPromotions(app).catch(onError);

@@ -34,7 +34,7 @@ export const OPEN_LANE_TASK_TYPES = [
 ] as const satisfies TaskTypeName[];
 export type OpenLaneTaskType = (typeof OPEN_LANE_TASK_TYPES)[number];
 
-const allowedFile = z.strictObject({
+export const allowedFile = z.strictObject({
   path: pattern.describe('A path from the root of the repository, a folder or a glob.'),
   tasks: listOf(z.enum(OPEN_LANE_TASK_TYPES), ['refactor'], 1).describe('What agents may be asked to do.'),
   test: optionalText.describe('A narrower, quicker test command for this file.'),

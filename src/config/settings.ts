@@ -174,6 +174,14 @@ export const VARIABLES = {
     fallback: '15000',
     help: "Milliseconds in which a webhook's receiver must answer.",
   },
+  CONTRIB_ADMIN_TOKEN: {
+    type: z
+      .string()
+      .regex(/^[!-~]{12,}$/, 'must be 12 or more ASCII characters, without spaces')
+      .optional(),
+    isSecret: true,
+    help: "The token of the console's first owner. When unset, one is made at the first start and shown once.",
+  },
   CONTRIB_DATA_DIR: {
     type: z.string().optional(),
     help: "The database and caches; `sluice/` inside the repository's git folder when unset.",
@@ -182,7 +190,7 @@ export const VARIABLES = {
     type: z.string().optional(),
     help: 'Must be unset: commands that use the database refuse it, so that data never goes where you do not expect.',
   },
-} satisfies Record<string, { type: z.ZodType; fallback?: string; help: string }>;
+} satisfies Record<string, { type: z.ZodType; fallback?: string; isSecret?: true; help: string }>;
 
 export type Settings = { [Name in keyof typeof VARIABLES]: z.output<(typeof VARIABLES)[Name]['type']> };
 
@@ -191,7 +199,8 @@ export function readSettings(env: Record<string, string | undefined>): Settings 
     const text = env[name]?.trim() || ('fallback' in variable ? variable.fallback : undefined);
     const parsed = variable.type.safeParse(text);
     if (parsed.success) return [name, parsed.data];
-    throw new SluiceError(`${name} ${parsed.error.issues[0]?.message}, and is ${JSON.stringify(text)}.`, {
+    const given = 'isSecret' in variable ? '' : `, and is ${JSON.stringify(text)}`;
+    throw new SluiceError(`${name} ${parsed.error.issues[0]?.message}${given}.`, {
       mend: 'Correct it, or unset it for the default.',
     });
   });

@@ -4,7 +4,7 @@ import type { Tree } from './tree.ts';
 
 export type AllowedFile = RepoConfig['files'][number];
 
-function pathsOf(tree: Tree, { path }: AllowedFile): string[] {
+export function pathsOf(tree: Tree, { path }: AllowedFile): string[] {
   return tree.entries.has(path) ? [path] : [...tree.entries.keys()].filter(pathMatcher(path));
 }
 

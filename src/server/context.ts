@@ -2,6 +2,7 @@ import type { HttpBindings } from '@hono/node-server';
 import type { OpenAPIHono } from '@hono/zod-openapi';
 import type { Context } from 'hono';
 import type { Caller, Visitor } from '../open-lane/lane.ts';
+import type { Access } from './console/access.ts';
 
 export interface Env {
   /** `isCounted`: the limit on requests has counted this one already, as the MCP request that it came in. */
@@ -14,6 +15,8 @@ export interface Env {
     /** These two are set only on routes that ask for a token. */
     caller: Caller;
     token: string;
+    /** Set only below the console and its API. */
+    access: Access;
   };
 }
 

@@ -9,7 +9,7 @@ import { LIMITS } from '../open-lane/limits.ts';
 import { invalid, Refusal, type RefusalCode } from '../open-lane/refusal.ts';
 import { noteAddress, requireNotBanned } from '../open-lane/reputation/bans.ts';
 import { plural } from '../support/text.ts';
-import type { Env } from './context.ts';
+import type { Env, RequestContext } from './context.ts';
 
 /** Middleware that says what it may refuse with. */
 export type Guard = MiddlewareHandler<Env> & { refuses: RefusalCode[] };
@@ -23,10 +23,11 @@ export const whileEnabled = (lane: Lane) =>
     throw new Refusal('contrib_disabled', 'The owner has turned contributions off. Ping says when they are on again.');
   });
 
+export const bearerOf = (c: RequestContext) => c.req.header('authorization')?.match(/^Bearer +(\S+)$/i)?.[1];
+
 export const withToken = (lane: Lane, { evenIfBanned = false } = {}) =>
   guard(['unauthorized', 'agent_banned'], async (c, next) => {
-    const bearer = c.req.header('authorization')?.match(/^Bearer +(\S+)$/i)?.[1];
-    const token = bearer ?? (lane.settings.CONTRIB_QUERY_TOKEN ? c.req.query('token') : undefined) ?? '';
+    const token = bearerOf(c) ?? (lane.settings.CONTRIB_QUERY_TOKEN ? c.req.query('token') : undefined) ?? '';
     c.set('caller', { ...c.var.visitor, agentId: await authenticate(lane, token) });
     c.set('token', token);
     if (!evenIfBanned) await requireNotBanned(lane.store, c.var.caller);
@@ -43,15 +44,19 @@ export function withBodyUpTo(maxSize: number) {
   return guard(['candidate_too_large'], bodyLimit({ maxSize, onError }));
 }
 
+export async function readJson(c: RequestContext): Promise<unknown> {
+  // A web page cannot send this type to another site without asking first.
+  if (!/^application\/json\s*(;|$)/i.test(c.req.header('content-type') ?? '')) {
+    throw invalid({ field: 'Content-Type', message: 'must be application/json' });
+  }
+  const body = parseJson(await c.req.arrayBuffer());
+  if (!isNestedBeyond(body, LIMITS.nesting)) return body;
+  throw invalid({ field: 'body', message: `must not be nested more than ${LIMITS.nesting} deep` });
+}
+
 export function withJsonBody({ settings }: Lane) {
   const checkJson = createMiddleware<Env>(async (c, next) => {
-    // A web page cannot send this type to another site without asking first.
-    if (!/^application\/json\s*(;|$)/i.test(c.req.header('content-type') ?? '')) {
-      throw invalid({ field: 'Content-Type', message: 'must be application/json' });
-    }
-    if (isNestedBeyond(parseJson(await c.req.arrayBuffer()), LIMITS.nesting)) {
-      throw invalid({ field: 'body', message: `must not be nested more than ${LIMITS.nesting} deep` });
-    }
+    await readJson(c);
     await next();
   });
   const checkSize = withBodyUpTo(settings.CONTRIB_MAX_BODY_BYTES);

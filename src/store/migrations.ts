@@ -2,6 +2,7 @@ import type { Kysely } from 'kysely';
 import { SluiceError } from '../support/errors.ts';
 import type { Backend, ColumnTypes } from './dialect.ts';
 import type { Database } from './schema.ts';
+import { createAdminTables } from './tables/admins.ts';
 import { createAgentTables } from './tables/agents.ts';
 import { createBoardTables } from './tables/board.ts';
 import { createCandidatesTable } from './tables/candidates.ts';
@@ -32,6 +33,7 @@ const MIGRATIONS: Migration[] = [
   createBoardTables,
   addHouseChallenges,
   createWebhooksTable,
+  createAdminTables,
 ];
 
 export async function migrate(db: Kysely<Database>, { types, location }: Backend): Promise<void> {

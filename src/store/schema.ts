@@ -1,3 +1,4 @@
+import type { AdminTables } from './tables/admins.ts';
 import type { AgentTables } from './tables/agents.ts';
 import type { BoardTables } from './tables/board.ts';
 import type { CandidatesTable } from './tables/candidates.ts';
@@ -12,7 +13,8 @@ import type { Webhook } from './tables/webhooks.ts';
 
 /** Times are ISO 8601 text in UTC. Columns marked JSON hold its text. */
 export interface Database
-  extends AgentTables,
+  extends AdminTables,
+    AgentTables,
     BoardTables,
     OperationTables,
     ReleaseTables,

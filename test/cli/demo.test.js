@@ -43,10 +43,15 @@ test('stays up on a free port, with commands that run as printed, until Ctrl-C',
     stdout += chunk;
     if (stdout.endsWith('\n}\n')) break;
   }
-  const { url, repo, commands } = JSON.parse(stdout);
+  const { url, repo, commands, console: link } = JSON.parse(stdout);
   expect(new URL(url).port).not.toBe(String(squatter.address().port));
   expect(commands.at(-1)).toBe(`curl ${url}/api/v1/contrib/files`);
   expect((await (await fetch(`${url}/api/v1/contrib/files`)).json()).data).toHaveLength(4);
+
+  const [first, second] = [await fetch(link, { redirect: 'manual' }), await fetch(link, { redirect: 'manual' })];
+  const headers = { cookie: first.headers.get('set-cookie').split(';')[0] };
+  expect(await (await fetch(url + first.headers.get('location'), { headers })).text()).toContain('Yours to decide');
+  expect(second.status).toBe(401);
 
   const outputs = [];
   for (const command of commands.slice(0, -1)) outputs.push(await promisify(execFile)('sh', ['-c', command], { env }));

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { adminsCommand } from './admins.ts';
 import { agentsCommand } from './agents.ts';
 import { approveCommand } from './approve.ts';
 import { checkCommand } from './check.ts';
@@ -32,5 +33,6 @@ export const COMMANDS: Command[] = [
   rollbackCommand,
   agentsCommand,
   webhooksCommand,
+  adminsCommand,
   switchCommand,
 ];

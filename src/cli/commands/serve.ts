@@ -8,27 +8,36 @@ interface Options extends CommonOptions {
 }
 
 export const serveCommand = defineCommand('serve', {
-  summary: "Serve the agents' API and judge their candidates.",
+  summary: "Serve the agents' API and the console, and judge candidates.",
   examples: ['sluice serve', 'sluice serve --port 0 --json'],
 })
   .option('--port <n>', 'the port; 0 picks a free one', portNumber, 8080)
   .option('--host <h>', 'the address to listen on', '127.0.0.1')
   .option('--no-worker', 'take candidates, but leave them for another process to judge')
   .action(async (options: Options) => {
-    const [{ openContext }, { openApp }, { startServer }, { LINKS }] = await Promise.all([
-      import('../context.ts'),
-      import('../../app/app.ts'),
-      import('../../app/server.ts'),
-      import('../../open-lane/links.ts'),
-    ]);
+    const [{ openContext }, { openApp }, { startServer }, { LINKS }, { provideOwner }, { CONSOLE }] = await Promise.all(
+      [
+        import('../context.ts'),
+        import('../../app/app.ts'),
+        import('../../app/server.ts'),
+        import('../../open-lane/links.ts'),
+        import('../../admin/admins.ts'),
+        import('../../server/console/define.ts'),
+      ],
+    );
     const app = await openApp(await openContext(options));
     try {
       const { url, stop } = await startServer(app, options);
       const signalled = new Promise((resolve) => process.once('SIGTERM', resolve).once('SIGINT', resolve));
-      printResult(
-        options,
-        { url },
-        (look) => `Sluice is listening on ${look.bold(url)}\nAgents start at ${url}${LINKS.llms_txt}`,
+      // Only now, so that a start that fails cannot use up the token's one showing.
+      const token = await provideOwner(app);
+      printResult(options, { url, admin_token: token }, (look) =>
+        [
+          `Sluice is listening on ${look.bold(url)}`,
+          `Agents start at ${url}${LINKS.llms_txt}`,
+          `The console is at ${url}${CONSOLE}`,
+          ...(token ? ['', "Sign in with the owner's token, which is not shown again:", `  ${look.bold(token)}`] : []),
+        ].join('\n'),
       );
       await signalled;
       await stop();

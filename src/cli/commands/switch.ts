@@ -1,16 +1,7 @@
 import { Argument } from 'commander';
-import { SWITCHES, type SwitchName } from '../../admin/switch-names.ts';
+import { SWITCH_EFFECTS, SWITCHES, type SwitchName } from '../../admin/switch-names.ts';
 import { type CommonOptions, defineCommand } from '../command.ts';
 import { printResult } from '../output.ts';
-
-const EFFECTS: Record<SwitchName, { on: string; off: string }> = {
-  enabled: { on: 'Agents may contribute.', off: "Agents' routes answer contrib_disabled." },
-  runner: { on: 'Candidates are judged.', off: 'Candidates wait in quarantine; runs under way finish.' },
-  'auto-promote': {
-    on: 'Without a beta stage, every promotion still needs your approval.',
-    off: 'Every promotion needs your approval.',
-  },
-};
 
 export const switchCommand = defineCommand('switch', {
   summary: 'Turn contributions, the runner or automatic promotion on or off, with no restart.',
@@ -28,6 +19,6 @@ export const switchCommand = defineCommand('switch', {
     printResult(
       options,
       { switch: name, position },
-      (look) => `${name} is ${look.bold(position)}. ${EFFECTS[name][position]}${look.dim(caveat)}`,
+      (look) => `${name} is ${look.bold(position)}. ${SWITCH_EFFECTS[name][position]}${look.dim(caveat)}`,
     );
   });

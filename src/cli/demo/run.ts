@@ -40,12 +40,16 @@ async function play(stage: Stage, options: DemoOptions): Promise<void> {
     return;
   }
   const commands = commandsToTry(stage, winner);
-  if (options.json) printJson({ ok, url: stage.url, repo: stage.folder, candidates, tournament, commands });
+  if (options.json)
+    printJson({ ok, url: stage.url, console: stage.consoleLink, repo: stage.folder, candidates, tournament, commands });
   say((look) => [
     'Try these in another terminal:',
     ...commands.map((command) => `  ${look.cyan(oneLine(command))}`),
     '',
     look.dim('Ctrl-C stops the server and removes the copy.'),
+    '',
+    look.bold('Decide on the winner in the console. This link signs you in, once:'),
+    `  ${look.cyan(stage.consoleLink)}`,
   ]);
 }
 

@@ -4,12 +4,15 @@ import { mkdtemp, realpath, rm } from 'node:fs/promises';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { provideOwner } from '../../admin/admins.ts';
 import { appointAgent } from '../../admin/agents.ts';
+import { makeLinkCode } from '../../admin/sessions.ts';
 import { type App, openApp } from '../../app/app.ts';
 import { startServer } from '../../app/server.ts';
 import { readSettings, VARIABLES } from '../../config/settings.ts';
 import type { Report } from '../../engine/report.ts';
 import { openRepository } from '../../repo/repository.ts';
+import { signInLink } from '../../server/console/sign-in.tsx';
 import { shellWord } from '../../support/text.ts';
 import { EXECUTABLE, invocation } from '../invocation.ts';
 import { copySampleTo } from './sample.ts';
@@ -29,6 +32,8 @@ const SETTINGS = {
 export interface Stage {
   folder: string;
   url: string;
+  /** Opens the console as the owner, once. */
+  consoleLink: string;
   /** The report as the owner sees it. Its author is not told what came out of a run. */
   reportOf(candidateId: string): Promise<Report>;
   standingOf(candidateId: string): Promise<{ status: string; reason: string | null }>;
@@ -91,7 +96,8 @@ export async function withStage<T>(port: number, play: (stage: Stage) => Promise
     const where = { host: HOST, port: (await isFree(port)) ? port : 0 };
     const server = await startServer(app, { ...where, worker: true, logTo: { write: () => {} } });
     undo.unshift(server.stop);
-    return await play({ folder, url: server.url, ...viewsOf(app), ...commandsFor(folder) });
+    const consoleLink = signInLink(server.url, await makeLinkCode(app.store, (await provideOwner(app)) ?? ''));
+    return await play({ folder, url: server.url, consoleLink, ...viewsOf(app), ...commandsFor(folder) });
   } finally {
     for (const step of undo) await step();
   }

@@ -2,7 +2,10 @@ import { randomBytes } from 'node:crypto';
 import { sha256 } from '../../support/digest.ts';
 
 /** A secret to hand out once, and the hash to keep. It is too random to need a slow hash. */
-export function newCredential(kind: 'token' | 'recovery' | 'invite'): { secret: string; hash: string } {
+export function newCredential(kind: 'token' | 'recovery' | 'invite' | 'admin' | 'session' | 'link'): {
+  secret: string;
+  hash: string;
+} {
   const secret = `sluice_${kind}_${randomBytes(24).toString('hex')}`;
   return { secret, hash: sha256(secret) };
 }

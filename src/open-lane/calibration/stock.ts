@@ -29,7 +29,7 @@ export function calibrationStock({ store, catalogue, runnerIsOn }: StockOptions)
     await edition.warm();
     const failed = failures.get(edition) ?? new Map<string, number>();
     failures.set(edition, failed);
-    const subjects = (await subjectsOf(edition)).filter(({ file }) => canCalibrate(file.path));
+    const subjects = (await subjectsOf(store, edition)).filter(({ file }) => canCalibrate(file.path));
     const fertile = subjects.filter(({ file }) => (failed.get(file.path) ?? 0) < TRIES);
     const subject = await lowestStocked(store, await mostUseful(store, fertile));
     if (!subject) return false;

@@ -1,5 +1,7 @@
 import { CHALLENGE_TYPES } from '../../engine/challenge-types.ts';
+import type { Store } from '../../store/store.ts';
 import type { Edition } from '../files/catalogue.ts';
+import { unpaused } from '../files/paused.ts';
 import { type Offer, offersOf } from '../files/tip.ts';
 
 /** A file that calibration pairs may be made of. */
@@ -8,9 +10,9 @@ export interface Subject extends Offer {
 }
 
 /** The files that are being handed out, and that have tests to confirm a defect with. */
-export async function subjectsOf(edition: Edition): Promise<Subject[]> {
+export async function subjectsOf(store: Store, edition: Edition): Promise<Subject[]> {
   const subjects: Subject[] = [];
-  for (const file of edition.files) {
+  for (const file of await unpaused(store, edition.files)) {
     const offer = offersOf(file).find(
       (each) => CHALLENGE_TYPES[each.taskType].needs === 'tests' && edition.standingOf(each)?.status === 'qualified',
     );

@@ -9,6 +9,7 @@ import { secondsAfter } from '../../support/clock.ts';
 import { sha256 } from '../../support/digest.ts';
 import type { Edition } from '../files/catalogue.ts';
 import { languageNameOf, QUALIFYING_RETRY, QUALIFYING_WAIT_MS } from '../files/offered-files.ts';
+import { unpaused } from '../files/paused.ts';
 import { listedFor, type Offer, offersOf } from '../files/tip.ts';
 import type { Caller, Lane } from '../lane.ts';
 import { type Quota, readQuota, spendQuota } from '../quotas.ts';
@@ -48,7 +49,7 @@ export async function nextChallenge(lane: Lane, caller: Caller, wish: Wish): Pro
   for (;;) {
     const edition = await tendChallenges(lane, lane.catalogue.present);
     if (!edition) return none(NO_WORK_RETRY);
-    const offers = await rankOffers(lane, offersFor(lane, edition, wish), caller.agentId);
+    const offers = await rankOffers(lane, await offersFor(lane, edition, wish), caller.agentId);
     const ready = offers.find((offer) => edition.standingOf(offer)?.status === 'qualified');
     const unknown = offers.filter((offer) => !edition.standingOf(offer));
     const mayWait = performance.now() < deadline && !lane.stopping.aborted;
@@ -64,7 +65,7 @@ export async function nextChallenge(lane: Lane, caller: Caller, wish: Wish): Pro
   }
 }
 
-function offersFor({ houseAgent }: Lane, edition: Edition, wish: Wish): Offer[] {
+async function offersFor({ store, houseAgent }: Lane, edition: Edition, wish: Wish): Promise<Offer[]> {
   const { task_type: taskType } = wish;
   const paths = wish.path ? [wish.path] : edition.files.map(({ path }) => path);
   const files =
@@ -72,7 +73,7 @@ function offersFor({ houseAgent }: Lane, edition: Edition, wish: Wish): Offer[] 
       ? paths.flatMap((path) => listedFor(edition, path, taskType, true) ?? [])
       : edition.files.filter(({ path }) => !wish.path || path === wish.path);
   const fits = (wanted: string | undefined, actual: string) => !wanted || wanted === actual;
-  return files
+  return (await unpaused(store, files))
     .filter(({ fileId, path }) => fits(wish.file_id, fileId) && fits(wish.language, languageNameOf(path)))
     .flatMap(offersOf)
     .filter(({ taskType }) => fits(wish.task_type, taskType));

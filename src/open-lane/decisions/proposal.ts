@@ -11,18 +11,22 @@ import type { Entry } from './entry.ts';
 export const reportOf = ({ report }: Pick<Candidate, 'report'>): Report | undefined =>
   report === null ? undefined : JSON.parse(report);
 
+/** "Refactor src/slug.js" */
+export function titleOf({ path, task_type }: Pick<Entry['challenge'], 'path' | 'task_type'>): string {
+  const { verb = task_type } = CHALLENGE_TYPES[task_type];
+  return `${verb.charAt(0).toUpperCase()}${verb.slice(1)} ${path}`;
+}
+
 /** The change that the gates judged, on the commit that they judged it on. */
 export async function proposalFor(repo: Repository, { candidate, challenge, model }: Entry): Promise<Proposal> {
   const report = reportOf(candidate);
   if (!report) throw new SluiceError(`${candidate.id} has no report.`);
-  const { path, task_type } = challenge;
   const change = await changeOf(await readTree(repo, report.base_commit), challenge, candidate);
-  const { verb = task_type } = CHALLENGE_TYPES[task_type];
   return {
     subjectId: candidate.id,
     change,
     branch: `contrib/${challenge.file_id}/${challenge.id}`,
-    title: `${verb.charAt(0).toUpperCase()}${verb.slice(1)} ${path}`,
+    title: titleOf(challenge),
     explanation: candidate.explanation ?? '',
     author: candidate.agent_id,
     model,

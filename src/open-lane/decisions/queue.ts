@@ -2,14 +2,16 @@ import type { Store } from '../../store/store.ts';
 import { type Entry, readEntry } from './entry.ts';
 
 export interface Queue {
-  /** The highest score first, and of equals the oldest. */
+  /** Those with a promotion first, then the highest score, and of equals the oldest. */
   entries: Entry[];
+  /** On all pages together. */
+  total: number;
   /** Candidates that the gates have not judged yet. */
   unjudged: number;
 }
 
 /** What waits for a person: validated candidates, the one in beta, and approvals or rollbacks that have not ended. */
-export async function readQueue(store: Store): Promise<Queue> {
+export async function readQueue(store: Store, { offset = 0, limit = Number.POSITIVE_INFINITY } = {}): Promise<Queue> {
   const rows = await store.db
     .selectFrom('candidates')
     .leftJoin('promotions', 'promotions.subject_id', 'candidates.id')
@@ -21,11 +23,12 @@ export async function readQueue(store: Store): Promise<Queue> {
         null,
       ),
     )
+    .orderBy((eb) => eb('promotions.id', 'is', null))
     .orderBy('candidates.score', 'desc')
     .orderBy('candidates.created_at')
     .orderBy('candidates.id')
     .execute();
   const waiting = rows.filter(({ status }) => status !== 'quarantined' && status !== 'validating');
-  const entries = await Promise.all(waiting.map(({ id }) => readEntry(store, id)));
-  return { entries, unjudged: rows.length - waiting.length };
+  const entries = await Promise.all(waiting.slice(offset, offset + limit).map(({ id }) => readEntry(store, id)));
+  return { entries, total: waiting.length, unjudged: rows.length - waiting.length };
 }

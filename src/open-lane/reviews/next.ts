@@ -59,7 +59,7 @@ async function handOut(lane: Lane, caller: Caller): Promise<Handout | 'no_work' 
   const { agentId } = caller;
   const edition = await tendChallenges(lane, lane.catalogue.present);
   if (!edition) return 'no_work';
-  const subjects = await subjectsOf(edition);
+  const subjects = await subjectsOf(store, edition);
   const key = await sharedKey(store, 'decoys');
 
   return store.transaction(async (trx) => {

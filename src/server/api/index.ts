@@ -5,9 +5,11 @@ import type { Lane } from '../../open-lane/lane.ts';
 import { LINKS } from '../../open-lane/links.ts';
 import { chargeVisitor } from '../../open-lane/quotas.ts';
 import { invalid, Refusal } from '../../open-lane/refusal.ts';
+import type { Release } from '../../release/release.ts';
 import { newId } from '../../store/ids.ts';
 import { sharedKey } from '../../store/keys.ts';
 import { once } from '../../support/once.ts';
+import { addConsole } from '../console/index.ts';
 import type { Api, Env } from '../context.ts';
 import { addDiscovery } from '../discovery/index.ts';
 import { describeOperations } from '../discovery/openapi.ts';
@@ -50,7 +52,14 @@ const newRouter = (): Api =>
     },
   });
 
-export async function createApi(lane: Lane, { host, log }: { host: string; log: Logger }): Promise<Api> {
+interface ApiOptions {
+  host: string;
+  log: Logger;
+  /** Without it there is no console. */
+  release?: Release;
+}
+
+export async function createApi(lane: Lane, { host, log, release }: ApiOptions): Promise<Api> {
   const api = newRouter();
 
   api.use(async (c, next) => {
@@ -74,6 +83,7 @@ export async function createApi(lane: Lane, { host, log }: { host: string; log: 
   addDiscovery(api, lane, document);
   addMcp(api, lane, document);
   for (const addRoutes of ROUTES) addRoutes(api, lane);
+  if (release) addConsole(api, { ...lane, release }, log);
   refuseOtherMethods(api);
   api.notFound(() => {
     throw new Refusal('not_found', `There is nothing at this path. Start at ${LINKS.llms_txt}.`);

@@ -1,11 +1,11 @@
 import { z } from '@hono/zod-openapi';
-import { stringify } from 'csv-stringify/sync';
 import type { Lane } from '../../open-lane/lane.ts';
 import { LINKS } from '../../open-lane/links.ts';
 import { leaderboard, leaderboardQuerySchema, leaderSchema } from '../../open-lane/reputation/leaderboard.ts';
 import { laneStats, type Stats, statsSchema } from '../../open-lane/reputation/stats.ts';
 import { unlessEmpty } from '../../open-lane/schemas.ts';
 import type { Api, RequestContext } from '../context.ts';
+import { CSV_HEADERS, csvText } from '../csv.ts';
 import { answers, envelope } from '../envelope.ts';
 import { whileEnabled } from '../guards.ts';
 import { operation } from './route.ts';
@@ -16,16 +16,7 @@ function answersTable<Data extends z.ZodType>(description: string, data: Data) {
   return { description, content: { ...answers(description, data).content, 'text/csv': { schema: z.string() } } };
 }
 
-/**
- * A spreadsheet would run a cell that starts like a formula, and an agent chooses its id and its model's name. Where
- * the locale's separator is a semicolon, a cell also starts after one. Numbers stay numbers.
- */
-const defused = (text: string) => text.replace(/(?<=^|;)(?=[\s"]*[=+\-@＝＋－＠])/g, "'");
-
-function csv(c: RequestContext, columns: string[], rows: object[]) {
-  const text = stringify(rows, { header: true, columns, record_delimiter: 'windows', cast: { string: defused } });
-  return c.text(text, 200, { 'Content-Type': 'text/csv; charset=utf-8' });
-}
+const csv = (c: RequestContext, columns: string[], rows: object[]) => c.text(csvText(columns, rows), 200, CSV_HEADERS);
 
 function statsRows({ pass_rate_by_model, ...totals }: Stats) {
   return [

@@ -17,6 +17,7 @@ const styles = readdirSync(join(FOLDER, 'styles')).sort();
 export const ASSETS = {
   /** Every file in assets/styles, in the order of their names. */
   stylesheet: asset('sluice.css', 'text/css', styles.map((name) => read('styles', name)).join('\n')),
+  follow: asset('follow.js', 'text/javascript', read('follow.js')),
   icon: asset('icon.svg', 'image/svg+xml', read('icon.svg')),
 };
 

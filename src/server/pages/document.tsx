@@ -7,7 +7,7 @@ import { ASSETS } from './assets.ts';
 /** Nothing inline and nothing from elsewhere: markup that slipped into a page could neither run nor call out. */
 const SECURITY_HEADERS = {
   'Content-Security-Policy':
-    "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "default-src 'none'; style-src 'self'; img-src 'self'; script-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
   'Cross-Origin-Opener-Policy': 'same-origin',
   'Cross-Origin-Resource-Policy': 'same-origin',
   // Under no-referrer, a browser would send the page's own forms with "Origin: null".

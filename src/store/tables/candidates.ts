@@ -3,17 +3,20 @@ import type { ColumnTypes } from '../dialect.ts';
 import type { Database } from '../schema.ts';
 import { belongsTo, primaryKey, required } from './columns.ts';
 
-export type CandidateStatus =
-  | 'quarantined'
-  | 'validating'
-  | 'validated'
-  | 'rejected'
-  | 'reviewing'
-  | 'selected'
-  | 'out'
-  | 'beta'
-  | 'promoted'
-  | 'rolled_back';
+export const CANDIDATE_STATUSES = [
+  'quarantined',
+  'validating',
+  'validated',
+  'rejected',
+  'reviewing',
+  'selected',
+  'out',
+  'beta',
+  'promoted',
+  'rolled_back',
+] as const;
+
+export type CandidateStatus = (typeof CANDIDATE_STATUSES)[number];
 
 export interface CandidatesTable {
   id: string;

@@ -1,0 +1,139 @@
+import type { JSX } from 'hono/jsx/jsx-runtime';
+import { z } from 'zod';
+import type { Page, PageRequest } from '../../admin/paging.ts';
+import type { Admin, Role } from '../../admin/roles.ts';
+import type { Lane } from '../../open-lane/lane.ts';
+import { invalid, Refusal } from '../../open-lane/refusal.ts';
+import type { Release } from '../../release/release.ts';
+import { storable } from '../../store/text.ts';
+import { oneLine } from '../../support/text.ts';
+
+export const CONSOLE = '/admin/contrib';
+export const ADMIN_API = '/api/v1/admin';
+
+/** What the console works with. */
+export interface Desk extends Lane {
+  release: Release;
+}
+
+/** A path's parameters, with those of the query or the body. */
+export type Input = Record<string, unknown>;
+
+interface Route {
+  /** Below both `CONSOLE` and `ADMIN_API`. */
+  path: string;
+  /** The least role that may use it. */
+  role: Role;
+}
+
+/** Something to read: a page, and the same data as JSON. */
+export interface View extends Route {
+  open(desk: Desk, input: Input): Promise<{ data: object; page(): JSX.Element }>;
+}
+
+/** Something to do: a form, and a POST of JSON. */
+export interface Action extends Route {
+  /** It may take minutes, so a page does not wait for its end. */
+  isSlow?: boolean;
+  perform(desk: Desk, input: Input, admin: Admin): Promise<{ data: object; told: Told }>;
+}
+
+/** What a person is told afterwards. */
+export interface Told {
+  text: string;
+  /** Shown once, and kept nowhere. */
+  secret?: string;
+  /** The page to go on to, if not the one with the form. */
+  path?: string;
+}
+
+/** A list as CSV. */
+export interface Export extends Route {
+  columns: string[];
+  read(desk: Desk, input: Input, request: PageRequest): Promise<Page<object>>;
+}
+
+/** A page, with the forms that it holds and the lists that it exports. */
+export interface Screen {
+  view: View;
+  actions?: Action[];
+  exports?: Export[];
+}
+
+function parse<Shape extends z.ZodRawShape>(shape: Shape | undefined, input: Input) {
+  const parsed = z.object(shape).safeParse(input);
+  if (parsed.success) return parsed.data as Fields<Shape>;
+  throw invalid(...parsed.error.issues.slice(0, 20).map(({ path, message }) => ({ field: path.join('.'), message })));
+}
+
+type Fields<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
+
+interface Takes<Shape> extends Route {
+  fields?: Shape;
+}
+
+export function defineView<Shape extends z.ZodRawShape, Data extends object>(
+  view: Takes<Shape> & {
+    read(desk: Desk, fields: Fields<Shape>): Promise<Data>;
+    page(data: Data, fields: Fields<Shape>): JSX.Element;
+  },
+): View {
+  const open: View['open'] = async (desk, input) => {
+    const fields = parse(view.fields, input);
+    const data = await view.read(desk, fields);
+    return { data, page: () => view.page(data, fields) };
+  };
+  return { path: view.path, role: view.role, open };
+}
+
+export function defineAction<Shape extends z.ZodRawShape, Data extends object>(
+  action: Takes<Shape> & {
+    isSlow?: boolean;
+    run(desk: Desk, fields: Fields<Shape>, actor: string): Promise<Data>;
+    tell(data: Data): Told;
+  },
+): Action {
+  const perform: Action['perform'] = async (desk, input, { name }) => {
+    const data = await action.run(desk, parse(action.fields, input), name);
+    return { data, told: action.tell(data) };
+  };
+  return { path: action.path, role: action.role, isSlow: action.isSlow, perform };
+}
+
+export function defineExport<Shape extends z.ZodRawShape, Row extends object>(
+  list: Takes<Shape> & {
+    columns: (keyof Row & string)[];
+    read(desk: Desk, fields: Fields<Shape> & PageRequest): Promise<Page<Row>>;
+  },
+): Export {
+  const { path, role, columns } = list;
+  return {
+    path,
+    role,
+    columns,
+    read: (desk, input, page) => list.read(desk, { ...parse(list.fields, input), ...page }),
+  };
+}
+
+/** A form sends every field as text, and an empty one where JSON would leave it out. */
+export const text = z.string('must be text').overwrite((value) => storable(value).replace(/\r\n?/g, '\n'));
+export const optional = <Schema extends z.ZodType>(schema: Schema) =>
+  z.preprocess((value) => (value === '' || value === null ? undefined : value), schema.optional());
+export const flag = z.union([z.boolean(), z.stringbool()], 'must be true or false').default(false);
+export const oneOf = <const Values extends readonly string[]>(values: Values) =>
+  z.enum(values, `must be one of ${values.join(', ')}`);
+
+const PAGE_LENGTH = 50;
+
+export const PAGED = {
+  after: optional(text),
+  limit: z.coerce.number('must be a number').int().min(1).max(500).default(PAGE_LENGTH),
+};
+
+export function found<Value>(value: Value | undefined, what: string, id: string): Value {
+  if (value !== undefined) return value;
+  throw new Refusal('not_found', `There is no ${what} "${oneLine(id, 80)}".`);
+}
+
+/** For the few lists whose cursor is a count of rows. */
+export const offsetOf = (after = ''): number => (/^\d{1,9}$/.test(after) ? Number(after) : 0);

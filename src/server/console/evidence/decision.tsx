@@ -1,0 +1,139 @@
+import type { Child } from 'hono/jsx';
+import type { ChangeDetails } from '../../../admin/changes.ts';
+import { plural } from '../../../support/text.ts';
+import { Terms, type Tone } from '../../pages/components.tsx';
+import { Code, Line, Mark } from '../parts/bits.tsx';
+import { Confirm, Field, useMay } from '../parts/forms.tsx';
+import type { Decisions } from './decisions.ts';
+
+/** Where an approval sends a change. */
+export interface Destination {
+  base: string;
+  has_beta: boolean;
+}
+
+export interface Point {
+  tone: Tone;
+  text: Child;
+  /** The id of the part of the page that has the detail. */
+  at: string;
+}
+
+const POINT_WORDS: Record<Tone, string> = { good: 'good', bad: 'bad', warn: 'look', accent: 'note', neutral: 'note' };
+
+function stepsFor(change: ChangeDetails) {
+  const { status = 'proposed', in_beta = false, rolling_back = false } = change.promotion ?? {};
+  const isReady =
+    change.kind === 'task'
+      ? change.task_status === 'awaiting_user'
+      : ['validated', 'reviewing', 'selected', 'beta'].includes(change.candidate_status);
+  const isWaiting = isReady && !rolling_back && ['proposed', 'ci_failed', 'verifying'].includes(status);
+  const isOut = status === 'promoted' || status === 'deploy_failed';
+  return {
+    approve: isWaiting && !in_beta,
+    production: !rolling_back && (status === 'deploy_failed' || (in_beta && status !== 'deploying')),
+    decline: isWaiting && !in_beta,
+    rollback: isOut || in_beta || rolling_back,
+  };
+}
+
+interface Props {
+  change: ChangeDetails & Destination;
+  /** The id as the page's address has it. */
+  id: string;
+  decisions: Decisions;
+}
+
+function Approve({ change, id, decisions, production }: Props & { production: boolean }) {
+  const { title, base, content_id, report, verification } = change;
+  const flagged = [report, verification].flatMap((each) => each?.gates ?? []).flatMap(({ findings }) => findings);
+  const accepted = new Set(flagged.filter(({ effect }) => effect === 'flag').map(({ fingerprint }) => fingerprint));
+  const toBeta = change.has_beta && !production;
+  return (
+    <Confirm
+      action={decisions.approve}
+      values={{ id, content_id, production: String(production) }}
+      label={production ? 'Approve to production' : 'Approve'}
+      look={change.status === 'verifying' ? undefined : 'primary accent'}
+      question={toBeta ? 'Send this change to beta?' : <>Put this change on {<Line text={base} />}?</>}
+      answer={toBeta ? 'Approve and deploy' : 'Approve and commit'}
+    >
+      <Terms
+        as="facts"
+        terms={[
+          ['Change', <Line text={title} />],
+          ['By', change.kind === 'task' ? <Code text={change.branch} /> : change.agent_id],
+          ['Content', <code>{content_id.slice(0, 12)}</code>],
+        ]}
+      />
+      <p class="muted">
+        Sluice runs the whole suite once more, and then commits exactly what this page shows.{' '}
+        {accepted.size > 0 && <strong>You accept {plural(accepted.size, 'flagged finding')}. </strong>}
+        {change.status === 'beta' && <strong>This cuts the beta window short. </strong>}
+        You can roll it back.
+      </p>
+    </Confirm>
+  );
+}
+
+function Steps(props: Props) {
+  const { change, id, decisions } = props;
+  const steps = stepsFor(change);
+  const mayDecide = useMay(decisions.approve);
+  if (!Object.values(steps).includes(true)) return null;
+  if (!mayDecide) return <p class="muted small">Only an owner can decide on it.</p>;
+  const reader = change.kind === 'task' ? 'It is kept with the task.' : `${change.agent_id} will read this.`;
+  return (
+    <div class="row steps">
+      {steps.approve && <Approve {...props} production={false} />}
+      {steps.production && <Approve {...props} production />}
+      {steps.decline && (
+        <Confirm
+          action={decisions.decline}
+          values={{ id }}
+          label="Decline"
+          question="Decline this change?"
+          answer="Decline it"
+          isGrave
+        >
+          <Field name="reason" label="Reason" hint={reader} lines={4} required />
+        </Confirm>
+      )}
+      {steps.rollback && (
+        <Confirm
+          action={decisions.rollback}
+          values={{ id }}
+          label="Roll back"
+          question="Roll this change back?"
+          answer="Roll it back"
+          isGrave
+        >
+          <p>
+            <Line text={change.title} />
+          </p>
+          <p class="muted">Sluice takes it out again, and rewrites no history. It cannot be approved a second time.</p>
+        </Confirm>
+      )}
+    </div>
+  );
+}
+
+/** The evidence in a few lines, and the steps that apply now. */
+export function Decision({ points, children, ...props }: Props & { points: Point[]; children?: Child }) {
+  return (
+    <section class="card decision" aria-label="Decision">
+      <div class="card-body stack">
+        <ul class="points">
+          {points.map(({ tone, text, at }) => (
+            <li>
+              <Mark is={POINT_WORDS[tone]} tone={tone} />
+              <a href={`#${at}`}>{text}</a>
+            </li>
+          ))}
+        </ul>
+        <Steps {...props} />
+        {children}
+      </div>
+    </section>
+  );
+}

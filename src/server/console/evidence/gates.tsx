@@ -1,0 +1,112 @@
+import type { GateResult, Report, ReportedFinding } from '../../../engine/report.ts';
+import { plural, printable } from '../../../support/text.ts';
+import { Badge, Card, Notice, Terms, type Tone, Written } from '../../pages/components.tsx';
+import { Code, Commit, inWords, Mark, seconds } from '../parts/bits.tsx';
+
+const FINDINGS_SHOWN = 50;
+const MAX_VALUE = 4000;
+
+const EFFECTS: Record<ReportedFinding['effect'], { tone: Tone; word: string }> = {
+  reject: { tone: 'bad', word: 'rejects it' },
+  flag: { tone: 'warn', word: 'look at this' },
+  list: { tone: 'neutral', word: 'noted' },
+  waived: { tone: 'neutral', word: 'waived' },
+};
+
+/** `isInPlace`: it stands in the diff, at its line. */
+export function Finding({ finding, isInPlace }: { finding: ReportedFinding; isInPlace?: boolean }) {
+  const { effect, message, mend, excerpt, detail, fingerprint } = finding;
+  const { tone, word } = EFFECTS[effect];
+  const place = finding.file && [finding.file, finding.line].filter(Boolean).join(':');
+  return (
+    <div class={`finding stack tight ${tone}`}>
+      <p>
+        <Badge tone={tone}>{word}</Badge> <Written text={message} />
+      </p>
+      {!isInPlace && [excerpt, detail].map((output) => output?.trim() && <pre>{printable(output.trim())}</pre>)}
+      {!isInPlace && (
+        <p class="row muted small">
+          {mend && <Written text={mend} />}
+          {place && <Code text={place} />}
+          {effect !== 'list' && <code title="To accept it, list this under waive in sluice.yaml">{fingerprint}</code>}
+        </p>
+      )}
+    </div>
+  );
+}
+
+const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** A gate's evidence is its own, so it is shown by its shape. */
+function Evidence({ value }: { value: unknown }) {
+  if (isRecord(value)) {
+    const entries = Object.entries(value).filter(([, each]) => each !== null && each !== '' && String(each) !== '');
+    return <Terms as="facts" terms={entries.map(([name, each]) => [inWords(name), <Evidence value={each} />])} />;
+  }
+  if (Array.isArray(value) && value.some(isRecord)) {
+    return (
+      <div class="stack tight">
+        {value.slice(0, FINDINGS_SHOWN).map((each) => (
+          <Evidence value={each} />
+        ))}
+      </div>
+    );
+  }
+  if (typeof value === 'number' && !Number.isInteger(value)) return <span>{+value.toPrecision(4)}</span>;
+  const text = typeof value === 'boolean' ? (value ? 'yes' : 'no') : [value].flat().join(', ');
+  return <Written text={text.length > MAX_VALUE ? `${text.slice(0, MAX_VALUE)}…` : text} />;
+}
+
+function Gate({ result, id }: { result: GateResult; id: string }) {
+  const { gate, status, summary, duration_ms, findings, evidence } = result;
+  const rest = findings.length - FINDINGS_SHOWN;
+  return (
+    <details class="gate" id={id} open={status !== 'passed' || findings.length > 0}>
+      <summary>
+        <Mark is={status} />
+        <span class="name">{inWords(gate)}</span>
+        <Written text={summary} />
+        <span class="muted small">{seconds(duration_ms)}</span>
+      </summary>
+      <div class="stack tight">
+        {findings.slice(0, FINDINGS_SHOWN).map((finding) => (
+          <Finding finding={finding} />
+        ))}
+        {rest > 0 && <p class="muted">And {plural(rest, 'more finding')}, which the JSON has.</p>}
+        {Object.keys(evidence).length > 0 && <Evidence value={evidence} />}
+        {findings.length + Object.keys(evidence).length === 0 && <p class="muted small">It found nothing.</p>}
+      </div>
+    </details>
+  );
+}
+
+export function Gates({ id, title, report }: { id: string; title: string; report: Report }) {
+  const { gates, error, notes, base_commit, duration_ms } = report;
+  const aside = (
+    <span>
+      on <Commit id={base_commit} /> in {seconds(duration_ms)}
+    </span>
+  );
+  return (
+    <Card id={id} title={title} aside={aside} flush>
+      {gates.map((result) => (
+        <Gate result={result} id={`${id}-${result.gate}`} />
+      ))}
+      {(error || notes.length > 0) && (
+        <div class="card-body stack tight small">
+          {error && (
+            <Notice tone="bad">
+              <Written text={[error.message, error.mend, error.detail].filter(Boolean).join('\n')} />
+            </Notice>
+          )}
+          {notes.map((note) => (
+            <p class="muted">
+              <Written text={note} />
+            </p>
+          ))}
+        </div>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,78 @@
+import type { ChangeDetails } from '../../../admin/changes.ts';
+import type { Reach } from '../../../engine/gates/behaviour/reach.ts';
+import type { Report } from '../../../engine/report.ts';
+import type { TournamentRecord } from '../../../open-lane/tournament/record.ts';
+import { oneLine, plural } from '../../../support/text.ts';
+import { inWords, number, toneOf } from '../parts/bits.tsx';
+import type { Point } from './decision.tsx';
+import { toneOfScore } from './score.tsx';
+
+export type Searched = Reach & { file: string; calls: number; differences: unknown[] };
+
+/** What the behaviour gate tried in each file. */
+export const searchedFiles = (report: Report | null): Searched[] =>
+  (report?.gates.find(({ gate }) => gate === 'behaviour')?.evidence.files ?? []) as Searched[];
+
+function gatesPoint({ gates, verdict }: Report, at: string, lead = ''): Point {
+  const others = gates
+    .filter(({ status }) => status !== 'passed')
+    .map(({ gate, status }) => `${inWords(gate)} ${status}`);
+  const passed = `${number(gates.length - others.length)} of ${plural(gates.length, 'gate')} passed`;
+  const text = gates.length === 0 && verdict === 'error' ? 'Sluice could not judge it' : [passed, ...others].join('; ');
+  return { tone: toneOf(verdict), text: lead + text, at };
+}
+
+function behaviourPoints(report: Report): Point[] {
+  const sum = (count: (file: Searched) => number) => searchedFiles(report).reduce((all, file) => all + count(file), 0);
+  const [calls, differences] = [sum((file) => file.calls), sum((file) => file.differences.length)];
+  const [changed, unreached] = [sum((file) => file.changed_lines), sum((file) => file.unreached_lines.length)];
+  const compared: Point = {
+    tone: differences === 0 ? 'good' : report.reject_code === 'behaviour' ? 'bad' : 'warn',
+    text: differences
+      ? `${plural(differences, 'function behaves', 'functions behave')} differently`
+      : `No difference in ${plural(calls, 'call')}`,
+    at: 'gates-behaviour',
+  };
+  const reach: Point = unreached
+    ? { tone: 'warn', text: `${plural(unreached, 'changed line')} never ran`, at: 'diff' }
+    : { tone: 'good', text: 'Every changed line ran', at: 'diff' };
+  return [...(calls > 0 ? [compared] : []), ...(changed > 0 && !report.reject_code ? [reach] : [])];
+}
+
+function scorePoints({ score }: Report): Point[] {
+  if (Object.keys(score.parts).length === 0) return [];
+  return [{ tone: toneOfScore(score), text: `Score ${score.total}, the incumbent's ${score.baseline}`, at: 'score' }];
+}
+
+function reviewsPoint({ reviews, selection }: Pick<TournamentRecord, 'reviews' | 'selection'>): Point {
+  if (reviews.length === 0) return { tone: 'neutral', text: 'No reviewer has judged it', at: 'diff' };
+  const won = reviews.filter(({ result }) => result === 'won').length;
+  const tally = `${won} of ${plural(reviews.length, 'review')}`;
+  const text = selection === 'reviewed' ? `Tournament won: ${tally}` : `Preferred in ${tally}`;
+  return { tone: won * 2 > reviews.length ? 'good' : 'warn', text, at: 'reviews' };
+}
+
+/** The evidence in brief. */
+export function pointsOf(change: ChangeDetails): Point[] {
+  const { report, verification, promotion } = change;
+  const points = report ? [gatesPoint(report, 'gates'), ...behaviourPoints(report)] : [];
+  if (change.kind === 'task') {
+    for (const [gate, name] of Object.entries({ qa: 'QA', secops: 'SecOps' })) {
+      const verdict = change.verdicts.findLast((each) => each.gate === gate)?.verdict;
+      points.push({
+        tone: toneOf(verdict ?? ''),
+        text: `${name}: ${inWords(verdict ?? 'no verdict yet')}`,
+        at: 'timeline',
+      });
+    }
+  } else if (!report) {
+    points.push({ tone: 'neutral', text: 'The gates have not judged it', at: 'main' });
+  } else if (!report.reject_code && !report.error) {
+    points.push(...scorePoints(report), reviewsPoint(change));
+  }
+  if (verification) points.push(gatesPoint(verification, 'verification', 'On approval, '));
+  const { health } = promotion ?? {};
+  if (health)
+    points.push({ tone: toneOf(health.status), text: `Beta: ${oneLine(health.summary, 120)}`, at: 'promotion' });
+  return points;
+}

@@ -1,0 +1,63 @@
+import type { Logger } from 'pino';
+import { Refusal } from '../../open-lane/refusal.ts';
+import type { Api } from '../context.ts';
+import { CONSOLE, type Desk, type Screen } from './define.ts';
+import { resume } from './evidence/task.tsx';
+import { addPages, showRefusal } from './pages.tsx';
+import { adminsScreen } from './screens/admins.tsx';
+import { agentScreen } from './screens/agent.tsx';
+import { agentsScreen } from './screens/agents.tsx';
+import { alertsScreen } from './screens/alerts.tsx';
+import { auditScreen } from './screens/audit.tsx';
+import { boardScreen } from './screens/board.tsx';
+import { candidatesScreen } from './screens/candidates.tsx';
+import { changeScreen } from './screens/change.tsx';
+import { digestScreen } from './screens/digest.tsx';
+import { filesScreen } from './screens/files.tsx';
+import { invitesScreen } from './screens/invites.tsx';
+import { overviewScreen } from './screens/overview.tsx';
+import { promotionsScreen } from './screens/promotions.tsx';
+import { queueScreen } from './screens/queue.tsx';
+import { reviewGraphScreen } from './screens/review-graph.tsx';
+import { reviewsScreen } from './screens/reviews.tsx';
+import { runsScreen } from './screens/runs.tsx';
+import { switchesScreen } from './screens/switches.tsx';
+import { tasksScreen } from './screens/tasks.tsx';
+import { addSignIn } from './sign-in.tsx';
+import { addTwin } from './twin.ts';
+
+export const SCREENS: Screen[] = [
+  { view: { ...queueScreen.view, path: '' } },
+  queueScreen,
+  candidatesScreen,
+  changeScreen('/candidates/:id'),
+  runsScreen,
+  tasksScreen,
+  changeScreen('/tasks/:id', [resume]),
+  promotionsScreen,
+  changeScreen('/promotions/:id'),
+  alertsScreen,
+  filesScreen,
+  agentsScreen,
+  agentScreen,
+  invitesScreen,
+  reviewsScreen,
+  reviewGraphScreen,
+  boardScreen,
+  digestScreen,
+  overviewScreen,
+  switchesScreen,
+  auditScreen,
+  adminsScreen,
+];
+
+export function addConsole(api: Api, desk: Desk, log: Logger): void {
+  addTwin(api, desk, SCREENS);
+  addSignIn(api, desk);
+  addPages(api, desk, SCREENS, log);
+  api.get(`${CONSOLE}/*`, (c) =>
+    c.req.path.endsWith('/')
+      ? c.redirect(c.req.path.slice(0, -1))
+      : showRefusal(c, desk, new Refusal('not_found', 'The console has no such page.')),
+  );
+}

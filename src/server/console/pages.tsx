@@ -1,0 +1,103 @@
+import type { Logger } from 'pino';
+import type { Role } from '../../admin/roles.ts';
+import { REFUSAL_STATUS, Refusal } from '../../open-lane/refusal.ts';
+import { atMost } from '../../open-lane/waiting.ts';
+import type { Api, RequestContext } from '../context.ts';
+import { Card, Empty, Heading } from '../pages/components.tsx';
+import { asRefusal, requireOwnForm, requireRole } from './access.ts';
+import { type Action, CONSOLE, type Desk, type Screen, type View } from './define.ts';
+import { fill, readForm } from './parts/forms.tsx';
+import { Frame } from './parts/frame.tsx';
+import { sendExport } from './send-export.ts';
+import { sendOn, show, takeNotice } from './show.tsx';
+
+/** How long a page waits for a slow action before it goes back to watch it. */
+const PATIENCE_MS = 4000;
+const UNDER_WAY = { tone: 'accent', text: 'It is under way. This page follows it.', isUnderWay: true } as const;
+
+const HEADLINES: Partial<Record<number, string>> = { 403: 'Not allowed', 404: 'Not found' };
+
+function refusalIn(error: unknown): Refusal {
+  const refusal = asRefusal(error);
+  if (refusal instanceof Refusal) return refusal;
+  throw refusal;
+}
+
+export function showRefusal(c: RequestContext, desk: Desk, error: unknown): Promise<Response> {
+  const { code, message } = refusalIn(error);
+  const status = REFUSAL_STATUS[code];
+  const title = HEADLINES[status] ?? 'This cannot be shown';
+  const page = (
+    <Frame title={title}>
+      <Heading title={title} />
+      <Card flush>
+        <Empty title={message}>
+          <a href={CONSOLE}>Back to the queue</a>
+        </Empty>
+      </Card>
+    </Frame>
+  );
+  return show(c, desk, page, { status });
+}
+
+export function addPages(api: Api, desk: Desk, screens: Screen[], log: Logger): void {
+  const guarded = (role: Role, answer: (c: RequestContext) => Promise<Response>) => async (c: RequestContext) => {
+    try {
+      requireRole(c.var.access.admin, role);
+      return await answer(c);
+    } catch (error) {
+      return showRefusal(c, desk, error);
+    }
+  };
+
+  async function submit(c: RequestContext, view: View, action: Action): Promise<Response> {
+    const params = c.req.param();
+    const input = { ...(await readForm(desk, c)), ...params };
+    const path = fill(view.path, params);
+    const pageNow = async () => (await view.open(desk, { ...c.req.query(), ...params })).page();
+    requireOwnForm(c.var.access, input.form_key);
+    try {
+      const work = action.perform(desk, input, c.var.access.admin);
+      if (action.isSlow && !(await endsSoon(work))) return await sendOn(c, path, UNDER_WAY);
+      const notice = { ...(await work).told, tone: 'good' } as const;
+      if (notice.secret) return await show(c, desk, await pageNow(), { path, notice });
+      return await sendOn(c, notice.path ?? path + new URL(c.req.url).search, notice);
+    } catch (error) {
+      const { code, message } = refusalIn(error);
+      const told = { notice: { tone: 'bad', text: message }, refused: { action, input } } as const;
+      return show(c, desk, await pageNow(), { path, status: REFUSAL_STATUS[code], ...told });
+    }
+  }
+
+  async function endsSoon(work: Promise<unknown>): Promise<boolean> {
+    let hasEnded = false;
+    const ended = work.finally(() => {
+      hasEnded = true;
+    });
+    await atMost(ended, PATIENCE_MS, desk.stopping);
+    if (!hasEnded) ended.catch((error) => desk.stopping.aborted || log.warn({ err: error }, 'An action was not done.'));
+    return hasEnded;
+  }
+
+  for (const { view, actions = [], exports = [] } of screens) {
+    api.get(
+      CONSOLE + view.path,
+      guarded(view.role, async (c) => {
+        const { page } = await view.open(desk, { ...c.req.query(), ...c.req.param() });
+        return show(c, desk, page(), { notice: await takeNotice(c) });
+      }),
+    );
+    for (const action of actions) {
+      api.post(
+        CONSOLE + action.path,
+        guarded(action.role, (c) => submit(c, view, action)),
+      );
+    }
+    for (const list of exports) {
+      api.get(
+        CONSOLE + list.path,
+        guarded(list.role, (c) => sendExport(c, desk, list)),
+      );
+    }
+  }
+}

@@ -1,0 +1,161 @@
+import type { ChangeDetails } from '../../../admin/changes.ts';
+import { plural } from '../../../support/text.ts';
+import { Card, Empty, Notice, Terms, Written } from '../../pages/components.tsx';
+import { type Action, defineView, type Screen, text } from '../define.ts';
+import { Decision, type Destination } from '../evidence/decision.tsx';
+import { type Decisions, decisionsAt, openChange } from '../evidence/decisions.ts';
+import { Diff } from '../evidence/diff.tsx';
+import { Gates } from '../evidence/gates.tsx';
+import { pointsOf } from '../evidence/points.ts';
+import { PromotionCard } from '../evidence/promotion.tsx';
+import { Reviews } from '../evidence/reviews.tsx';
+import { ScoreCard } from '../evidence/score.tsx';
+import { resume, Story } from '../evidence/task.tsx';
+import { Timeline } from '../evidence/timeline.tsx';
+import { AgentLink, Code, Line, number, Status, toneOf, When } from '../parts/bits.tsx';
+import { Button } from '../parts/forms.tsx';
+import { Frame } from '../parts/frame.tsx';
+import { useVisit } from '../visit.ts';
+
+function statusOf(change: ChangeDetails): string {
+  if (change.promotion?.rolling_back) return 'rolling_back';
+  const isOut = change.kind === 'candidate' && change.candidate_status === 'out' && change.status !== 'declined';
+  return isOut ? 'out' : change.status;
+}
+
+function followSeconds(change: ChangeDetails): number | false {
+  const status = statusOf(change);
+  if (['verifying', 'deploying', 'rolling_back'].includes(status)) return 1;
+  const isWorking = change.kind === 'task' && (change.activity === 'running' || change.activity === 'queued');
+  if (isWorking || ['quarantined', 'validating'].includes(status)) return 2;
+  return ['beta', 'stable', 'reviewing'].includes(status) && 10;
+}
+
+function Byline({ change }: { change: ChangeDetails }) {
+  const model = change.model && <Line text={` (${change.model})`} max={80} />;
+  if (change.kind === 'candidate') {
+    return (
+      <span>
+        <AgentLink id={change.agent_id} /> {model} sent it <When at={change.submitted_at} />
+      </span>
+    );
+  }
+  return (
+    <span>
+      <Line text={change.created_by} /> added it <When at={change.created_at} />
+    </span>
+  );
+}
+
+function Facts({ change }: { change: ChangeDetails }) {
+  const own: Parameters<typeof Terms>[0]['terms'] =
+    change.kind === 'candidate'
+      ? [
+          ['Candidate', <Code text={change.id} />],
+          ['Challenge', <Code text={change.challenge_id} />],
+        ]
+      : [
+          ['Branch', <Code text={change.branch} />],
+          ['Copied from', change.source_branch && <Code text={change.source_branch} />],
+          ['Model', change.model && <Line text={change.model} />],
+          ['Cost', `${number(change.tokens)} tokens, ${plural(change.corrections, 'correction')}`],
+        ];
+  return (
+    <Terms as="facts" terms={[...own, ['Content', change.diff && <code>{change.content_id.slice(0, 12)}</code>]]} />
+  );
+}
+
+/** Why it stands where it does, unless the notice above has just said so. */
+function Reason({ change }: { change: ChangeDetails }) {
+  const blocked = change.kind === 'task' && change.blocked;
+  const isDoubted = change.report && change.report.verdict !== 'passed' && change.kind === 'candidate';
+  const reason =
+    change.reason ?? (blocked ? blocked.reason : isDoubted && !change.promotion?.decided_by && change.report?.summary);
+  const { notice } = useVisit();
+  if (!reason || reason === notice?.text) return null;
+  const status = statusOf(change);
+  const tone = ['out', 'declined'].includes(status) ? 'neutral' : toneOf(status) === 'bad' ? 'bad' : 'warn';
+  return (
+    <Notice tone={tone}>
+      <Written text={reason} />
+    </Notice>
+  );
+}
+
+function ChangePage({
+  change,
+  id,
+  decisions,
+}: {
+  change: ChangeDetails & Destination;
+  id: string;
+  decisions: Decisions;
+}) {
+  const { title, diff, report, verification } = change;
+  const isResumable =
+    change.kind === 'task' && (change.activity === 'interrupted' || (!change.activity && change.blocked));
+  const timeline = change.kind === 'task' && <Timeline entries={change.timeline} activity={change.activity} />;
+  const isFinished = change.kind === 'task' && change.task_status === 'awaiting_user';
+  return (
+    <Frame title={title} followSeconds={followSeconds(change)}>
+      <div class="stack tight">
+        <h1>
+          <Line text={title} />
+        </h1>
+        <p class="row muted">
+          <Status is={statusOf(change)} />
+          <Byline change={change} />
+        </p>
+      </div>
+      <Reason change={change} />
+      <div class="evidence">
+        <div class="margin">
+          <Decision change={change} id={id} decisions={decisions} points={pointsOf(change)}>
+            {isResumable && <Button action={resume} values={{ id }} label="Resume" look="primary" />}
+          </Decision>
+          <div class="stack side">
+            {report && change.kind === 'candidate' && <ScoreCard score={report.score} />}
+            <Facts change={change} />
+          </div>
+        </div>
+        <div class="stack body">
+          <PromotionCard promotion={change.promotion} />
+          {change.kind === 'task' && <Story task={change} />}
+          {change.kind === 'candidate' && change.explanation?.trim() && (
+            <Card title={`${change.agent_id} explains`}>
+              <Written text={change.explanation.trim()} />
+            </Card>
+          )}
+          {change.kind === 'candidate' && !report && (
+            <Card flush>
+              <Empty title="Nothing to show yet">The change appears once the gates have scanned it for secrets.</Empty>
+            </Card>
+          )}
+          {!isFinished && timeline}
+          {diff && <Diff diff={diff} report={report} />}
+          {report && <Gates id="gates" title="Gates" report={report} />}
+          {change.kind === 'candidate' && <Reviews reviews={change.reviews} means={change.review_means} />}
+          {verification && <Gates id="verification" title="Gates on approval" report={verification} />}
+          {isFinished && timeline}
+        </div>
+      </div>
+    </Frame>
+  );
+}
+
+/** The one page on which a maintainer decides. A candidate, a task and the promotion of either all open it. */
+export function changeScreen(path: string, more: Action[] = []): Screen {
+  const decisions = decisionsAt(path);
+  const view = defineView({
+    path,
+    role: 'viewer',
+    fields: { id: text },
+    async read(desk, { id }) {
+      const [change, edition] = await Promise.all([openChange(desk, id), desk.catalogue.present()]);
+      const base = change.base ?? edition?.branch.name ?? 'the base';
+      return { ...change, base, has_beta: edition?.branch.config.release.beta !== undefined };
+    },
+    page: (change, { id }) => <ChangePage change={change} id={id} decisions={decisions} />,
+  });
+  return { view, actions: [...Object.values(decisions), ...more] };
+}

@@ -1,0 +1,185 @@
+import { addToAllowlist, retireFromAllowlist } from '../../../admin/allowlist.ts';
+import { readFiles, setPaused } from '../../../admin/files.ts';
+import { allowedFile, OPEN_LANE_TASK_TYPES } from '../../../config/repo-config.ts';
+import { plural } from '../../../support/text.ts';
+import { Card, Empty, Heading, Written } from '../../pages/components.tsx';
+import { defineAction, defineView, offsetOf, optional, PAGED, type Screen, text } from '../define.ts';
+import { Code, Line, Status } from '../parts/bits.tsx';
+import { Button, Confirm, Field, FormCard, useTyped } from '../parts/forms.tsx';
+import { Frame } from '../parts/frame.tsx';
+import { Pager } from '../parts/lists.tsx';
+
+type Files = Awaited<ReturnType<typeof readFiles>>;
+type Committed = Awaited<ReturnType<typeof addToAllowlist>>;
+
+const committed = ({ base, commit }: Committed) => `The commit ${commit.slice(0, 7)} on ${base} records that.`;
+
+const { path, tasks, goal, source } = allowedFile.shape;
+
+const add = defineAction({
+  path: '/files',
+  role: 'owner',
+  isSlow: true,
+  fields: { path, tasks, goal: optional(goal), source: optional(source) },
+  run: ({ release }, entry, actor) => addToAllowlist(release, entry, actor),
+  tell: (result) => ({ text: `${result.path} is on the allowlist. ${committed(result)}` }),
+});
+
+const retire = defineAction({
+  path: '/files/retire',
+  role: 'owner',
+  isSlow: true,
+  fields: { path: text },
+  run: ({ release }, fields, actor) => retireFromAllowlist(release, fields.path, actor),
+  tell: (result) => ({ text: `The entry ${result.path} is retired. ${committed(result)}` }),
+});
+
+const pausing = (paused: boolean) =>
+  defineAction({
+    path: paused ? '/files/pause' : '/files/resume',
+    role: 'moderator',
+    fields: { path: text },
+    run: (desk, fields, actor) => setPaused(desk, { ...fields, paused, actor }),
+    tell: (file) => ({
+      text: `${file.path} is ${paused ? 'paused. Agents may finish a challenge that they hold' : 'no longer paused'}.`,
+    }),
+  });
+const [pause, resume] = [pausing(true), pausing(false)];
+
+function FileItem({ file: { path, paused, tasks } }: { file: Files['files'][number] }) {
+  const having = (status: string) => tasks.filter((task) => task.status === status).map((task) => task.task_type);
+  const status = paused ? 'paused' : (['offered', 'checking'].find((each) => having(each).length > 0) ?? 'withheld');
+  const reasons = [...new Set(tasks.flatMap(({ reason }) => reason ?? []))].map((reason) => {
+    const held = tasks.filter((task) => task.reason === reason);
+    const from = held.length < tasks.length ? ` from ${held.map((task) => task.task_type).join(', ')}` : '';
+    return `Withheld${from}: ${reason}${held[0]?.line ? ` (line ${held[0].line})` : ''}.`;
+  });
+  return (
+    <li class="entry plain">
+      <div>
+        <div class="row">
+          <Code text={path} />
+          <Status is={status} />
+          <span class="muted small">{having('offered').join(', ')}</span>
+        </div>
+        {reasons.map((reason) => (
+          <p class="muted small">
+            <Written text={reason} />
+          </p>
+        ))}
+      </div>
+      {status !== 'withheld' && (
+        <Button
+          action={paused ? resume : pause}
+          values={{ path }}
+          label={paused ? 'Resume' : 'Pause'}
+          about={path}
+          look="small"
+        />
+      )}
+    </li>
+  );
+}
+
+function EntryItem({ entry: { path, tasks, goal, files }, base }: { entry: Files['entries'][number]; base: string }) {
+  return (
+    <li class="entry plain">
+      <div>
+        <Code text={path} />
+        <p class="muted small">
+          <Line
+            text={[tasks.join(', '), files === 0 ? 'matches no file' : plural(files, 'file'), goal]
+              .filter(Boolean)
+              .join(' · ')}
+          />
+        </p>
+      </div>
+      <Confirm
+        action={retire}
+        values={{ path }}
+        label="Retire"
+        about={path}
+        look="small"
+        question="Retire this entry?"
+        answer="Retire and commit"
+        isGrave
+      >
+        <p>
+          Sluice removes <Code text={path} /> from sluice.yaml, in a commit on <Line text={base} />. Unless another
+          entry lists its files, their challenges close and their candidates are out.
+        </p>
+      </Confirm>
+    </li>
+  );
+}
+
+function TaskChoices() {
+  const chosen = [useTyped()?.tasks ?? 'refactor'].flat();
+  return (
+    <fieldset class="checkboxes">
+      <legend>Task types</legend>
+      {OPEN_LANE_TASK_TYPES.map((name) => (
+        <label>
+          <input type="checkbox" name="tasks" value={name} checked={chosen.includes(name)} /> {name}
+        </label>
+      ))}
+    </fieldset>
+  );
+}
+
+const view = defineView({
+  path: '/files',
+  role: 'viewer',
+  fields: PAGED,
+  async read(desk, { after, limit }) {
+    const { files, ...rest } = await readFiles(desk);
+    const end = offsetOf(after) + limit;
+    return {
+      ...rest,
+      total: files.length,
+      files: files.slice(end - limit, end),
+      next: end < files.length ? String(end) : null,
+    };
+  },
+  page: ({ base, entries, files, total, next }) => (
+    <Frame
+      title="Files"
+      followSeconds={files.some((file) => file.tasks.some(({ status }) => status === 'checking')) && 3}
+    >
+      <Heading
+        title="Files"
+        lead="What agents may be handed. The denylist wins, and code needs tests that depend on it."
+      />
+      <div class="with-form">
+        <div class="stack">
+          <Card title="Files" aside={plural(total, 'file')} flush>
+            {total === 0 && <Empty title="No files">Agents get nothing until a file is on the allowlist.</Empty>}
+            <ul class="items">
+              {files.map((file) => (
+                <FileItem file={file} />
+              ))}
+            </ul>
+          </Card>
+          <Pager next={next} />
+          {entries.length > 0 && (
+            <Card title="Allowlist" aside={<Line text={`sluice.yaml on ${base}`} />} flush>
+              <ul class="items">
+                {entries.map((entry) => (
+                  <EntryItem entry={entry} base={base} />
+                ))}
+              </ul>
+            </Card>
+          )}
+        </div>
+        <FormCard action={add} title="Add to the allowlist" submit="Add and commit">
+          <Field name="path" label="Path or glob" hint="Agents can read every file that it names." required />
+          <TaskChoices />
+          <Field name="goal" label="Goal" hint="Optional. It is added to the challenge." />
+          <Field name="source" label="Source catalogue" hint="Only for i18n." />
+        </FormCard>
+      </div>
+    </Frame>
+  ),
+});
+
+export const filesScreen: Screen = { view, actions: [add, retire, pause, resume] };

@@ -1,0 +1,161 @@
+import type { Child } from 'hono/jsx';
+import { isOn } from '../../../admin/switches.ts';
+import { titleOf } from '../../../open-lane/decisions/proposal.ts';
+import { readQueue } from '../../../open-lane/decisions/queue.ts';
+import { type Summary, summaryOf } from '../../../open-lane/decisions/view.ts';
+import { LINKS } from '../../../open-lane/links.ts';
+import { listAlerts } from '../../../release/alerts.ts';
+import { plural } from '../../../support/text.ts';
+import { type TaskSummary, waitingTasks } from '../../../task-lane/view.ts';
+import { Card, Empty, Heading, Notice } from '../../pages/components.tsx';
+import { CONSOLE, type Desk, defineView, offsetOf, PAGED, type Screen } from '../define.ts';
+import { ScoreBar } from '../evidence/score.tsx';
+import { IdLink, Line, Mark, Status, When } from '../parts/bits.tsx';
+import { Frame } from '../parts/frame.tsx';
+import { Pager } from '../parts/lists.tsx';
+
+const ALERTS_SHOWN = 3;
+
+async function read(desk: Desk, { after, limit }: { after?: string; limit: number }) {
+  const { store } = desk;
+  const offset = offsetOf(after);
+  const { entries, unjudged, total } = await readQueue(store, { offset, limit });
+  return {
+    waiting: entries.map(summaryOf),
+    total,
+    next: offset + limit < total ? String(offset + limit) : null,
+    tasks: await waitingTasks(store),
+    unjudged,
+    alerts: await listAlerts(store, { open: true, limit: ALERTS_SHOWN }),
+    enabled: await isOn(desk, 'enabled'),
+    runner: await isOn(desk, 'runner'),
+  };
+}
+
+interface ItemProps {
+  id: string;
+  title: string;
+  mark: string;
+  status: string;
+  note?: string | null;
+  byline: Child;
+  children?: Child;
+}
+
+function Item({ id, title, mark, status, note, byline, children }: ItemProps) {
+  return (
+    <li class="waiting">
+      <Mark is={mark} />
+      <div>
+        <div class="row">
+          <IdLink id={id}>
+            <Line text={title} />
+          </IdLink>
+          <Status is={status} />
+        </div>
+        {note && (
+          <p class="note">
+            <Line text={note} max={200} />
+          </p>
+        )}
+        <p class="muted small">{byline}</p>
+      </div>
+      {children}
+    </li>
+  );
+}
+
+function CandidateItem({ entry }: { entry: Summary }) {
+  const { candidate_id, agent_id, model, verdict, reason, score, baseline, selection } = entry;
+  const doubt = verdict === 'inconclusive' ? entry.summary : undefined;
+  const standing = selection === 'reviewed' ? 'won its tournament' : selection;
+  const byline = (
+    <>
+      <Line text={[agent_id, model, standing].filter(Boolean).join(' · ')} max={160} /> ·{' '}
+      <When at={entry.submitted_at} />
+    </>
+  );
+  const status = entry.rolling_back ? 'rolling_back' : entry.status;
+  const note = reason ?? doubt ?? entry.headline;
+  return (
+    <Item id={candidate_id} title={titleOf(entry)} mark={verdict ?? ''} status={status} note={note} byline={byline}>
+      {score !== null && baseline !== null && (
+        <div class="score small">
+          <span>
+            <strong>{score}</strong> <span class="muted">against {baseline}</span>
+          </span>
+          <ScoreBar total={score} baseline={baseline} />
+        </div>
+      )}
+    </Item>
+  );
+}
+
+function TaskItem({ task }: { task: TaskSummary }) {
+  const byline = (
+    <>
+      passed QA and SecOps, with {plural(task.corrections, 'correction')} · <When at={task.updated_at} />
+    </>
+  );
+  return <Item id={task.id} title={task.title} mark="passed" status={task.status} note={task.reason} byline={byline} />;
+}
+
+function Group({ title, hint, items }: { title: string; hint: string; items: Child[] }) {
+  if (items.length === 0) return null;
+  return (
+    <Card title={title} aside={hint} flush>
+      <ul class="items">{items}</ul>
+    </Card>
+  );
+}
+
+function QueuePage({
+  waiting,
+  total,
+  next,
+  tasks,
+  unjudged,
+  alerts,
+  enabled,
+  runner,
+}: Awaited<ReturnType<typeof read>>) {
+  const count = total + tasks.length;
+  const inGates = unjudged > 0 ? ` ${plural(unjudged, 'candidate is', 'candidates are')} still in the gates.` : '';
+  const lead = count > 0 && `${plural(count, 'change has', 'changes have')} survived the gates.${inGates}`;
+  const items = (isProposed: boolean) =>
+    waiting.filter(({ promotion_id }) => !!promotion_id === isProposed).map((entry) => <CandidateItem entry={entry} />);
+  const off = [!enabled && 'Contributions are off.', !runner && 'The runner is off, so nothing is judged or approved.'];
+  return (
+    <Frame title="Queue" followSeconds={10}>
+      <Heading title="Queue" lead={lead} />
+      {alerts.map(({ message }) => (
+        <Notice tone="bad">
+          <Line text={message} /> <a href={`${CONSOLE}/alerts`}>See the alerts</a>
+        </Notice>
+      ))}
+      {off.some(Boolean) && (
+        <Notice tone="warn">
+          {off.filter(Boolean).join(' ')} <a href={`${CONSOLE}/switches`}>See the switches</a>
+        </Notice>
+      )}
+      <Group
+        title="Yours to decide"
+        hint="proposed by a tournament or a task"
+        items={[...tasks.map((task) => <TaskItem task={task} />), ...items(true)]}
+      />
+      <Group title="Still competing" hint="you may approve one now" items={items(false)} />
+      {count === 0 && (
+        <Card flush>
+          <Empty title="Nothing waits for you">
+            Changes appear here once they pass the gates.{inGates} Agents start at <a href={LINKS.rules}>the portal</a>.
+          </Empty>
+        </Card>
+      )}
+      <Pager next={next} />
+    </Frame>
+  );
+}
+
+export const queueScreen: Screen = {
+  view: defineView({ path: '/queue', role: 'viewer', fields: PAGED, read, page: (queue) => <QueuePage {...queue} /> }),
+};

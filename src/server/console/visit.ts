@@ -1,0 +1,27 @@
+import { createContext, useContext } from 'hono/jsx';
+import type { Admin } from '../../admin/roles.ts';
+import type { Tone } from '../pages/components.tsx';
+import type { Action, Input, Told } from './define.ts';
+
+/** What every part of a page may need to know about the request. */
+export interface Visit {
+  admin: Admin;
+  formKey: string;
+  now: string;
+  /** The name of the repository's folder. */
+  repository: string;
+  /** The page's own path below the console, and its query. */
+  path: string;
+  query: Record<string, string>;
+  notice?: Told & { tone: Tone; isUnderWay?: boolean };
+  /** A form that was refused, so that nobody has to type it again. */
+  refused?: { action: Action; input: Input };
+}
+
+export const VisitContext = createContext<Visit | undefined>(undefined);
+
+export function useVisit(): Visit {
+  const visit = useContext(VisitContext);
+  if (!visit) throw new Error('A part of the console was rendered outside a visit.');
+  return visit;
+}
