@@ -23,8 +23,16 @@ test('--once judges each candidate as expected, plays a tournament, approves, ro
   expect(json.tournament.entrants.map(({ status }) => status)).toEqual(['selected', 'out', 'out']);
   expect(json.candidates[1].summary).toMatch(/^slug\(.+\) gave ".*" and now gives ".*"/);
   for (const { outcome, score } of json.candidates) expect(score.total > score.baseline).toBe(outcome === 'passed');
-  expect(json.release.map(({ status }) => status)).toEqual(['promoted', 'rolled_back']);
-  expect(json.release[0].commit).not.toBe(json.release[1].commit);
+  expect(json.release.map(({ status }) => status)).toEqual([
+    'beta',
+    'rolled_back',
+    'beta',
+    'stable',
+    'promoted',
+    'rolled_back',
+  ]);
+  expect(json.release[1].summary).toMatch(/^error_rate is [\d.]+% in beta and 0% in production/);
+  expect(json.release[4].commit).not.toBe(json.release[5].commit);
   expect(code).toBe(0);
   expect([...readdirSync(env.TMPDIR), ...readdirSync(env.CONTRIB_DATA_DIR)]).toEqual([]);
 });
@@ -55,7 +63,7 @@ test('stays up on a free port, with commands that run as printed, until Ctrl-C',
 
   const outputs = [];
   for (const command of commands.slice(0, -1)) outputs.push(await promisify(execFile)('sh', ['-c', command], { env }));
-  expect(outputs).toHaveLength(4);
+  expect(outputs).toHaveLength(5);
   expect(outputs[0].stdout).toContain('careful-agent');
   expect(readdirSync(env.CONTRIB_DATA_DIR)).toEqual([]);
 

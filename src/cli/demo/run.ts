@@ -4,15 +4,19 @@ import { oneLine, plural } from '../../support/text.ts';
 import type { DemoOptions } from '../commands/demo.ts';
 import { paragraph } from '../layout.ts';
 import { type Look, lookOf, printJson } from '../output.ts';
+import { promoteAndRollBack, rollBackByItself } from './release.ts';
 import { type Stage, withStage } from './stage.ts';
-import { approveAndRollBack, type Narrator, type Sent, sendCandidates } from './tour.ts';
+import { type Narrator, type Sent, sendCandidates } from './tour.ts';
 import { playTournament } from './tournament.ts';
 
 const USUAL_PORT = 8080;
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 function commandsToTry(stage: Stage, winner: Sent): string[] {
-  const aboutOne = ['show', 'approve', 'rollback'].map((name) => [name, winner.candidate_id]);
+  const aboutOne = [['show'], ['approve'], ['approve', '--production'], ['rollback']].map((words) => [
+    ...words,
+    winner.candidate_id,
+  ]);
   return [...[['queue'], ...aboutOne].map((args) => stage.commandLine(...args)), `curl ${stage.url}${LINKS.files}`];
 }
 
@@ -33,9 +37,10 @@ async function play(stage: Stage, options: DemoOptions): Promise<void> {
   const ok = candidates.every(({ outcome, expected }) => outcome === expected);
   process.exitCode = ok ? 0 : 1;
   const { winner, summary: tournament } = await playTournament(stage, candidates, say);
+  const breach = await rollBackByItself(stage, candidates, say);
 
   if (options.once) {
-    const release = await approveAndRollBack(stage, winner, say);
+    const release = [...breach, ...(await promoteAndRollBack(stage, winner, say))];
     if (options.json) printJson({ ok, candidates, tournament, release });
     return;
   }

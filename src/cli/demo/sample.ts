@@ -1,8 +1,9 @@
-import { cp, readFile } from 'node:fs/promises';
+import { appendFile, cp, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { gitIn } from '../../repo/git.ts';
 import { PACKAGE_ROOT } from '../../support/package.ts';
+import { releaseSection } from './shop.ts';
 
 const SAMPLE = join(PACKAGE_ROOT, 'sample');
 
@@ -42,6 +43,7 @@ const GIT_SETTINGS = {
 
 export async function copySampleTo(folder: string): Promise<void> {
   await cp(join(SAMPLE, 'repository'), folder, { recursive: true });
+  await appendFile(join(folder, 'sluice.yaml'), releaseSection(folder));
   const git = gitIn(folder);
   await git.text(['init', '--quiet', '--template=', '--initial-branch=main']);
   for (const [name, value] of Object.entries(GIT_SETTINGS)) await git.text(['config', name, value]);

@@ -11,17 +11,21 @@ import { type App, openApp } from '../../app/app.ts';
 import { startServer } from '../../app/server.ts';
 import { readSettings, VARIABLES } from '../../config/settings.ts';
 import type { Report } from '../../engine/report.ts';
+import { readPromotion } from '../../release/view.ts';
 import { openRepository } from '../../repo/repository.ts';
 import { signInLink } from '../../server/console/sign-in.tsx';
 import { shellWord } from '../../support/text.ts';
 import { EXECUTABLE, invocation } from '../invocation.ts';
 import { copySampleTo } from './sample.ts';
+import { openShop, type Shop } from './shop.ts';
 
 const HOST = '127.0.0.1';
 
 /** The demo's only settings. The user's own could point it at their data. */
 const SETTINGS = {
   CONTRIB_RUN_TIMEOUT: '3',
+  CONTRIB_BETA_WINDOW: '3',
+  CONTRIB_METRICS_INTERVAL: '1',
   RATE_LIMIT_CONTRIB_CHALLENGE: 'off',
   RATE_LIMIT_CONTRIB_SUBMIT: 'off',
   RATE_LIMIT_CONTRIB_REVIEW_NEXT: 'off',
@@ -38,8 +42,8 @@ export interface Stage {
   reportOf(candidateId: string): Promise<Report>;
   standingOf(candidateId: string): Promise<{ status: string; reason: string | null }>;
   appoint(agentId: string): Promise<unknown>;
-  /** The commit that main is at. */
-  head(): Promise<string>;
+  promotionOf(candidateId: string): ReturnType<typeof readPromotion>;
+  shop: Shop;
   /** Runs a command of Sluice on the copy with --json, as its owner would, and gives its stdout. */
   sluice(...args: string[]): Promise<string>;
   /** The same command, for the user to type. */
@@ -65,13 +69,13 @@ function commandsFor(folder: string): Pick<Stage, 'sluice' | 'commandLine'> {
     sluice: (...args) =>
       new Promise((resolve) => {
         const command = [EXECUTABLE, ...args, '--repo', folder, '--json'];
-        execFile(process.execPath, command, { env }, (_, stdout) => resolve(stdout));
+        execFile(process.execPath, command, { env: { ...env, ...SETTINGS } }, (_, stdout) => resolve(stdout));
       }),
     commandLine: (...args) => [...unset, invocation(), ...args, '--repo', shellWord(folder)].join(' '),
   };
 }
 
-function viewsOf({ repo, store }: App): Pick<Stage, 'reportOf' | 'standingOf' | 'appoint' | 'head'> {
+function viewsOf({ store }: App): Pick<Stage, 'reportOf' | 'standingOf' | 'appoint' | 'promotionOf'> {
   return {
     async reportOf(id) {
       const query = store.db.selectFrom('candidates').select('report').where('id', '=', id);
@@ -81,7 +85,7 @@ function viewsOf({ repo, store }: App): Pick<Stage, 'reportOf' | 'standingOf' | 
     standingOf: (id) =>
       store.db.selectFrom('candidates').select(['status', 'reason']).where('id', '=', id).executeTakeFirstOrThrow(),
     appoint: (agentId) => appointAgent(store, { agentId, actor: 'Sluice demo' }),
-    head: () => repo.git.text(['rev-parse', 'main']),
+    promotionOf: (id) => readPromotion(store, id),
   };
 }
 
@@ -91,13 +95,15 @@ export async function withStage<T>(port: number, play: (stage: Stage) => Promise
   const undo: (() => Promise<void>)[] = [() => rm(folder, { recursive: true, force: true, maxRetries: 5 })];
   try {
     await copySampleTo(folder);
+    const shop = await openShop(folder);
+    undo.unshift(shop.close);
     const app = await openApp({ repo: await openRepository(folder), settings: readSettings(SETTINGS) });
     undo.unshift(app.close);
     const where = { host: HOST, port: (await isFree(port)) ? port : 0 };
     const server = await startServer(app, { ...where, worker: true, logTo: { write: () => {} } });
     undo.unshift(server.stop);
     const consoleLink = signInLink(server.url, await makeLinkCode(app.store, (await provideOwner(app)) ?? ''));
-    return await play({ folder, url: server.url, consoleLink, ...viewsOf(app), ...commandsFor(folder) });
+    return await play({ folder, shop, url: server.url, consoleLink, ...viewsOf(app), ...commandsFor(folder) });
   } finally {
     for (const step of undo) await step();
   }

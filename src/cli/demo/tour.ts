@@ -1,5 +1,3 @@
-import { z } from 'zod';
-import { SluiceError } from '../../support/errors.ts';
 import { duration, paragraph } from '../layout.ts';
 import type { Look } from '../output.ts';
 import { withProgress } from '../progress.ts';
@@ -72,32 +70,4 @@ export async function sendCandidates(stage: Stage, say: Narrator): Promise<Sent[
     results.push(sent);
   }
   return results;
-}
-
-const promotionSchema = z.object({
-  status: z.string().optional(),
-  reason: z.string().nullish(),
-  error: z.object({ message: z.string() }).optional(),
-});
-
-const OWNER_STEPS = [
-  { command: 'approve', status: 'promoted', words: 'verified again and committed as' },
-  { command: 'rollback', status: 'rolled_back', words: 'reverted by' },
-];
-
-export async function approveAndRollBack(stage: Stage, { candidate_id, agent }: Sent, say: Narrator) {
-  const steps = [];
-  for (const { command, status, words } of OWNER_STEPS) {
-    const output = await during(`sluice ${command} ${candidate_id}`, () => stage.sluice(command, candidate_id));
-    const result = promotionSchema.parse(JSON.parse(output || '{}'));
-    if (result.status !== status) {
-      const cause = result.error?.message ?? result.reason ?? 'the cause is not known.';
-      throw new SluiceError(`The demo's \`sluice ${command}\` did not succeed: ${cause}`);
-    }
-    const commit = await stage.head();
-    const what = `${agent}'s change, ${words} ${commit.slice(0, 7)}`;
-    say((look) => [`  ${mark('passed', look)} ${look.green(command.padEnd(OUTCOME_WIDTH))} ${what}`]);
-    steps.push({ command, candidate_id, status, commit });
-  }
-  return steps;
 }
