@@ -3,6 +3,7 @@ import { findCommit, type Repository } from '../repo/repository.ts';
 import type { Promotion } from '../store/tables/promotions.ts';
 import { promotionBody } from './commit-message.ts';
 import type { Home, Landing, Offer } from './homes/home.ts';
+import { recordedHome } from './homes/index.ts';
 import { evidenceOf, proposalOf, verificationOf } from './proposal.ts';
 import { pullRequestOf } from './records.ts';
 import type { Release } from './release.ts';
@@ -53,4 +54,13 @@ export async function landRecorded(
   } catch (error) {
     return { status: 'unfinished', error };
   }
+}
+
+/** The decision stands even if the forge cannot be reached. */
+export async function closePullRequest({ repo }: Release, promotion: Promotion): Promise<void> {
+  const pull = pullRequestOf(promotion);
+  if (!pull) return;
+  await recordedHome(repo, promotion, pull.commit)
+    .then(({ pulls }) => pulls?.close(pull))
+    .catch(() => {});
 }

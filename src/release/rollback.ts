@@ -1,9 +1,9 @@
 import type { Promotion } from '../store/tables/promotions.ts';
-import { recordedHome } from './homes/index.ts';
+import { closePullRequest } from './offers.ts';
 import { reread, update } from './promotions.ts';
-import { pullRequestOf, type Undo } from './records.ts';
+import type { Undo } from './records.ts';
 import type { Decision, Release } from './release.ts';
-import { isOnBase, isReleased } from './states.ts';
+import { isReleased } from './states.ts';
 import { whileNothingMoves } from './turns.ts';
 import { finishUndo } from './undo.ts';
 import { beginUndo } from './undo-record.ts';
@@ -35,18 +35,7 @@ async function takeBack(
     const promotion = await reread(release, asked);
     // While it is `deploying`, nobody knows yet whether the base has moved.
     if (!isReleased(promotion) || promotion.status === 'deploying') return promotion;
-    const result = await finishUndo(release, await beginUndo(release, promotion, undo, actor), progress);
-    if (!isOnBase(promotion) && !result.holds) await closePullRequest(release, result);
-    return result;
+    return finishUndo(release, await beginUndo(release, promotion, undo, actor), progress);
   };
   return whileNothingMoves(release, work, progress);
-}
-
-/** The decision stands even if the forge cannot be reached. */
-async function closePullRequest({ repo }: Release, promotion: Promotion): Promise<void> {
-  const pull = pullRequestOf(promotion);
-  if (!pull) return;
-  await recordedHome(repo, promotion, pull.commit)
-    .then(({ pulls }) => pulls?.close(pull))
-    .catch(() => {});
 }

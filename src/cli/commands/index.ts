@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { adminsCommand } from './admins.ts';
 import { agentsCommand } from './agents.ts';
+import { alertsCommand } from './alerts.ts';
 import { approveCommand } from './approve.ts';
 import { checkCommand } from './check.ts';
 import { declineCommand } from './decline.ts';
@@ -31,6 +32,7 @@ export const COMMANDS: Command[] = [
   approveCommand,
   declineCommand,
   rollbackCommand,
+  alertsCommand,
   agentsCommand,
   webhooksCommand,
   adminsCommand,

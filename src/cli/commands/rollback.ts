@@ -1,7 +1,7 @@
 import { type CommonOptions, defineCommand } from '../command.ts';
 
 export const rollbackCommand = defineCommand('rollback', {
-  summary: 'Undo a promoted change with a revert commit.',
+  summary: 'Take a change back from beta or production with a revert commit.',
   examples: ['sluice rollback cand_3f9a'],
 })
   .argument('<id>', "a candidate's or promotion's id, or the start of one")

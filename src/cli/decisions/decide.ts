@@ -10,6 +10,7 @@ import { mendLines, paragraph, sections } from '../layout.ts';
 import { type Look, printResult } from '../output.ts';
 import { withProgress } from '../progress.ts';
 import { renderReport } from '../report/text.ts';
+import { stageCommands, stageLines } from './stages.ts';
 import { shortCommit, sluiceHere, whatItIs } from './wording.ts';
 
 const EXIT_FAILED = 1;
@@ -70,12 +71,16 @@ function causeOf(outcome: Outcome) {
 function successText(outcome: Outcome, { done }: Words, sluice: string, look: Look): string {
   const entry = summaryOf(outcome.entry);
   const { status, commit, base, reason, candidate_id } = entry;
-  const headline = outcome.status === 'already_done' ? `Already ${done.toLowerCase()}` : done;
+  const word = entry.in_beta ? 'In beta' : done;
+  const headline = outcome.status === 'already_done' ? `Already ${word.toLowerCase()}` : word;
   const what = status === 'rolled_back' ? 'The revert' : 'It';
+  const where = entry.promoted_commit ? `on ${base}` : 'in beta';
   return [
     `${look.bold(look.green(headline))}  ${look.dim(whatItIs(entry))}`,
-    ...(commit ? paragraph(`${what} is on ${base} as ${shortCommit(commit)}. Sluice does not push.`, look) : []),
+    ...(commit ? paragraph(`${what} is ${where} as ${shortCommit(commit)}.`, look) : []),
+    ...stageLines(entry, look),
     ...(reason ? paragraph(status === 'declined' ? `Its author reads: ${reason}` : reason, look) : []),
+    ...(stageCommands(entry, candidate_id, sluice) ?? []).flatMap((command) => mendLines(command, look, 2)),
     ...mendLines(status === 'promoted' ? `To undo it: ${sluice} rollback ${candidate_id}` : undefined, look, 2),
   ].join('\n');
 }

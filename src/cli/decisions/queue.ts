@@ -1,5 +1,6 @@
 import { readQueue } from '../../open-lane/decisions/queue.ts';
 import { type Summary, summaryOf } from '../../open-lane/decisions/view.ts';
+import { listAlerts } from '../../release/alerts.ts';
 import { recordAudit } from '../../store/audit.ts';
 import { oneLine, plural } from '../../support/text.ts';
 import { administer } from '../administer.ts';
@@ -7,15 +8,20 @@ import type { CommonOptions } from '../command.ts';
 import { mendLines, paragraph, sections } from '../layout.ts';
 import { type Look, printResult } from '../output.ts';
 import { againstBaseline } from '../report/score.ts';
+import { alertLines } from './stages.ts';
 import { sluiceHere, standing, whatItIs } from './wording.ts';
 
 export async function runQueue(options: CommonOptions): Promise<void> {
-  const { entries, unjudged } = await administer(options, async ({ store }, actor) => {
+  const { entries, unjudged, alerts } = await administer(options, async ({ store }, actor) => {
     await store.transaction((trx) => recordAudit(trx, { actor, action: 'queue', subject: 'queue' }));
-    return readQueue(store);
+    return { ...(await readQueue(store)), alerts: await listAlerts(store, { open: true }) };
   });
   const waiting = entries.map(summaryOf);
-  printResult(options, { waiting, unjudged }, (look) => queueText(waiting, unjudged, sluiceHere(options), look));
+  printResult(options, { waiting, unjudged, alerts }, (look) =>
+    sections(...alerts.map((alert) => alertLines(alert, look)), [
+      queueText(waiting, unjudged, sluiceHere(options), look),
+    ]),
+  );
 }
 
 function queueText(waiting: Summary[], unjudged: number, sluice: string, look: Look): string {

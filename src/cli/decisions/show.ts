@@ -9,6 +9,7 @@ import type { CommonOptions } from '../command.ts';
 import { mendLines, paragraph, sections, wrap } from '../layout.ts';
 import { type Look, printResult } from '../output.ts';
 import { renderReport } from '../report/text.ts';
+import { stageLines } from './stages.ts';
 import { nextCommands, sluiceHere, standing, whatItIs } from './wording.ts';
 
 export async function runShow(id: string, options: CommonOptions): Promise<void> {
@@ -29,6 +30,7 @@ function showText(entry: Details, sluice: string, look: Look): string {
       ...paragraph(whatItIs(entry), look),
       look.dim([`sent ${entry.submitted_at}`, entry.challenge_id, entry.promotion_id].filter(Boolean).join(' · ')),
       ...(reason ? paragraph(reason, look) : []),
+      ...stageLines(entry, look),
     ],
     part("Its author's explanation", explanation?.trim() ? explanationLines(explanation, look) : []),
     part('Diff', diff ? diffLines(diff, look) : []),

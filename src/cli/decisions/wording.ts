@@ -3,6 +3,7 @@ import { oneLine, shellWord } from '../../support/text.ts';
 import type { CommonOptions } from '../command.ts';
 import { invocation } from '../invocation.ts';
 import type { Look } from '../output.ts';
+import { stageCommands, stageStanding } from './stages.ts';
 
 export const shortCommit = (commit: string | null): string => commit?.slice(0, 7) ?? '';
 
@@ -16,6 +17,8 @@ export function standing(entry: Summary, look: Look): string {
   const { status, candidate_status, verdict, commit, reason } = entry;
   const base = oneLine(entry.base ?? 'the base');
   if (entry.rolling_back) return look.yellow('rollback not finished');
+  const stage = stageStanding(entry, look);
+  if (stage) return stage;
   if (candidate_status === 'out') return status === 'declined' ? 'declined' : 'out';
   switch (status) {
     case 'quarantined':
@@ -50,7 +53,10 @@ export const sluiceHere = ({ repo }: CommonOptions): string =>
   repo ? `${invocation()} --repo ${shellWord(repo)}` : invocation();
 
 /** The commands that apply now. */
-export function nextCommands({ candidate_id, candidate_status }: Summary, sluice: string): string[] {
+export function nextCommands(entry: Summary, sluice: string): string[] {
+  const { candidate_id, candidate_status } = entry;
+  const staged = stageCommands(entry, candidate_id, sluice);
+  if (staged) return staged;
   if (candidate_status === 'promoted') return [`${sluice} rollback ${candidate_id}`];
   if (!['validated', 'reviewing', 'selected'].includes(candidate_status)) return [];
   return [`${sluice} approve ${candidate_id}`, `${sluice} decline ${candidate_id} --reason "…"`];

@@ -17,6 +17,7 @@ import { examineBase } from './base.ts';
 import { beginExamination, diagnosisLines, type Examination, type Finding, ok, warning } from './examination.ts';
 import { examineModels } from './models.ts';
 import { programVersion, requireVersion } from './programs.ts';
+import { examineRelease } from './release.ts';
 import { examineScanners } from './scanners.ts';
 
 /** For `rev-parse --path-format`. */
@@ -74,6 +75,7 @@ async function examine(examination: Examination, options: BaseOptions, progress:
     withGivenCommands(await findBase(repo, { base: options.base, configFile: options.config }), options);
   const branch = await attempt('base', find, describeBase);
   if (engine && sandbox && branch) await examineScanners(examination, await engine.base(branch));
+  if (branch) await examineRelease(examination, repo, branch);
   if (engine && sandbox && branch) await examineBase(examination, await engine.base(branch), progress);
   if (settings && branch) await examineModels(examination, branch.config, settings, progress);
 }

@@ -9,6 +9,7 @@ import type { Branch } from '../homes/home.ts';
 import { recordedHome } from '../homes/index.ts';
 import { isReplaceable, markAsOwn } from '../homes/own-commits.ts';
 import { baseKeptMoving, TRIES } from '../landing.ts';
+import { closePullRequest } from '../offers.ts';
 import { update } from '../promotions.ts';
 import { proposalOf } from '../proposal.ts';
 import { type Undo, undoOf } from '../records.ts';
@@ -41,6 +42,7 @@ export async function leaveBeta(release: Release, undoing: Promotion, progress?:
   };
   try {
     const note = await restoreBeta(release, promotion, { record, progress });
+    await closePullRequest(release, promotion);
     return await endUndo(release, promotion, note ? { note, revert_commit: null } : {});
   } catch (error) {
     // The command that could not deploy the change would otherwise keep beta busy for ever.

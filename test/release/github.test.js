@@ -1,0 +1,161 @@
+import { expect, test, vi } from 'vitest';
+import { findBase } from '../../src/repo/base-branch.ts';
+import { addCandidates } from '../support/candidates.js';
+import { localGitHub } from '../support/github.js';
+import { commit, git } from '../support/repos.js';
+import { operate, siteRepo } from '../support/site.js';
+
+const PROMOTED = ['Refactor src/text.js', 'Start'];
+const REVERT = 'Revert "Refactor src/text.js"';
+const saying = (words) => expect.stringContaining(words);
+
+async function hosted({ checks = false, answer, ...release } = {}) {
+  const forge = await localGitHub();
+  const repo = siteRepo({ forge: forge.config({ checks }), ...release }, { 'notes.txt': 'notes\n' });
+  forge.host(repo.cwd);
+  const [id] = await addCandidates(repo.cwd, [answer ?? {}]);
+  /** Acts once, just before the first call that matches. */
+  const at = (pattern, act) => {
+    forge.intercept = (call) => {
+      if (!pattern.test(call)) return undefined;
+      forge.intercept = () => {};
+      const reply = act();
+      return Array.isArray(reply) ? reply : undefined;
+    };
+  };
+  return { ...repo, ...(await operate(repo.cwd)), forge, id, at };
+}
+
+test('it waits for every page of checks through a rate limit, merges the pinned commit, and reverts without waiting', async () => {
+  const explanation = 'Thanks @someone.\n```\nCloses #12, and [skip ci].';
+  const { cwd, app, forge, id, at, approve, rollBack, deployed } = await hosted({
+    checks: ['slow'],
+    answer: { explanation },
+  });
+  const theirs = forge.push({ 'other.txt': '' });
+  expect(git(forge.bare, 'branch', '--format=%(refname:short)')).toBe('main');
+  let looks = 0;
+  const runs = ['a', 'b', 'c'].map((name) => ({ name, conclusion: 'skipped' }));
+  forge.checkRuns = (sha) =>
+    sha === theirs ? [] : [...runs, { name: 'slow', conclusion: ++looks > 2 ? 'success' : null }];
+  at(/^POST/, () => [403, { message: 'You have exceeded a secondary rate limit.' }, { 'retry-after': '1' }]);
+
+  const { commit: landed, pull_request } = await approve(id);
+  expect([looks > 2, pull_request]).toEqual([true, forge.pulls[0].html_url]);
+  expect([landed, deployed('production'), (await findBase(app.repo)).commit]).toEqual(
+    Array(3).fill(git(forge.bare, 'rev-parse', 'main')),
+  );
+  expect(git(forge.bare, 'log', '-1', '--format=%(trailers:key=Approved-by)')).toBe('Approved-by: Owner');
+  expect(forge.pulls[0].body).toContain('Thanks');
+  expect(forge.pulls[0].body).not.toMatch(/@someone|#12|\[skip|```\nCloses/);
+
+  forge.checkRuns = () => [{ name: 'slow', conclusion: null }];
+  commit(cwd, { 'sluice.yaml': 'no: [such' });
+  expect(await rollBack(id)).toMatchObject({ status: 'rolled_back', commit: deployed('production') });
+  expect(forge.subjects()).toEqual([REVERT, PROMOTED[0], 'Theirs', 'Start']);
+});
+
+test('a failed check is ci_failed, and approving again takes the same pull request and commit', async () => {
+  const { forge, id, approve } = await hosted();
+  forge.statuses = () => [{ context: 'lint', state: 'error' }];
+  expect(await approve(id)).toMatchObject({ status: 'ci_failed', reason: saying('lint') });
+  const pushed = git(forge.bare, 'rev-parse', forge.pulls[0].head.ref);
+  Object.assign(forge, { statuses: () => [], methods: ['merge'] });
+  expect((await approve(id, { actor: 'Another' })).status).toBe('promoted');
+  expect([forge.pulls.length, git(forge.bare, 'rev-parse', 'main^2')]).toEqual([1, pushed]);
+});
+
+test('declining closes the pull request', async () => {
+  const { forge, id, approve, decline } = await hosted();
+  forge.statuses = () => [{ context: 'lint', state: 'failure' }];
+  await approve(id);
+  await decline(id);
+  expect(forge.pulls).toMatchObject([{ state: 'closed', merged: false }]);
+});
+
+test('if the base moves during the checks, it verifies again', async () => {
+  const { forge, id, at, approve, verified } = await hosted();
+  at(/check-runs/, () => forge.push({ 'other.txt': '' }));
+  await approve(id);
+  expect([forge.subjects(), forge.pulls.length]).toEqual([[PROMOTED[0], 'Theirs', 'Start'], 1]);
+  expect(verified.at(-1)).toBe(git(forge.bare, 'rev-parse', 'main^'));
+});
+
+test('a push in the instant before the merge is noticed, and nothing is deployed', async () => {
+  const { forge, id, at, approve, deploys, alerts } = await hosted();
+  at(/^PUT/, () => forge.push({ 'other.txt': '' }));
+  expect(await approve(id)).toMatchObject({ status: 'deploy_failed', reason: saying('untested') });
+  expect([deploys(), await alerts()]).toEqual([[], ['deploy_failed']]);
+});
+
+test("a person's push to the pull request is neither merged nor overwritten", async () => {
+  const { forge, id, at, approve } = await hosted();
+  at(/^PUT/, () => forge.push({ 'other.txt': '' }, forge.pulls[0].head.ref));
+  expect(await approve(id)).toMatchObject({ status: 'proposed', reason: saying('somebody has pushed') });
+  expect(await approve(id)).toMatchObject({ status: 'proposed', reason: saying('did not make') });
+  expect([forge.subjects(), git(forge.bare, 'log', '-1', '--format=%s', forge.pulls[0].head.ref)]).toEqual([
+    ['Start'],
+    'Theirs',
+  ]);
+});
+
+test('where the forge wants a review, a person merges and the repeated command finishes', async () => {
+  const { forge, id, approve, rollBack, deploys } = await hosted();
+  forge.intercept = (call) => call.startsWith('PUT') && [405, { message: 'At least 1 approving review is required.' }];
+  for (const [index, step] of [approve, rollBack].entries()) {
+    expect(await step(id)).toMatchObject({ outcome: 'failed', reason: saying('approving review') });
+    forge.merge(forge.pulls[index]);
+    expect((await step(id)).outcome).toBe('done');
+  }
+  expect([forge.subjects(), deploys()]).toEqual([
+    [REVERT, ...PROMOTED],
+    ['production new', 'production old'],
+  ]);
+});
+
+test('a merge whose answer is lost is not made twice', async () => {
+  const { forge, id, at, approve } = await hosted();
+  at(/^PUT/, () => forge.merge(forge.pulls[0]) && [502, {}]);
+  expect([(await approve(id)).status, forge.subjects()]).toEqual(['promoted', PROMOTED]);
+});
+
+test("a rollback does not wait for another promotion's checks", async () => {
+  const { cwd, forge, id, approve, rollBack } = await hosted();
+  const [second] = await addCandidates(cwd, [{ content: 'better\n' }], { path: 'notes.txt', source: 'notes\n' });
+  await approve(id);
+  forge.statuses = () => [{ context: 'slow', state: 'pending' }];
+  const waiting = approve(second);
+  await expect.poll(() => forge.pulls.length, { timeout: 60_000 }).toBe(2);
+  expect((await rollBack(id)).status).toBe('rolled_back');
+  forge.statuses = () => [];
+  await waiting;
+  expect(forge.subjects()).toEqual(['Refactor notes.txt', REVERT, ...PROMOTED]);
+});
+
+test('a missing or wrong token and a long rate limit stop it with the cause, and without the token', async () => {
+  const { forge, id, at, approve } = await hosted();
+  at(/^POST/, () => [
+    403,
+    {},
+    { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': Math.round(Date.now() / 1000) + 7200 },
+  ]);
+  expect(await approve(id)).toMatchObject({ status: 'proposed', origin: 'infra', reason: saying('rate limit') });
+  for (const [token, words] of [
+    ['', 'GITHUB_TOKEN is not set'],
+    ['mistaken-token', '401 (Bad credentials: Bearer ***)'],
+    ['mistaken\ntoken', 'not valid'],
+  ]) {
+    vi.stubEnv('GITHUB_TOKEN', token);
+    const { reason } = await approve(id);
+    expect([reason, reason.includes('mistaken')]).toEqual([saying(words), false]);
+  }
+  expect(forge.subjects()).toEqual(['Start']);
+});
+
+test('beta is a branch on the forge, and is taken back even while the remote is away', async () => {
+  const { cwd, forge, id, approve, rollBack, deploys } = await hosted({ beta: {} });
+  expect((await approve(id)).commit).toBe(git(forge.bare, 'rev-parse', 'beta'));
+  git(cwd, 'remote', 'set-url', 'origin', `${forge.bare}/gone`);
+  expect(await rollBack(id)).toMatchObject({ status: 'rolled_back', reason: saying('still holds the change') });
+  expect([forge.pulls, deploys()]).toEqual([[], ['beta new', 'beta old']]);
+});

@@ -1,0 +1,191 @@
+import { existsSync, readFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { SCENARIOS, simulate } from '../../bench/beta/windows.js';
+import { parseRepoConfig } from '../../src/config/parse-repo-config.ts';
+import { changelogEntry, withEntry, withoutEntry } from '../../src/release/changelog.ts';
+import { rateLimitWait } from '../../src/release/forges/api.ts';
+import { standingOf } from '../../src/release/forges/checks.ts';
+import { runOnHost } from '../../src/release/host-command.ts';
+import { judgeBeta } from '../../src/release/metrics/verdict.ts';
+import { newFolder } from '../support/repos.js';
+
+const parse = (text) => parseRepoConfig(Buffer.from(text), 'sluice.yaml').release;
+
+describe('the verdict', () => {
+  const rules = parse('release: { beta: { metrics: { command: x } } }').beta.metrics;
+  const timeAt = (minute) => new Date(minute * 60_000).toISOString();
+  const USUAL = { error_rate: 0.002, p95_ms: 180, js_error_rate: 0.01, security_alert_rate: 0.001, conversion: 0.04 };
+
+  /** The first breach, or the last verdict, in a window of 200 minutes. `betaAt` and `productionAt` alter the usual figures. */
+  function verdictOf(betaAt, productionAt = () => {}) {
+    const samples = [];
+    for (let minute = 11; ; minute++) {
+      const usual = { requests: (minute - 10) * 1000, ...USUAL };
+      const [beta, production] = [betaAt, productionAt].map((at) => ({ ...usual, ...at(minute - 10) }));
+      samples.push({ at: timeAt(minute), beta, production, problem: null });
+      const { status } = judgeBeta(samples, { start: timeAt(0), end: timeAt(200) }, rules);
+      if (status !== 'pending') return status;
+    }
+  }
+
+  test.each([
+    [{}, 'healthy'],
+    [{ error_rate: 0.003 }, 'healthy'],
+    [{ error_rate: 0.0032 }, 'undecided'],
+    [{ error_rate: 0.005 }, 'breach'],
+    [{ error_rate: 1, p95_ms: null }, 'breach'],
+    [{ p95_ms: 198 }, 'healthy'],
+    [{ p95_ms: 201 }, 'undecided'],
+    [{ p95_ms: 210 }, 'breach'],
+    [{ js_error_rate: 0.02 }, 'healthy'],
+    [{ js_error_rate: 0.03 }, 'breach'],
+    [{ security_alert_rate: 0.005 }, 'breach'],
+    [{ conversion: 0.08 }, 'healthy'],
+    [{ conversion: 0.0375 }, 'undecided'],
+    [{ conversion: 0 }, 'breach'],
+    [{ requests: 999, error_rate: 1 }, 'undecided'],
+    [{ conversion: null }, 'undecided'],
+  ])('on %o is %s', (figures, status) => expect(verdictOf(() => figures)).toBe(status));
+
+  test('lets one burst pass, and a failure that both channels share', () => {
+    expect(verdictOf((minute) => ({ error_rate: 0.002 + 150 / (minute * 1000) }))).toBe('healthy');
+    const outage = () => ({ error_rate: 0.3 });
+    expect(verdictOf(outage, outage)).toBe('healthy');
+  });
+
+  test('does not take a count that has stopped for health', () => {
+    const stopped = (minute) => ({ requests: Math.min(minute, 100) * 1000 });
+    expect([verdictOf(stopped), verdictOf(stopped, stopped)]).toEqual(['undecided', 'undecided']);
+  });
+
+  test('is never healthy with a number missing, whatever the others are', () => {
+    const figures = fc.record({
+      requests: fc.nat(1e7),
+      error_rate: fc.double({ min: 0, max: 1, noNaN: true }),
+      p95_ms: fc.nat(5000),
+    });
+    const gap = fc.constantFrom({ error_rate: null }, { p95_ms: null }, { requests: 0 });
+    const property = fc.property(
+      figures,
+      figures,
+      gap,
+      fc.constantFrom('beta', 'production'),
+      (beta, production, missing, channel) => {
+        const sample = { at: timeAt(200), beta, production, problem: null };
+        Object.assign(sample[channel], missing);
+        expect(judgeBeta([sample], { start: timeAt(0), end: timeAt(200) }, rules).status).not.toBe('healthy');
+      },
+    );
+    fc.assert(property, { seed: 7 });
+  });
+
+  test('tells a breach from bursts in simulated windows', () => {
+    const statuses = (name) =>
+      [1, 2, 3].map(
+        (seed) =>
+          simulate(
+            SCENARIOS.find((each) => each.name === name),
+            seed,
+          ).status,
+      );
+    expect(statuses('healthy, bursts and a slow start')).not.toContain('breach');
+    expect(statuses('errors 0.2% to 1%, bursts and a slow start')).toEqual(['breach', 'breach', 'breach']);
+  });
+});
+
+describe('the changelog', () => {
+  test.each([
+    ['## [Unreleased]\n\n* Old\n', '## [Unreleased]\n\n* New\n* Old\n'],
+    ['## Unreleased\n\n### Added\n', '## Unreleased\n\n- New\n\n### Added\n'],
+    ['\uFEFF## [Unreleased]\r\n\r\n## 1.0\r\n', '\uFEFF## [Unreleased]\r\n\r\n- New\r\n\r\n## 1.0\r\n'],
+    ['## [Unreleased]', '## [Unreleased]\n\n- New\n'],
+    ['# Log\n\n## 1.0\n', '# Log\n\n## [Unreleased]\n\n- New\n\n## 1.0\n'],
+  ])('%j gets its line', (before, after) => expect(withEntry(Buffer.from(before), 'New').toString()).toBe(after));
+
+  test('loses only that line again, in any encoding, and not once it is released', () => {
+    const property = fc.property(fc.uint8Array(), fc.string({ unit: 'binary' }), (bytes, title) => {
+      const before = Buffer.concat([Buffer.from('## [Unreleased]\n\n- Old\n'), bytes]);
+      const entry = changelogEntry({ title, subjectId: 'cand_1' });
+      expect(withoutEntry(withEntry(before, entry), entry)).toEqual(before);
+    });
+    fc.assert(property, { seed: 7 });
+    const released = Buffer.from('## [Unreleased]\n\n## [1.1]\n\n- New\n');
+    expect(withoutEntry(released, 'New')).toEqual(released);
+  });
+});
+
+test.each([
+  [403, {}, 'Resource not accessible', undefined],
+  [403, {}, 'API rate limit exceeded', 60],
+  [429, { 'retry-after': '7' }, '', 7],
+  [429, { 'retry-after': new Date(9000).toUTCString() }, '', 8],
+  [403, { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': '30' }, '', 29],
+  [200, { 'x-ratelimit-remaining': '0' }, '', undefined],
+])('status %i with %o and %j means a wait of %s', (status, given, text, seconds) => {
+  const headers = new Headers({ date: new Date(1000).toUTCString(), ...given });
+  expect(rateLimitWait({ status, headers, text }, 0)).toBe(seconds);
+});
+
+test.each([
+  [[], {}, 'pending'],
+  [[], { seconds: 11 }, 'passed'],
+  [[], { seconds: 11, hasCi: true }, 'pending'],
+  [[], { seconds: 301, hasCi: true }, 'overdue'],
+  [[], { required: false, hasCi: true }, 'passed'],
+  [['passed'], { required: ['other'] }, 'pending'],
+  [['passed', 'pending'], { seconds: 3601 }, 'overdue'],
+  [['pending', 'failed'], {}, 'failed'],
+])('the checks %j with %o are %s', (states, wait, status) => {
+  const checks = states.map((state) => ({ name: state, state }));
+  expect(standingOf(checks, { required: [], hasCi: false, seconds: 0, ...wait }).status).toBe(status);
+});
+
+test.each([
+  ['beta: { aproval: auto }', /unknown key "aproval". Did you mean "approval"/],
+  ['smoke: x', /belongs under "release.beta"/],
+  ['beta: { approval: yes }', /manual or auto/],
+  ['beta: { branch: "a..b" }', /name that git accepts/],
+  ['beta: { metrics: { thresholds: {} } }', /either `command` or `prometheus`/],
+  ['beta: { metrics: { command: x, thresholds: { error_rate: 5 } } }', /too large/],
+  [
+    'beta: { metrics: { prometheus: { url: "http://127.0.0.1", queries: { error_rate: $channel } } } }',
+    /"requests" is missing/,
+  ],
+  ['beta: { metrics: { prometheus: { url: "http://127.0.0.1", queries: { requests: up } } } }', /Use \$channel/],
+  ['forge: { kind: gitea, repo: a/b }', /Gitea needs `url`/],
+  ['forge: { kind: github, repo: a/.. }', /owner\/name/],
+])('release: { %s } is a mistake', (text, words) => {
+  const thrown = (() => {
+    try {
+      return parse(`release: { ${text} }`);
+    } catch (error) {
+      return error;
+    }
+  })();
+  expect(`${thrown.message} ${thrown.mend}`).toMatch(words);
+});
+
+test("the manual's examples are valid", () => {
+  for (const page of ['beta', 'forges']) {
+    const examples = [...readFileSync(`docs/${page}.md`, 'utf8').matchAll(/```yaml\n(.*?)```/gs)];
+    expect(examples.map(([, example]) => parse(example))).not.toEqual([]);
+  }
+});
+
+describe('a host command', () => {
+  const isAlive = (pid) => existsSync(`/proc/${pid}`) && !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
+  const run = (command, more) => runOnHost({ label: 'It', command, cwd: newFolder(), inherits: [], env: {}, ...more });
+
+  test('may leave a server running', async () => {
+    const pid = Number(await run('sleep 60 & echo $!'));
+    expect(isAlive(pid)).toBe(true);
+    process.kill(pid);
+  });
+
+  test('ends with its children at the time limit', async () => {
+    const { message } = await run('sleep 60 & echo $!; wait', { seconds: 2 }).catch((error) => error);
+    const [, pid] = message.match(/^It passed the limit of 2 seconds: (\d+)/);
+    await expect.poll(() => isAlive(pid), { timeout: 20_000 }).toBe(false);
+  });
+});

@@ -1,0 +1,116 @@
+import { onTestFinished, vi } from 'vitest';
+import { commit, git, newFolder } from './repos.js';
+import { listening } from './services.js';
+
+const TOKEN = ['token', 'of', 'the', 'test'].join('-');
+const IDENTITY = ['-c', 'user.name=Forge', '-c', 'user.email=forge@example.test'];
+
+/**
+ * A server that gives GitHub's documented answers for owner/site, in pages of two, over a real bare repository.
+ * `intercept(call)` may act before a call, and answer in its place with `[status, body, headers]`.
+ */
+export async function localGitHub() {
+  const bare = newFolder();
+  git(bare, 'init', '-q', '--bare', '-b', 'main');
+  const forge = { bare, token: TOKEN, pulls: [], calls: [], methods: ['squash'], intercept: () => {} };
+  Object.assign(forge, { statuses: () => [], checkRuns: () => [] });
+  const headOf = (pull) => pull.mergedHead ?? git(bare, 'rev-parse', pull.head.ref);
+  const shown = (pull) => ({ ...pull, head: { ...pull.head, sha: headOf(pull) } });
+
+  function page(url, items, key) {
+    const number = Number(url.searchParams.get('page') ?? 1);
+    url.searchParams.set('page', number + 1);
+    const some = items.slice(2 * number - 2, 2 * number);
+    return [200, key ? { [key]: some } : some, items.length > 2 * number && { link: `<${url}>; rel="next"` }];
+  }
+
+  function open({ head, base, title, body }) {
+    if (forge.pulls.some((pull) => pull.state === 'open' && pull.head.ref === head)) {
+      const errors = [
+        { resource: 'PullRequest', code: 'custom', message: `A pull request already exists for owner:${head}.` },
+      ];
+      return [422, { message: 'Validation Failed', errors }];
+    }
+    const number = forge.pulls.length + 1;
+    const facts = { state: 'open', merged: false, merge_commit_sha: null, head: { ref: head }, base: { ref: base } };
+    forge.pulls.push({ number, html_url: `${forge.url}/owner/site/pull/${number}`, title, body, ...facts });
+    return [201, shown(forge.pulls.at(-1))];
+  }
+
+  /** As on GitHub, only the head is pinned: the base may have moved. */
+  forge.merge = (
+    pull,
+    { sha = headOf(pull), merge_method = 'squash', commit_title = pull.title, commit_message = '' } = {},
+  ) => {
+    if (pull.state !== 'open') return [405, { message: 'Pull Request is not mergeable' }];
+    if (!forge.methods.includes(merge_method))
+      return [405, { message: `${merge_method} merges are not allowed on this repository.` }];
+    if (sha !== headOf(pull)) return [409, { message: 'Head branch was modified. Review and try the merge again.' }];
+    const tree = git(bare, 'merge-tree', '--write-tree', 'main', sha);
+    const parents = ['-p', 'main', ...(merge_method === 'merge' ? ['-p', sha] : [])];
+    const made = git(bare, ...IDENTITY, 'commit-tree', ...parents, '-m', commit_title, '-m', commit_message, tree);
+    git(bare, 'update-ref', 'refs/heads/main', made);
+    Object.assign(pull, { state: 'closed', merged: true, merge_commit_sha: made, mergedHead: sha });
+    return [200, { sha: made, merged: true }];
+  };
+
+  function answer(call, url, body) {
+    const [, kind, id] = call.split('/');
+    const pull = forge.pulls[id - 1];
+    if (call === 'GET ') return [200, { permissions: { push: true } }];
+    if (call === 'POST /pulls') return open(body);
+    if (call === 'GET /pulls') {
+      const wanted = ({ state, head }) => state === 'open' && `owner:${head.ref}` === url.searchParams.get('head');
+      return page(url, forge.pulls.filter(wanted).map(shown));
+    }
+    if (kind === 'commits') {
+      return call.endsWith('/status')
+        ? page(url, forge.statuses(id), 'statuses')
+        : page(url, forge.checkRuns(id), 'check_runs');
+    }
+    if (!pull) return [404, { message: 'Not Found' }];
+    return call.startsWith('PUT') ? forge.merge(pull, body) : [200, shown(Object.assign(pull, body))];
+  }
+
+  const server = await listening(async (request, response) => {
+    const url = new URL(request.url, forge.url);
+    const body = JSON.parse(Buffer.concat(await request.toArray()).toString() || '{}');
+    const call = `${request.method} ${url.pathname.replace('/repos/owner/site', '')}`;
+    forge.calls.push(call);
+    const { authorization } = request.headers;
+    const refusal = authorization !== `Bearer ${TOKEN}` && [401, { message: `Bad credentials: ${authorization}` }];
+    const [status, json, headers] = refusal || (await forge.intercept(call)) || answer(call, url, body);
+    response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(json));
+  });
+  onTestFinished(server.close);
+  vi.stubEnv('GITHUB_TOKEN', TOKEN);
+  return Object.assign(forge, {
+    url: server.url,
+    config: (fields) => ({ kind: 'github', repo: 'owner/site', url: server.url, checks: false, ...fields }),
+    subjects: () => git(bare, 'log', '--first-parent', '--format=%s', 'main').split('\n'),
+    host(cwd) {
+      git(cwd, 'remote', 'add', 'origin', bare);
+      git(cwd, 'push', '-q', 'origin', 'main');
+    },
+    /** A person's commit, from a clone of their own. */
+    push(files, branch = 'main') {
+      const clone = newFolder();
+      git(
+        clone,
+        'clone',
+        '-q',
+        '-c',
+        'user.name=Person',
+        '-c',
+        'user.email=person@example.test',
+        '-b',
+        branch,
+        bare,
+        '.',
+      );
+      const made = commit(clone, files, 'Theirs');
+      git(clone, 'push', '-q');
+      return made;
+    },
+  });
+}
