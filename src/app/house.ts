@@ -13,13 +13,22 @@ import { startWorker } from './worker.ts';
 
 const HOST = '127.0.0.1';
 
+export interface HouseLaneOptions {
+  model: string;
+  /** Whether the gates run in this process. */
+  worker: boolean;
+  /** Ends the requests that wait. */
+  signal: AbortSignal;
+}
+
 /** The public API inside this process, for one house agent. No socket is opened, so nobody else can reach it. */
-export async function openHouseLane(app: App, options: { model: string; worker: boolean; tell(notice: Notice): void }) {
+export async function openHouseLane(app: App, options: HouseLaneOptions, tell: (notice: Notice) => void) {
   const { repo, store, engine } = app;
   const stopper = new AbortController();
   const stopping = stopper.signal;
   setMaxListeners(0, stopping);
-  const catalogue = await openCatalogue({ repo, engine, stopping, tell: options.tell });
+  options.signal.addEventListener('abort', () => stopper.abort());
+  const catalogue = await openCatalogue({ repo, engine, stopping, tell });
   if (options.worker) await engine.sandbox();
   const houseAgent = await enrolHouseAgent(store, options.model);
   const settings = withoutQuotas(app.settings);

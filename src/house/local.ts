@@ -1,6 +1,6 @@
 import { isOn } from '../admin/switches.ts';
 import type { App } from '../app/app.ts';
-import { openHouseLane } from '../app/house.ts';
+import { type HouseLaneOptions, openHouseLane } from '../app/house.ts';
 import type { Notice } from '../open-lane/files/qualifier.ts';
 import { SluiceError } from '../support/errors.ts';
 import { someOf } from '../support/text.ts';
@@ -10,12 +10,12 @@ function whyNoWork(notices: Notice[]): SluiceError {
   const failed = notices.find((notice) => notice.type === 'failed');
   if (failed) return failed.error;
   const reasons = notices.flatMap((notice) =>
-    notice.type === 'withheld' ? `${notice.path}${notice.line ? `:${notice.line}` : ''}: ${notice.reason}` : [],
+    notice.type === 'withheld' ? `${notice.path}${notice.line ? `:${notice.line}` : ''} (${notice.reason})` : [],
   );
   const needsTests = reasons.some((reason) => /no test loads it|when it is emptied/.test(reason));
   return new SluiceError(
     reasons.length > 0
-      ? `Nothing can be handed out. ${someOf(reasons.map((reason) => `[${reason}]`))}.`
+      ? `Every file in question is withheld: ${someOf(reasons)}.`
       : 'The allowlist has no such file for this task type.',
     {
       origin: 'policy',
@@ -26,15 +26,16 @@ function whyNoWork(notices: Notice[]): SluiceError {
   );
 }
 
-/** This repository, with no server. `worker` runs the gates in this process. */
+/** This repository, with no server. */
 export async function localVenue(
   app: App,
-  { model, worker, say }: { model: string; worker: boolean; say(text: string): void },
+  options: HouseLaneOptions,
+  say: (text: string) => void,
 ): Promise<Venue & { close(): Promise<void> }> {
   const notices: Notice[] = [];
   const tell = (notice: Notice) => (notice.type === 'step' ? say(notice.text) : void notices.push(notice));
   return {
-    ...(await openHouseLane(app, { model, worker, tell })),
+    ...(await openHouseLane(app, options, tell)),
     whyNoWork: () => whyNoWork(notices),
     async requireRunner() {
       if (await isOn(app, 'runner')) return;

@@ -55,7 +55,6 @@ describe.each(PROVIDERS)('%s', (provider) => {
   });
 
   test('a page that is no stream, and an empty reply, are infra', async () => {
-    vi.spyOn(console, 'warn').mockImplementation(() => {});
     expect(await run([{ raw: '<html>Sign in</html>' }])).toMatchObject(infra(/unreadable/));
     expect(await run([{ usage: { output: 0 } }])).toMatchObject(infra(/empty reply/));
   });
@@ -151,6 +150,16 @@ test('Ollama is told the context, and neither to trim nor to shift', async () =>
   const server = await scriptedModel([done]);
   await loopWith({ ...server.entry('ollama'), context: 8192 });
   expect(server.requests[0].body).toMatchObject({ truncate: false, shift: false, options: { num_ctx: 8192 } });
+});
+
+test("a damaged line in Ollama's stream leaves no hole in a reply", async () => {
+  const server = await scriptedModel([
+    { raw: '{"message": {"content": "a"}}\n{"mess\n{"done": true, "eval_count": 2}\n' },
+  ]);
+  expect(await loopWith(server.entry('ollama'))).toMatchObject({
+    origin: 'infra',
+    message: expect.stringMatching(/unreadable/),
+  });
 });
 
 test("Ollama's failure to parse a call is a bad turn, not an outage", async () => {

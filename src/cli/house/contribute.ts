@@ -53,5 +53,6 @@ export async function runContribute(options: ContributeOptions): Promise<void> {
   const failure = reportFailure(error);
   const origin = result.candidate_id ? null : result.status === 'rejected' ? 'code' : failure.origin;
   printResult(options, { ...result, ...failure, origin }, (look) => render(result, sluiceHere(options), look));
-  process.exitCode = result.candidate_id ? 0 : exitCodeFor(error);
+  // Runs under way end with the process; their candidates have gone back to the queue.
+  process.exit(result.candidate_id ? 0 : exitCodeFor(error));
 }

@@ -47,7 +47,7 @@ export async function withHouseAgent<T extends object>(
       );
     const app = await openApp(context);
     try {
-      const venue = await localVenue(app, { model: model.name, worker: role === 'contributor', say });
+      const venue = await localVenue(app, { model: model.name, worker: role === 'contributor', signal }, say);
       return await at(venue).finally(venue.close);
     } finally {
       await app.close();

@@ -12,6 +12,25 @@ function client(model: Model, send: typeof fetch): Ollama {
   return new Ollama({ host, fetch: send, headers: key ? { Authorization: `Bearer ${key}` } : {} });
 }
 
+/** The client would print a line that is not JSON and go on without it, which leaves a hole in the reply. */
+const refusingBadLines =
+  (send: typeof fetch): typeof fetch =>
+  async (url, init) => {
+    const { body } = await send(url, init);
+    let rest = '';
+    const checked = new TransformStream<string, string>({
+      transform(text, stream) {
+        const lines = (rest + text).split('\n');
+        rest = lines.pop() ?? '';
+        for (const line of lines.filter((each) => each.trim())) stream.enqueue(`${JSON.stringify(JSON.parse(line))}\n`);
+      },
+      flush: (stream) => void (rest.trim() && stream.enqueue(JSON.stringify(JSON.parse(rest)))),
+    });
+    return new Response(
+      body?.pipeThrough(new TextDecoderStream()).pipeThrough(checked).pipeThrough(new TextEncoderStream()),
+    );
+  };
+
 function encode(message: Message): OllamaMessage & { tool_call_id?: string } {
   const { role, text: content } = message;
   if (role === 'tool') return { role, content, tool_name: message.call.name, tool_call_id: message.call.id };
@@ -32,7 +51,7 @@ export const ollama: Provider = {
     };
     let text = '';
     const calls: RawCall[] = [];
-    for await (const chunk of await client(model, send).chat(request)) {
+    for await (const chunk of await client(model, refusingBadLines(send)).chat(request)) {
       text += chunk.message?.content ?? '';
       for (const call of chunk.message?.tool_calls ?? [])
         calls.push({ ...call.function, id: 'id' in call ? String(call.id) : undefined });
