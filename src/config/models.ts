@@ -43,10 +43,10 @@ const entries = z.strictObject({
 });
 type Entries = z.output<typeof entries>;
 
-/** An entry that names its provider stands alone. Any other alters `default`, whose key never follows it to another `url`. */
+/** An entry with a provider or a key stands alone. Any other alters `default`, whose key never follows it to another `url`. */
 function merged(models: Entries, role: keyof Entries): z.output<typeof entry> {
   const own = Object.fromEntries(Object.entries(models[role] ?? {}).filter(([, value]) => value !== undefined));
-  if (own.provider) return own;
+  if (own.provider || own.key_env) return own;
   return { ...models.default, ...(own.url && { key_env: undefined }), ...own };
 }
 

@@ -60,11 +60,6 @@ async function converse<Result>(loop: Loop<Result>): Promise<LoopOutcome<Result>
     messages.push({ role: 'assistant', text: said || '[no reply]', calls: [] }, { role: 'user', text: advice });
   }
 
-  async function correct(said: string, advice: string): Promise<void> {
-    sendBack(said, advice);
-    await notify(advice);
-  }
-
   async function runCalls(calls: ToolCall[]): Promise<LoopOutcome<Result> | undefined> {
     for (const call of calls) {
       if (signal?.aborted) return { status: 'stopped' };
@@ -95,7 +90,8 @@ async function converse<Result>(loop: Loop<Result>): Promise<LoopOutcome<Result>
     if (turn.status === 'unusable') {
       if (unusable === MAX_UNUSABLE_IN_A_ROW)
         throw blame(`gave no usable reply twice in a row: the last ${turn.flaw}.`);
-      await correct('', `Your last reply ${turn.flaw}, so nothing was run. Send a whole, shorter one.`);
+      await notify(`The reply ${turn.flaw}, so nothing was run. Asking again`);
+      sendBack('', `Your last reply ${turn.flaw}, so nothing was run. Send a whole, shorter one.`);
     } else if (loop.onAnswer) {
       const answer = await loop.onAnswer(turn.text);
       if (answer.status === 'closed') return answer;
@@ -104,7 +100,8 @@ async function converse<Result>(loop: Loop<Result>): Promise<LoopOutcome<Result>
       if (reminded)
         throw blame(`stopped without calling ${closers}, though reminded. It said: "${oneLine(text, 200)}"`);
       reminded = true;
-      await correct(text, `You called no tool. Go on with the tools, and end by calling ${closers}.`);
+      await notify(`The model called no tool. Reminding it of ${closers}`);
+      sendBack(text, `You called no tool. Go on with the tools, and end by calling ${closers}.`);
     } else {
       messages.push({ role: 'assistant', text: turn.text, calls: turn.calls });
       const outcome = await runCalls(turn.calls);

@@ -1,4 +1,4 @@
-import { Agent, Response, fetch as undiciFetch } from 'undici';
+import { Agent, fetch as undiciFetch } from 'undici';
 import type { Model } from './model.ts';
 
 const MAX_REPLY_BYTES = 64 * 1024 * 1024;
@@ -20,6 +20,16 @@ export interface Wire {
   heard: Heard;
   close(): Promise<void>;
 }
+
+/** Given an iterator itself, `Response` throws outside any promise when a reader leaves early. */
+const streamOf = (chunks: AsyncIterator<Uint8Array>) =>
+  new ReadableStream<Uint8Array>({
+    async pull(stream) {
+      const { done, value } = await chunks.next();
+      if (done) stream.close();
+      else stream.enqueue(value);
+    },
+  });
 
 /** A `fetch` for one exchange, whose only time-out is the model's silence. */
 export function openWire({ silenceMs }: Model, signal?: AbortSignal): Wire {
@@ -69,7 +79,7 @@ export function openWire({ silenceMs }: Model, signal?: AbortSignal): Wire {
     heard.status = response.status;
     heard.headers = new Headers([...response.headers]);
     const body = listen(response.body);
-    if (response.ok) return new Response(body, { headers: response.headers }) as globalThis.Response;
+    if (response.ok) return new Response(streamOf(body), { headers: heard.headers });
     // Refusals are read here, since one client prints to the terminal as it reads them.
     for await (const _ of body);
     throw new Error(`status ${response.status}`);

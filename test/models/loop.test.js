@@ -147,5 +147,6 @@ test.each([
   ['models:\n  default: { provider: olama, model: m }', /"olama" is no value/],
   ['models:\n  default: { provider: ollama, model: m, url: "localhost:11434" }', /"url" is not valid/],
   ['models:\n  default: { provider: openai, model: m, url: "http://me:word@localhost" }', /"url" is not valid/],
+  [`${DEFAULT}  qa: { model: m, key_env: OTHER }`, /line 3.*"qa" is not valid/],
   [`${DEFAULT}prepare_env: [KEY]`, /line 3.*"prepare_env" is not valid/],
 ])('refuses %j', (text, message) => expect(() => config(text)).toThrow(message));

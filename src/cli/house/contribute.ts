@@ -34,7 +34,7 @@ function render({ status, candidate_id, task_type, path, attempts }: Result, slu
     validated: `${look.green('Validated')} ${id}: ${what}`,
     declined: `${look.yellow('Declined')} by the model: ${what}`,
     rejected: `${look.red('Rejected')} after ${tries}: ${what}`,
-    failed: `${look.red('Stopped')} after ${tries}: ${what}`,
+    failed: `${look.red('Stopped')}: ${what}`,
   }[status];
   const shown = attempts.findLast((attempt) => !candidate_id || attempt.candidate_id === candidate_id);
   const next =
