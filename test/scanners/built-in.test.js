@@ -21,8 +21,12 @@ describe('with no scanner listed', () => {
     expect(kept.literals).toEqual([TOKEN]);
     expect(kept.mask(`Use ${TOKEN}.`)).toBe('Use [secret].');
 
-    const mended = await scan({ 'src/client.js': 'export const token = process.env.TOKEN;\n' });
-    expect(mended.findings).toMatchObject([{ scanner: 'dangerous', blocking: false }]);
+    const mended = await scan({
+      'src/client.js': 'export const token = process.env.TOKEN;\n',
+      'test/client.test.js': "process.env.TOKEN = 'x';\n",
+    });
+    expect(new Set(mended.findings.map(({ file }) => file)).size).toBe(2);
+    expect(blocking(mended)).toEqual([]);
 
     const waiving = await scanning({}, LEAKY, { waive: [kept.findings[0].fingerprint] });
     const moved = await waiving.scan({ 'src/client.js': `\n\n${LEAKY['src/client.js']}` });

@@ -94,13 +94,23 @@ describe.skipIf(lacks('semgrep'))('Semgrep', () => {
         'src/a.js': `export const c = (z) => risky(z);\r\n\r\n${old.replace('(x);', '( x );')}`,
         'build/b.js': hidden,
         'test/b.js': hidden,
+        'x/bom é "a".js': `\uFEFF${hidden}`,
+        'x/magic.js': `MZ; ${hidden}// \0\n`,
         'node_modules/b/b.min.js': hidden,
         'src/large.js': `${hidden}/* ${'-'.repeat(1_100_000)} */\n`,
         '.semgrepignore': '*\n',
         'src/.semgrepignore': '*\n',
         'lint/a.yml': 'rules: []\n',
       });
-      const files = ['build/b.js', 'node_modules/b/b.min.js', 'src/a.js', 'src/large.js', 'test/b.js'];
+      const files = [
+        'build/b.js',
+        'node_modules/b/b.min.js',
+        'src/a.js',
+        'src/large.js',
+        'test/b.js',
+        'x/bom é "a".js',
+        'x/magic.js',
+      ];
       expect(blocking(found)).toEqual(files.map((file) => `semgrep ${file}:1`));
       expect(found.findings.filter(({ isNew }) => !isNew).map(({ line }) => line)).toEqual([3, 4]);
     });

@@ -9,6 +9,7 @@ import type { Finding } from '../gates/gate.ts';
 import { findingsOfSecrets, identityOfSecret } from '../gates/secrets.ts';
 import { inspect } from '../inspection.ts';
 import type { GateName } from '../report.ts';
+import { roleOf } from '../roles.ts';
 import { fingerprintOf } from '../verdict.ts';
 import { asSecrets, findingOfHit, REMOVE_SECRET, repeats } from './change.ts';
 import { newAmong } from './hits.ts';
@@ -51,8 +52,9 @@ export interface Scan {
   mask(text: string): string;
 }
 
-/** The usual mend for a secret is to read it from outside, so that must not block in its turn. */
-const READS = new Set(['environment', 'file_read', 'host']);
+/** The usual mend for a secret is to read it from outside, and to set it in a test. That must not block in its turn. */
+const mayBeMend = ({ rule, file = '' }: Finding): boolean =>
+  ['environment', 'file_read', 'host'].includes(rule) || (rule === 'global_change' && roleOf(file) === 'test');
 
 async function changeTo(repo: Repository, base: Tree, tip: Tree): Promise<Change> {
   const edits = await differences(repo, base.commit, tip.commit);
@@ -123,7 +125,7 @@ export async function scanCommit(repo: Repository, { base, commit }: ScanRequest
 
   const found = secretFindings(now, before, changed);
   for (const finding of await capabilityFindings({ change, base, inspection, sandbox: await base.sandbox() })) {
-    const weighed: Finding = READS.has(finding.rule) ? { ...finding, weight: 'note' } : finding;
+    const weighed: Finding = mayBeMend(finding) ? { ...finding, weight: 'note' } : finding;
     found.push({ gate: 'dangerous', scanner: 'dangerous', finding: weighed, isSecret: false, isNew: true });
   }
   for (const scanner of secops.scanners.filter((name) => !secretScanners(base.config).includes(name))) {

@@ -13,6 +13,8 @@ export function scannedNothing(name: string, why = 'it missed the fault that Slu
   return new SluiceError(`${name} scanned nothing: ${why}.`, { mend: 'Run sluice doctor, and check its rules.' });
 }
 
+export const strayReport = (name: string) => new SluiceError(`${name} reported a file that it was not given.`);
+
 /** The first of these settings files that the base has, as `rules.yaml`. */
 export async function settingsOnBase({ tree }: Base, paths: string[]): Promise<SourceFile[]> {
   const [found] = await tree.readTexts(paths);
@@ -38,7 +40,7 @@ export function disguise(
   function reveal<Result>(results: readonly Result[], nameOf: (result: Result) => string) {
     const placed = results.map((result) => {
       const file = byName.get(nameOf(result));
-      if (!file) throw new SluiceError(`${scanner} reported a file that it was not given.`);
+      if (!file) throw strayReport(scanner);
       return { result, file };
     });
     if (!placed.some(({ file }) => file === planted)) throw scannedNothing(scanner);

@@ -59,8 +59,14 @@ async function modulesOf(python: string): Promise<Needs> {
   const isShown = (path: string) =>
     SYSTEM_FOLDER.test(path) || interpreter.mounts.some(({ target }) => `${path}/`.startsWith(`${target}/`));
   const link = isShown(python) ? [] : [{ link: interpreter.program, target: python }];
+  // pipx's scripts ignore PYTHONPATH, and find their modules by this file.
+  const marker = [join(python, '../../pyvenv.cfg')].filter((path) => existsSync(path));
   return {
-    mounts: [...interpreter.mounts, ...folders.filter((folder) => !isShown(folder)).flatMap(shown), ...link],
+    mounts: [
+      ...interpreter.mounts,
+      ...[...folders, ...marker].filter((path) => !isShown(path)).flatMap(shown),
+      ...link,
+    ],
     env: { PYTHONPATH: folders.join(':') },
     python,
   };

@@ -5,7 +5,7 @@ import { SluiceError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
 import type { Base } from '../base/base.ts';
 import { languageOf } from '../languages/index.ts';
-import { identityOfText, scannedNothing } from './hits.ts';
+import { identityOfText, scannedNothing, strayReport } from './hits.ts';
 import type { Hit, Scanner, SourceFile } from './scanner.ts';
 import { RULES_FOLDER, semgrepRules } from './semgrep-rules.ts';
 
@@ -88,7 +88,8 @@ export const semgrep: Scanner = {
 
     const hitAt = (path: string | undefined, span: Span | undefined, hit: Pick<Hit, 'rule' | 'message' | 'weight'>) => {
       const file = originals.get(path ?? '');
-      if (!file) return [];
+      if (!path || path.startsWith(SAMPLES)) return [];
+      if (!file) throw strayReport('semgrep');
       const identity = identityOfText(file.content.toString('utf8', span?.start.offset, span?.end.offset));
       return { ...hit, file: file.path, line: Math.max(span?.start.line ?? 1, 1), identity };
     };
