@@ -9,7 +9,7 @@ import { declinePromotion, rollBackPromotion } from './rollback.ts';
 import { isReleased, isRollingBack } from './states.ts';
 import { exclusively, whileNothingMoves } from './turns.ts';
 
-interface Decidable {
+export interface Decidable {
   promotion: Promotion | undefined;
 }
 

@@ -1,12 +1,22 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
-import type { Change, FileVersion } from './change.ts';
+import { sha256 } from '../support/digest.ts';
+import { oneLine, plural } from '../support/text.ts';
+import type { Change, ChangedFile, FileVersion } from './change.ts';
+import { MODE } from './tree.ts';
 
 /** Finding a short diff takes time that grows with the square of its length, and it runs in the server's process. */
 const MAX_EDITS = 1000;
 
+/** Only these are left unshown: a NUL in a comment must not hide a source file. */
+const MEDIA = /\.(png|jpe?g|gif|webp|avif|ico|woff2?|[ot]tf|eot|pdf|zip|gz|mp[34]|webm|ogg|wav)$/i;
+
 /** A unified diff. Each side is masked first, since a diff's own marks would break up a secret of several lines. */
 export function maskedDiff({ files }: Change, mask: (text: string) => string): string {
-  const textOf = (version: FileVersion | undefined) => (version ? mask(version.content.toString()) : '');
+  const textOf = (path: string, version: FileVersion | undefined) => {
+    const { content = Buffer.alloc(0) } = version ?? {};
+    if (!MEDIA.test(path) || !content.includes(0)) return version ? mask(content.toString()) : '';
+    return `[binary: ${plural(content.length, 'byte')}, SHA-256 ${sha256(content)}]\n`;
+  };
   const patch = (names: [string, string], before: string, after: string) =>
     createTwoFilesPatch(...names, before, after, undefined, undefined, {
       context: 3,
@@ -14,10 +24,19 @@ export function maskedDiff({ files }: Change, mask: (text: string) => string): s
       maxEditLength: MAX_EDITS,
     }) ?? rewriteOf(names, before, after);
   return files
-    .map(({ path, before, after }) =>
-      patch([before ? `a/${path}` : '/dev/null', `b/${path}`], textOf(before), textOf(after)),
-    )
+    .map((file) => {
+      const { path, before, after } = file;
+      const names: [string, string] = [before ? `a/${path}` : '/dev/null', after ? `b/${path}` : '/dev/null'];
+      return modeLines(file) + patch(names, textOf(path, before), textOf(path, after));
+    })
     .join('');
+}
+
+/** A link or an executable would otherwise look like any file. */
+function modeLines({ path, before, after }: ChangedFile): string {
+  if (!after || after.mode === (before?.mode ?? MODE.file)) return '';
+  const modes = before ? `old mode ${before.mode}\nnew mode` : 'new file mode';
+  return `diff --git a/${oneLine(path)} b/${oneLine(path)}\n${modes} ${after.mode}\n`;
 }
 
 /** The diff that removes every old line and adds every new one. */

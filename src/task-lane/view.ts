@@ -23,7 +23,7 @@ function activityOf({ status, held_until, queued_at }: Task, now: string) {
 }
 
 /** A task in brief, masked. `status` is the promotion's once a person has acted on it, and the task's before. */
-function summaryOf(task: Task, promotion: Promotion | undefined, now: string) {
+export function taskSummary({ task, promotion }: Entry, now: string) {
   const { id, title, blocked, corrections, tokens, source_branch, base_commit, tip, model } = task;
   return masked(task, {
     id,
@@ -55,7 +55,7 @@ function summaryOf(task: Task, promotion: Promotion | undefined, now: string) {
   });
 }
 
-export type TaskSummary = ReturnType<typeof summaryOf>;
+export type TaskSummary = ReturnType<typeof taskSummary>;
 
 function promotionsOf({ db }: Store, ids: string[]): Promise<Promotion[]> {
   return db.selectFrom('promotions').selectAll().where('subject_id', 'in', ids).execute();
@@ -75,7 +75,7 @@ async function summariesOf(store: Store, tasks: Task[]): Promise<TaskSummary[]> 
   if (tasks.length === 0) return [];
   const ids = tasks.map(({ id }) => id);
   const promotions = new Map((await promotionsOf(store, ids)).map((each) => [each.subject_id, each]));
-  return tasks.map((task) => summaryOf(task, promotions.get(task.id), store.now()));
+  return tasks.map((task) => taskSummary({ task, promotion: promotions.get(task.id) }, store.now()));
 }
 
 /** The newest first. */
@@ -113,7 +113,7 @@ export async function taskDetails(store: Store, id: string, { after = 0 } = {}) 
   const { description, rules, summary, report } = task;
   const verification = (promotion && verificationOf(promotion)) ?? null;
   return {
-    ...summaryOf(task, promotion, store.now()),
+    ...taskSummary({ task, promotion }, store.now()),
     content_id: contentIdOf(task.tip, promotion),
     verdicts,
     ...masked(task, { description, rules, summary, report, verification }),

@@ -3,39 +3,69 @@ import { type Summary, summaryOf } from '../../open-lane/decisions/view.ts';
 import { listAlerts } from '../../release/alerts.ts';
 import { recordAudit } from '../../store/audit.ts';
 import { oneLine, plural } from '../../support/text.ts';
+import { listTasks, type TaskSummary, waitingTasks } from '../../task-lane/view.ts';
 import { administer } from '../administer.ts';
 import type { CommonOptions } from '../command.ts';
 import { mendLines, paragraph, sections } from '../layout.ts';
 import { type Look, printResult } from '../output.ts';
 import { againstBaseline } from '../report/score.ts';
+import { queueLines } from '../tasks/wording.ts';
+import { partsIn } from './parts.ts';
 import { alertLines } from './stages.ts';
 import { sluiceHere, standing, whatItIs } from './wording.ts';
 
+/** A task that is blocked or under way is listed while it is among the newest few. */
+const RECENT_TASKS = 10;
+
 export async function runQueue(options: CommonOptions): Promise<void> {
-  const { entries, unjudged, alerts } = await administer(options, async ({ store }, actor) => {
+  const { entries, unjudged, alerts, tasks, recent } = await administer(options, async ({ store }, actor) => {
     await store.transaction((trx) => recordAudit(trx, { actor, action: 'queue', subject: 'queue' }));
-    return { ...(await readQueue(store)), alerts: await listAlerts(store, { open: true }) };
+    return {
+      ...(await readQueue(store)),
+      alerts: await listAlerts(store, { open: true }),
+      tasks: await waitingTasks(store),
+      recent: await listTasks(store, { limit: RECENT_TASKS }),
+    };
   });
-  const waiting = entries.map(summaryOf);
-  printResult(options, { waiting, unjudged, alerts }, (look) =>
-    sections(...alerts.map((alert) => alertLines(alert, look)), [
-      queueText(waiting, unjudged, sluiceHere(options), look),
-    ]),
+  const candidates = entries.map(summaryOf);
+  const unfinished = recent.filter(
+    ({ task_status, blocked }) => task_status !== 'awaiting_user' && blocked?.origin !== 'code',
+  );
+  const document = { waiting: [...tasks, ...candidates], unjudged, unfinished_tasks: unfinished, alerts };
+  printResult(options, document, (look) =>
+    sections(
+      ...alerts.map((alert) => alertLines(alert, look)),
+      [queueText({ tasks, candidates, unjudged }, sluiceHere(options), look)],
+      partsIn(look)(
+        'Tasks that have not finished',
+        unfinished.flatMap((task) => queueLines(task, look)),
+      ),
+    ),
   );
 }
 
-function queueText(waiting: Summary[], unjudged: number, sluice: string, look: Look): string {
+interface Queue {
+  tasks: TaskSummary[];
+  candidates: Summary[];
+  unjudged: number;
+}
+
+function queueText({ tasks, candidates, unjudged }: Queue, sluice: string, look: Look): string {
   const inGates = `${plural(unjudged, 'candidate has', 'candidates have')} yet to be judged, which needs \`sluice serve\` with the runner on.`;
-  const [first] = waiting;
+  const first = tasks[0]?.id ?? candidates[0]?.candidate_id;
   if (!first) {
     const hint = unjudged > 0 ? inGates : 'Agents send candidates to `sluice serve`, and those that pass appear here.';
     return ['Nothing waits for you.', ...paragraph(hint, look).map(look.dim)].join('\n');
   }
+  const counts = Object.entries({ task: tasks, candidate: candidates }).flatMap(([noun, { length }]) =>
+    length > 0 ? plural(length, noun) : [],
+  );
   return sections(
-    [look.bold(`${plural(waiting.length, 'candidate waits', 'candidates wait')} for you`)],
-    ...waiting.map((entry) => entryLines(entry, look)),
+    [look.bold(`${counts.join(' and ')} ${tasks.length + candidates.length === 1 ? 'waits' : 'wait'} for you`)],
+    ...tasks.map((task) => queueLines(task, look)),
+    ...candidates.map((entry) => entryLines(entry, look)),
     unjudged > 0 ? paragraph(inGates, look).map(look.dim) : [],
-    mendLines(`Read one, then approve or decline it: ${sluice} show ${first.candidate_id}`, look, 0),
+    mendLines(`Read one, then approve or decline it: ${sluice} show ${first}`, look, 0),
   );
 }
 

@@ -1,29 +1,37 @@
+import { releaseOf } from '../../app/promotions.ts';
 import { readEntry } from '../../open-lane/decisions/entry.ts';
 import { type Details, detailsOf } from '../../open-lane/decisions/view.ts';
 import { INCUMBENT } from '../../open-lane/tournament/match.ts';
 import { recordAudit } from '../../store/audit.ts';
-import { findSubjectId } from '../../store/find-id.ts';
-import { printable } from '../../support/text.ts';
+import { findSubjectId, isTaskId } from '../../store/find-id.ts';
+import { taskDetails, taskDiff } from '../../task-lane/view.ts';
 import { administer } from '../administer.ts';
 import type { CommonOptions } from '../command.ts';
-import { mendLines, paragraph, sections, wrap } from '../layout.ts';
+import { mendLines, paragraph, sections } from '../layout.ts';
 import { type Look, printResult } from '../output.ts';
 import { renderReport } from '../report/text.ts';
+import { taskText } from '../tasks/show.ts';
+import { diffLines, explanationLines, partsIn } from './parts.ts';
 import { stageLines } from './stages.ts';
 import { nextCommands, sluiceHere, standing, whatItIs } from './wording.ts';
 
 export async function runShow(id: string, options: CommonOptions): Promise<void> {
-  const entry = await administer(options, async ({ store }, actor) => {
+  const entry = await administer(options, async (app, actor) => {
+    const { store } = app;
     const subject = await findSubjectId(store, id);
     await store.transaction((trx) => recordAudit(trx, { actor, action: 'show', subject }));
-    return detailsOf(await readEntry(store, subject));
+    if (!isTaskId(subject)) return detailsOf(await readEntry(store, subject));
+    return { ...(await taskDetails(store, subject)), diff: await taskDiff(releaseOf(app), subject) };
   });
-  printResult(options, entry, (look) => showText(entry, sluiceHere(options), look));
+  const sluice = sluiceHere(options);
+  printResult(options, entry, (look) =>
+    'timeline' in entry ? taskText(entry, sluice, look) : showText(entry, sluice, look),
+  );
 }
 
 function showText(entry: Details, sluice: string, look: Look): string {
   const { explanation, diff, report, verification, reason } = entry;
-  const part = (heading: string, lines: string[]) => (lines.length > 0 ? [look.bold(heading), ...lines] : []);
+  const part = partsIn(look);
   return sections(
     [
       `${look.bold(entry.candidate_id)}  ${standing(entry, look)}`,
@@ -32,19 +40,13 @@ function showText(entry: Details, sluice: string, look: Look): string {
       ...(reason ? paragraph(reason, look) : []),
       ...stageLines(entry, look),
     ],
-    part("Its author's explanation", explanation?.trim() ? explanationLines(explanation, look) : []),
-    part('Diff', diff ? diffLines(diff, look) : []),
+    part("Its author's explanation", explanationLines(explanation, look)),
+    part('Diff', diffLines(diff, look)),
     part('When it was submitted', report ? [renderReport(report, look)] : []),
     part('Reviews', reviewLines(entry, look)),
     part('When it was approved', verification ? [renderReport(verification, look, { score: false })] : []),
     nextCommands(entry, sluice).flatMap((command) => mendLines(command, look, 0)),
   );
-}
-
-/** Behind a bar, so that an agent's words cannot pass for Sluice's. */
-function explanationLines(explanation: string, look: Look): string[] {
-  const lines = explanation.trim().split(/\r?\n/);
-  return lines.flatMap((line) => wrap(line, look, 4)).map((line) => `  ${look.dim('│')} ${line}`.trimEnd());
 }
 
 function reviewLines({ reviews, review_means }: Details, look: Look): string[] {
@@ -57,11 +59,4 @@ function reviewLines({ reviews, review_means }: Details, look: Look): string[] {
       ...explanationLines(reason, look),
     ]),
   ];
-}
-
-/** Nothing is cut: what is approved must be what was seen. */
-function diffLines(diff: string, look: Look): string[] {
-  const paints: Record<string, (text: string) => string> = { '+': look.green, '-': look.red, '@': look.cyan };
-  const lines = printable(diff).trimEnd().split('\n');
-  return lines.map((line) => `  ${paints[line.charAt(0)]?.(line) ?? line}`);
 }

@@ -1,5 +1,6 @@
 import type { Summary } from '../../open-lane/decisions/view.ts';
 import { oneLine, shellWord } from '../../support/text.ts';
+import type { TaskSummary } from '../../task-lane/view.ts';
 import type { CommonOptions } from '../command.ts';
 import { invocation } from '../invocation.ts';
 import type { Look } from '../output.ts';
@@ -12,35 +13,38 @@ export function whatItIs({ task_type, path, agent_id, model }: Summary): string 
   return oneLine(`${task_type} of ${path} by ${agent_id}${model ? ` (${oneLine(model, 60)})` : ''}`);
 }
 
-/** Where it stands, in a few words. */
-export function standing(entry: Summary, look: Look): string {
-  const { status, candidate_status, verdict, commit, reason } = entry;
-  const base = oneLine(entry.base ?? 'the base');
+/** What candidates and tasks have in common. */
+export type Promotable = Summary | TaskSummary;
+
+/** Where its promotion stands, in a few words. Undefined while it simply waits. */
+export function promotionStanding(entry: Promotable, look: Look): string | undefined {
+  const { status, commit, reason } = entry;
   if (entry.rolling_back) return look.yellow('rollback not finished');
-  const stage = stageStanding(entry, look);
-  if (stage) return stage;
-  if (candidate_status === 'out') return status === 'declined' ? 'declined' : 'out';
   switch (status) {
-    case 'quarantined':
-    case 'validating':
-      return 'not judged yet';
-    case 'rejected':
-      return look.red('rejected');
+    case 'declined':
+      return 'declined';
     case 'verifying':
     case 'deploying':
       return look.yellow('approval running or interrupted');
     case 'ci_failed':
       return look.red('failed when verified');
     case 'promoted':
-      return look.green(`on ${base} as ${shortCommit(commit)}`);
+      return look.green(`on ${oneLine(entry.base ?? 'the base')} as ${shortCommit(commit)}`);
     case 'rolled_back':
       return commit ? `rolled back by ${shortCommit(commit)}` : 'rolled back';
     default:
-      if (reason) return look.yellow('approval stopped');
-      return [verdict === 'inconclusive' ? look.yellow('inconclusive') : look.green('passed'), ...reviewed(entry)].join(
-        ', ',
-      );
+      return stageStanding(entry, look) ?? (reason ? look.yellow('approval stopped') : undefined);
   }
+}
+
+/** Where a candidate stands, in a few words. */
+export function standing(entry: Summary, look: Look): string {
+  const { status, candidate_status, verdict } = entry;
+  if (candidate_status === 'out' && status !== 'declined') return 'out';
+  if (status === 'quarantined' || status === 'validating') return 'not judged yet';
+  if (status === 'rejected') return look.red('rejected');
+  const judged = verdict === 'inconclusive' ? look.yellow('inconclusive') : look.green('passed');
+  return promotionStanding(entry, look) ?? [judged, ...reviewed(entry)].join(', ');
 }
 
 function reviewed({ selection, candidate_status }: Summary): string[] {

@@ -1,5 +1,6 @@
 import { oneLine, plural } from '../../support/text.ts';
 import type { TaskSummary } from '../../task-lane/view.ts';
+import { promotionStanding } from '../decisions/wording.ts';
 import { mendLines, paragraph } from '../layout.ts';
 import type { Look } from '../output.ts';
 
@@ -13,21 +14,33 @@ export function costOf({ branch, corrections, tokens }: TaskSummary): string {
   return `on ${branch}${spent}`;
 }
 
-/** Where a task stands in its lane, and what to type next. */
-export function endingLines(task: TaskSummary, sluice: string, look: Look): string[] {
-  const { id, status, task_status, activity, blocked } = task;
-  const line = (word: string) => `${look.bold(word)}  ${look.dim(costOf(task))}`;
-  const next = (text: string) => mendLines(text, look, 0);
-  if (task_status === 'awaiting_user') {
-    const command = status === 'awaiting_user' ? 'Read it, then approve or decline it' : `It is now ${status}`;
-    return [line(look.green('awaiting_user')), ...next(`${command}: ${sluice} show ${id}`)];
-  }
-  if (activity === 'running' || activity === 'queued') return [line(`${status}, ${activity}`)];
-  const resume = next(`To go on from there: ${sluice} run --resume ${id}`);
-  if (!blocked) return [line(look.yellow(`${status}, interrupted`)), ...resume];
+/** Where it stands, in a few words. */
+export function taskStanding(task: TaskSummary, look: Look): string {
+  const { status, task_status, activity, blocked } = task;
+  if (task_status === 'awaiting_user') return promotionStanding(task, look) ?? look.green(status);
+  if (blocked && !activity) return look.red(`blocked in ${blocked.state}, origin ${blocked.origin}`);
+  return look.yellow(`${status}, ${activity}`);
+}
+
+export function queueLines(task: TaskSummary, look: Look): string[] {
+  const note = task.reason ?? task.blocked?.reason;
   return [
-    line(look.red(`blocked in ${blocked.state}, origin ${blocked.origin}`)),
-    ...paragraph(blocked.reason, look),
-    ...(blocked.origin === 'code' ? [] : resume),
+    `  ${look.bold(task.id)}  ${taskStanding(task, look)}`,
+    ...paragraph(task.title, look, 4),
+    ...(note ? paragraph(oneLine(note, 400), look, 4).map(look.dim) : []),
+  ];
+}
+
+/** Where a task stands, and what to type next. */
+export function endingLines(task: TaskSummary, sluice: string, look: Look): string[] {
+  const { id, status, activity, blocked } = task;
+  const mayResume = activity === 'interrupted' || (blocked && !activity && blocked.origin !== 'code');
+  return [
+    `${look.bold(taskStanding(task, look))}  ${look.dim(costOf(task))}`,
+    ...(blocked ? paragraph(blocked.reason, look) : []),
+    ...(status === 'awaiting_user'
+      ? mendLines(`Read it, then approve or decline it: ${sluice} show ${id}`, look, 0)
+      : []),
+    ...(mayResume ? mendLines(`To go on from there: ${sluice} run --resume ${id}`, look, 0) : []),
   ];
 }

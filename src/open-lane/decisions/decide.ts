@@ -30,8 +30,10 @@ export async function rollBack(release: Release, id: string, decision: Decision)
   return rollBackSubject(release, await subjectOf(release, id), decision);
 }
 
-async function subjectOf(release: Release, id: string): Promise<Subject<Entry>> {
-  const candidateId = await findSubjectId(release.store, id);
+const subjectOf = async (release: Release, id: string) =>
+  candidateSubject(release, await findSubjectId(release.store, id));
+
+export function candidateSubject(release: Release, candidateId: string): Subject<Entry> {
   return {
     read: () => readEntry(release.store, candidateId),
     whyNotWaiting,

@@ -1,0 +1,61 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { sluice } from '../support/cli.js';
+import { commit, git } from '../support/repos.js';
+import { CLEAN, courier } from '../support/tasks.js';
+
+const notes = (first, last) => `${first}\n\ntwo\n\nthree\n\n${last}\n`;
+const lane = await courier({ ...CLEAN, 'NOTES.md': notes('one', 'four') });
+const cwd = lane.folder;
+const tip = () => git(cwd, 'rev-parse', 'main');
+const judged = async (name, ...commits) =>
+  (await lane.open()).run({ branch: lane.branch(name, ...commits), story: undefined });
+
+test('a branch lands as one commit on a base that has moved, denylisted paths and all, and rolls back', async () => {
+  const task = await judged('ci', { 'NOTES.md': notes('ONE', 'four') }, { '.github/dependabot.yml': 'version: 2\n' });
+  expect(task.verdicts[0]).toMatchObject({
+    verdict: 'approved',
+    items: [{ file: '.github/dependabot.yml', blocking: false }],
+  });
+  git(cwd, 'checkout', '-q', task.branch);
+  commit(cwd, { 'UNJUDGED.md': 'Later.\n' });
+  git(cwd, 'checkout', '-q', 'main');
+  const moved = commit(cwd, { 'NOTES.md': notes('one', 'FOUR') });
+
+  expect((await sluice(['queue', '--json'], { cwd })).json.waiting).toMatchObject([{ pr_action_id: task.id }]);
+  const approval = await sluice(['approve', task.id.slice(3, 11), '--json'], { cwd });
+  expect(approval).toMatchObject({
+    code: 0,
+    json: { status: 'promoted', commit: tip(), promotion_id: task.promotion_id },
+  });
+  expect(git(cwd, 'rev-parse', 'main^@')).toBe(moved);
+  expect(git(cwd, 'diff', '--name-only', moved, 'main')).toBe('.github/dependabot.yml\nNOTES.md');
+  expect(readFileSync(join(cwd, 'NOTES.md'), 'utf8')).toBe(notes('ONE', 'FOUR'));
+  expect(git(cwd, 'log', '-1', '--format=%(trailers:keyonly)')).toBe('Approved-by');
+
+  expect((await sluice(['rollback', task.promotion_id], { cwd })).code).toBe(0);
+  expect(git(cwd, 'diff', moved, 'main')).toBe('');
+});
+
+test('a conflict stops the approval, and a declined task leaves the queue', async () => {
+  const { id } = await judged('clash', { 'NOTES.md': notes('mine', 'FOUR') });
+  const moved = commit(cwd, { 'NOTES.md': notes('yours', 'FOUR') });
+  const approval = await sluice(['approve', id, '--json'], { cwd });
+  expect(approval).toMatchObject({
+    code: 1,
+    json: { status: 'awaiting_user', reason: expect.stringMatching(/NOTES.md conflict/) },
+  });
+  expect(tip()).toBe(moved);
+  expect((await sluice(['decline', id, '--json'], { cwd })).json.status).toBe('declined');
+  expect((await sluice(['queue', '--json'], { cwd })).json.waiting).toEqual([]);
+});
+
+test('a blocked branch cannot be approved, and is shown without a secret that SecOps never saw', async () => {
+  const token = ['ghp', 'Hk3Vb8Nq1Zx6Cw9Lm4Rt7Yp2Sd5Gf0JaEu8K'].join('_');
+  const { id } = await judged('broken', { 'src/more.js': `export const key = '${token}';;)\n` });
+  const [approval, shown] = [await sluice(['approve', id], { cwd }), await sluice(['show', id, '--json'], { cwd })];
+  expect(approval).toMatchObject({ code: 1, stdout: expect.stringContaining('It is blocked') });
+  expect(shown.json.diff).toContain("+export const key = '[secret]'");
+  expect(shown.stdout).not.toContain(token);
+});
