@@ -1,6 +1,7 @@
 import { evidenceOf, type Proposal } from '../release/proposal.ts';
 import type { Release } from '../release/release.ts';
 import { changeBetween } from '../repo/change-between.ts';
+import { numbered, paragraphs } from './agents/wording.ts';
 import { withoutSecrets } from './hide.ts';
 import { ROLE_NAMES } from './states.ts';
 import { masked, type Task } from './task.ts';
@@ -41,6 +42,5 @@ async function explanationOf({ repo }: Release, task: Task): Promise<string> {
     range,
   ];
   const history = task.source_branch === null ? '' : await repo.git.text(log);
-  const rules = task.rules.map((rule, index) => `${index + 1}. ${rule}`).join('\n');
-  return [task.description, rules, history || task.summary].filter(Boolean).join('\n\n');
+  return paragraphs(task.description, numbered(task.rules), history || task.summary);
 }

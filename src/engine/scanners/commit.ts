@@ -1,8 +1,6 @@
-import type { Change, FileVersion } from '../../repo/change.ts';
-import { refuseTooManyBytes, refuseTooManyFiles } from '../../repo/change-limits.ts';
-import { differences, type Entry } from '../../repo/commits.ts';
+import { changeBetween } from '../../repo/change-between.ts';
 import type { Repository } from '../../repo/repository.ts';
-import { readBlobs, readTree, type Tree } from '../../repo/tree.ts';
+import { readTree } from '../../repo/tree.ts';
 import type { Base } from '../base/base.ts';
 import { capabilityFindings } from '../gates/dangerous/index.ts';
 import type { Finding } from '../gates/gate.ts';
@@ -46,7 +44,7 @@ export interface Scan {
   findings: ScanFinding[];
   /** Every scan that ran, the built-in ones too. */
   scanners: string[];
-  /** The flagged secrets themselves, one line each. They must not be stored, logged or shown. */
+  /** The flagged secrets themselves, one line each. They must not be logged or shown. */
   literals: string[];
   /** Puts `[secret]` in their place. */
   mask(text: string): string;
@@ -55,19 +53,6 @@ export interface Scan {
 /** The usual mend for a secret is to read it from outside, and to set it in a test. That must not block in its turn. */
 const mayBeMend = ({ rule, file = '' }: Finding): boolean =>
   ['environment', 'file_read', 'host'].includes(rule) || (rule === 'global_change' && roleOf(file) === 'test');
-
-async function changeTo(repo: Repository, base: Tree, tip: Tree): Promise<Change> {
-  const edits = await differences(repo, base.commit, tip.commit);
-  refuseTooManyFiles(edits.map(({ path }) => path));
-  refuseTooManyBytes(edits.map(({ path }) => ({ path, size: tip.entries.get(path)?.size ?? 0 })));
-  const entries = edits.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
-  const blobs = await readBlobs(repo, entries);
-  const contents = new Map(entries.map((entry, index) => [entry, blobs[index] ?? Buffer.alloc(0)]));
-  const version = (entry?: Entry): FileVersion | undefined =>
-    entry && { mode: entry.mode, content: contents.get(entry) ?? Buffer.alloc(0) };
-  const files = edits.map(({ path, before, after }) => ({ path, before: version(before), after: version(after) }));
-  return { baseCommit: base.commit, files };
-}
 
 type Found = Pick<ScanFinding, 'scanner' | 'isSecret' | 'isNew'> & { gate: GateName; finding: Finding };
 
@@ -110,7 +95,7 @@ function secretFindings(now: Secrets, before: Secrets, changed: ReadonlySet<stri
 export async function scanCommit(repo: Repository, { base, commit }: ScanRequest): Promise<Scan> {
   const { secops, waive } = base.config;
   const tip = await readTree(repo, commit);
-  const change = await changeTo(repo, base.tree, tip);
+  const change = await changeBetween(repo, base.tree.commit, commit);
   const changed = new Set(change.files.map(({ path }) => path));
   const inspection = inspect(change, base);
 

@@ -63,6 +63,8 @@ export function piecesOf({ kind, value }: Pick<SecretMatch, 'kind' | 'value'>): 
   return kind === 'private key' ? (value.match(/(?<!\\)[A-Za-z\d+/=]{2,}/g) ?? []) : [value];
 }
 
+export const MASK = '[secret]';
+
 const SHORTEST_MASKED = 4;
 
 /** Masked only where a login has it. Otherwise the password `failed` would rewrite a report, and so give itself away. */
@@ -82,7 +84,7 @@ export function maskSecrets(text: string, secrets: readonly Pick<SecretMatch, 'k
   for (let at = 0; at < text.length; at++) {
     for (const form of byStart.get(text.slice(at, at + SHORTEST_MASKED)) ?? []) {
       if (!text.startsWith(form, at) || (PLAIN_WORD.test(form) && !/[:=]/.test(text.charAt(at - 1)))) continue;
-      if (at >= shownFrom) masked += `${text.slice(shownFrom, at)}[secret]`;
+      if (at >= shownFrom) masked += `${text.slice(shownFrom, at)}${MASK}`;
       shownFrom = Math.max(shownFrom, at + form.length);
     }
   }

@@ -1,6 +1,5 @@
+import { MASK } from '../../engine/scanners/secrets.ts';
 import { mistake } from '../agents/paths.ts';
-
-export const MASK = '[secret]';
 
 const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 

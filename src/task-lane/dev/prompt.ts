@@ -1,10 +1,10 @@
+import { MASK } from '../../engine/scanners/secrets.ts';
 import { isRegular } from '../../repo/tree.ts';
 import { listing } from '../agents/reading-tools.ts';
 import { blockingItems, changedFiles, paragraphs, storyText } from '../agents/wording.ts';
 import { ROLE_NAMES } from '../states.ts';
 import type { Turn } from '../turn.ts';
 import type { Verdict } from '../verdict.ts';
-import { MASK } from './edit.ts';
 
 const GUIDE = 'AGENTS.md';
 

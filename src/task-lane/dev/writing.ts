@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { z } from 'zod';
 import type { RepoConfig } from '../../config/repo-config.ts';
+import { MASK } from '../../engine/scanners/secrets.ts';
 import { defineTool, type Tool } from '../../models/tools.ts';
 import type { FileVersion } from '../../repo/change.ts';
 import { conform } from '../../repo/replacement.ts';
@@ -12,7 +13,7 @@ import { pathParameter, readable } from '../agents/reading-tools.ts';
 import type { Written } from '../agents/terminal.ts';
 import { terminalTool } from '../agents/terminal-tool.ts';
 import type { Turn } from '../turn.ts';
-import { MASK, replaceOnce } from './edit.ts';
+import { replaceOnce } from './edit.ts';
 
 const SCANNERS = 'gitleaks|semgrep|secretlint|actionlint|hadolint';
 const SETTINGS = new RegExp(`(^|/)(\\.(${SCANNERS})|\\.?(sluice|${SCANNERS})\\.(toml|ya?ml)(/|$))`, 'i');
