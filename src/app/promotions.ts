@@ -14,7 +14,7 @@ import type { App } from './app.ts';
 
 const WATCH_MS = 500;
 const AUTOMATE_MS = 2000;
-const FOLLOW_MS = 30_000;
+const FOLLOW_MS = 10_000;
 
 export function releaseOf(app: App): Release {
   const { repo, store, settings, engine } = app;

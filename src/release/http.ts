@@ -1,6 +1,7 @@
 import { SluiceError } from '../support/errors.ts';
 
-const TIMEOUT_SECONDS = 20;
+/** A forge on a small machine is slow to open or merge a pull request. */
+const TIMEOUT_SECONDS = { read: 20, write: 120 };
 const MAX_MB = 20;
 
 export interface Answer {
@@ -21,11 +22,12 @@ export function jsonIn(text: string): unknown {
 
 /** Follows no redirect, and quotes no header in an error, since a request may carry a token. */
 export async function request(url: URL, init: RequestInit): Promise<Answer> {
+  const seconds = TIMEOUT_SECONDS[(init.method ?? 'GET') === 'GET' ? 'read' : 'write'];
   try {
     const response = await fetch(url, {
       ...init,
       redirect: 'manual',
-      signal: AbortSignal.timeout(TIMEOUT_SECONDS * 1000),
+      signal: AbortSignal.timeout(seconds * 1000),
     });
     const chunks: Uint8Array[] = [];
     let bytes = 0;
@@ -41,7 +43,7 @@ export async function request(url: URL, init: RequestInit): Promise<Answer> {
     const { name, cause } = error as Error & { cause?: NodeJS.ErrnoException };
     const why =
       name === 'TimeoutError'
-        ? `no answer in ${TIMEOUT_SECONDS} seconds`
+        ? `no answer in ${seconds} seconds`
         : (cause?.code ?? cause?.message ?? 'the request is not valid');
     throw new SluiceError(`${url.origin} cannot be reached: ${why}.`);
   }

@@ -30,7 +30,10 @@ test('a reviewed winner goes to beta and to production by itself, each only when
   expect(await advance(allowed)).toBe('beta');
   figures({ requests: 5200, error_rate: 0.002 });
   await allowed.lookAfter(WINDOW);
-  expect(await advance(allowed), 'all reviews came from one address').toBe('stable');
+  expect([await advance(allowed), (await allowed.read(id)).reason]).toEqual([
+    'stable',
+    expect.stringContaining('distinct addresses'),
+  ]);
   await store.transaction(({ db }) =>
     db
       .updateTable('review_answers')

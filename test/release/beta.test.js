@@ -31,7 +31,7 @@ test('a change goes through beta to production with its changelog line, and back
     status: 'proposed',
     reason: expect.stringContaining('not been in beta'),
   });
-  const { stdout, code } = await sluice(['approve', id], { cwd, env: { CONTRIB_BETA_WINDOW: String(WINDOW) } });
+  const { stdout, code } = await sluice(['approve', id], { cwd });
   expect([code, stdout]).toEqual([0, expect.stringMatching(/^In beta[\s\S]*window ends[\s\S]*--production/)]);
   expect([git(cwd, 'rev-parse', 'main'), git(cwd, 'rev-parse', 'beta^'), deployed('beta')]).toEqual([
     start,

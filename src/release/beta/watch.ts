@@ -1,6 +1,8 @@
+import { VARIABLES } from '../../config/settings.ts';
 import type { Promotion } from '../../store/tables/promotions.ts';
 import { secondsAfter } from '../../support/clock.ts';
 import { asSluiceError } from '../../support/errors.ts';
+import { whyAPersonMustApprove } from '../automation.ts';
 import { keptCopy } from '../copies.ts';
 import { type Commands, commandsBefore, smokeTest } from '../deploy.ts';
 import type { Health } from '../metrics/figures.ts';
@@ -21,7 +23,7 @@ const isWatched = ({ status, undo }: Promotion) =>
 export async function watchBeta(release: Release, signal?: AbortSignal): Promise<void> {
   const watched = await promotionInBeta(release.store);
   if (!watched?.window_start || !watched.window_end || !isWatched(watched)) return;
-  const window = { start: watched.window_start, end: watched.window_end };
+  const window = await settleWindow(release, watched, { start: watched.window_start, end: watched.window_end });
   const at = await claimLook(release, watched, window);
   if (!at) return;
 
@@ -37,6 +39,22 @@ export async function watchBeta(release: Release, signal?: AbortSignal): Promise
     if (isWatched(promotion) && promotion.window_start === window.start) await actOn(release, promotion, health);
   };
   await (health.status === 'breach' ? whileNothingMoves(release, act) : act());
+}
+
+/** The shell that approved may lack the server's settings, so a length that is set here counts, until the first look. */
+async function settleWindow({ store, settings }: Release, { id, sampled_at }: Promotion, window: Window) {
+  const end = secondsAfter(window.start, settings.CONTRIB_BETA_WINDOW);
+  const isDefault = String(settings.CONTRIB_BETA_WINDOW) === VARIABLES.CONTRIB_BETA_WINDOW.fallback;
+  if (sampled_at || isDefault || end === window.end) return window;
+  await store.transaction(({ db }) =>
+    db
+      .updateTable('promotions')
+      .set({ window_end: end })
+      .where('id', '=', id)
+      .where('window_end', '=', window.end)
+      .execute(),
+  );
+  return { ...window, end };
 }
 
 /** The time of the look, if one is due and no other process has taken it. */
@@ -79,12 +97,15 @@ async function actOn(release: Release, promotion: Promotion, health: Health): Pr
   const message = `The window has ended, and beta is not known to be healthy. ${summary}`;
   // Any other reason is about an approval that stopped, and stays.
   const mayExplain = promotion.channel === 'beta' && promotion.status !== 'ci_failed';
+  const set = { health: JSON.stringify(health) };
+  const mayPromote = status === 'healthy' && (await release.isOn('auto-promote'));
+  const bar = mayPromote && (await whyAPersonMustApprove(release, { ...promotion, ...set }));
   const reason = mayExplain
-    ? { reason: status === 'undecided' ? message : null }
+    ? { reason: status === 'undecided' ? message : bar ? `It waits for a person. ${bar}` : null }
     : { reason: promotion.reason, origin: promotion.origin };
   const updated = await update(release, promotion, {
     step,
-    set: { health: JSON.stringify(health), ...reason },
+    set: { ...set, ...reason },
     alert: isNews ? { kind: 'beta_undecided', message } : undefined,
   });
   if (status === 'breach') await leaveBetaBecause(release, updated, { why: summary });

@@ -24,7 +24,7 @@ function LifeCycle({ reader: { words, number }, settings }: Props) {
     [words.stepChallenge, words.stepChallengeText, ['quarantined']],
     [words.stepGates, words.stepGatesText, ['validated', 'rejected']],
     [words.stepTournament, words.stepTournamentText, ['reviewing', 'selected', 'out']],
-    [words.stepPromotion, words.stepPromotionText, ['promoted', 'rolled_back']],
+    [words.stepPromotion, words.stepPromotionText, ['beta', 'promoted', 'rolled_back']],
   ] as const;
   return (
     <section class="stack tight">
