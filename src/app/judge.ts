@@ -51,6 +51,7 @@ export async function judge(engine: Engine, entry: Entry, mayRun: () => boolean)
       maxFileBytes: tip.base.settings.CONTRIB_MAX_RESPONSE_BYTES,
       testCommand: file.test,
       subject: challenge.path,
+      isBrief: true,
       explanation: { text: submission.explanation, risks },
       progress,
     });

@@ -13,7 +13,8 @@ import type { Step } from './task-types.ts';
 import { type Started, startGate } from './turns.ts';
 import { type Decided, decide, verdictOf } from './verdict.ts';
 
-export interface CheckRequest extends Pick<GateInput, 'base' | 'change' | 'maxFileBytes' | 'testCommand' | 'subject'> {
+export interface CheckRequest
+  extends Pick<GateInput, 'base' | 'change' | 'maxFileBytes' | 'testCommand' | 'subject' | 'isBrief'> {
   taskType: TaskTypeName;
   seed?: number;
   progress?: Progress;

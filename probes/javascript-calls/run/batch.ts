@@ -60,7 +60,7 @@ export function openRunner(subject: Subject) {
       const { observations, results } = yield* execute(each, exported, subject);
       ran.steps += Math.min(allowance.steps, allowance.steps - monitor.state.stepsLeft);
       noteShape(each, observations);
-      const types = Array.from(results, (result) => surface.typeOf(result) ?? null);
+      const types = [...results].map((result) => surface.typeOf(result) ?? null);
       for (const [at, type] of types.entries()) {
         if (!type || offered.has(type) || offered.size > 100) continue;
         offered.add(type);

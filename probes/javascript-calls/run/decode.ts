@@ -38,31 +38,30 @@ const CALLBACKS: Record<CallbackAct | AwaitedAct, (decoding: Decoding) => Callba
   },
 };
 
+function withFields<T extends object>(target: T, fields: Field[], decoding: Decoding): T {
+  for (const [name, field] of fields) {
+    const value = decode(field, decoding);
+    // Assigning would set the prototype for `__proto__`, which `JSON.parse` makes an ordinary key.
+    if (name in target)
+      Object.defineProperty(target, name, { value, enumerable: true, writable: true, configurable: true });
+    else (target as Record<string, unknown>)[name] = value;
+  }
+  return target;
+}
+
 export function decode(value: Value, decoding: Decoding): unknown {
   if (typeof value !== 'object' || value === null) return value;
-  const { kind, variant, text = '' } = value;
+  const { kind, variant, text = '', fields = [] } = value;
   const items = (value.items ?? []).map((item) => decode(item, decoding));
-  const withFields = <T extends object>(target: T, fields: Field[] = value.fields ?? []): T => {
-    for (const [name, field] of fields) {
-      // Assigning would set the prototype for `__proto__`, which `JSON.parse` makes an ordinary key.
-      Object.defineProperty(target, name, {
-        value: decode(field, decoding),
-        enumerable: true,
-        writable: true,
-        configurable: true,
-      });
-    }
-    return target;
-  };
   switch (kind) {
     case 'number':
       return Number(text);
     case 'bigint':
       return BigInt(text);
     case 'list':
-      return withFields(items);
+      return withFields(items, fields, decoding);
     case 'record':
-      return withFields(variant ? Object.create(null) : {});
+      return withFields(variant ? Object.create(null) : {}, fields, decoding);
     case 'map':
       return new Map(items as [unknown, unknown][]);
     case 'set':
@@ -80,8 +79,8 @@ export function decode(value: Value, decoding: Decoding): unknown {
     case 'symbol':
       return Symbol.for(text);
     case 'error': {
-      const [message, ...rest] = value.fields ?? [];
-      return withFields(new (text === 'TypeError' ? TypeError : Error)(String(message?.[1])), rest);
+      const [message, ...rest] = fields;
+      return withFields(new (text === 'TypeError' ? TypeError : Error)(String(message?.[1])), rest, decoding);
     }
     case 'function':
       return CALLBACKS[text as CallbackAct](decoding);

@@ -144,7 +144,8 @@ export function openMonitor(branchCount: number, watched: readonly number[]) {
       },
     },
     begin(steps: number, isTraced = false): void {
-      Object.assign(state, { stepsLeft: steps, ending: undefined });
+      state.stepsLeft = steps;
+      state.ending = undefined;
       previous = 0;
       found = { isFresh: false, operands: isTraced ? [] : undefined };
     },
@@ -159,7 +160,8 @@ export function openMonitor(branchCount: number, watched: readonly number[]) {
       const touched = found.isFresh ? ran.filter((id) => isWatched.has(id)) : [];
       ran = [];
       state.stepsLeft = Number.POSITIVE_INFINITY;
-      return { ...found, isFresh: found.isFresh && !state.ending, touched };
+      const { operands, ordersNaN } = found;
+      return { isFresh: found.isFresh && !state.ending, operands, ordersNaN, touched };
     },
     takeNews: () => ({ reached: news.reached.splice(0), patterns: news.patterns.splice(0) }),
   };

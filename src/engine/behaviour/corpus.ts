@@ -1,5 +1,6 @@
 import type { Random } from '../../support/random.ts';
 import type { Plan, Target } from './catalogue.ts';
+import { sizeOfCase } from './sequences.ts';
 
 /** A case that did something new, and so is worth varying. */
 export interface Entry {
@@ -17,13 +18,15 @@ export interface Corpus {
   all(): Entry[];
 }
 
+type Shelves<Key> = Map<Key, Entry[]>;
+
 const PRODUCERS_PER_TYPE = 30;
 
 export function openCorpus(): Corpus {
-  const byBranch = new Map<string, Entry[]>();
-  const byTarget = new Map<Target | undefined, Entry[]>();
-  const producers = new Map<string, Entry[]>();
-  const file = <Key>(shelves: Map<Key, Entry[]>, key: Key, entry: Entry) => {
+  const byBranch: Shelves<string> = new Map();
+  const byTarget: Shelves<Target | undefined> = new Map();
+  const producers: Shelves<string> = new Map();
+  const file = <Key>(shelves: Shelves<Key>, key: Key, entry: Entry) => {
     const shelf = shelves.get(key);
     if (shelf) shelf.push(entry);
     else shelves.set(key, [entry]);
@@ -39,7 +42,10 @@ export function openCorpus(): Corpus {
     },
     pick(random) {
       const shelves = byBranch.size > 0 && random.chance(0.8) ? byBranch : byTarget;
-      return random.pick(random.pick([...shelves.values()]) ?? []);
+      const shelf = random.pick([...shelves.values()]) ?? [];
+      // A small case runs sooner, and a change to it is likelier to hit the part that matters.
+      const [one, other] = [random.pick(shelf), random.pick(shelf)];
+      return one && other && sizeOfCase(other.plan) < sizeOfCase(one.plan) ? other : one;
     },
     producerOf: (type, random) => random.pick(producers.get(type) ?? []),
     all: () => [...byTarget.values()].flat(),

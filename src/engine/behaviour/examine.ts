@@ -2,12 +2,13 @@ import { seededRandom } from '../../support/random.ts';
 import type { Suite } from '../base/suite.ts';
 import { type Catalogue, openCatalogue } from './catalogue.ts';
 import { type Branches, branchesNotIn } from './changed.ts';
+import { effortFor } from './effort.ts';
 import { type Explorer, openExplorer } from './explorer.ts';
 import { vocabularyOf } from './inputs/vocabulary.ts';
 import { both, type Pair, type Subject, withSides } from './pair.ts';
 import type { Outline } from './protocol.ts';
 import { branchesRunByTests, type Recordings, recordedCalls } from './recordings.ts';
-import { type Effort, type SearchResult, search } from './search.ts';
+import { type SearchResult, search } from './search.ts';
 import { isFailure, type Side } from './side.ts';
 
 export interface Unloadable {
@@ -67,19 +68,11 @@ export async function loadBoth(sides: Pair<Side>, recordings: Recordings, seed: 
   return { status: 'loaded', loaded: { outlines, branches, catalogue, explorer } };
 }
 
-/** A larger change gets a longer search. */
-function effortFor({ branches }: Loaded): Effort {
-  const size = Math.max(branches.before.changed.length, branches.after.changed.length);
-  if (size === 0 && branches.after.watched.length === 0) return { patience: 1500, most: 1500 };
-  const patience = 2500 + 150 * Math.min(size, 30);
-  return { patience, most: 4 * patience };
-}
-
 /** Looks for inputs on which the new version of a file differs, and for changed code that nothing runs. */
 export async function examine(
   subject: Subject,
   suite: Suite,
-  { seed, maxDifferences }: { seed: number; maxDifferences: number },
+  { seed, maxDifferences, isBrief = false }: { seed: number; maxDifferences: number; isBrief?: boolean },
 ): Promise<Examination> {
   const isNew = !subject.workspace.tree.entries.has(subject.path);
   const recordings: Recordings = isNew ? new Map() : await recordedCalls(subject, suite);
@@ -108,7 +101,7 @@ export async function examine(
       openFresh: open,
       catalogue,
       explorer,
-      effort: effortFor(loading.loaded),
+      effort: effortFor(branches, isBrief),
       maxDifferences,
     });
     const notCarried = catalogue.roots.reduce(

@@ -11,8 +11,8 @@ import { toNumber, type Value } from './value.ts';
 /** Chooses what to try next from what the last cases did. It does not compare. */
 export interface Explorer {
   next(count: number): Plan[];
-  /** Says whether any of the cases did something new in changed code. */
-  learn(plans: readonly Plan[], ran: Pair<Ran>): boolean;
+  /** Says how many of the cases did something new in changed code. */
+  learn(plans: readonly Plan[], ran: Pair<Ran>): number;
   /** A case on which the versions differ harmlessly is often a step away from one on which they really do. */
   favour(plan: Plan): void;
   /** The cases worth keeping, and whether each runs changed code. */
@@ -21,9 +21,10 @@ export interface Explorer {
 
 const SEEDS_IN_ALL = 1500;
 const FRESH_PER_TARGET = 6;
-const HINTS_PER_CASE = 30;
 const MAX_NEAR_MISSES = 60;
 const MAX_QUEUE = 4000;
+const MAX_DRAWS = 4;
+const LONGEST_REMEMBERED = 1000;
 
 /** A call of the tests, with each NaN or infinity that a parameter is known to take. Mutation seldom comes upon them. */
 function withUnusualNumbers({ parameters, recorded: [args = []] }: Target): Value[][] {
@@ -41,7 +42,13 @@ export function openExplorer(random: Random, vocabulary: Vocabulary, catalogue: 
   const onChange = new Set<Entry>();
   const typeByTarget = new Map<Target | undefined, string>();
   const targetsOnChange = new Set<Target>();
-  const tried = { operands: new Map<string, number>(), types: new Set<string>(), nearMisses: 0, kept: 0 };
+  const tried = {
+    calls: new Set<string>(),
+    operands: new Map<string, number>(),
+    types: new Set<string>(),
+    nearMisses: 0,
+    kept: 0,
+  };
 
   const openings = (
     targets: readonly Target[],
@@ -75,6 +82,18 @@ export function openExplorer(random: Random, vocabulary: Vocabulary, catalogue: 
     return queued ?? freshOrMutated();
   }
 
+  /** The same calls again tell something only where the clock or chance comes into them, so they are seldom made. */
+  function untriedPlan(): Plan | undefined {
+    for (let draws = 1; ; draws++) {
+      const plan = nextPlan();
+      if (!plan || plan.trace) return plan;
+      const calls = JSON.stringify(plan.calls);
+      if (tried.calls.has(calls) && draws < MAX_DRAWS && !random.chance(vocabulary.usesClock ? 0.5 : 0.05)) continue;
+      if (calls.length < LONGEST_REMEMBERED) tried.calls.add(calls);
+      return plan;
+    }
+  }
+
   function keep(plan: Plan, { types }: Discovery, touched: string[]): void {
     const entry = { plan: { ...plan, trace: undefined }, types: plan.calls.map((_, index) => types[index] ?? null) };
     corpus.add(entry, touched);
@@ -101,20 +120,20 @@ export function openExplorer(random: Random, vocabulary: Vocabulary, catalogue: 
       return (tried.operands.get(key) ?? 0) <= 2;
     });
     for (const operand of unusual.flat()) if (typeof operand === 'string') vocabulary.addOperand(operand);
-    const hinted = random.shuffled(casesFromOperands(plan, unusual)).slice(0, HINTS_PER_CASE);
+    const hinted = casesFromOperands(plan, unusual, random);
     if (queues.hinted.length < MAX_QUEUE)
       queues.hinted.push(...hinted.map((each) => ({ ...each, targets: plan.targets })));
   }
 
   return {
-    next: (count) => Array.from({ length: count }, nextPlan).filter((plan) => plan !== undefined),
+    next: (count) => Array.from({ length: count }, untriedPlan).filter((plan) => plan !== undefined),
     learn(plans, { before, after }) {
       for (const { type, members } of before.offers) catalogue.offer(type, members);
       for (const pattern of [...before.patterns, ...after.patterns]) vocabulary.addPattern(pattern);
       const [old, now] = [before, after].map(
         ({ discoveries }) => new Map(discoveries.map((each) => [each.index, each])),
       );
-      let hasAdvanced = false;
+      let advances = 0;
       for (const [index, plan] of plans.entries()) {
         const [was, is] = [old?.get(index), now?.get(index)];
         const found = was ?? is;
@@ -128,9 +147,9 @@ export function openExplorer(random: Random, vocabulary: Vocabulary, catalogue: 
         // What follows from an input of the wrong type is rarely more than a note.
         if (!catalogue.isExpected(plan) && tried.kept > 20 && random.chance(0.7)) continue;
         keep(plan, { ...found, types: was?.types ?? [] }, touched);
-        hasAdvanced ||= touched.length > 0;
+        if (touched.length > 0) advances += 1;
       }
-      return hasAdvanced;
+      return advances;
     },
     favour(plan) {
       if (tried.nearMisses++ % 8 !== 0 || tried.nearMisses > 8 * MAX_NEAR_MISSES) return;

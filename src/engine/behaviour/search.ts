@@ -1,17 +1,12 @@
 import type { Catalogue, Plan, Target } from './catalogue.ts';
+import type { Effort } from './effort.ts';
 import type { Explorer } from './explorer.ts';
 import { both, type Pair } from './pair.ts';
 import type { Ran } from './protocol.ts';
 import { type Difference, type Ruling, ruleAlone, ruleOn, USUAL_ALLOWANCE } from './referee.ts';
+import { sizeOfCase } from './sequences.ts';
 import type { Side } from './side.ts';
 import { openWitnesses } from './witnesses.ts';
-
-/** How long a search goes on, in cases. */
-export interface Effort {
-  /** It ends this many cases after the last one that did something new in changed code. */
-  patience: number;
-  most: number;
-}
 
 export interface SearchResult {
   calls: number;
@@ -42,8 +37,11 @@ const BACKSTOP = { ms: 60_000, stalls: 8 };
 const REREAD_AT_ONCE = 20;
 const SAME: Ruling = { status: 'same' };
 
-/** A case that takes this many steps costs as much as two that take none. */
+/** A case that takes this many steps, or has arguments of this size, costs as much as two of the smallest. */
 const STEPS_PER_CASE = 2000;
+const SIZE_PER_CASE = 40;
+
+const costOf = (plan: Plan): number => 1 + sizeOfCase(plan) / SIZE_PER_CASE;
 
 /** Sends both versions the same cases until the effort is spent. */
 export async function search({
@@ -58,7 +56,7 @@ export async function search({
   const witnesses = openWitnesses(sides, openFresh, catalogue, deadline + BACKSTOP.ms);
   const reached = new Set<number>();
   const [comparable, offType] = [new Set<Target | undefined>(), new Set<Target>()];
-  const count = { spent: 0, lastAdvance: 0, calls: 0, dropped: 0, stalls: 0 };
+  const count = { calls: 0, dropped: 0, stalls: 0 };
   // A slower version is not a different one, so it is given more steps each time that it needs them.
   const allowances = { before: USUAL_ALLOWANCE, after: { ...USUAL_ALLOWANCE } };
 
@@ -66,8 +64,8 @@ export async function search({
     const ran = await both(sides, (side, name) => side.run(plans, allowances[name]));
     for (const id of ran.after.reached) reached.add(id);
     count.stalls += ran.before.stalls + ran.after.stalls;
-    count.spent += plans.length + ran.before.steps / STEPS_PER_CASE;
-    if (explorer.learn(plans, ran)) count.lastAdvance = count.spent;
+    const cost = plans.reduce((sum, plan) => sum + costOf(plan), ran.before.steps / STEPS_PER_CASE);
+    effort.spend(cost, explorer.learn(plans, ran));
 
     const agreed: Plan[] = [];
     for (const { plan, ruling, isIdentical } of await rulingsOn(plans, ran)) {
@@ -124,9 +122,12 @@ export async function search({
   }
 
   const isDone = () => witnesses.differences.length >= maxDifferences;
-  const isSpent = () => count.spent >= effort.most || count.spent - count.lastAdvance >= effort.patience;
   const isStuck = () => performance.now() > deadline || count.stalls >= BACKSTOP.stalls;
-  for (let size = BATCH.first; !isDone() && !isSpent() && !isStuck(); size = Math.min(BATCH.most, size + 25)) {
+  for (
+    let size = BATCH.first;
+    !isDone() && !effort.isSpent(reached) && !isStuck();
+    size = Math.min(BATCH.most, size + 25)
+  ) {
     const plans = explorer.next(size);
     if (plans.length === 0) break;
     await runBatch(plans);

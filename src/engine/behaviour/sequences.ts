@@ -1,6 +1,6 @@
 import type { Plan } from './catalogue.ts';
-import type { Call } from './protocol.ts';
-import { isTagged, type Value } from './value.ts';
+import type { Call, Case } from './protocol.ts';
+import { isTagged, listOf, sizeOf, type Value } from './value.ts';
 
 const resultIn = (value: Value): number | undefined =>
   isTagged(value) && value.kind === 'result' ? Number(value.text) : undefined;
@@ -38,4 +38,10 @@ export function withoutCalls(plan: Plan, unwanted: readonly number[]): { plan: P
     kept.push(index);
   }
   return { plan: { seed: plan.seed, calls, targets: plan.targets.filter((_, index) => kept.includes(index)) }, kept };
+}
+
+export function sizeOfCase({ calls }: Case): number {
+  let size = 0;
+  for (const { args } of calls) size += sizeOf(listOf(args));
+  return size;
 }

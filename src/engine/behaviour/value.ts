@@ -117,6 +117,16 @@ export function partsOf(value: Value, parts: Value[] = []): Value[] {
   return parts;
 }
 
+/** Roughly what it costs to send a value and to run code on it, where a number costs 1. */
+export function sizeOf(value: Value): number {
+  if (typeof value === 'string') return 1 + value.length / 16;
+  let size = 1;
+  if (!isTagged(value)) return size;
+  for (const item of value.items ?? []) size += sizeOf(item);
+  for (const [, field] of value.fields ?? []) size += 1 + sizeOf(field);
+  return size;
+}
+
 /** Rebuilds a value from the inside out. */
 export function transform(value: Value, change: (part: Value) => Value): Value {
   if (!isTagged(value) || (!value.items && !value.fields)) return change(value);

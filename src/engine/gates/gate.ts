@@ -27,6 +27,8 @@ export interface GateInput {
   testCommand?: string;
   /** The file of the base that a candidate is about. A change of any files has none. */
   subject?: string;
+  /** For one candidate among many: searches are short, and the one that is approved gets them in full. */
+  isBrief?: boolean;
   /** Whether one fault ends the check, so that looking for more is wasted. */
   stopsAtFault: boolean;
   /** Resolves when the gates before this one have ended, and rejects if one of them ended the check. */

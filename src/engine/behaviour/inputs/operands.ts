@@ -1,3 +1,4 @@
+import type { Random } from '../../../support/random.ts';
 import type { Case, Discovery } from '../protocol.ts';
 import { fromNumber, isTagged, partsOf, transform, type Value } from '../value.ts';
 import { MAX_ITEMS } from './mutate.ts';
@@ -5,21 +6,31 @@ import { MAX_ITEMS } from './mutate.ts';
 type Operands = NonNullable<Discovery['operands']>;
 
 const MAX_LENGTH = 20_000;
+const MAX_PARTS = 24;
+const MAX_CASES = 24;
 
 /**
  * Where a case compared something from its input with another value, the cases in which the input holds that value.
  * This is what gets past `if (text === 'open sesame')` in one step.
  */
-export function casesFromOperands(original: Case, operands: Operands): Case[] {
-  const parts = [...new Set(original.calls.flatMap(({ args }) => args.flatMap((arg) => partsOf(arg))))];
-  const replacing = (part: Value, replacement: Value): Case => ({
+export function casesFromOperands(original: Case, operands: Operands, random: Random): Case[] {
+  const everyPart = new Set(original.calls.flatMap(({ args }) => args.flatMap((arg) => partsOf(arg))));
+  const parts = random.shuffled([...everyPart]).slice(0, MAX_PARTS);
+  const bothWays = operands.flatMap(([left, right]) => [[left, right] as const, [right, left] as const]);
+  const swaps = bothWays.flatMap(([seen, wanted]) =>
+    parts.flatMap((part) =>
+      replacementsFor(part, seen, wanted).map((replacement) => {
+        // A number that was itself compared is a better guess than one that may have gone into the operand.
+        const isGuess = typeof part === 'number' && part !== seen;
+        return { part, replacement, rank: random.fraction() * (isGuess ? 4 : 1) };
+      }),
+    ),
+  );
+  const best = swaps.sort((a, b) => a.rank - b.rank).slice(0, MAX_CASES);
+  return best.map(({ part, replacement }) => ({
     seed: original.seed,
     calls: original.calls.map((call) => ({ ...call, args: call.args.map((arg) => replaced(arg, part, replacement)) })),
-  });
-  const bothWays = operands.flatMap(([left, right]) => [[left, right] as const, [right, left] as const]);
-  return bothWays.flatMap(([seen, wanted]) =>
-    parts.flatMap((part) => replacementsFor(part, seen, wanted).map((replacement) => replacing(part, replacement))),
-  );
+  }));
 }
 
 function replaced(value: Value, part: Value, replacement: Value): Value {

@@ -19,7 +19,7 @@ export const behaviour: Gate = {
   runsCode: true,
   startsEarly: true,
   async run(input) {
-    const { seed, progress, stopsAtFault } = input;
+    const { seed, progress, stopsAtFault, isBrief } = input;
     const { suite, sources, subjectOf } = await sourcesToCall(input);
     const maxDifferences = stopsAtFault ? 1 : MAX_LISTED_DIFFERENCES;
 
@@ -27,7 +27,7 @@ export const behaviour: Gate = {
     for (const source of sources.slice(0, MAX_FILES)) {
       const { file } = source;
       progress({ type: 'step', text: `Calling both versions of ${file.path}` });
-      const examination = await examine(subjectOf(source), suite, { seed, maxDifferences });
+      const examination = await examine(subjectOf(source), suite, { seed, maxDifferences, isBrief });
       examined.push(describe(source, examination));
       if (stopsAtFault && examination.search?.differences.length) break;
     }

@@ -1,0 +1,37 @@
+import type { Branches } from './changed.ts';
+import type { Pair } from './pair.ts';
+
+/** Counts what a search has spent, in the smallest cases, and says when it has gone on long enough. */
+export interface Effort {
+  /** `advances` of these cases did something new in changed code. */
+  spend(cost: number, advances: number): void;
+  isSpent(reached: ReadonlySet<number>): boolean;
+}
+
+const PATIENCE = { least: 500, perBranch: 35, mostBranches: 30 };
+const FULL_PER_BRIEF = 6;
+const MOST_PER_PATIENCE = 4;
+
+/** A stray discovery comes now and then however long a search goes on, so it takes this many to keep it going. */
+const ADVANCES = 5;
+
+/** A larger change gets a longer search. A brief one becomes a full one for as long as a changed branch has not run. */
+export function effortFor({ before, after }: Pair<Branches>, isBrief: boolean): Effort {
+  const size = Math.min(Math.max(before.changed.length, after.changed.length), PATIENCE.mostBranches);
+  const isUnchanged = size === 0 && after.watched.length === 0;
+  const brief = PATIENCE.least + PATIENCE.perBranch * size;
+  const latest = Array<number>(ADVANCES).fill(0);
+  let spent = 0;
+  return {
+    spend(cost, advances) {
+      spent += cost;
+      latest.push(...Array<number>(advances).fill(spent));
+      latest.splice(0, advances);
+    },
+    isSpent(reached) {
+      if (isUnchanged) return spent >= 3 * brief;
+      const patience = isBrief && after.changed.every((id) => reached.has(id)) ? brief : FULL_PER_BRIEF * brief;
+      return spent - (latest[0] ?? 0) >= patience || spent >= MOST_PER_PATIENCE * patience;
+    },
+  };
+}
