@@ -1,4 +1,4 @@
-import { execFile, execFileSync, spawn } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
@@ -6,11 +6,11 @@ import { promisify } from 'node:util';
 import { offeredFiles } from '../src/cli/demo/agent.ts';
 import { copySampleTo, sampleCandidates } from '../src/cli/demo/sample.ts';
 import { PACKAGE_ROOT } from '../src/support/package.ts';
-import { inScratch, median, ms, takingTurns, timeOf } from './support/measure.js';
+import { inScratch, ms, takingTurns, timeOf } from './support/measure.js';
 
 export const title = 'A warm server on the sample, with every gate of `refactor`';
 
-const CANDIDATES = { oneByOne: 7, atOnce: 8 };
+const CANDIDATES = { oneByOne: 16, atOnce: 24 };
 const NO_LIMITS = {
   RATE_LIMIT_CONTRIB_CHALLENGE: 'off',
   RATE_LIMIT_CONTRIB_SUBMIT: 'off',
@@ -69,14 +69,7 @@ async function readyAgent(url, number, { file, source, explanation, risks }) {
     let status = {};
     while (!status.verdict) status = await call(`/contrib/candidate/${candidate_id}/status?wait=60`);
     if (status.verdict !== 'passed') throw new Error(`A good candidate was ${status.verdict}: ${status.summary}`);
-    return candidate_id;
   };
-}
-
-/** How long `behaviour` went on after the tests had ended. Only the owner's view has it. */
-function searchTimeOf(id, cwd) {
-  const shown = execFileSync(process.execPath, [join(PACKAGE_ROOT, 'dist/sluice.js'), 'show', id, '--json'], { cwd });
-  return JSON.parse(shown).report.gates.find(({ gate }) => gate === 'behaviour').duration_ms;
 }
 
 export const run = () =>
@@ -95,24 +88,17 @@ export const run = () =>
       for (const submit of await ready(good.length)) await submit();
 
       const single = await ready(CANDIDATES.oneByOne);
-      const verdicts = [];
-      const submitOne = async (round) => {
-        const started = performance.now();
-        verdicts.push({ id: await single[round](), time: performance.now() - started });
-      };
-      const [latency, bare] = await takingTurns(single.length, [submitOne, bareTests]);
-      const rest = median(verdicts.map(({ id, time }) => time - searchTimeOf(id, folder)));
+      const [latency, bare] = await takingTurns(single.length, [(round) => single[round](), bareTests]);
       const crowd = await ready(CANDIDATES.atOnce);
       const each = (await timeOf(() => Promise.all(crowd.map((submit) => submit())))) / crowd.length;
       const peer = `bare \`node --test\` ${ms(bare)}`;
       return [
-        { measure: 'submission to verdict', value: `${(latency / bare).toFixed(1)}× (${ms(latency)})`, peer },
         {
-          measure: 'the same, less the wait for `behaviour`',
-          value: `${(rest / bare).toFixed(1)}× (${ms(rest)})`,
+          measure: 'submission to verdict',
+          value: `${(latency / bare).toFixed(1)}× (${ms(latency)})`,
           peer,
           target: '4×',
-          holds: rest <= 4 * bare,
+          holds: latency <= 4 * bare,
         },
         {
           measure: `one candidate in ${crowd.length} sent at once, on ${availableParallelism()} cores`,

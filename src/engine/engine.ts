@@ -14,7 +14,7 @@ import type { Machine } from './base/workspace.ts';
 import { type CheckRequest, type Judgement, runGates } from './check.ts';
 import type { Report } from './report.ts';
 import { type Scan, type ScanRequest, scanCommit } from './scanners/commit.ts';
-import { TASK_TYPES, VERIFICATION } from './task-types.ts';
+import { TASK_TYPES, verificationFor } from './task-types.ts';
 
 export interface Engine {
   /** Self-tested on first use. */
@@ -22,7 +22,7 @@ export interface Engine {
   base(source: { commit: string; config: RepoConfig; notes?: string[] }, options?: { fresh?: boolean }): Promise<Base>;
   check(request: CheckRequest): Promise<Judgement>;
   /** The whole suite and the project's checks, for a change that is about to land. */
-  verify(request: Pick<CheckRequest, 'base' | 'change' | 'progress'>): Promise<Report>;
+  verify(request: Pick<CheckRequest, 'base' | 'change' | 'taskType' | 'seed' | 'progress'>): Promise<Report>;
   /** The built-in scans and the listed scanners, on a commit's files. Throws where one of them cannot finish. */
   scan(request: ScanRequest): Promise<Scan>;
 }
@@ -45,7 +45,7 @@ export function createEngine({ repo, settings }: { repo: Repository; settings: S
       return { ...(await bases(keyOf(commit, config, fresh), open)), notes };
     },
     check: (request) => runGates(TASK_TYPES[request.taskType], request),
-    verify: async (request) => (await runGates(VERIFICATION, { ...request, taskType: 'feature' })).report,
+    verify: async (request) => (await runGates(verificationFor(request.taskType), request)).report,
     scan: (request) => scanCommit(repo, request),
   };
 }

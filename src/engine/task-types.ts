@@ -45,7 +45,8 @@ const TESTS_THERE_ARE: Step = {
 
 const ANY_TESTS_SENT: Step = { ...reject(candidateTests('pass'), { holds_no_tests: 'list' }), when: sendsTests };
 
-const SAME_BEHAVIOUR = [...STATIC, reject(apiCompat), reject(unitTests), reject(behaviour), ANY_TESTS_SENT];
+const NO_DIFFERENCE = reject(behaviour);
+const SAME_BEHAVIOUR = [...STATIC, reject(apiCompat), reject(unitTests), NO_DIFFERENCE, ANY_TESTS_SENT];
 
 const FIX = [
   ...STATIC,
@@ -87,5 +88,9 @@ export const TASK_TYPES: Record<TaskTypeName, Step[]> = {
   ],
 };
 
-/** What is run again on the base's tip before an approved change lands. */
-export const VERIFICATION: Step[] = [TESTS_THERE_ARE, reject(projectChecks)];
+/** What is run again on the base's tip before an approved change lands. A brief search for a difference is now made in full. */
+export function verificationFor(taskType: TaskTypeName): Step[] {
+  const keepsBehaviour = TASK_TYPES[taskType].includes(NO_DIFFERENCE);
+  const search = keepsBehaviour ? [reject(behaviour, { unreached: 'list', not_called: 'list' })] : [];
+  return [TESTS_THERE_ARE, ...search, reject(projectChecks)];
+}

@@ -79,7 +79,8 @@ async function attempt(release: Release, verifying: Promotion, { actor, progress
   const { change, tree } = await placeOnBase(release, promotion, base);
   await (betaBranch ? betaTip(repo, home, betaBranch, base.commit) : home.assertCanMove(base.commit, tree));
 
-  const report = await engine.verify({ base: await engine.base(base), change, progress });
+  const { judged = { taskType: 'feature' as const } } = proposalOf(promotion);
+  const report = await engine.verify({ base: await engine.base(base), change, ...judged, progress });
   const set = { report: JSON.stringify(report) };
   if (report.verdict === 'rejected') {
     return update(release, promotion, { step: 'fail', set: { ...set, reason: report.summary, origin: 'code' } });

@@ -1,3 +1,4 @@
+import type { TaskTypeName } from '../config/repo-config.ts';
 import type { Report } from '../engine/report.ts';
 import type { Change } from '../repo/change.ts';
 import type { Promotion } from '../store/tables/promotions.ts';
@@ -8,6 +9,8 @@ export interface Proposal {
   /** A task may touch any path, is merged onto a base that has moved, and is never promoted without a person. */
   lane?: 'task';
   change: Change;
+  /** How a candidate was judged. Anything else is verified as a `feature`. */
+  judged?: { taskType: TaskTypeName; seed: number };
   /** The branch that will name the commit. */
   branch: string;
   /** The commit's subject. */

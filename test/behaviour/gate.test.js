@@ -70,6 +70,13 @@ export const LIMIT = 10;
 /** @param {number} count */
 export const badge = (count) => <b title="count">{count > 99 ? '99+' : count}</b>;
 `,
+  'src/dig.js': `export function dig(data, path, fallback) {
+  const keys = path.split('.');
+  let at = 0;
+  while (data && at < keys.length) data = data[keys[at++]];
+  return data === undefined || at < keys.length ? fallback : data;
+}
+`,
   'src/broken.js': "import './missing.js';\nexport const one = () => 1;\n",
 };
 
@@ -78,6 +85,7 @@ const PROJECT = {
   'package.json': '{ "type": "module", "scripts": { "test": "node --test" } }\n',
   'test/all.test.js': `import { test } from 'node:test';
 import area from '../src/area.cjs';
+import { dig } from '../src/dig.js';
 import { greet } from '../src/greet.js';
 import { once, retry } from '../src/later.js';
 import { Stack } from '../src/stack.js';
@@ -85,6 +93,7 @@ import { stamp } from '../src/stamp.js';
 import { median, slug } from '../src/text.js';
 test('runs', async () => {
   slug('Hello, World'); slug('abcdef', 3); median([3, 1, 2]); area(2, 3); greet('Ada'); stamp('a');
+  dig({ a: { b: 1 } }, 'a.b'); dig({ a: { b: 1 } }, 'a.c', 2);
   new Stack(2).push('a').pop(); once(() => {})(1); await retry(() => 1, 2);
 });
 `,
@@ -95,8 +104,8 @@ beforeAll(async () => {
   project = await engineOn(PROJECT, { CONTRIB_RUN_TIMEOUT: '5' });
 });
 
-async function judge(edits, { mode = 'reject', seed = 1 } = {}) {
-  const request = { base: project.base, change: await project.changeOf(edits), taskType: 'refactor', seed };
+async function judge(edits, { mode = 'reject', seed = 1, isBrief } = {}) {
+  const request = { base: project.base, change: await project.changeOf(edits), taskType: 'refactor', seed, isBrief };
   const { report } = await runGates([{ gate: behaviour, mode }], request);
   return report.gates[0];
 }
@@ -164,6 +173,7 @@ describe('finds the input on which a change differs', () => {
     ['JSX', edited('src/badge.jsx', '> 99', '>= 99'), /^badge\(99\) gave/],
     ['an await that a catch needed', edited('src/later.js', 'return await', 'return'), /^retry\(async/],
     ['an await that kept an order', edited('src/later.js', 'await db', 'db'), /^saveAll\(/],
+    ['data that is walked by any key', edited('src/dig.js', ' || at < keys.length', ''), /^dig\(\{ /],
     ['a constant', edited('src/greet.js', '10', '11'), /^LIMIT gave 10 and now gives 11$/],
   ])('%s', async (_, edits, summary) => {
     expect(await judge(edits)).toMatchObject({ status: 'failed', summary: expect.stringMatching(summary) });
@@ -184,6 +194,19 @@ describe('finds the input on which a change differs', () => {
       ['median', 'slug'],
     ]);
   });
+});
+
+test('a brief search makes fewer calls, and verifying a refactor makes them all', async () => {
+  const edits = edited('src/text.js', '[...values]', 'Array.from(values)');
+  const callsOf = ({ evidence }) => evidence.files[0].calls;
+  const [brief, full] = [await judge(edits, { isBrief: true }), await judge(edits)];
+  expect(callsOf(brief)).toBeLessThan(callsOf(full) / 2);
+
+  const verified = async (taskType) =>
+    (await project.engine.verify({ base: project.base, change: await project.changeOf(edits), taskType, seed: 1 }))
+      .gates;
+  expect(callsOf((await verified('refactor')).find(({ gate }) => gate === 'behaviour'))).toBe(callsOf(full));
+  expect((await verified('fix')).map(({ gate }) => gate)).toEqual(['unit_tests', 'project_checks']);
 });
 
 describe('raises no alarm', () => {

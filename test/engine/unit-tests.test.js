@@ -131,7 +131,7 @@ export function unused() {
 `;
   const verify = async (project, text) => {
     const { engine, base, changeOf } = await engineOn({ ...project, 'src/text.js': armed(TEXT) });
-    return engine.verify({ base, change: await changeOf({ 'src/text.js': armed(text) }) });
+    return engine.verify({ base, change: await changeOf({ 'src/text.js': armed(text) }), taskType: 'feature' });
   };
 
   test('by ending the process', async () => {

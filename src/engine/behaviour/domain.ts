@@ -155,8 +155,20 @@ export const isEnumerated = (domain: Domain, kind: Kind): boolean =>
 
 const UNKNOWN = emptyDomain();
 
+const isDictionary = (domain?: Domain): boolean =>
+  !!domain && domain.fields.size === 0 && !!domain.kinds.get('record')?.has('called');
+
+const isDescribed = (domain?: Domain): boolean =>
+  [...(domain?.kinds ?? [])].some(
+    ([kind, evidence]) => has(evidence, 'declared') || (kind !== 'record' && has(evidence, 'used')),
+  );
+
+/** Tests pass dictionaries in dictionaries, and nothing says what those hold: the code walks whatever data it gets. */
+const isDataTree = (domain: Domain): boolean =>
+  isDictionary(domain) && isDictionary(domain.item) && !isDescribed(domain.item) && !isDescribed(domain.item?.item);
+
 export function itemDomain(domain: Domain, index = 0): Domain {
-  if (takesAnyData(domain)) return ANY_DATA;
+  if (takesAnyData(domain) || isDataTree(domain)) return ANY_DATA;
   return domain.tuple?.[index] ?? domain.item ?? UNKNOWN;
 }
 

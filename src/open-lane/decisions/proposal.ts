@@ -25,6 +25,7 @@ export async function proposalFor(repo: Repository, { candidate, challenge, mode
   return {
     subjectId: candidate.id,
     change,
+    judged: { taskType: challenge.task_type, seed: report.seed },
     branch: `contrib/${challenge.file_id}/${challenge.id}`,
     title: titleOf(challenge),
     explanation: candidate.explanation ?? '',

@@ -100,6 +100,7 @@ export function mutateString(text: string, source: Source): string {
           (random.chance(0.5) ? text : newString(source)),
       ],
       [/\d/.test(text) ? 4 : 0, () => changeNumberIn(text, source)],
+      [text.includes('"') ? 4 : 0, () => changeQuotedIn(text, source)],
       [text.includes('\n') ? 12 : 0, () => changeLines(text, source)],
       [2, () => newString(source)],
     ])
@@ -113,6 +114,13 @@ function changeNumberIn(text: string, source: Source): string {
   return (
     text.slice(0, found.index) + mutateNumber(Number(found[0]), source) + text.slice(found.index + found[0].length)
   );
+}
+
+/** JSON and its like stay well-formed, so that the code behind the parser is reached. */
+function changeQuotedIn(text: string, source: Source): string {
+  const found = source.random.pick([...text.matchAll(/"(?:[^"\\]|\\.)*"/g)]);
+  if (!found) return text;
+  return text.slice(0, found.index) + JSON.stringify(fragment(source)) + text.slice(found.index + found[0].length);
 }
 
 function changeLines(text: string, { random }: Source): string {
