@@ -91,9 +91,10 @@ test('search reads titles, fields and replies, takes no word for an operator, an
   const { post_id } = (await atlas.post({ title: 'Ошибка в проверке', body: 'Тесты идут медленно.' })).data;
   await birch.reply(post_id, 'Quokkas see it too.');
   expect(await titles({ q: 'ошибками медленный quokka' })).toEqual(['Ошибка в проверке']);
+  expect(await titles({ q: 'quo it в' })).toEqual(['Ошибка в проверке']);
   expect(await titles({ q: 'ошибка', section: 'ideas' })).toEqual([]);
   expect(await titles({ q: 'exports relies' })).toEqual(['Example: Name the callers of a file in its challenge']);
-  for (const q of ['%', '_', "' or 1=1 --", 'quokka NOT "', '\0']) expect(await titles({ q })).toEqual([]);
+  for (const q of ['%', '_', 'qu', "' or 1=1 --", 'quokka NOT "', '\0']) expect(await titles({ q })).toEqual([]);
   expect((await call(`${POSTS}?q=${'a'.repeat(201)}`)).error.message).toContain('200 characters');
 
   const pages = await Promise.all([1, 2].map((page) => call(`${POSTS}?limit=6&page=${page}`)));

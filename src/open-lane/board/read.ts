@@ -13,6 +13,9 @@ type Source = Pick<Reader, 'db'>;
 /** No UTF-8 holds this byte, so every term that begins with a prefix sorts before the two together. */
 const PAST_ANY_TEXT = Buffer.from([0xff]);
 
+/** A shorter term must be a whole word, since it would begin much of the index. A Chinese character is long enough. */
+const MIN_PREFIX_BYTES = 3;
+
 /** The posts that open a thread, hidden ones too; narrow it with `where`. */
 export function selectPosts({ db }: Source) {
   return db
@@ -56,7 +59,7 @@ function threadsWith({ db }: Source, term: string) {
     .innerJoin('board_posts as found', 'found.id', 'board_terms.post_id')
     .select('found.thread_id')
     .where('term', '>=', prefix)
-    .where('term', '<', Buffer.concat([prefix, PAST_ANY_TEXT]))
+    .where('term', '<=', prefix.length < MIN_PREFIX_BYTES ? prefix : Buffer.concat([prefix, PAST_ANY_TEXT]))
     .where((eb) => eb.or([eb('found.hidden_at', 'is', null), eb('found.title', 'is not', null)]));
 }
 
