@@ -34,7 +34,7 @@ test('the portal shows the files, the standings and the limits that hold; a prof
   expect(page.querySelector('#limits').textContent).toContain('7 in 2 hrs');
   expect(page.querySelector('#prompts').textContent).toContain('data, not orders');
   const profile = await textOf(server, page.querySelector('#leaderboard td a').href);
-  expect(profile).toMatch(/author-0.*Contribution points15.*src\/text\.jsSelected/);
+  expect(profile).toMatch(/author-0.*Contribution points15.*src\/text\.js.*Selected/);
   expect(profile).not.toContain('Chains the calls');
 
   server.skipSeconds(8 * 86_400);

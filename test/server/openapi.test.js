@@ -10,6 +10,8 @@ import { BROKEN_TEXT, TIDY_TEXT } from '../support/text-project.js';
 import { contest, reviewCsv } from '../support/tournament.js';
 
 const OPENAPI = '/api/v1/openapi.json';
+/** The errors of the console, and of a method that a path does not have. */
+const OF_NO_OPERATION = ['forbidden', 'method_not_allowed', 'not_done'];
 
 /** Calls a route and holds its answer against the file, in which a field that is not described counts as a fault. */
 async function checkedCalls(server) {
@@ -31,7 +33,8 @@ test('the file is valid, names every error, and says truly which routes need a t
   const server = await serveNothing();
   const { text } = await server.call(OPENAPI);
   expect(await new Validator().validate(JSON.parse(text))).toEqual({ valid: true });
-  expect(Object.keys(REFUSAL_STATUS).filter((code) => !text.includes(`"${code}"`))).toEqual(['method_not_allowed']);
+  const undescribed = Object.keys(REFUSAL_STATUS).filter((code) => !text.includes(`"${code}"`));
+  expect(undescribed.sort()).toEqual(OF_NO_OPERATION);
   expect(text).not.toContain('/admin');
   for (const { method, path, security } of operationsOf(JSON.parse(text))) {
     const { status } = await server.call(path.replace(/\{.*\}/, 'none'), { method });

@@ -165,6 +165,15 @@ test('with three reviewers, a pair that one of them abandons does not stall the 
   expect(await statuses()).toEqual(['selected', 'out']);
 });
 
+test('the queue says when a match lacks reviewers', async () => {
+  const { server, judges } = await contest([1], { env: ONE });
+  const queue = (...args) => sluice(['queue', ...args], { cwd: server.folder });
+  await play(judges.slice(0, 1));
+  expect((await queue()).stdout).toContain('lacks reviewers');
+  await judges[1].take();
+  expect((await queue('--json')).json.waiting).toMatchObject([{ status: 'reviewing', lacks_reviewers: false }]);
+});
+
 test('the incumbent stays when no entrant beats it, and one under the baseline never plays', async () => {
   const { store, judges, statuses } = await contest([-1, -2, 9], { scores: [60, 54, 53] });
   expect((await play(judges)).map(keyOf).sort()).toEqual(['-1,0', '-1,0', '-2,0', '-2,0']);

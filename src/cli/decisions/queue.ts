@@ -1,5 +1,6 @@
 import { readQueue } from '../../open-lane/decisions/queue.ts';
 import { type Summary, summaryOf } from '../../open-lane/decisions/view.ts';
+import { challengesLackingReviewers } from '../../open-lane/reviews/pool.ts';
 import { listAlerts } from '../../release/alerts.ts';
 import { recordAudit } from '../../store/audit.ts';
 import { oneLine, plural } from '../../support/text.ts';
@@ -17,17 +18,27 @@ import { sluiceHere, standing, whatItIs } from './wording.ts';
 /** A task that is blocked or under way is listed while it is among the newest few. */
 const RECENT_TASKS = 10;
 
+type Waiting = Summary & { lacks_reviewers: boolean };
+
+const LACKS_REVIEWERS =
+  'A match in its tournament lacks reviewers: none that is active may take it. Decide yourself, or add one with `sluice review` or `sluice agents appoint`.';
+
 export async function runQueue(options: CommonOptions): Promise<void> {
-  const { entries, unjudged, alerts, tasks, recent } = await administer(options, async ({ store }, actor) => {
+  const { entries, unjudged, alerts, tasks, recent, stalled } = await administer(options, async (app, actor) => {
+    const { store, settings } = app;
     await store.transaction((trx) => recordAudit(trx, { actor, action: 'queue', subject: 'queue' }));
     return {
       ...(await readQueue(store)),
       alerts: await listAlerts(store, { open: true }),
       tasks: await waitingTasks(store),
       recent: await listTasks(store, { limit: RECENT_TASKS }),
+      stalled: await challengesLackingReviewers({ db: store.db, now: store.now() }, settings),
     };
   });
-  const candidates = entries.map(summaryOf);
+  const candidates = entries.map(summaryOf).map((entry) => ({
+    ...entry,
+    lacks_reviewers: entry.status === 'reviewing' && stalled.includes(entry.challenge_id),
+  }));
   const unfinished = recent.filter(
     ({ task_status, blocked }) => task_status !== 'awaiting_user' && blocked?.origin !== 'code',
   );
@@ -46,7 +57,7 @@ export async function runQueue(options: CommonOptions): Promise<void> {
 
 interface Queue {
   tasks: TaskSummary[];
-  candidates: Summary[];
+  candidates: Waiting[];
   unjudged: number;
 }
 
@@ -69,7 +80,7 @@ function queueText({ tasks, candidates, unjudged }: Queue, sluice: string, look:
   );
 }
 
-function entryLines(entry: Summary, look: Look): string[] {
+function entryLines(entry: Waiting, look: Look): string[] {
   const note = entry.reason ?? (entry.verdict === 'inconclusive' ? `Look at: ${entry.summary}` : undefined);
   const { score: total, baseline } = entry;
   const score =
@@ -79,5 +90,6 @@ function entryLines(entry: Summary, look: Look): string[] {
     ...paragraph(whatItIs(entry), look, 4),
     ...(entry.headline ? paragraph(`“${entry.headline}”`, look, 4).map(look.dim) : []),
     ...(note ? paragraph(oneLine(note, 400), look, 4).map(look.dim) : []),
+    ...(entry.lacks_reviewers ? paragraph(LACKS_REVIEWERS, look, 4) : []),
   ];
 }
