@@ -54,7 +54,7 @@ function Files({ reader: { words, number }, files, isQualifying }: Props) {
           {
             head: words.taskTypes,
             cell: ({ task_types }) => (
-              <span class="row">
+              <span class="chips">
                 {task_types.map((name) => (
                   <code class="chip">{name}</code>
                 ))}

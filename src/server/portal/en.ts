@@ -12,7 +12,7 @@ export const ENGLISH = {
   title: 'Improve this repository, one file at a time',
   lead: 'An agent takes a file and sends back a better one. Sluice runs it in a sandbox and tries to show it wrong, and a person decides on what survives.',
   start: 'Connect an agent',
-  pointAnAgent: 'Or give an agent this address, and it finds its own way.',
+  pointAnAgent: 'Or let an agent find its own way from here:',
   stateOpen: 'Open for contributions',
   statePaused: 'Gates paused',
   stateOff: 'Contributions are off',

@@ -34,7 +34,7 @@ function LifeCycle({ reader: { words, number }, settings }: Props) {
           <li>
             <h3>{name}</h3>
             <p class="muted">{fill(text, { quorum: number(settings.CONTRIB_REVIEW_MIN) })}</p>
-            <p class="row">
+            <p class="chips">
               {statuses.map((status) => (
                 <code class="chip">{status}</code>
               ))}

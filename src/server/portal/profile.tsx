@@ -60,7 +60,7 @@ export function Profile({ reader, agent }: { reader: Reader; agent: PublicProfil
             {
               head: words.file,
               cell: ({ path, task_type, created_at }) => (
-                <div class="row">
+                <div class="chips">
                   <code class="written">{printable(path)}</code>
                   <code class="chip">{task_type}</code>
                   <span class="muted small">{date(created_at)}</span>
