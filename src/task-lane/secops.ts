@@ -16,7 +16,7 @@ export async function secure(turn: Turn): Promise<Result> {
   const { findings, scanners, literals } = await scanCommit(repo, { base, commit: hold.task.tip });
   const items = findings
     .filter(({ blocking, isNew, isWaived }) => blocking || (isNew && !isWaived))
-    .map((finding) => itemOf(finding, finding.blocking));
+    .map((finding) => itemOf(finding.blocking ? finding : { ...finding, mend: undefined }, finding.blocking));
   const blocking = items.filter((item) => item.blocking).length;
   const found = blocking > 0 ? plural(blocking, 'finding blocks', 'findings block') : 'No finding blocks';
   return {

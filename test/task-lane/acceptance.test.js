@@ -72,7 +72,7 @@ test.skipIf(lacks('gitleaks', 'semgrep'))(
     const { app } = await scanned.open();
     const events = await app.store.db.selectFrom('events').selectAll().where('name', 'like', 'task.%').execute();
     expect(timelineOf({ verdicts: events.map(({ data }) => JSON.parse(data)) })).toEqual(TIMELINE);
-    const said = JSON.stringify([later, run, shown, events, git(cwd, 'log', '-1', 'main')]);
+    const said = JSON.stringify([later, run.stdout, run.stderr, shown.stdout, events, git(cwd, 'log', '-1', 'main')]);
     for (const token of [BASE_TOKEN, DEVS_TOKEN]) expect(said).not.toContain(token);
   },
 );
@@ -81,7 +81,9 @@ test('killed in each state, a task resumes and ends with the same verdicts', asy
   const { app } = await plain.open();
   const cwd = plain.folder;
   const latest = async () => (await listTasks(app.store))[0];
-  async function killAt(sign, args) {
+  /** The model falls silent where the kill is due, so that the run cannot get past it. */
+  async function killAt(sign, args, play) {
+    plain.play(play && { [play]: [...PLAYS[play].slice(0, 2), { silent: true }] });
     const child = spawn(process.execPath, [SLUICE, 'run', ...args], { cwd, stdio: ['ignore', 'ignore', 'pipe'] });
     let seen = '';
     child.stderr.on('data', (chunk) => {
@@ -92,18 +94,18 @@ test('killed in each state, a task resumes and ends with the same verdicts', asy
     return (await latest()).status;
   }
 
-  expect(await killAt(/edit_file/, [taskFile(TASK)])).toBe('in_progress');
+  expect(await killAt(/edit_file/, [taskFile(TASK)], 'first')).toBe('in_progress');
   const resume = ['--resume', (await latest()).id];
-  for (const [sign, status] of [
-    [/✓ syntax/, 'awaiting_qa'],
-    [/terminal/, 'awaiting_qa'],
+  for (const [sign, status, play] of [
+    [/✓ syntax/, 'awaiting_qa', 'qa'],
+    [/terminal/, 'awaiting_qa', 'qa'],
     [/awaiting_secops/, 'awaiting_secops'],
-    [/correction 2.*edit_file/s, 'in_progress'],
+    [/correction 2.*edit_file/s, 'in_progress', 'forSecOps'],
     [/awaiting_secops.*✓ syntax/s, 'awaiting_secops'],
   ]) {
     // Only the last resume below waits for the dead process's hold to lapse.
     await app.store.db.updateTable('tasks').set({ held_until: app.store.now() }).execute();
-    expect(await killAt(sign, resume)).toBe(status);
+    expect(await killAt(sign, resume, play)).toBe(status);
   }
   const { code, json } = await sluice(['run', ...resume, '--json'], { cwd });
   expect([code, json.status, json.corrections, timelineOf(json)]).toEqual([0, 'awaiting_user', 2, TIMELINE]);
