@@ -1,8 +1,12 @@
+import { execFileSync } from 'node:child_process';
 import { onTestFinished, vi } from 'vitest';
-import { commit, git, newFolder } from './repos.js';
+import { commit, newFolder } from './repos.js';
 import { listening } from './services.js';
 
 const TOKEN = ['token', 'of', 'the', 'test'].join('-');
+// A test may put a watched git on the PATH, which must not reach inside the forge's merge.
+const env = { ...process.env };
+const git = (cwd, ...args) => execFileSync('git', args, { cwd, env, encoding: 'utf8', stdio: 'pipe' }).trim();
 const IDENTITY = ['-c', 'user.name=Forge', '-c', 'user.email=forge@example.test'];
 
 /**
