@@ -1,5 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Document, isNode, isSeq, parseDocument, stringify, type YAMLSeq } from 'yaml';
+import {
+  type Document,
+  isCollection,
+  isNode,
+  isSeq,
+  type Node,
+  parseDocument,
+  stringify,
+  visit,
+  type YAMLSeq,
+} from 'yaml';
 import { SluiceError } from '../support/errors.ts';
 import { parseRepoConfig } from './parse-repo-config.ts';
 import { CONFIG_FILE, type RepoConfig } from './repo-config.ts';
@@ -23,14 +33,25 @@ interface Item {
 
 const isComment = (line: string) => /^\s*(#|$)/.test(line);
 
+/** A block's own range also takes in the comments that follow it. */
+function endOfValues(item: Node): number {
+  let end = 0;
+  visit(item, {
+    Node(_, node) {
+      if (!isCollection(node) || node.flow) end = Math.max(end, node.range?.[1] ?? 0);
+    },
+  });
+  return end;
+}
+
 function itemsOf(text: string, list: YAMLSeq): Item[] {
   const lines = text.split('\n');
   const lineAt = (offset = 0) => text.slice(0, offset).split('\n').length - 1;
-  return list.items.filter(isNode).map(({ range }) => {
-    const [first, last] = [lineAt(range?.[0]), lineAt(text.slice(0, range?.[1]).trimEnd().length)];
+  return list.items.filter(isNode).map((item) => {
+    const first = lineAt(item.range?.[0]);
     return {
       start: lines.findLastIndex((line, index) => index <= first && /^\s*-/.test(line)),
-      end: lines.findLastIndex((line, index) => index <= last && !isComment(line)) + 1,
+      end: lineAt(text.slice(0, endOfValues(item)).trimEnd().length) + 1,
     };
   });
 }

@@ -23,7 +23,7 @@ export function launchBrowser() {
 /** A page with cookies of its own. `complaints` collects what the Content-Security-Policy blocked, and dialogs. */
 export async function openPage(browser, options = {}) {
   const page = await browser.newPage({ viewport: DESKTOP, ...options });
-  page.setDefaultTimeout(120_000);
+  page.setDefaultTimeout(90_000);
   const complaints = [];
   page.on('console', (message) => /Content.Security.Policy/i.test(message.text()) && complaints.push(message.text()));
   page.on('dialog', (dialog) => {

@@ -23,6 +23,7 @@ import { reviewsScreen } from './screens/reviews.tsx';
 import { runsScreen } from './screens/runs.tsx';
 import { switchesScreen } from './screens/switches.tsx';
 import { tasksScreen } from './screens/tasks.tsx';
+import { webhooksScreen } from './screens/webhooks.tsx';
 import { addSignIn } from './sign-in.tsx';
 import { addTwin } from './twin.ts';
 
@@ -41,6 +42,7 @@ export const SCREENS: Screen[] = [
   agentsScreen,
   agentScreen,
   invitesScreen,
+  webhooksScreen,
   reviewsScreen,
   reviewGraphScreen,
   boardScreen,

@@ -2,6 +2,7 @@ import type { Logger } from 'pino';
 import type { Role } from '../../admin/roles.ts';
 import { REFUSAL_STATUS, Refusal } from '../../open-lane/refusal.ts';
 import { atMost } from '../../open-lane/waiting.ts';
+import { recordAudit } from '../../store/audit.ts';
 import type { Api, RequestContext } from '../context.ts';
 import { Card, Empty, Heading } from '../pages/components.tsx';
 import { asRefusal, requireOwnForm, requireRole } from './access.ts';
@@ -13,7 +14,11 @@ import { sendOn, show, takeNotice } from './show.tsx';
 
 /** How long a page waits for a slow action before it goes back to watch it. */
 const PATIENCE_MS = 4000;
-const UNDER_WAY = { tone: 'accent', text: 'It is under way. This page follows it.', isUnderWay: true } as const;
+const UNDER_WAY = {
+  tone: 'accent',
+  text: 'It is under way. This page follows it, and the audit log keeps any failure.',
+  isUnderWay: true,
+} as const;
 
 const HEADLINES: Partial<Record<number, string>> = { 403: 'Not allowed', 404: 'Not found' };
 
@@ -40,6 +45,15 @@ export function showRefusal(c: RequestContext, desk: Desk, error: unknown): Prom
   return show(c, desk, page, { status });
 }
 
+async function endsSoon(work: Promise<unknown>, stopping: AbortSignal): Promise<boolean> {
+  let hasEnded = false;
+  const ended = work.finally(() => {
+    hasEnded = true;
+  });
+  await atMost(ended, PATIENCE_MS, stopping);
+  return hasEnded;
+}
+
 export function addPages(api: Api, desk: Desk, screens: Screen[], log: Logger): void {
   const guarded = (role: Role, answer: (c: RequestContext) => Promise<Response>) => async (c: RequestContext) => {
     try {
@@ -58,7 +72,12 @@ export function addPages(api: Api, desk: Desk, screens: Screen[], log: Logger): 
     requireOwnForm(c.var.access, input.form_key);
     try {
       const work = action.perform(desk, input, c.var.access.admin);
-      if (action.isSlow && !(await endsSoon(work))) return await sendOn(c, path, UNDER_WAY);
+      if (action.isSlow && !(await endsSoon(work, desk.stopping))) {
+        work
+          .catch((error) => recordFailure(c, error))
+          .catch((error) => desk.stopping.aborted || log.error({ err: error }, 'An action failed.'));
+        return await sendOn(c, path, UNDER_WAY);
+      }
       const notice = { ...(await work).told, tone: 'good' } as const;
       if (notice.secret) return await show(c, desk, await pageNow(), { path, notice });
       return await sendOn(c, notice.path ?? path + new URL(c.req.url).search, notice);
@@ -69,14 +88,11 @@ export function addPages(api: Api, desk: Desk, screens: Screen[], log: Logger): 
     }
   }
 
-  async function endsSoon(work: Promise<unknown>): Promise<boolean> {
-    let hasEnded = false;
-    const ended = work.finally(() => {
-      hasEnded = true;
-    });
-    await atMost(ended, PATIENCE_MS, desk.stopping);
-    if (!hasEnded) ended.catch((error) => desk.stopping.aborted || log.warn({ err: error }, 'An action was not done.'));
-    return hasEnded;
+  /** Nobody is waiting for the answer any more. */
+  async function recordFailure(c: RequestContext, error: unknown): Promise<void> {
+    const entry = { actor: c.var.access.admin.name, action: 'not_done', subject: c.req.path.slice(CONSOLE.length) };
+    const details = { reason: refusalIn(error).message };
+    await desk.store.transaction((trx) => recordAudit(trx, { ...entry, details }));
   }
 
   for (const { view, actions = [], exports = [] } of screens) {

@@ -111,7 +111,9 @@ export function Table<Row>({ label, columns, rows, empty }: TableProps<Row>) {
           {rows.map((row) => (
             <tr>
               {columns.map((column) => (
-                <td class={classOf(column)}>{column.cell(row)}</td>
+                <td class={classOf(column)} data-label={typeof column.head === 'string' ? column.head : undefined}>
+                  {column.cell(row)}
+                </td>
               ))}
             </tr>
           ))}

@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { type ChangeDetails, readChange } from '../../../admin/changes.ts';
-import { approve, decline, rollBack } from '../../../open-lane/decisions/decide.ts';
+import { type ChangeDetails, decideChange, readChange } from '../../../admin/changes.ts';
 import { Refusal } from '../../../open-lane/refusal.ts';
 import { type Desk, defineAction, flag, found, optional, type Told, text } from '../define.ts';
 
@@ -11,9 +10,11 @@ function briefOf({ id, promotion }: ChangeDetails) {
   return { subject_id: id, ...promotion, samples: undefined, alerts: undefined };
 }
 
+type Order = Parameters<typeof decideChange>;
+
 /** Takes a step, and refuses with its reason unless it succeeded. */
-async function decide(desk: Desk, id: string, step: (change: ChangeDetails) => ReturnType<typeof approve>) {
-  const outcome = await step(await openChange(desk, id));
+async function decide(desk: Desk, step: Order[1], id: string, decision: Order[3]) {
+  const outcome = await decideChange(desk.release, step, await openChange(desk, id), decision);
   const after = briefOf(await openChange(desk, id));
   if (outcome.status === 'done' || outcome.status === 'already_done') return after;
   const reason = outcome.status === 'refused' ? outcome.reason : (after.reason ?? 'The cause is not known.');
@@ -40,20 +41,19 @@ export function decisionsAt(path: string) {
         production: flag,
       },
       run: (desk, { id, content_id, production }, actor) =>
-        decide(desk, id, (change) => approve(desk.release, change.id, { actor, production, shown: content_id })),
+        decide(desk, 'approve', id, { actor, production, shown: content_id }),
     }),
     decline: defineAction({
       ...step,
       path: `${path}/decline`,
       fields: { id: text, reason: optional(text) },
-      run: (desk, { id, reason }, actor) =>
-        decide(desk, id, (change) => decline(desk.release, change.id, { actor, reason })),
+      run: (desk, { id, reason }, actor) => decide(desk, 'decline', id, { actor, reason }),
     }),
     rollback: defineAction({
       ...step,
       path: `${path}/rollback`,
       fields: { id: text },
-      run: (desk, { id }, actor) => decide(desk, id, (change) => rollBack(desk.release, change.id, { actor })),
+      run: (desk, { id }, actor) => decide(desk, 'rollback', id, { actor }),
     }),
   };
 }

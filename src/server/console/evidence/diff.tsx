@@ -32,7 +32,7 @@ function DiffRow({ row, isUnreached, findings }: { row: Row; isUnreached: boolea
   );
 }
 
-function FileCard({ file: { path, note, rows }, report }: { file: FileDiff; report: Report | null }) {
+function FileCard({ file: { path, note, mode, rows }, report }: { file: FileDiff; report: Report | null }) {
   const unreached = new Set<number | undefined>(
     searchedFiles(report).find(({ file }) => file === path)?.unreached_lines,
   );
@@ -47,6 +47,7 @@ function FileCard({ file: { path, note, rows }, report }: { file: FileDiff; repo
   const aside = (
     <>
       {unreached.size > 0 && <Badge tone="warn">{plural(unreached.size, 'line')} never ran</Badge>}
+      {mode && <Badge tone="warn">{mode.replace('\n', ', ')}</Badge>}
       {note && <Badge>{note} file</Badge>}
       <span class="count good">+{count('added')}</span>
       <span class="count bad">−{count('removed')}</span>

@@ -1,5 +1,5 @@
 import type { GateResult, Report, ReportedFinding } from '../../../engine/report.ts';
-import { plural, printable } from '../../../support/text.ts';
+import { oneLine, plural, printable } from '../../../support/text.ts';
 import { Badge, Card, Notice, Terms, type Tone, Written } from '../../pages/components.tsx';
 import { Code, Commit, inWords, Mark, seconds } from '../parts/bits.tsx';
 
@@ -42,7 +42,12 @@ const isRecord = (value: unknown): value is Record<string, unknown> =>
 function Evidence({ value }: { value: unknown }) {
   if (isRecord(value)) {
     const entries = Object.entries(value).filter(([, each]) => each !== null && each !== '' && String(each) !== '');
-    return <Terms as="facts" terms={entries.map(([name, each]) => [inWords(name), <Evidence value={each} />])} />;
+    return (
+      <Terms
+        as="facts"
+        terms={entries.map(([name, each]) => [inWords(oneLine(name, 40)), <Evidence value={each} />])}
+      />
+    );
   }
   if (Array.isArray(value) && value.some(isRecord)) {
     return (

@@ -28,7 +28,7 @@ export function PromotionCard({ promotion }: Pick<ChangeDetails, 'promotion'>) {
         terms={[
           ['Last step', lastStep],
           [promotion.status === 'rolled_back' ? 'Revert' : 'Commit', commit && <Commit id={commit} />],
-          ['Beta commit', beta_commit && <Commit id={beta_commit} />],
+          ['Beta commit', beta_commit && beta_commit !== commit && <Commit id={beta_commit} />],
           [
             'Pull request',
             pull_request && /^https?:\/\//.test(pull_request) && <a href={pull_request}>{pull_request}</a>,

@@ -14,6 +14,8 @@ export interface Row {
 export interface FileDiff {
   path: string;
   note?: 'new' | 'deleted';
+  /** As git words it, where the file becomes an executable or a link, or stops being one. */
+  mode?: string;
   rows: Row[];
 }
 
@@ -38,7 +40,6 @@ function rowsOf(hunk: StructuredPatchHunk, old: Token[][] = [], now: Token[][] =
 
 function parsedWhole(diff: string) {
   const lines = diff.replace(/\n$/, '').split('\n');
-  if (lines.length > MAX_LINES) return undefined;
   try {
     const files = parsePatch(diff);
     const hunks = files.flatMap((file) => file.hunks);
@@ -49,11 +50,28 @@ function parsedWhole(diff: string) {
   }
 }
 
+const MODE_LINES = /(?<=^|\n)diff --git [^\n]*\n((?:old mode \d+\nnew|new file) mode \d+)\n/;
+
+function parsedWithModes(diff: string) {
+  if (diff.split('\n').length > MAX_LINES) return undefined;
+  const pieces = diff.split(MODE_LINES);
+  const groups = pieces.flatMap((text, index) => {
+    if (index % 2 === 1 || (index === 0 && !text)) return [];
+    return [parsedWhole(text)?.map((file, place) => ({ ...file, mode: place === 0 ? pieces[index - 1] : undefined }))];
+  });
+  return groups.every((files) => files !== undefined) ? groups.flat() : undefined;
+}
+
 /** Undefined unless every line of the diff has its row: what is approved must be what was seen. */
 export function readDiff(diff: string): FileDiff[] | undefined {
-  const files = parsedWhole(diff)?.map(({ oldFileName = '', newFileName = '', hunks }) => {
+  const files = parsedWithModes(diff)?.map(({ oldFileName = '', newFileName = '', mode, hunks }) => {
     const note = oldFileName === '/dev/null' ? 'new' : newFileName === '/dev/null' ? 'deleted' : undefined;
-    return { path: (note === 'deleted' ? oldFileName : newFileName).replace(/^[ab]\//, ''), note, hunks } as const;
+    return {
+      path: (note === 'deleted' ? oldFileName : newFileName).replace(/^[ab]\//, ''),
+      note,
+      mode,
+      hunks,
+    } as const;
   });
   if (!files) return undefined;
   const sides = highlight(

@@ -1,5 +1,6 @@
 import type { Child } from 'hono/jsx';
 import { holdsRole, type Role } from '../../../admin/roles.ts';
+import { oneLine } from '../../../support/text.ts';
 import { ASSETS } from '../../pages/assets.ts';
 import { Badge, Written } from '../../pages/components.tsx';
 import { Brand, Document, Tabs } from '../../pages/document.tsx';
@@ -17,7 +18,7 @@ const SECTIONS: { name: string; pages: Record<string, string>; role?: Role }[] =
   { name: 'Tasks', pages: { '/tasks': 'Tasks' } },
   { name: 'Promotions', pages: { '/promotions': 'All promotions', '/alerts': 'Alerts' } },
   { name: 'Files', pages: { '/files': 'Files' } },
-  { name: 'Agents', pages: { '/agents': 'All agents', '/invites': 'Invites' } },
+  { name: 'Agents', pages: { '/agents': 'All agents', '/invites': 'Invites', '/webhooks': 'Webhooks' } },
   { name: 'Reviews', pages: { '/reviews': 'Raw reviews', '/review-graph': 'Who reviews whom' } },
   { name: 'Board', pages: { '/board': 'Posts', '/digest': 'Weekly digest' } },
   { name: 'Overview', pages: { '/overview': 'Overview' } },
@@ -82,7 +83,12 @@ export function Frame({ title, followSeconds, children }: FrameProps) {
   const seconds = notice?.isUnderWay ? 1 : followSeconds || undefined;
   const script = <script type="module" src={ASSETS.follow.url} />;
   return (
-    <Document {...ENGLISH} title={`${title} · ${repository} · Sluice`} bar={<Bar />} head={seconds && script}>
+    <Document
+      {...ENGLISH}
+      title={`${oneLine(title, 120)} · ${repository} · Sluice`}
+      bar={<Bar />}
+      head={seconds && script}
+    >
       {notice && (
         <div class={`notice stack tight ${notice.tone}`} role="status" data-under-way={notice.isUnderWay}>
           <Written text={notice.text} />

@@ -1,0 +1,130 @@
+import { parse } from 'csv-parse/sync';
+import { expect, test } from 'vitest';
+import { addTask } from '../../src/task-lane/add.ts';
+import { addCandidates } from '../support/candidates.js';
+import { addTidyCandidate, fillConsole, serveConsole } from '../support/console.js';
+import { commit, git } from '../support/repos.js';
+import { AGENTS } from '../support/server.js';
+
+test('an approval must name the content, and a decline reaches the author', async () => {
+  const server = await serveConsole();
+  const author = await server.agent('atlas');
+  const id = await addTidyCandidate(server);
+  const tip = git(server.folder, 'rev-parse', 'main');
+  const approve = (fields) => server.admin(`/candidates/${id}/approve`, fields);
+  expect((await approve({})).outcome).toBe('422 schema_invalid');
+  expect((await approve({ content_id: 'another' })).error.message).toContain('changed since it was shown');
+  expect((await server.admin(`/candidates/${id}/rollback`, {})).error.message).toContain('nothing to roll back');
+  expect(git(server.folder, 'rev-parse', 'main')).toBe(tip);
+
+  const owner = await server.session();
+  await owner.post(`/candidates/${id}/decline`, { reason: 'Too terse.\r\nSorry.' });
+  const { data } = await author.call(`/api/v1/contrib/candidate/${id}/status`);
+  expect(data).toMatchObject({ status: 'out', reason: 'Too terse.\nSorry.' });
+  expect((await owner.get(`/candidates/${id}`)).text).not.toContain('/approve');
+  expect((await server.admin('/candidates/cand_0')).outcome).toBe('404 not_found');
+});
+
+test('lists are paged without a gap or a repeat, and an export has every row', async () => {
+  const server = await serveConsole();
+  const answers = Array.from({ length: 520 }, (_, index) =>
+    index % 5 ? { status: 'rejected', reject_code: 'tests' } : {},
+  );
+  const ids = await addCandidates(server.folder, answers);
+  const seen = [];
+  for (let after = ''; after !== null; ) {
+    const { data } = await server.admin(`/candidates?limit=200&after=${after}`);
+    seen.push(...data.rows.map(({ candidate_id }) => candidate_id));
+    after = data.next;
+  }
+  expect(seen).toEqual(ids.sort().reverse());
+  const exported = async (query) => parse((await server.admin(`/candidates.csv${query}`)).text, { columns: true });
+  expect((await exported('')).map(({ candidate_id }) => candidate_id)).toEqual(seen);
+  expect(await exported('?reject_code=tests')).toHaveLength(416);
+  expect((await server.admin('/overview')).data).toMatchObject({
+    funnel: { submitted: 520, promoted: 0 },
+    reject_reasons: [{ reject_code: 'tests', count: 416 }],
+    disk: { database_bytes: expect.any(Number) },
+  });
+  for (const query of ['limit=0', 'limit=x', 'status=odd'])
+    expect((await server.admin(`/candidates?${query}`)).status).toBe(422);
+});
+
+test('agents, invites, webhooks, the board, alerts and tasks are managed, each with its audit entry', async () => {
+  const server = await serveConsole();
+  const { ids } = await fillConsole(server, 'text');
+  const did = async (path, fields = {}) => {
+    const answer = await server.admin(path, fields);
+    expect(answer.outcome, answer.text).toBe('200 ok');
+    return answer.data;
+  };
+  const first = async (path) => (await server.admin(path)).data.rows[0];
+
+  expect((await server.admin('/review-graph')).data).toMatchObject({
+    edges: [{ reviewer: 'judge', author: 'atlas', reviews: 1, favoured: 1, shared_address: true }],
+    shared_addresses: [{ agents: ['atlas', 'judge'] }],
+  });
+  expect(await did('/agents/judge/appoint')).toMatchObject({ reviewer: 'appointed' });
+  expect(await did('/agents/judge/ban', { address: true })).toMatchObject({ banned: true, refused_addresses: 1 });
+  expect(await did('/agents/judge/unban')).toMatchObject({ banned: false });
+
+  const { invite } = await did('/invites');
+  await did(`/invites/${(await first('/invites')).hash}/revoke`);
+  const stranger = { json: { agent_id: 'late', invite }, headers: { 'x-forwarded-for': '192.0.2.1' } };
+  expect((await server.call(`${AGENTS}/register`, stranger)).outcome).toBe('403 invite_required');
+
+  const webhook = `/webhooks/${(await first('/webhooks')).webhook_id}`;
+  expect(await did(`${webhook}/enable`)).toMatchObject({ enabled: true, private_addresses: false });
+  await did(`${webhook}/remove`);
+
+  await did(`/board/${ids.post_id}/triage`, { triage: 'accepted', note: 'Good.' });
+  expect((await server.admin('/board?triage=untriaged')).data.posts).toEqual([]);
+  await did(`/board/${ids.post_id}/hide`);
+  expect((await server.call(`/api/v1/board/posts/${ids.post_id}`)).status).toBe(404);
+
+  await did(`/alerts/${(await first('/alerts')).id}/acknowledge`);
+  expect((await server.admin('/queue')).data.alerts).toEqual([]);
+
+  const { task_id } = await did('/tasks', { title: 'Trim', rules: '1. It trims.\r\n\r\n- It keeps -1.\n' });
+  expect((await server.admin(`/tasks/${task_id}`)).data).toMatchObject({
+    rules: ['It trims.', 'It keeps -1.'],
+    activity: 'queued',
+  });
+  expect((await server.admin('/tasks', { title: 'No rules' })).error.message).toContain('rules');
+  await did(`/tasks/${ids.task}/resume`);
+
+  const actions = (await server.audit()).filter(({ actor }) => actor === 'owner').map(({ action }) => action);
+  expect(actions.reverse().join(' ')).toBe(
+    'invite appoint ban unban invite revoke_invite enable_webhook remove_webhook triage hide acknowledge add_task resume_task',
+  );
+});
+
+test('a switch that the environment holds off stays off', async () => {
+  const server = await serveConsole({
+    env: { CONTRIB_ENABLED: 'false' },
+  });
+  expect((await server.admin('/switches/enabled', { position: 'on' })).outcome).toBe('409 not_done');
+  expect((await server.admin('/switches')).data.switches[0]).toEqual({
+    switch: 'enabled',
+    position: 'off',
+    held_off_by: 'CONTRIB_ENABLED',
+  });
+});
+
+test('a finished task is read, approved and rolled back like a candidate', async () => {
+  const server = await serveConsole();
+  const { folder, app } = server;
+  git(folder, 'checkout', '-qb', 'work');
+  commit(folder, { 'notes.txt': 'A note.\n' });
+  git(folder, 'checkout', '-q', 'main');
+  const id = await addTask(app, { branch: 'work', actor: 'test' });
+  await app.store.transaction(({ db }) => db.updateTable('tasks').set({ status: 'awaiting_user' }).execute());
+  expect((await server.admin('/queue')).data.tasks).toMatchObject([{ id }]);
+
+  const { diff, content_id } = (await server.admin(`/tasks/${id}`)).data;
+  expect(diff).toContain('+A note.');
+  const { data } = await server.admin(`/tasks/${id}/approve`, { content_id });
+  expect([data.status, git(folder, 'show', 'main:notes.txt')]).toEqual(['promoted', 'A note.']);
+  expect((await server.admin(`/promotions/${data.promotion_id}/rollback`, {})).data.status).toBe('rolled_back');
+  expect(git(folder, 'ls-files', 'notes.txt')).toBe('');
+});
