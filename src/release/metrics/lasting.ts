@@ -4,7 +4,7 @@ import type { Figures, Reading } from './figures.ts';
 
 /** A rate must be over its threshold in all but one of this many stretches, and significantly so without the worst. */
 const STRETCHES = 10;
-const WORST_SHARE = 0.3;
+const WORST_SHARE = 0.5;
 /** No burst is excused that has this many times the errors that the threshold allows for a whole window. */
 const BUDGETS = 10;
 /** A slowdown that falls under this share of what it was is a burst, which later requests dilute. */
