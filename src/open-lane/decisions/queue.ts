@@ -18,9 +18,10 @@ export async function readQueue(store: Store, { offset = 0, limit = Number.POSIT
     .select(['candidates.id', 'candidates.status'])
     .where((where) =>
       where('candidates.status', 'in', ['quarantined', 'validating', 'validated', 'reviewing', 'selected', 'beta']).or(
-        'promotions.undo',
-        'is not',
-        null,
+        'candidates.id',
+        'in',
+        // Not through the join, so that both sides can use an index.
+        store.db.selectFrom('promotions').select('subject_id').where('undo', 'is not', null),
       ),
     )
     .orderBy((eb) => eb('promotions.id', 'is', null))

@@ -28,7 +28,10 @@ export async function createAdminTables({ schema }: Kysely<Database>): Promise<v
 
   // For the console's lists.
   await schema.createIndex('candidates_by_time').on('candidates').columns(['created_at', 'id']).execute();
-  await schema.createIndex('candidates_by_reject_code').on('candidates').column('reject_code').execute();
+  for (const column of ['status', 'agent_id', 'reject_code']) {
+    const index = schema.createIndex(`candidates_by_${column}_and_time`);
+    await index.on('candidates').columns([column, 'created_at', 'id']).execute();
+  }
   await schema.createIndex('events_by_name').on('events').columns(['name', 'id']).execute();
   await schema.createIndex('reviews_by_answer').on('reviews').column('answer_id').execute();
   await schema.createIndex('addresses_by_agent').on('agent_addresses').column('agent_id').execute();
