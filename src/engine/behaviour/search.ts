@@ -40,6 +40,8 @@ const SAME: Ruling = { status: 'same' };
 /** A case that takes this many steps, or has arguments of this size, costs as much as two of the smallest. */
 const STEPS_PER_CASE = 2000;
 const SIZE_PER_CASE = 40;
+/** Code in which every call is dear still gets a search worth the name. */
+const DEAREST_CASE = 3;
 
 const costOf = (plan: Plan): number => 1 + sizeOfCase(plan) / SIZE_PER_CASE;
 
@@ -65,7 +67,7 @@ export async function search({
     for (const id of ran.after.reached) reached.add(id);
     count.stalls += ran.before.stalls + ran.after.stalls;
     const cost = plans.reduce((sum, plan) => sum + costOf(plan), ran.before.steps / STEPS_PER_CASE);
-    effort.spend(cost, explorer.learn(plans, ran));
+    effort.spend(Math.min(cost, DEAREST_CASE * plans.length), explorer.learn(plans, ran));
 
     const agreed: Plan[] = [];
     for (const { plan, ruling, isIdentical } of await rulingsOn(plans, ran)) {
