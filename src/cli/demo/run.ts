@@ -1,10 +1,12 @@
 import { constants } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { LINKS } from '../../open-lane/links.ts';
 import { oneLine, plural } from '../../support/text.ts';
 import type { DemoOptions } from '../commands/demo.ts';
 import { paragraph } from '../layout.ts';
 import { type Look, lookOf, printJson } from '../output.ts';
 import { promoteAndRollBack, rollBackByItself } from './release.ts';
+import { withVisitors } from './shop.ts';
 import { type Stage, withStage } from './stage.ts';
 import { type Narrator, type Sent, sendCandidates } from './tour.ts';
 import { playTournament } from './tournament.ts';
@@ -58,6 +60,15 @@ async function play(stage: Stage, options: DemoOptions): Promise<void> {
   ]);
 }
 
+/** A change that the user sends to beta needs visitors, or it could not be found healthy. */
+async function stayUp(stage: Stage, stopped: Promise<unknown>): Promise<void> {
+  let isStopped = false;
+  stopped.then(() => {
+    isStopped = true;
+  });
+  while (!isStopped) await ((await stage.isTryingBeta()) ? withVisitors(stage.shop, () => sleep(500)) : sleep(200));
+}
+
 export async function runDemo(options: DemoOptions): Promise<void> {
   // Not `once`: npm repeats the terminal's Ctrl-C, and the second must not cut the cleaning short.
   const stopped = new Promise<number>((resolve) => {
@@ -65,7 +76,7 @@ export async function runDemo(options: DemoOptions): Promise<void> {
   });
   const cutShortWith = await withStage(options.port ?? (options.once ? 0 : USUAL_PORT), async (stage) => {
     const exitCode = await Promise.race([play(stage, options), stopped]);
-    if (exitCode === undefined && !options.once) await stopped;
+    if (exitCode === undefined && !options.once) await stayUp(stage, stopped);
     return exitCode;
   });
   // A run that is under way ends with the process.

@@ -11,7 +11,7 @@ import { type App, openApp } from '../../app/app.ts';
 import { startServer } from '../../app/server.ts';
 import { readSettings, VARIABLES } from '../../config/settings.ts';
 import type { Report } from '../../engine/report.ts';
-import { readPromotion } from '../../release/view.ts';
+import { listPromotions, readPromotion } from '../../release/view.ts';
 import { openRepository } from '../../repo/repository.ts';
 import { signInLink } from '../../server/console/sign-in.tsx';
 import { shellWord } from '../../support/text.ts';
@@ -43,6 +43,7 @@ export interface Stage {
   standingOf(candidateId: string): Promise<{ status: string; reason: string | null }>;
   appoint(agentId: string): Promise<unknown>;
   promotionOf(candidateId: string): ReturnType<typeof readPromotion>;
+  isTryingBeta(): Promise<boolean>;
   shop: Shop;
   /** Runs a command of Sluice on the copy with --json, as its owner would, and gives its stdout. */
   sluice(...args: string[]): Promise<string>;
@@ -75,7 +76,7 @@ function commandsFor(folder: string): Pick<Stage, 'sluice' | 'commandLine'> {
   };
 }
 
-function viewsOf({ store }: App): Pick<Stage, 'reportOf' | 'standingOf' | 'appoint' | 'promotionOf'> {
+function viewsOf({ store }: App): Pick<Stage, 'reportOf' | 'standingOf' | 'appoint' | 'promotionOf' | 'isTryingBeta'> {
   return {
     async reportOf(id) {
       const query = store.db.selectFrom('candidates').select('report').where('id', '=', id);
@@ -85,6 +86,7 @@ function viewsOf({ store }: App): Pick<Stage, 'reportOf' | 'standingOf' | 'appoi
     standingOf: (id) =>
       store.db.selectFrom('candidates').select(['status', 'reason']).where('id', '=', id).executeTakeFirstOrThrow(),
     appoint: (agentId) => appointAgent(store, { agentId, actor: 'Sluice demo' }),
+    isTryingBeta: async () => (await listPromotions(store)).some(({ in_beta }) => in_beta),
     promotionOf: (id) => readPromotion(store, id),
   };
 }

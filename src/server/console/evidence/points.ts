@@ -2,7 +2,7 @@ import type { ChangeDetails } from '../../../admin/changes.ts';
 import type { Reach } from '../../../engine/gates/behaviour/reach.ts';
 import type { Report } from '../../../engine/report.ts';
 import type { TournamentRecord } from '../../../open-lane/tournament/record.ts';
-import { oneLine, plural } from '../../../support/text.ts';
+import { plural } from '../../../support/text.ts';
 import { inWords, number, toneOf } from '../parts/bits.tsx';
 import type { Point } from './decision.tsx';
 import { toneOfScore } from './score.tsx';
@@ -72,7 +72,6 @@ export function pointsOf(change: ChangeDetails): Point[] {
   }
   if (verification) points.push(gatesPoint(verification, 'verification', 'On approval, '));
   const { health } = promotion ?? {};
-  if (health)
-    points.push({ tone: toneOf(health.status), text: `Beta: ${oneLine(health.summary, 120)}`, at: 'promotion' });
+  if (health) points.push({ tone: toneOf(health.status), text: `Health in beta: ${health.status}`, at: 'promotion' });
   return points;
 }
