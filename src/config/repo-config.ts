@@ -6,21 +6,6 @@ import { releaseSchema } from './release-config.ts';
 
 export const CONFIG_FILE = 'sluice.yaml';
 
-export const TASK_TYPE_NAMES = [
-  'refactor',
-  'perf',
-  'fix',
-  'security',
-  'tests',
-  'a11y',
-  'docs',
-  'i18n',
-  'ux-agents',
-  'feature',
-] as const;
-export type TaskTypeName = (typeof TASK_TYPE_NAMES)[number];
-
-/** A `feature` may touch any file, so no challenge has that type. */
 export const OPEN_LANE_TASK_TYPES = [
   'refactor',
   'perf',
@@ -31,8 +16,12 @@ export const OPEN_LANE_TASK_TYPES = [
   'docs',
   'i18n',
   'ux-agents',
-] as const satisfies TaskTypeName[];
+] as const;
 export type OpenLaneTaskType = (typeof OPEN_LANE_TASK_TYPES)[number];
+
+/** A `feature` may touch any file, so no challenge has that type. */
+export const TASK_TYPE_NAMES = [...OPEN_LANE_TASK_TYPES, 'feature'] as const;
+export type TaskTypeName = (typeof TASK_TYPE_NAMES)[number];
 
 export const allowedFile = z.strictObject({
   path: pattern.describe('A path from the root of the repository, a folder or a glob.'),
