@@ -119,9 +119,7 @@ test.for(HOMES)(
         pushes += person.hasActed();
         const theirs = git(home, 'ls-tree', '--name-only', 'main').match(/^theirs/gm) ?? [];
         expect([nth, theirs.length, subjects().length]).toEqual([nth, pushes, pushes + stage.commits]);
-        // GitHub cannot pin the base, so a push in the instant before its merge is found afterwards.
-        if (hasForge && status === 'deploy_failed') expect(running('production')).toBe(TEXT);
-        else expect([nth, status, running(stage.channel)]).toEqual([nth, stage.status, stage.code]);
+        expect([nth, status, running(stage.channel)]).toEqual([nth, stage.status, stage.code]);
         if (status === 'promoted') expect(operator.verified.at(-1)).toBe(git(home, 'rev-parse', `${commit}^`));
       }
       total += pushes;

@@ -9,10 +9,11 @@ const PROMOTED = ['Refactor src/text.js', 'Start'];
 const REVERT = 'Revert "Refactor src/text.js"';
 const saying = (words) => expect.stringContaining(words);
 
-async function hosted({ checks = false, answer, ...release } = {}) {
+async function hosted({ checks = false, isProtected = false, answer, ...release } = {}) {
   const forge = await localGitHub();
   const repo = siteRepo({ forge: forge.config({ checks }), ...release }, { 'notes.txt': 'notes\n' });
   forge.host(repo.cwd);
+  forge.isProtected = isProtected;
   const [id] = await addCandidates(repo.cwd, [answer ?? {}]);
   /** Acts once, just before the first call that matches. */
   const at = (pattern, act) => {
@@ -56,7 +57,7 @@ test('it waits for every page of checks through a rate limit, merges the pinned 
 });
 
 test('a failed check is ci_failed, and approving again takes the same pull request and commit', async () => {
-  const { forge, id, approve } = await hosted();
+  const { forge, id, approve } = await hosted({ isProtected: true });
   forge.statuses = () => [{ context: 'lint', state: 'error' }];
   expect(await approve(id)).toMatchObject({ status: 'ci_failed', reason: saying('lint') });
   const pushed = git(forge.bare, 'rev-parse', forge.pulls[0].head.ref);
@@ -81,15 +82,31 @@ test('if the base moves during the checks, it verifies again', async () => {
   expect(verified.at(-1)).toBe(git(forge.bare, 'rev-parse', 'main^'));
 });
 
-test('a push in the instant before the merge is noticed, and nothing is deployed', async () => {
-  const { forge, id, at, approve, deploys, alerts } = await hosted();
+test('after a push in the instant before the fast-forward, it verifies again', async () => {
+  const { forge, id, at, approve, verified } = await hosted();
+  at(/^PATCH \/git/, () => forge.push({ 'other.txt': '' }));
+  const { status, commit: landed } = await approve(id);
+  expect([status, forge.subjects()]).toEqual(['promoted', [PROMOTED[0], 'Theirs', 'Start']]);
+  expect(verified.at(-1)).toBe(git(forge.bare, 'rev-parse', 'main^'));
+  expect(forge.pulls).toMatchObject([{ merged: true, mergedHead: landed }]);
+  expect(forge.calls.join()).not.toContain('PUT');
+});
+
+test('a pull request that a person has made a draft is held', async () => {
+  const { forge, id, at, approve } = await hosted();
+  at(/^GET \/pulls\/1/, () => Object.assign(forge.pulls[0], { draft: true }));
+  expect([(await approve(id)).reason, forge.subjects()]).toEqual([saying('it is a draft'), ['Start']]);
+});
+
+test('on a protected base, a push in the instant before the merge is noticed, and nothing is deployed', async () => {
+  const { forge, id, at, approve, deploys, alerts } = await hosted({ isProtected: true });
   at(/^PUT/, () => forge.push({ 'other.txt': '' }));
   expect(await approve(id)).toMatchObject({ status: 'deploy_failed', reason: saying('untested') });
   expect([deploys(), await alerts()]).toEqual([[], ['deploy_failed']]);
 });
 
 test("a person's push to the pull request is neither merged nor overwritten", async () => {
-  const { forge, id, at, approve } = await hosted();
+  const { forge, id, at, approve } = await hosted({ isProtected: true });
   at(/^PUT/, () => forge.push({ 'other.txt': '' }, forge.pulls[0].head.ref));
   expect(await approve(id)).toMatchObject({ status: 'proposed', reason: saying('somebody has pushed') });
   expect(await approve(id)).toMatchObject({ status: 'proposed', reason: saying('did not make') });
@@ -100,7 +117,7 @@ test("a person's push to the pull request is neither merged nor overwritten", as
 });
 
 test('where the forge wants a review, a person merges and the repeated command finishes', async () => {
-  const { forge, id, approve, rollBack, deploys } = await hosted();
+  const { forge, id, approve, rollBack, deploys } = await hosted({ isProtected: true });
   forge.intercept = (call) => call.startsWith('PUT') && [405, { message: 'At least 1 approving review is required.' }];
   for (const [index, step] of [approve, rollBack].entries()) {
     expect(await step(id)).toMatchObject({ outcome: 'failed', reason: saying('approving review') });
@@ -113,9 +130,11 @@ test('where the forge wants a review, a person merges and the repeated command f
   ]);
 });
 
-test('a merge whose answer is lost is not made twice', async () => {
-  const { forge, id, at, approve } = await hosted();
-  at(/^PUT/, () => forge.merge(forge.pulls[0]) && [502, {}]);
+test.for(['merge', 'fast-forward'])('a %s whose answer is lost is not made twice', async (kind) => {
+  const { forge, id, at, approve } = await hosted({ isProtected: kind === 'merge' });
+  const head = () => git(forge.bare, 'rev-parse', forge.pulls[0].head.ref);
+  if (kind === 'merge') at(/^PUT/, () => forge.merge(forge.pulls[0]) && [502, {}]);
+  else at(/^PATCH \/git/, () => forge.moveBase({ sha: head() }) && [502, {}]);
   expect([(await approve(id)).status, forge.subjects()]).toEqual(['promoted', PROMOTED]);
 });
 

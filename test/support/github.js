@@ -17,7 +17,7 @@ export async function localGitHub() {
   const bare = newFolder();
   git(bare, 'init', '-q', '--bare', '-b', 'main');
   const forge = { bare, token: TOKEN, pulls: [], calls: [], methods: ['squash'], intercept: () => {} };
-  Object.assign(forge, { statuses: () => [], checkRuns: () => [] });
+  Object.assign(forge, { statuses: () => [], checkRuns: () => [], isProtected: false });
   const headOf = (pull) => pull.mergedHead ?? git(bare, 'rev-parse', pull.head.ref);
   const shown = (pull) => ({ ...pull, head: { ...pull.head, sha: headOf(pull) } });
 
@@ -58,10 +58,21 @@ export async function localGitHub() {
     return [200, { sha: made, merged: true }];
   };
 
+  /** A pull request whose head reaches the base counts as merged. */
+  forge.moveBase = ({ sha, force }) => {
+    if (forge.isProtected) return [422, { message: 'Changes must be made through a pull request.' }];
+    if (!force && git(bare, 'rev-list', `${sha}..main`)) return [422, { message: 'Update is not a fast forward' }];
+    git(bare, 'update-ref', 'refs/heads/main', sha);
+    for (const pull of forge.pulls.filter((each) => each.state === 'open' && headOf(each) === sha))
+      Object.assign(pull, { state: 'closed', merged: true, merge_commit_sha: sha, mergedHead: sha });
+    return [200, { ref: 'refs/heads/main', object: { type: 'commit', sha } }];
+  };
+
   function answer(call, url, body) {
     const [, kind, id] = call.split('/');
     const pull = forge.pulls[id - 1];
     if (call === 'GET ') return [200, { permissions: { push: true } }];
+    if (call === 'PATCH /git/refs/heads/main') return forge.moveBase(body);
     if (call === 'POST /pulls') return open(body);
     if (call === 'GET /pulls') {
       const wanted = ({ state, head }) => state === 'open' && `owner:${head.ref}` === url.searchParams.get('head');

@@ -2,6 +2,7 @@ export interface Pull {
   number: number;
   url: string;
   state: 'open' | 'closed' | 'merged';
+  isDraft: boolean;
   /** The commit that it proposes. */
   head: string;
   /** The commit that its merge put on the base. */
@@ -23,6 +24,7 @@ export interface Check {
 export interface Merge {
   /** The forge refuses if the pull request is at any other. */
   commit: string;
+  base: string;
   title: string;
   message: string;
 }

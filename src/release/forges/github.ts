@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Api } from './api.ts';
-import type { Forge } from './forge.ts';
+import type { Forge, Merge, MergeAnswer } from './forge.ts';
 import { mergeBy, pullSchema, sharedCalls, stateOf } from './shared.ts';
 
 const statuses = z
@@ -12,6 +12,22 @@ const checkRuns = z
   .transform((page) =>
     page.check_runs.map(({ name, conclusion }) => ({ name, state: stateOf(conclusion ?? 'pending') })),
   );
+
+const reference = z.object({ object: z.object({ sha: z.string() }) });
+
+/**
+ * Unlike GitHub's merge, this pins the base as well. GitHub marks the pull request as merged when its head reaches the base.
+ * Undefined where it is refused, as on a protected branch.
+ */
+async function fastForward(api: Api, { commit, base }: Merge): Promise<MergeAnswer | undefined> {
+  const path = `/git/refs/heads/${base.split('/').map(encodeURIComponent).join('/')}`;
+  const { status, message, json } = await api.call('PATCH', path, { sha: commit, force: false });
+  if (status === 200 && reference.safeParse(json).data?.object.sha === commit) return { status: 'merged', commit };
+  // The base has moved, or may have: the next look at it tells where to.
+  if (status >= 500 || /not a fast.forward/i.test(message))
+    return { status: 'not_yet', why: message || `the forge answered ${status}` };
+  return undefined;
+}
 
 export function github(api: Api, repo: string): Forge {
   return {
@@ -27,10 +43,11 @@ export function github(api: Api, repo: string): Forge {
       ...(await api.list(`/commits/${commit}/status?per_page=100`, statuses)),
       ...(await api.list(`/commits/${commit}/check-runs?per_page=100`, checkRuns)),
     ],
-    merge: (number, { commit, title, message }) =>
+    merge: async (number, merge) =>
+      (await fastForward(api, merge)) ??
       mergeBy(['squash', 'rebase', 'merge'], (merge_method) => {
-        const words = merge_method === 'squash' && { commit_title: title, commit_message: message };
-        return api.call('PUT', `/pulls/${number}/merge`, { sha: commit, merge_method, ...words });
+        const words = merge_method === 'squash' && { commit_title: merge.title, commit_message: merge.message };
+        return api.call('PUT', `/pulls/${number}/merge`, { sha: merge.commit, merge_method, ...words });
       }),
   };
 }

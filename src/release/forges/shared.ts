@@ -10,6 +10,7 @@ export const pullSchema = z.object({
   html_url: z.string().default(''),
   state: z.string().default('open'),
   merged: z.boolean().default(false),
+  draft: z.boolean().catch(false),
   merge_commit_sha: commitId.optional().catch(undefined),
   head: z.object({ sha: z.string().optional(), ref: z.string().optional(), repo_id: z.int().optional() }).default({}),
   base: z.object({ ref: z.string().optional(), repo_id: z.int().optional() }).default({}),
@@ -17,11 +18,12 @@ export const pullSchema = z.object({
 
 const mergeSchema = z.object({ sha: commitId });
 
-function pullOf({ number, html_url, state, merged, merge_commit_sha, head }: z.output<typeof pullSchema>): Pull {
+function pullOf({ number, html_url, state, draft, merged, merge_commit_sha, head }: z.output<typeof pullSchema>): Pull {
   return {
     number,
     url: oneLine(html_url, 500) || `pull request ${number}`,
     state: merged ? 'merged' : state === 'open' ? 'open' : 'closed',
+    isDraft: draft,
     head: head.sha ?? '',
     mergedAs: merged ? merge_commit_sha : undefined,
   };

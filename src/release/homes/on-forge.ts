@@ -90,8 +90,9 @@ async function land(place: Place, offer: Offer): Promise<Landing> {
     if (pull instanceof SluiceError) return { status: 'blocked', error: pull };
     number = pull.number;
     if (pull.state !== 'open') return refused(pull, 'it was closed');
+    if (pull.isDraft) return refused(pull, 'it is a draft');
     if ((await remote.branch(offer.branch).tip()) !== commit) return refused(pull, 'somebody has pushed to its branch');
-    const answer = await forge.merge(number, { commit, ...(await messageOf(repo, commit)) });
+    const answer = await forge.merge(number, { commit, base, ...(await messageOf(repo, commit)) });
     if (answer.status === 'merged') return merged(place, answer.commit ?? (await forge.readPull(number)).mergedAs);
     if (answer.status === 'refused' || tries === MERGE_TRIES) return refused(pull, answer.why);
     await sleep(1000);
