@@ -31,6 +31,27 @@ export async function raiseAlert(trx: Transaction, promotion: Promotion, { kind,
   await recordEvent(trx, 'contrib.promotion.alert', data);
 }
 
+/** The alerts that ask for something which is done once a promotion has this status. */
+const SETTLED_BY: Partial<Record<Promotion['status'], AlertKind[]>> = {
+  stable: ['beta_undecided'],
+  promoted: ['beta_undecided', 'deploy_failed', 'automation_stopped'],
+  rolled_back: ['beta_undecided', 'deploy_failed', 'automation_stopped', 'rollback_failed'],
+  declined: ['beta_undecided', 'automation_stopped', 'rollback_failed'],
+};
+
+/** An alert that is no longer true would send a person after nothing. */
+export async function closeSettledAlerts(trx: Transaction, { id, status }: Promotion): Promise<void> {
+  const kinds = SETTLED_BY[status];
+  if (!kinds) return;
+  await trx.db
+    .updateTable('alerts')
+    .set({ acknowledged_at: trx.now, acknowledged_by: `Sluice (${status})` })
+    .where('promotion_id', '=', id)
+    .where('kind', 'in', kinds)
+    .where('acknowledged_at', 'is', null)
+    .execute();
+}
+
 interface AlertFilter {
   /** Only those that nobody has acknowledged. */
   open?: boolean;

@@ -5,7 +5,7 @@ import type { Transaction } from '../store/store.ts';
 import type { Promotion } from '../store/tables/promotions.ts';
 import { storable } from '../store/text.ts';
 import { asSluiceError, SluiceError } from '../support/errors.ts';
-import { type Alarm, raiseAlert } from './alerts.ts';
+import { type Alarm, closeSettledAlerts, raiseAlert } from './alerts.ts';
 import { type Proposal, serialise } from './proposal.ts';
 import type { Release } from './release.ts';
 import { isOnBase, nextState, type Step } from './states.ts';
@@ -59,6 +59,7 @@ export function update(
       .where('undo', promotion.undo ? '=' : 'is', promotion.undo)
       .returningAll()
       .executeTakeFirstOrThrow(() => new SluiceError(`${promotion.id} has changed meanwhile.`, { mend: 'Try again.' }));
+    if (updated.status !== promotion.status) await closeSettledAlerts(trx, updated);
     if (alert) await raiseAlert(trx, updated, alert);
     if (audit) {
       const details = { subject_id: updated.subject_id, status: updated.status, reason };

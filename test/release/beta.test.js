@@ -125,6 +125,7 @@ describe('a beta that does not hold up', () => {
     fail('beta', false);
     expect(await rollBack(id)).toMatchObject({ status: 'rolled_back', reason: expect.stringContaining('error_rate') });
     expect(deploys()).toEqual(['beta new', 'beta old']);
+    expect(await alerts()).not.toContain('rollback_failed');
   });
 });
 
@@ -156,6 +157,26 @@ test('silence keeps it in beta, and a person is told once', async () => {
   figures(`\uFEFFreading the log\r\n${JSON.stringify(HEALTHY)}\r\n`);
   await lookAfter(60);
   expect(await read(id)).toMatchObject({ status: 'stable', reason: null });
+});
+
+test('the alert about an undecided window closes when a later look settles it', async () => {
+  const { id, approve, figures, lookAfter, alerts } = await site({ beta: BETA });
+  await approve(id);
+  figures('');
+  await lookAfter(WINDOW);
+  expect(await alerts()).toEqual(['beta_undecided']);
+  figures(HEALTHY);
+  await lookAfter(60);
+  expect(await alerts()).toEqual([]);
+});
+
+test('approve says so when a failed smoke test has rolled the change back', async () => {
+  const { cwd, id, fail } = await site({ beta: BETA });
+  fail('smoke');
+  expect(await sluice(['approve', id], { cwd })).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/smoke test[\s\S]*rolled back from beta/),
+  });
 });
 
 test('beta holds the base and one change, and its branch only moves forward', async () => {
@@ -200,7 +221,7 @@ test('a failed deploy to production alerts, and is repeated with the mended scri
   });
   expect([await alerts(), (await decline(id)).outcome]).toEqual([['deploy_failed'], 'refused']);
   commit(cwd, { 'deploy.sh': `env > ${out}/env; cp src/text.js ${out}/here; cp "$TREE/src/text.js" ${out}/tree\n` });
-  expect((await approve(id)).status).toBe('promoted');
+  expect([(await approve(id)).status, await alerts()]).toEqual(['promoted', []]);
   expect(git(cwd, 'log', '--format=%s')).toBe('Edit\nRefactor src/text.js\nStart');
   const read = (name) => readFileSync(`${out}/${name}`, 'utf8');
   expect([read('here'), read('tree')]).toEqual([TEXT, TIDY_TEXT]);

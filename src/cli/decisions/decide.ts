@@ -131,5 +131,6 @@ function failureText(decided: Decided, { failed }: Words, look: Look): string {
     entry.status === 'ci_failed' && isCause
       ? "It fails on the base's present tip, so nothing was committed."
       : oneLine(reason),
+    ...(outcome.status === 'failed' && entry.status === 'rolled_back' ? ['It was rolled back from beta.'] : []),
   ]);
 }
