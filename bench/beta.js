@@ -3,11 +3,14 @@ import { SCENARIOS, simulate } from './beta/windows.js';
 
 export const title = 'The metrics window';
 
+/** The rules were tuned on lower seeds. */
+const FIRST_SEED = 100_000;
+
 export async function run() {
   return SCENARIOS.map((scenario, index) => {
     const { isBad, hasTarget = true } = scenario;
     const windows = hasTarget ? 200 : 50;
-    const results = Array.from({ length: windows }, (_, run) => simulate(scenario, index * 1000 + run));
+    const results = Array.from({ length: windows }, (_, run) => simulate(scenario, FIRST_SEED + index * 1000 + run));
     const share = (holds) => results.filter(holds).length / windows;
     const percent = (value) => `${(value * 100).toFixed(1)}%`;
     const rolledBack = share(({ status }) => status === 'breach');

@@ -25,7 +25,6 @@ export const SCENARIOS = [
     bursts: BURSTS,
     slowStart: true,
     countsWarmUp: true,
-    hasTarget: false,
   },
   { name: 'healthy, long bursts and a slow start', perMinute: 50, bursts: LONG_BURSTS, slowStart: true },
   { name: 'errors 0.2% to 1%, 10 requests a minute', perMinute: 10, errors: 0.01, isBad: true },
@@ -48,6 +47,25 @@ export const SCENARIOS = [
   },
   { name: 'errors 0.2% to 1% from hour 24', perMinute: 50, errors: 0.01, from: 24 * 60, isBad: true, hasTarget: false },
   { name: '30% slower, bursts', perMinute: 50, slowness: 1.3, bursts: BURSTS, isBad: true, hasTarget: false },
+  {
+    name: 'errors 0.2% to 1%, bursts and a slow start, from a source that counts the warm-up',
+    perMinute: 50,
+    errors: 0.01,
+    bursts: BURSTS,
+    slowStart: true,
+    countsWarmUp: true,
+    isBad: true,
+  },
+  {
+    name: '30% slower, the same',
+    perMinute: 50,
+    slowness: 1.3,
+    bursts: BURSTS,
+    slowStart: true,
+    countsWarmUp: true,
+    isBad: true,
+    hasTarget: false,
+  },
 ];
 
 const normal = (random) => Math.sqrt(-2 * Math.log(1 - random.fraction())) * Math.cos(2 * Math.PI * random.fraction());

@@ -54,6 +54,30 @@ describe('the verdict', () => {
     expect(verdictOf(outage, outage)).toBe('healthy');
   });
 
+  describe('from totals that began before the warm-up ended', () => {
+    const after = (requests, before, since) => (minute) => ({
+      requests: requests + minute * 1000,
+      error_rate: (requests * before + minute * 1000 * since) / (requests + minute * 1000),
+    });
+
+    test('leaves out earlier errors, and lets no long healthy past hide new ones', () => {
+      expect(verdictOf(after(50_000, 0.1, 0.002))).toBe('healthy');
+      expect(verdictOf(after(5_000_000, 0.002, 0.01))).toBe('breach');
+    });
+
+    test('does not roll back for a slow start that fades slowly', () => {
+      const slowStart = (later) => (minute) => ({
+        requests: (100 + minute) * 1000,
+        p95_ms: ((100 * 400 ** 4 + minute * later ** 4) / (100 + minute)) ** 0.25,
+      });
+      expect([verdictOf(slowStart(180)), verdictOf(slowStart(400))]).toEqual(['undecided', 'breach']);
+    });
+  });
+
+  test('rolls back a gross slowdown that begins late', () => {
+    expect(verdictOf((minute) => ({ p95_ms: minute > 170 ? 900 : 180 }))).toBe('breach');
+  });
+
   test('does not take a count that has stopped for health', () => {
     const stopped = (minute) => ({ requests: Math.min(minute, 100) * 1000 });
     expect([verdictOf(stopped), verdictOf(stopped, stopped)]).toEqual(['undecided', 'undecided']);

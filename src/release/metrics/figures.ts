@@ -12,6 +12,8 @@ export interface Reading {
 /** One look at both channels. */
 export type Sample = (Reading & { problem: null }) | { at: string; beta: null; production: null; problem: string };
 
+export const isReading = (sample: Sample): sample is Sample & Reading => sample.problem === null;
+
 /** What the last look at beta found. `pending` until the window ends; `undecided` needs a person. */
 export interface Health {
   status: 'pending' | 'healthy' | 'undecided' | 'breach';

@@ -1,6 +1,6 @@
 import type { Metric, Thresholds } from '../../config/release-config.ts';
 import { type Comparison, compare } from './compare.ts';
-import type { Figures, Reading } from './figures.ts';
+import { type Figures, isReading, type Reading, type Sample } from './figures.ts';
 
 /** A rate must be over its threshold in all but one of this many stretches, and significantly so without the worst. */
 const STRETCHES = 10;
@@ -9,10 +9,12 @@ const WORST_SHARE = 0.5;
 const BUDGETS = 10;
 /** A slowdown that falls under this share of what it was is a burst, which later requests dilute. */
 const HELD_SHARE = 0.85;
+/** No burst takes the percentile of half a window to this many times its threshold. */
+const GROSS = 2;
 
 export interface History {
   /** Oldest first. */
-  readings: Reading[];
+  samples: Sample[];
   thresholds: Thresholds;
   /** In milliseconds: the time since the warm-up ended, and the lengths of the warm-up and the window. */
   elapsed: number;
@@ -24,12 +26,15 @@ type Pair = Omit<Reading, 'at'>;
 
 /** Whether a significant difference is more than a burst. */
 export function isLasting(metric: Metric, now: Comparison, history: History): boolean {
-  const { readings, thresholds, elapsed, warmUp } = history;
-  const run = cumulativeRun(metric, readings);
+  const { samples, thresholds, elapsed, warmUp, length } = history;
+  const run = cumulativeRun(metric, samples);
   if (metric === 'error_rate' && isOutage(run, now, history)) return true;
   // Nothing shorter than the warm-up is told from a burst.
   if (elapsed < warmUp) return false;
-  if (metric === 'p95_ms') return hasStayedSlow(lastOf(run, Math.max(warmUp, elapsed / 2)), now, thresholds);
+  if (metric === 'p95_ms') {
+    const isGross = elapsed > length / 2 && now.beta > GROSS * (now.production + now.allowed);
+    return hasStayedSlow(lastOf(run, isGross ? warmUp : Math.max(warmUp, elapsed / 2)), now, thresholds);
+  }
   const recent = lastOf(run, warmUp);
   return (
     isOverThroughout(metric, [{ beta: NOTHING, production: NOTHING }, ...run], thresholds) ||
@@ -40,14 +45,18 @@ export function isLasting(metric: Metric, now: Comparison, history: History): bo
 const NOTHING: Figures = { requests: 0 };
 
 /** The readings since the figures last started afresh, as they do when a counter is reset. */
-function cumulativeRun(metric: Metric, all: Reading[]): Reading[] {
-  const readings = all.filter(
-    ({ beta, production }) => typeof beta[metric] === 'number' && typeof production[metric] === 'number',
-  );
-  const start = readings.findLastIndex(
-    ({ beta }, index) => beta.requests < (readings[index - 1]?.beta.requests ?? 0) / 2,
-  );
-  return readings.slice(Math.max(0, start));
+function cumulativeRun(metric: Metric, samples: Sample[]): Reading[] {
+  let run: Reading[] = [];
+  let requests = 0;
+  for (const sample of samples) {
+    if (!isReading(sample)) continue;
+    const { beta, production } = sample;
+    if (typeof beta[metric] !== 'number' || typeof production[metric] !== 'number') continue;
+    if (beta.requests < requests / 2) run = [];
+    requests = beta.requests;
+    run.push(sample);
+  }
+  return run;
 }
 
 function lastOf(readings: Reading[], milliseconds: number): Reading[] {

@@ -1,8 +1,9 @@
 import { METRICS, type Metric, type MetricsConfig } from '../../config/release-config.ts';
 import { plural } from '../../support/text.ts';
 import { type Comparison, compare } from './compare.ts';
-import type { Health, Reading, Sample } from './figures.ts';
+import { type Health, isReading, type Reading, type Sample } from './figures.ts';
 import { isLasting } from './lasting.ts';
+import { headStartOf, withoutHeadStart, withoutSlowStart } from './warm-up.ts';
 
 export interface Window {
   start: string;
@@ -16,8 +17,6 @@ const lengthOf = ({ start, end }: Window) => Date.parse(end) - Date.parse(start)
 /** Figures count from here, so that a slow start is left out. */
 export const warmUpEnd = (window: Window) => new Date(Date.parse(window.start) + lengthOf(window) / 20).toISOString();
 
-const isReading = (sample: Sample): sample is Sample & Reading => sample.problem === null;
-
 function inWords(metric: Metric, { beta, production }: Comparison): string {
   const shown = (value: number) =>
     metric === 'p95_ms' ? `${Math.round(value)} ms` : `${+(value * 100).toPrecision(3)}%`;
@@ -26,14 +25,17 @@ function inWords(metric: Metric, { beta, production }: Comparison): string {
 
 /** What the samples say, as of the last. Only a full set of numbers within their thresholds is `healthy`. */
 export function judgeBeta(samples: Sample[], window: Window, { thresholds, min_requests }: Rules): Health {
-  const last = samples.at(-1);
-  const hasEnded = last !== undefined && last.at >= window.end;
+  const latest = samples.at(-1);
+  const hasEnded = latest !== undefined && latest.at >= window.end;
   const unsure = (summary: string): Health => ({ status: hasEnded ? 'undecided' : 'pending', summary });
-  if (!last || !isReading(last)) return unsure(last?.problem ?? 'There is no sample yet.');
+  if (!latest || !isReading(latest)) return unsure(latest?.problem ?? 'There is no sample yet.');
+  const since = Date.parse(warmUpEnd(window));
+  const headStart = headStartOf(samples, { since, length: lengthOf(window), minRequests: min_requests });
+  const last = withoutHeadStart(latest, headStart);
   const quieter = last.beta.requests <= last.production.requests ? 'beta' : 'production';
   if (last[quieter].requests < min_requests) {
     return unsure(
-      `There were ${plural(Math.floor(last[quieter].requests), 'request')} to ${quieter}, and a verdict needs ${min_requests}.`,
+      `There were ${plural(Math.floor(last[quieter].requests), 'request')} to ${quieter}, and a verdict needs ${min_requests.toLocaleString('en')}.`,
     );
   }
 
@@ -42,7 +44,6 @@ export function judgeBeta(samples: Sample[], window: Window, { thresholds, min_r
     const comparison = compare(metric, last, thresholds);
     return comparison && comparison.excess > comparison.allowed * (1 + 1e-9) ? [{ metric, ...comparison }] : [];
   });
-  const since = Date.parse(warmUpEnd(window));
   const times = {
     elapsed: Date.parse(last.at) - since,
     warmUp: since - Date.parse(window.start),
@@ -50,14 +51,15 @@ export function judgeBeta(samples: Sample[], window: Window, { thresholds, min_r
   };
   const breach = over.find(
     (each) =>
-      each.isSignificant && isLasting(each.metric, each, { readings: samples.filter(isReading), thresholds, ...times }),
+      compare(each.metric, withoutSlowStart(last, headStart), thresholds)?.isSignificant &&
+      isLasting(each.metric, each, { samples, thresholds, ...times }),
   );
   if (breach) return { status: 'breach', summary: `${inWords(breach.metric, breach)}, after ${requests}.` };
   if (over[0])
     return unsure(`${inWords(over[0].metric, over[0])}: over the threshold, but chance or a burst could explain it.`);
 
   // Earlier samples are searched only at the end, which keeps each look before it cheap.
-  const seen = hasEnded ? samples.filter(isReading) : [last];
+  const seen = hasEnded ? samples.filter(isReading).map((reading) => withoutHeadStart(reading, headStart)) : [last];
   const expected = METRICS.filter((metric) =>
     seen.some(({ beta, production }) => metric in beta || metric in production),
   );
