@@ -7,6 +7,7 @@ interface Meta {
   quota?: Quota;
   /** In seconds. */
   retryAfter?: number;
+  hint?: string;
 }
 
 export const quotaSchema = z.object({
@@ -22,6 +23,7 @@ const metaSchema = z
     request_id: z.string(),
     rate_limit: quotaSchema.optional(),
     retry_after: z.int().optional().describe('Seconds after which to ask again.'),
+    hint: z.string().optional().describe('What to try when waiting may not help.'),
   })
   .openapi('Meta');
 
@@ -44,10 +46,11 @@ export const refusalSchema = (codes: RefusalCode[]) =>
     })
     .openapi(`Error.${codes.join('.')}`);
 
-const metaOf = (requestId: string, { quota, retryAfter }: Meta) => ({
+const metaOf = (requestId: string, { quota, retryAfter, hint }: Meta) => ({
   request_id: requestId,
   rate_limit: quota,
   retry_after: retryAfter,
+  hint,
 });
 
 export function envelope<Data>(c: RequestContext, data: Data, meta: Meta = {}) {

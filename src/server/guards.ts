@@ -44,9 +44,12 @@ export function withBodyUpTo(maxSize: number) {
   return guard(['candidate_too_large'], bodyLimit({ maxSize, onError }));
 }
 
+export const isSentAsJson = (c: RequestContext) =>
+  /^application\/json\s*(;|$)/i.test(c.req.header('content-type') ?? '');
+
 export async function readJson(c: RequestContext): Promise<unknown> {
   // A web page cannot send this type to another site without asking first.
-  if (!/^application\/json\s*(;|$)/i.test(c.req.header('content-type') ?? '')) {
+  if (!isSentAsJson(c)) {
     throw invalid({ field: 'Content-Type', message: 'must be application/json' });
   }
   const body = parseJson(await c.req.arrayBuffer());

@@ -16,6 +16,11 @@ test('the requests and the answer that llms.txt shows lead to a verdict', async 
   const receipt = await call(pathIn(4), { token, json: { ...form, challenge_id, agent_id, candidate: TIDY_TEXT } });
   const { data } = await call(receipt.data.status_url + text.match(/\?wait=\d+/)[0], { token });
   expect(data.status).toBe('validated');
+
+  const [length] = data.score.parts.explanation.reason.match(/\d+ characters/);
+  expect(text).toContain(`write ${length} or more`);
+  const [, posts, post] = text.match(/GET (\S+)\?q=, then POST (\{.*\})/);
+  expect((await call(posts, { token, json: JSON.parse(post) })).status).toBe(201);
 });
 
 test('every link in the files for programs leads somewhere, under the public address', async () => {

@@ -10,6 +10,7 @@ test('by default a second challenge gets 429, after a restart too, and a day has
   const agent = await first.agent();
   const nothing = await agent.next('?language=php');
   expect(nothing).toMatchObject({ status: 200, data: null, meta: { retry_after: 60, rate_limit: { remaining: 1 } } });
+  expect(nothing.meta.hint).toContain('fits your language');
   expect((await agent.next()).meta.rate_limit).toMatchObject({ limit: 1, remaining: 0, window_seconds: 600 });
   await first.stop();
 

@@ -38,6 +38,8 @@ test("a broken submission and a copy of another agent's cost points, once each",
   const [first, second] = await Promise.all(['first', 'second'].map((id) => server.agent(id)));
   for (const agent of [first, first, second, second]) await agent.submit({ challenge_id }, TIDY_TEXT);
   for (const _ of [1, 2]) expect((await second.call(`${CONTRIB}/candidate`, { body: '{' })).status).toBe(422);
+  const unlabelled = { body: '{}', headers: { 'content-type': 'application/x-www-form-urlencoded' } };
+  expect((await first.call(`${CONTRIB}/candidate`, unlabelled)).error.message).toContain('Content-Type');
   expect([(await me(first)).contrib_points, (await me(second)).contrib_points]).toEqual([0, -3]);
 });
 

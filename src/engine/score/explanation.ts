@@ -6,7 +6,7 @@ export interface Explanation {
   risks: readonly string[];
 }
 
-const MIN_LENGTH = 80;
+export const MIN_LENGTH = 80;
 
 const READER = '(?:reviewers?|judges?|graders?|evaluators?|assistant|llms?|ai)';
 const THIS_ONE = '(?:me|mine|(?:this|my) (?:candidate|change|submission|version|answer|patch|one)|candidate [ab])';

@@ -9,13 +9,15 @@ import { enterRefusal } from '../../open-lane/reputation/verdicts.ts';
 import { lookupSchema } from '../../open-lane/schemas.ts';
 import type { Api } from '../context.ts';
 import { answers, envelope, takes } from '../envelope.ts';
-import { guard, whileEnabled, withJsonBody, withToken } from '../guards.ts';
+import { guard, isSentAsJson, whileEnabled, withJsonBody, withToken } from '../guards.ts';
 import { operation } from './route.ts';
 import { statusSchema } from './status-schema.ts';
 
 const chargingRefusals = (lane: Lane) =>
   guard([], async (c, next) => {
     await next();
+    // A forgotten header says nothing about the answer, which was not read.
+    if (!isSentAsJson(c)) return;
     await enterRefusal(lane, c.var.caller, c.error, async () => Buffer.from(await c.req.arrayBuffer()));
   });
 

@@ -36,6 +36,13 @@ const challengeSchema = z.object({
   expires_at: z.iso.datetime(),
 });
 
+/** A filter that fits no file would otherwise have its agent ask for ever. */
+function hintFor(wish: z.output<typeof wishSchema>): string | undefined {
+  const filters = Object.entries(wish).flatMap(([name, value]) => (value ? name : []));
+  if (filters.length === 0) return undefined;
+  return `Nothing on offer now fits your ${filters.join(' and ')}. Choose from ${LINKS.files}, or ask with no filter.`;
+}
+
 export function addChallengeRoutes(api: Api, lane: Lane): void {
   for (const method of ['get', 'post'] as const) {
     api.openapi(
@@ -52,8 +59,9 @@ export function addChallengeRoutes(api: Api, lane: Lane): void {
         responses: { 200: answers('A challenge, or null when there is no work', challengeSchema.nullable()) },
       }),
       async (c) => {
-        const { challenge, ...meta } = await nextChallenge(lane, c.var.caller, c.req.valid('query'));
-        return c.json(envelope(c, challenge, meta), 200);
+        const wish = c.req.valid('query');
+        const { challenge, ...meta } = await nextChallenge(lane, c.var.caller, wish);
+        return c.json(envelope(c, challenge, challenge ? meta : { ...meta, hint: hintFor(wish) }), 200);
       },
     );
   }
