@@ -6,13 +6,8 @@ import { approveSubject, declineSubject, type Outcome, rollBackSubject } from '.
 import type { Decision, Release } from '../release/release.ts';
 import { readPromotion } from '../release/view.ts';
 import { taskSubject } from '../task-lane/decisions.ts';
-import { readTask, type TaskSummary, taskDiff } from '../task-lane/view.ts';
-
-/** Until SecOps has approved, showing it needs a scan. That is not made while the task runs, and may be what failed. */
-async function diffOf(release: Release, { id, task_status, activity }: TaskSummary): Promise<string | null> {
-  if (task_status === 'awaiting_user') return taskDiff(release, id);
-  return activity === 'running' || activity === 'queued' ? null : taskDiff(release, id).catch(() => null);
-}
+import { readTask } from '../task-lane/view.ts';
+import { diffOf } from './task-diff.ts';
 
 /** All the evidence about a candidate or a task, by its own id or its promotion's. */
 export async function readChange(release: Release, given: string) {

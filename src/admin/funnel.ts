@@ -18,12 +18,17 @@ export async function readFunnel({ db }: Store) {
       eb('id', 'in', db.selectFrom('promotions').select('subject_id').where('status', '!=', 'declined')),
     ]),
   );
+  // One that was rolled back from beta never reached the base.
+  const landed = db.selectFrom('promotions').select('subject_id').where('promoted_commit', 'is not', null);
+  const promoted = chosen.where((eb) =>
+    eb.or([eb('status', '=', 'promoted'), eb('status', '=', 'rolled_back').and('id', 'in', landed)]),
+  );
   return {
     issued: await count(db.selectFrom('events').where('name', '=', 'contrib.challenge.issued')),
     submitted: await count(candidates),
     validated: await count(candidates.where('reject_code', 'is', null).where('judged_at', 'is not', null)),
     selected: await count(chosen),
-    promoted: await count(chosen.where('status', 'in', ['promoted', 'rolled_back'])),
+    promoted: await count(promoted),
     rolled_back: await count(candidates.where('status', '=', 'rolled_back')),
   };
 }

@@ -23,6 +23,7 @@ test('an approval must name the content, and a decline reaches the author', asyn
   expect(data).toMatchObject({ status: 'out', reason: 'Too terse.\nSorry.' });
   expect((await owner.get(`/candidates/${id}`)).text).not.toContain('/approve');
   expect((await server.admin('/candidates/cand_0')).outcome).toBe('404 not_found');
+  expect((await server.admin('/funnel')).error.message).toContain('/overview');
 });
 
 test('lists are paged without a gap or a repeat, and an export has every row', async () => {
@@ -127,4 +128,51 @@ test('a finished task is read, approved and rolled back like a candidate', async
   expect([data.status, git(folder, 'show', 'main:notes.txt')]).toEqual(['promoted', 'A note.']);
   expect((await server.admin(`/promotions/${data.promotion_id}/rollback`, {})).data.status).toBe('rolled_back');
   expect(git(folder, 'ls-files', 'notes.txt')).toBe('');
+});
+
+test('a running task shows its masked diff, and a blocked one is on the queue until it is resumed', async () => {
+  const server = await serveConsole();
+  const { folder, app } = server;
+  const secret = ['ghp', 'x7Kq2mVb9TzR4wLp8NcY3hJd6FsA1gUe5oBi'].join('_');
+  git(folder, 'checkout', '-qb', 'work');
+  commit(folder, { 'notes.txt': `A note.\n${secret}\n` });
+  git(folder, 'checkout', '-q', 'main');
+  const id = await addTask(app, { branch: 'work', actor: 'test' });
+  const set = (values) => app.store.transaction(({ db }) => db.updateTable('tasks').set(values).execute());
+  const stopped = async () => (await server.admin('/queue')).data.stopped_tasks;
+
+  await set({ queued_at: null, held_until: '9999-01-01T00:00:00.000Z' });
+  const running = await server.admin(`/tasks/${id}`);
+  expect(running.data).toMatchObject({ activity: 'running', diff: expect.stringContaining('+A note.') });
+  expect(running.text).not.toContain(secret);
+  expect(await stopped()).toEqual([]);
+
+  const blocked = JSON.stringify({ origin: 'infra', reason: 'The model is away.', resume: 'awaiting_qa' });
+  await set({ held_until: null, status: 'blocked', blocked });
+  const { text } = await (await server.session()).get('');
+  expect(text).toContain('The model is away.');
+  expect(text).not.toContain('Nothing waits for you');
+  await server.admin(`/tasks/${id}/resume`, {});
+  expect(await stopped()).toEqual([]);
+});
+
+test('the funnel does not count a rollback from beta as promoted', async () => {
+  const server = await serveConsole();
+  await fillConsole(server, 'text');
+  const set = (table, values) => server.app.store.transaction(({ db }) => db.updateTable(table).set(values).execute());
+  const promoted = async () => (await server.admin('/overview')).data.funnel.promoted;
+  await set('candidates', { status: 'rolled_back' });
+  await set('promotions', { status: 'rolled_back', promoted_commit: null });
+  expect(await promoted()).toBe(0);
+  await set('promotions', { promoted_commit: 'abc1234' });
+  expect(await promoted()).toBe(1);
+});
+
+test("the evidence in brief leads to a gate's notes", async () => {
+  const server = await serveConsole();
+  const findings = [{ rule: 'unexpected_type', effect: 'list', message: 'Differs only on a number.' }];
+  const gate = { gate: 'behaviour', status: 'passed', summary: '', duration_ms: 1, findings, evidence: {} };
+  const [id] = await addCandidates(server.folder, [{ report: { gates: [gate] } }]);
+  const { text } = await (await server.session()).get(`/candidates/${id}`);
+  expect(text).toContain('<a href="#gates-behaviour">1 note from the behaviour gate</a>');
 });

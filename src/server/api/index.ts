@@ -9,7 +9,8 @@ import type { Release } from '../../release/release.ts';
 import { newId } from '../../store/ids.ts';
 import { sharedKey } from '../../store/keys.ts';
 import { once } from '../../support/once.ts';
-import { addConsole } from '../console/index.ts';
+import { ADMIN_API } from '../console/define.ts';
+import { ADMIN_PATHS, addConsole } from '../console/index.ts';
 import type { Api, Env } from '../context.ts';
 import { addDiscovery } from '../discovery/index.ts';
 import { describeOperations } from '../discovery/openapi.ts';
@@ -85,8 +86,9 @@ export async function createApi(lane: Lane, { host, log, release }: ApiOptions):
   for (const addRoutes of ROUTES) addRoutes(api, lane);
   if (release) addConsole(api, { ...lane, release }, log);
   refuseOtherMethods(api);
-  api.notFound(() => {
-    throw new Refusal('not_found', `There is nothing at this path. Start at ${LINKS.llms_txt}.`);
+  api.notFound((c) => {
+    const mend = c.req.path.startsWith(`${ADMIN_API}/`) ? ADMIN_PATHS : `Start at ${LINKS.llms_txt}.`;
+    throw new Refusal('not_found', `There is nothing at this path. ${mend}`);
   });
 
   api.onError((error, c) => {

@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
 import { Refusal } from '../../open-lane/refusal.ts';
 import type { Api } from '../context.ts';
-import { CONSOLE, type Desk, type Screen } from './define.ts';
+import { ADMIN_API, CONSOLE, type Desk, type Screen } from './define.ts';
 import { resume } from './evidence/task.tsx';
 import { addPages, showRefusal } from './pages.tsx';
 import { adminsScreen } from './screens/admins.tsx';
@@ -52,6 +52,11 @@ export const SCREENS: Screen[] = [
   auditScreen,
   adminsScreen,
 ];
+
+const LISTS = SCREENS.map(({ view }) => view.path).filter((path) => path && !path.includes(':'));
+
+/** For a client that has guessed at a path, since the OpenAPI file describes only the agents' routes. */
+export const ADMIN_PATHS = `Below ${ADMIN_API} are ${LISTS.join(', ')}.`;
 
 export function addConsole(api: Api, desk: Desk, log: Logger): void {
   addTwin(api, desk, SCREENS);

@@ -39,6 +39,15 @@ function behaviourPoints(report: Report): Point[] {
   return [...(calls > 0 ? [compared] : []), ...(changed > 0 && !report.reject_code ? [reach] : [])];
 }
 
+/** Findings that stop nothing, such as a difference on an odd input, lie below the diff and are easily missed. */
+function notedPoints({ gates }: Report): Point[] {
+  return gates.flatMap(({ gate, findings }): Point[] => {
+    const noted = findings.filter(({ effect }) => effect === 'list').length;
+    if (noted === 0) return [];
+    return [{ tone: 'accent', text: `${plural(noted, 'note')} from the ${inWords(gate)} gate`, at: `gates-${gate}` }];
+  });
+}
+
 function scorePoints({ score }: Report): Point[] {
   if (Object.keys(score.parts).length === 0) return [];
   return [{ tone: toneOfScore(score), text: `Score ${score.total}, the incumbent's ${score.baseline}`, at: 'score' }];
@@ -55,7 +64,7 @@ function reviewsPoint({ reviews, selection }: Pick<TournamentRecord, 'reviews' |
 /** The evidence in brief. */
 export function pointsOf(change: ChangeDetails): Point[] {
   const { report, verification, promotion } = change;
-  const points = report ? [gatesPoint(report, 'gates'), ...behaviourPoints(report)] : [];
+  const points = report ? [gatesPoint(report, 'gates'), ...behaviourPoints(report), ...notedPoints(report)] : [];
   if (change.kind === 'task') {
     for (const [gate, name] of Object.entries({ qa: 'QA', secops: 'SecOps' })) {
       const verdict = change.verdicts.findLast((each) => each.gate === gate)?.verdict;

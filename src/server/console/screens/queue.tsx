@@ -6,7 +6,7 @@ import { type Summary, summaryOf } from '../../../open-lane/decisions/view.ts';
 import { LINKS } from '../../../open-lane/links.ts';
 import { listAlerts } from '../../../release/alerts.ts';
 import { plural } from '../../../support/text.ts';
-import { type TaskSummary, waitingTasks } from '../../../task-lane/view.ts';
+import { listTasks, type TaskSummary, waitingTasks } from '../../../task-lane/view.ts';
 import { Card, Empty, Heading, Notice } from '../../pages/components.tsx';
 import { CONSOLE, type Desk, defineView, offsetOf, PAGED, type Screen } from '../define.ts';
 import { ScoreBar } from '../evidence/score.tsx';
@@ -15,6 +15,13 @@ import { Frame } from '../parts/frame.tsx';
 import { Pager } from '../parts/lists.tsx';
 
 const ALERTS_SHOWN = 3;
+
+/** Nothing dismisses a task that has stopped, so it is listed only while it is among the newest few. */
+const RECENT_TASKS = 10;
+
+/** A branch that was sent back for its code waits for its author, and not for a maintainer. */
+const needsResuming = ({ activity, blocked }: TaskSummary) =>
+  activity === 'interrupted' || (!activity && !!blocked && blocked.origin !== 'code');
 
 async function read(desk: Desk, { after, limit }: { after?: string; limit: number }) {
   const { store } = desk;
@@ -25,6 +32,7 @@ async function read(desk: Desk, { after, limit }: { after?: string; limit: numbe
     total,
     next: offset + limit < total ? String(offset + limit) : null,
     tasks: await waitingTasks(store),
+    stopped_tasks: (await listTasks(store, { limit: RECENT_TASKS })).filter(needsResuming),
     unjudged,
     alerts: await listAlerts(store, { open: true, limit: ALERTS_SHOWN }),
     enabled: await isOn(desk, 'enabled'),
@@ -100,6 +108,16 @@ function TaskItem({ task }: { task: TaskSummary }) {
   return <Item id={task.id} title={task.title} mark="passed" status={task.status} note={task.reason} byline={byline} />;
 }
 
+function StoppedTask({ task: { id, title, blocked, updated_at } }: { task: TaskSummary }) {
+  const status = blocked ? 'blocked' : 'interrupted';
+  const byline = (
+    <>
+      stopped <When at={updated_at} />
+    </>
+  );
+  return <Item id={id} title={title} mark={status} status={status} note={blocked?.reason} byline={byline} />;
+}
+
 function Group({ title, hint, items }: { title: string; hint: string; items: Child[] }) {
   if (items.length === 0) return null;
   return (
@@ -114,6 +132,7 @@ function QueuePage({
   total,
   next,
   tasks,
+  stopped_tasks,
   unjudged,
   alerts,
   enabled,
@@ -128,9 +147,10 @@ function QueuePage({
   return (
     <Frame title="Queue" followSeconds={10}>
       <Heading title="Queue" lead={lead} />
-      {alerts.map(({ message }) => (
+      {alerts.map(({ message, promotion_id }) => (
         <Notice tone="bad">
-          <Line text={message} /> <a href={`${CONSOLE}/alerts`}>See the alerts</a>
+          <Line text={message} /> See <IdLink id={promotion_id}>the change</IdLink>, or{' '}
+          <a href={`${CONSOLE}/alerts`}>all alerts</a>.
         </Notice>
       ))}
       {off.some(Boolean) && (
@@ -143,8 +163,13 @@ function QueuePage({
         hint="proposed by a tournament or a task"
         items={[...tasks.map((task) => <TaskItem task={task} />), ...items(true)]}
       />
+      <Group
+        title="Tasks that have stopped"
+        hint="open one to resume it"
+        items={stopped_tasks.map((task) => <StoppedTask task={task} />)}
+      />
       <Group title="Still competing" hint="you may approve one now" items={items(false)} />
-      {count === 0 && (
+      {count + stopped_tasks.length === 0 && (
         <Card flush>
           <Empty title="Nothing waits for you">
             Changes appear here once they pass the gates.{inGates} Agents start at <a href={LINKS.rules}>the portal</a>.
