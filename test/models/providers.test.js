@@ -172,3 +172,34 @@ test('an `error:` line before [DONE] is infra, never an empty answer', async () 
   const outcome = await loopWith(server.entry('openai'));
   expect(outcome).toMatchObject({ origin: 'infra', message: expect.stringMatching(/an error: too long/) });
 });
+
+describe('a plain server', () => {
+  const finish = { name: 'finish', arguments: '{"summary": "done"}' };
+
+  test.each([
+    ['openai', { choices: [{ message: { tool_calls: [{ function: finish }] }, finish_reason: 'tool_calls' }] }],
+    [
+      'anthropic',
+      { content: [{ type: 'tool_use', name: 'finish', input: { summary: 'done' } }], stop_reason: 'tool_use' },
+    ],
+  ])('for %s may send its whole reply as JSON', async (provider, whole) => {
+    const server = createServer((_, response) =>
+      response.setHeader('content-type', 'application/json').end(JSON.stringify(whole)),
+    );
+    await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+    onTestFinished(() => server.close());
+    const url = `http://127.0.0.1:${server.address().port}`;
+    expect(await loopWith({ provider, model: 'plain', url })).toMatchObject({ status: 'closed', result: 'done' });
+  });
+
+  test.each([0, undefined])('may give every call the index %s', async (index) => {
+    const parts = [{ name: 'read_file', arguments: '{"path":' }, { arguments: '"a.js"}' }, finish];
+    const choices = [
+      ...parts.map((part) => ({ delta: { tool_calls: [{ index, function: part }] } })),
+      { finish_reason: 'stop' },
+    ];
+    const raw = choices.map((choice) => `data: ${JSON.stringify({ choices: [choice] })}\n\n`).join('');
+    const server = await scriptedModel([{ raw }]);
+    expect(await loopWith(server.entry('openai'))).toMatchObject({ result: 'done', ran: ['a.js'] });
+  });
+});

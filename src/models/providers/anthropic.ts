@@ -2,7 +2,7 @@ import Anthropic from '@anthropic-ai/sdk';
 import type { Message, Reply } from '../conversation.ts';
 import { type Model, outputLimit } from '../model.ts';
 import type { Provider } from './index.ts';
-import { PASSIVE_CLIENT, unfinished } from './shared.ts';
+import { PASSIVE_CLIENT, takingWholeReplies, unfinished } from './shared.ts';
 
 const ENDS: Record<string, Reply['end']> = {
   max_tokens: 'length',
@@ -44,9 +44,21 @@ function encode(messages: Message[]): Anthropic.MessageParam[] {
   return turns;
 }
 
+function eventsOf({ content, stop_reason, usage }: Record<string, unknown>): string | undefined {
+  if (!Array.isArray(content) || !stop_reason) return undefined;
+  return [
+    { type: 'message_start', message: { usage } },
+    ...content.map((content_block, index) => ({ type: 'content_block_start', index, content_block })),
+    { type: 'message_delta', delta: { stop_reason }, usage },
+    { type: 'message_stop' },
+  ]
+    .map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`)
+    .join('');
+}
+
 export const anthropic: Provider = {
   async chat(model, { system, messages, tools }, send) {
-    const stream = await client(model, send).messages.create({
+    const stream = await client(model, takingWholeReplies(send, eventsOf)).messages.create({
       model: model.name,
       system,
       messages: encode(messages),

@@ -1,9 +1,9 @@
 import OpenAI from 'openai';
 import { z } from 'zod';
-import type { Message, Reply } from '../conversation.ts';
+import { isRecord, type Message, parseJson, type Reply } from '../conversation.ts';
 import type { Model } from '../model.ts';
 import type { Provider } from './index.ts';
-import { asFunction, PASSIVE_CLIENT, unfinished } from './shared.ts';
+import { asFunction, PASSIVE_CLIENT, takingWholeReplies, unfinished } from './shared.ts';
 
 const ENDS: Record<string, Reply['end']> = {
   stop: 'complete',
@@ -50,9 +50,31 @@ const listed = z.object({
   meta: z.object({ n_ctx: z.number().optional(), n_ctx_train: z.number().optional() }).nullish(),
 });
 
+function eventsOf({ choices, usage }: Record<string, unknown>): string | undefined {
+  if (!Array.isArray(choices)) return undefined;
+  const chunk = { usage, choices: choices.map((choice) => ({ ...choice, delta: choice.message })) };
+  return `data: ${JSON.stringify(chunk)}\n\n`;
+}
+
+type Part = OpenAI.ChatCompletionChunk.Choice.Delta.ToolCall;
+type Call = { index: number; id: string | undefined; name: string; arguments: string };
+
+/** Some servers give no index, or the same one to every call. A name after whole arguments then starts the next. */
+function addPart(calls: Call[], { index, id, function: given }: Part): void {
+  const piece = given?.arguments ?? '';
+  let call = calls.findLast((each) => each.index === (index ?? 0));
+  const isNext = call && given?.name && (id && call.id ? id !== call.id : piece && isRecord(parseJson(call.arguments)));
+  if (!call || isNext) {
+    call = { index: index ?? 0, id, name: '', arguments: '' };
+    calls.push(call);
+  }
+  call.name ||= given?.name ?? '';
+  call.arguments += typeof piece === 'string' ? piece : JSON.stringify(piece);
+}
+
 export const openai: Provider = {
   async chat(model, { system, messages, tools }, send) {
-    const stream = await client(model, send).chat.completions.create({
+    const stream = await client(model, takingWholeReplies(send, eventsOf)).chat.completions.create({
       model: model.name,
       messages: [{ role: 'system', content: system }, ...messages.map(encode)],
       ...(tools.length > 0 && { tools: tools.map(asFunction) }),
@@ -64,27 +86,19 @@ export const openai: Provider = {
     let text = '';
     let reason: string | undefined;
     let usage: OpenAI.CompletionUsage | undefined;
-    const calls = new Map<number | string, { id?: string | undefined; name: string; arguments: string }>();
+    const calls: Call[] = [];
     for await (const chunk of stream) {
       usage = chunk.usage ?? usage;
       const choice = chunk.choices?.[0];
       reason = choice?.finish_reason || reason;
       text += choice?.delta?.content ?? '';
-      for (const part of choice?.delta?.tool_calls ?? []) {
-        // Some servers send each call whole, with no index.
-        const key = part.index ?? part.id ?? calls.size;
-        const call = calls.get(key) ?? { id: part.id, name: '', arguments: '' };
-        const piece = part.function?.arguments ?? '';
-        call.name ||= part.function?.name ?? '';
-        call.arguments += typeof piece === 'string' ? piece : JSON.stringify(piece);
-        calls.set(key, call);
-      }
+      for (const part of choice?.delta?.tool_calls ?? []) addPart(calls, part);
     }
     if (!reason) throw unfinished();
     const end = ENDS[reason];
     if (!end) throw new Error(`the server ended it with "${reason}"`);
     const tokens = { promptTokens: usage?.prompt_tokens, outputTokens: usage?.completion_tokens };
-    return { text, calls: [...calls.values()], end, ...tokens };
+    return { text, calls, end, ...tokens };
   },
 
   async describe(model, send) {
