@@ -13,7 +13,6 @@ import { openCache } from './base/cache.ts';
 import type { Machine } from './base/workspace.ts';
 import { type CheckRequest, type Judgement, runGates } from './check.ts';
 import type { Report } from './report.ts';
-import { type Scan, type ScanRequest, scanCommit } from './scanners/commit.ts';
 import { TASK_TYPES, verificationFor } from './task-types.ts';
 
 export interface Engine {
@@ -23,8 +22,6 @@ export interface Engine {
   check(request: CheckRequest): Promise<Judgement>;
   /** The whole suite and the project's checks, for a change that is about to land. */
   verify(request: Pick<CheckRequest, 'base' | 'change' | 'taskType' | 'seed' | 'progress'>): Promise<Report>;
-  /** The built-in scans and the listed scanners, on a commit's files. Throws where one of them cannot finish. */
-  scan(request: ScanRequest): Promise<Scan>;
 }
 
 const BASES_IN_MEMORY = 4;
@@ -46,6 +43,5 @@ export function createEngine({ repo, settings }: { repo: Repository; settings: S
     },
     check: (request) => runGates(TASK_TYPES[request.taskType], request),
     verify: async (request) => (await runGates(verificationFor(request.taskType), request)).report,
-    scan: (request) => scanCommit(repo, request),
   };
 }

@@ -24,7 +24,7 @@ export async function engineOn(files, env = {}) {
 
   const check = async (edits, options) =>
     (await engine.check({ base, change: await changeOf(edits), taskType: 'feature', ...options })).report;
-  return { folder, engine, base, changeOf, check };
+  return { folder, repo, engine, base, changeOf, check };
 }
 
 /** A verdict, or the code of a rejection. */

@@ -1,5 +1,6 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
+import { scanCommit } from '../../src/engine/scanners/commit.ts';
 import { findProgram } from '../../src/sandbox/bubblewrap/host.ts';
 import { engineOn } from './engine.js';
 import { commit, git, newFolder, writeFiles } from './repos.js';
@@ -18,10 +19,10 @@ export function standIn(name, script) {
 /** The real engine on a base with these `secops` settings. `scan` commits its edits on top of the base. */
 export async function scanning(secops, files = {}, { env, waive } = {}) {
   const opened = await engineOn({ 'sluice.yaml': JSON.stringify({ secops, waive }), ...files }, env);
-  const { folder, engine, base } = opened;
+  const { folder, repo, base } = opened;
   function scan(...commits) {
     git(folder, 'checkout', '-q', '--detach', base.tree.commit);
-    return engine.scan({ base, commit: commits.map((edits) => commit(folder, edits)).at(-1) });
+    return scanCommit(repo, { base, commit: commits.map((edits) => commit(folder, edits)).at(-1) });
   }
   return { ...opened, scan };
 }

@@ -15,13 +15,13 @@ import { secretScanners } from './listed.ts';
 import { maskSecrets, piecesOf } from './secrets.ts';
 import { type Secrets, secretsIn } from './tree-secrets.ts';
 
-export interface ScanRequest {
+interface ScanRequest {
   /** Gives the settings, the waivers and what counts as old. Its commit is the one that `commit` builds on. */
   base: Base;
   commit: string;
 }
 
-export interface ScanFinding {
+interface ScanFinding {
   /** `secrets` or `dangerous` for the built-in scans, or a listed scanner's name. */
   scanner: string;
   /** Secrets are masked in it. */
@@ -39,7 +39,7 @@ export interface ScanFinding {
   blocking: boolean;
 }
 
-export interface Scan {
+interface Scan {
   /** Those that block come first. */
   findings: ScanFinding[];
   /** Every scan that ran, the built-in ones too. */
