@@ -16,7 +16,7 @@ function whyNoWork(notices: Notice[]): SluiceError {
   return new SluiceError(
     reasons.length > 0
       ? `Every file in question is withheld: ${someOf(reasons)}.`
-      : 'The allowlist has no such file for this task type.',
+      : 'The allowlist has no file that fits the request.',
     {
       origin: 'policy',
       mend: needsTests

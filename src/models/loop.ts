@@ -60,6 +60,7 @@ async function converse<Result>(loop: Loop<Result>): Promise<LoopOutcome<Result>
     messages.push({ role: 'assistant', text: said || '[no reply]', calls: [] }, { role: 'user', text: advice });
   }
 
+  let lastRefusal = '';
   async function runCalls(calls: ToolCall[]): Promise<LoopOutcome<Result> | undefined> {
     for (const call of calls) {
       if (signal?.aborted) return { status: 'stopped' };
@@ -70,6 +71,7 @@ async function converse<Result>(loop: Loop<Result>): Promise<LoopOutcome<Result>
       await onEvent?.({ type: 'result', name, status: answer.status, output: mask(output) });
       if (answer.status === 'closed') return answer;
       const failed = answer.status === 'error';
+      lastRefusal = failed ? ` Its last call, of ${name}, was answered: ${oneLine(mask(output), 300)}` : '';
       messages.push({ role: 'tool', call, text: failed ? `Error: ${output}` : output, failed });
     }
     return undefined;
@@ -79,7 +81,10 @@ async function converse<Result>(loop: Loop<Result>): Promise<LoopOutcome<Result>
   let unusable = 0;
   for (let number = 1; number <= maxTurns; number++) {
     if (budget && budget.spent() >= budget.limit)
-      throw new SluiceError(`The token budget of ${plural(budget.limit, 'token')} is spent.`, { origin: 'policy' });
+      throw new SluiceError(`The token budget of ${plural(budget.limit, 'token')} is spent.`, {
+        mend: 'To allow more, raise lane.token_budget in sluice.yaml and commit that.',
+        origin: 'policy',
+      });
     const turn = await takeTurn(masked({ system, messages, tools: tools.map(({ spec }) => spec) }, mask));
     if (turn.status === 'stopped') return turn;
     await budget?.spend(turn.tokens);
@@ -109,6 +114,6 @@ async function converse<Result>(loop: Loop<Result>): Promise<LoopOutcome<Result>
     }
   }
   throw blame(
-    `reached the limit of ${plural(maxTurns, 'turn')} without ${closers ? `a call of ${closers}` : 'an answer'} that held.`,
+    `reached the limit of ${plural(maxTurns, 'turn')} without ${closers ? `a call of ${closers}` : 'an answer'} that was accepted.${lastRefusal}`,
   );
 }

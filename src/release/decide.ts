@@ -13,6 +13,8 @@ export interface Decidable {
   promotion: Promotion | undefined;
 }
 
+export type Abandonment = 'abandoned' | 'running' | 'finished';
+
 /** A candidate or a task, as its lane knows it. */
 export interface Subject<Entry extends Decidable> {
   read(): Promise<Entry>;
@@ -22,6 +24,8 @@ export interface Subject<Entry extends Decidable> {
   /** Names the content that an approval would land. */
   content(entry: Entry): string;
   beforeApproval?(promotion: Promotion, entry: Entry): Promise<void>;
+  /** Ends work that has not finished, so that it can be declined. */
+  abandon?(): Promise<Abandonment>;
 }
 
 export type Outcome<Entry> =
@@ -57,7 +61,7 @@ export function approveSubject<Entry extends Decidable>(release: Release, subjec
   });
 }
 
-export function declineSubject<Entry extends Decidable>(
+export async function declineSubject<Entry extends Decidable>(
   release: Release,
   subject: Subject<Entry>,
   decision: Decision & { reason?: string },
@@ -66,11 +70,15 @@ export function declineSubject<Entry extends Decidable>(
   if (reason && Buffer.byteLength(reason) > MAX_REASON_BYTES) {
     throw new SluiceError(`The reason is over the limit of ${MAX_REASON_BYTES} bytes.`, { mend: 'Shorten it.' });
   }
+  const work = await subject.abandon?.();
   return decide(release, subject, {
-    turn: (work) => exclusively(release, work, decision.progress),
+    turn: (step) => exclusively(release, step, decision.progress),
     hasArrived: ({ status }) => status === 'declined',
-    refusal: (entry) =>
-      entry.promotion?.status === 'deploy_failed' ? isOnBase(entry.promotion) : whyNotWaiting(subject, entry),
+    refusal(entry) {
+      if (work === 'running') return 'It is running. Stop that run, or wait for its end.';
+      if (work === 'abandoned') return undefined;
+      return entry.promotion?.status === 'deploy_failed' ? isOnBase(entry.promotion) : whyNotWaiting(subject, entry);
+    },
     act: (promotion) => declinePromotion(release, promotion, decision.actor, reason),
   });
 }

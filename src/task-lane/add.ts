@@ -8,6 +8,7 @@ import { storable } from '../store/text.ts';
 import { SluiceError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
 import { findSource } from './branch.ts';
+import { UNFINISHED } from './states.ts';
 import { type Story, validStory } from './story.ts';
 import { rowOf, type Task } from './task.ts';
 import { addToTimeline } from './timeline.ts';
@@ -49,7 +50,7 @@ async function enqueue(store: Store, trx: Transaction, id: string): Promise<void
     .updateTable('tasks')
     .set({ queued_at: trx.now })
     .where('id', '=', id)
-    .where('status', '!=', 'awaiting_user')
+    .where('status', 'in', UNFINISHED)
     .where('queued_at', 'is', null)
     .where((where) => where('held_until', 'is', null).or('held_until', '<=', trx.now))
     .executeTakeFirst();

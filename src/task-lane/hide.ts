@@ -1,7 +1,7 @@
 import type { Base } from '../engine/base/base.ts';
 import { secretsInProse } from '../engine/scanners/prose.ts';
-import { piecesOf } from '../engine/scanners/secrets.ts';
-import { masked } from './task.ts';
+import { maskSecrets } from '../engine/scanners/secrets.ts';
+import { mapStrings } from './task.ts';
 
 /** A fingerprint is left out: it looks like a secret, and an owner must be able to copy it. */
 function stringsIn(value: unknown): string[] {
@@ -12,5 +12,5 @@ function stringsIn(value: unknown): string[] {
 /** A JSON value without any secret that the built-in scan finds in it: a model may quote one before SecOps has flagged it. */
 export async function withoutSecrets<T>(base: Base, value: T): Promise<T> {
   const secrets = await secretsInProse(stringsIn(value).join('\n'), base);
-  return masked({ flagged: secrets.flatMap(piecesOf) }, value);
+  return secrets.length === 0 ? value : mapStrings(value, (text) => maskSecrets(text, secrets));
 }

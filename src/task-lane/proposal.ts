@@ -10,6 +10,21 @@ import { baseOf } from './turn.ts';
 
 const MAX_SUBJECTS = 30;
 
+/** It only carries the decision on a task that never finished, whose files may hold what SecOps refused. */
+export function emptyProposalFor(task: Task): Proposal {
+  return {
+    subjectId: task.id,
+    lane: 'task',
+    change: { baseCommit: task.base_commit, files: [] },
+    branch: `contrib/tasks/${task.id}`,
+    title: task.id,
+    explanation: '',
+    author: task.source_branch ?? 'Dev',
+    model: task.model,
+    evidence: { lines: [], flagged: [] },
+  };
+}
+
 /** The commit that SecOps approved, as one change without its history. */
 export async function proposalFor(release: Release, task: Task): Promise<Proposal> {
   const { repo, store } = release;
@@ -18,13 +33,9 @@ export async function proposalFor(release: Release, task: Task): Promise<Proposa
   const lines = [...last.values()].map(({ gate, summary }) => `${ROLE_NAMES[gate]} approved: ${summary}`);
   const words = { title: task.title, explanation: await explanationOf(release, task) };
   return {
-    subjectId: task.id,
-    lane: 'task',
+    ...emptyProposalFor(task),
     change: await changeBetween(repo, task.base_commit, task.tip),
-    branch: `contrib/tasks/${task.id}`,
     ...(await withoutSecrets(await baseOf(release, task), masked(task, words))),
-    author: task.source_branch ?? 'Dev',
-    model: task.model,
     evidence: { lines: masked(task, [...gates.lines, ...lines]), flagged: gates.flagged },
   };
 }

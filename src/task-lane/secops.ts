@@ -1,7 +1,9 @@
 import { scanCommit } from '../engine/scanners/commit.ts';
 import { plural } from '../support/text.ts';
+import { flag } from './flagged.ts';
 import { itemOf } from './qa/gates.ts';
 import { carryApprovalOver } from './qa/review.ts';
+import { masked } from './task.ts';
 import type { Result, Turn } from './turn.ts';
 
 const MAX_ITEMS = 100;
@@ -19,6 +21,8 @@ export async function secure(turn: Turn): Promise<Result> {
     .map((finding) => itemOf(finding.blocking ? finding : { ...finding, mend: undefined }, finding.blocking));
   const blocking = items.filter((item) => item.blocking).length;
   const found = blocking > 0 ? plural(blocking, 'finding blocks', 'findings block') : 'No finding blocks';
+  const { id, title, description, rules, summary, report } = hold.task;
+  const flagged = flag(hold.task, literals);
   return {
     judgement: {
       gate: 'secops',
@@ -26,6 +30,6 @@ export async function secure(turn: Turn): Promise<Result> {
       summary: `${found} the change. Scanned with: ${scanners.join(', ')}.`,
       items: items.slice(0, MAX_ITEMS),
     },
-    values: { flagged: [...new Set([...hold.task.flagged, ...literals])] },
+    values: { flagged, ...masked({ id, flagged }, { title, description, rules, summary, report }) },
   };
 }

@@ -3,7 +3,7 @@ import { type Origin, SluiceError } from '../support/errors.ts';
 import { plural } from '../support/text.ts';
 import type { Verdict } from './verdict.ts';
 
-export type WorkingStatus = Exclude<TaskStatus, 'awaiting_user' | 'blocked'>;
+export type WorkingStatus = Exclude<TaskStatus, 'awaiting_user' | 'blocked' | 'declined'>;
 
 export interface Blocked {
   origin: Origin;
@@ -24,12 +24,16 @@ export type Step =
   /** A branch without a task has no `maxCorrections`, since it has no Dev to make one. */
   | ({ type: 'verdict'; maxCorrections?: number } & Pick<Verdict, 'gate' | 'verdict'>)
   | { type: 'block'; origin: Origin; reason: string }
-  | { type: 'resume' };
+  | { type: 'resume' }
+  /** For a task that has not finished. One that has is declined as a promotion. */
+  | { type: 'decline' };
 
 export const ROLE_NAMES = { dev: 'Dev', qa: 'QA', secops: 'SecOps' } as const;
 
 export const isWorking = (status: TaskStatus): status is WorkingStatus =>
-  status !== 'awaiting_user' && status !== 'blocked';
+  status === 'in_progress' || status === 'awaiting_qa' || status === 'awaiting_secops';
+
+export const UNFINISHED: TaskStatus[] = ['in_progress', 'awaiting_qa', 'awaiting_secops', 'blocked'];
 
 /** Throws where the state does not allow the step. */
 export function nextState(state: State, step: Step): State {
@@ -41,6 +45,7 @@ export function nextState(state: State, step: Step): State {
 function follow({ status, corrections, blocked }: State, step: Step): State | undefined {
   const to = (next: TaskStatus): State => ({ status: next, corrections, blocked: null });
   if (step.type === 'resume') return blocked ? to(blocked.state) : undefined;
+  if (step.type === 'decline') return UNFINISHED.includes(status) ? to('declined') : undefined;
   if (!isWorking(status)) return undefined;
   const block = (origin: Origin, reason: string) => ({ ...to('blocked'), blocked: { origin, reason, state: status } });
 
@@ -59,6 +64,6 @@ function follow({ status, corrections, blocked }: State, step: Step): State | un
   if (corrections < maxCorrections) return { ...to('in_progress'), corrections: corrections + 1 };
   return block(
     'policy',
-    `${ROLE_NAMES[gate]} asked for changes after ${plural(corrections, 'correction')}, which is all that lane.max_corrections allows.`,
+    `${ROLE_NAMES[gate]} asked for changes after ${plural(corrections, 'correction')}, which is all that lane.max_corrections allows. To allow more, raise it in sluice.yaml and commit that.`,
   );
 }

@@ -2,6 +2,7 @@ import type { Report } from '../engine/report.ts';
 import { maskSecrets } from '../engine/scanners/secrets.ts';
 import type { Reader } from '../store/store.ts';
 import type { TaskRow } from '../store/tables/tasks.ts';
+import { type Flagged, secretFinder, type Trace } from './flagged.ts';
 import type { Blocked } from './states.ts';
 import type { Matrix } from './verdict.ts';
 
@@ -10,10 +11,10 @@ interface JsonColumns {
   blocked: Blocked | null;
   approval: { commit: string; matrix: Matrix } | null;
   report: Report | null;
-  flagged: string[];
+  flagged: Trace[];
 }
 
-/** Nothing in it is masked. What a person or a model is shown goes through `masked`. */
+/** What a person or a model is shown of it goes through `masked`. */
 export type Task = Omit<TaskRow, keyof JsonColumns> & JsonColumns;
 
 const JSON_COLUMNS: string[] = ['rules', 'blocked', 'approval', 'report', 'flagged'] satisfies (keyof JsonColumns)[];
@@ -44,8 +45,13 @@ export const subjectOf = (task: Task): { task_id: string } | { pr_action_id: str
   hasRules(task) ? { task_id: task.id } : { pr_action_id: task.id };
 
 /** A JSON value without the secrets that scanners have flagged in this task. */
-export function masked<T>({ flagged }: Pick<Task, 'flagged'>, value: T): T {
-  if (flagged.length === 0) return value;
-  const secrets = flagged.map((literal) => ({ kind: 'secret', value: literal }));
-  return JSON.parse(JSON.stringify(value), (_, each) => (typeof each === 'string' ? maskSecrets(each, secrets) : each));
+export function masked<T>(task: Flagged, value: T): T {
+  if (task.flagged.length === 0) return value;
+  const find = secretFinder(task);
+  const secretsIn = (text: string) => find(text).map((literal) => ({ kind: 'secret', value: literal }));
+  return mapStrings(value, (text) => maskSecrets(text, secretsIn(text)));
+}
+
+export function mapStrings<T>(value: T, change: (text: string) => string): T {
+  return JSON.parse(JSON.stringify(value), (_, each) => (typeof each === 'string' ? change(each) : each));
 }

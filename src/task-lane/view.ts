@@ -10,7 +10,7 @@ import { changeBetween } from '../repo/change-between.ts';
 import { maskedDiff } from '../repo/masked-diff.ts';
 import type { Store } from '../store/store.ts';
 import type { Promotion } from '../store/tables/promotions.ts';
-import { isWorking } from './states.ts';
+import { isWorking, UNFINISHED } from './states.ts';
 import { branchOf, loadTask, masked, subjectOf, type Task, taskOf } from './task.ts';
 import { readTimeline, readVerdicts } from './timeline.ts';
 import { baseOf } from './turn.ts';
@@ -101,6 +101,19 @@ export async function waitingTasks(store: Store): Promise<TaskSummary[]> {
       ]),
     )
     .orderBy('tasks.created_at')
+    .limit(MAX_WAITING)
+    .execute();
+  return summariesOf(store, rows.map(taskOf));
+}
+
+/** The newest first. A branch without a task for which changes were asked has had its answer, and is not among them. */
+export async function unfinishedTasks(store: Store): Promise<TaskSummary[]> {
+  const rows = await store.db
+    .selectFrom('tasks')
+    .selectAll()
+    .where('status', 'in', UNFINISHED)
+    .where((where) => where('blocked', 'is', null).or('blocked', 'not like', '%"origin":"code"%'))
+    .orderBy('created_at', 'desc')
     .limit(MAX_WAITING)
     .execute();
   return summariesOf(store, rows.map(taskOf));

@@ -53,6 +53,12 @@ test.skipIf(lacks('gitleaks', 'semgrep'))(
     expect(verdicts.map((verdict) => verdict.task_id)).toEqual(Array(4).fill(task_id));
     expect([git(cwd, 'rev-parse', 'HEAD'), git(cwd, 'status', '--short')]).toEqual([start, '?? unsaved.txt']);
 
+    const { db } = (await scanned.open()).app.store;
+    const stored = await Promise.all(
+      ['tasks', 'task_entries'].map((table) => db.selectFrom(table).selectAll().execute()),
+    );
+    for (const token of [BASE_TOKEN, DEVS_TOKEN]) expect(JSON.stringify(stored)).not.toContain(token);
+
     expect(requests[0].text).toContain('Tests go in test/');
     const later = requests.filter((request) => playOf(request) === 'forSecOps');
     expect(later[0].text).toMatch(/Keep using \[secret\].*overrides the task's wording/s);

@@ -1,8 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { requeueTask } from '../../src/task-lane/add.ts';
+import { holdTask } from '../../src/task-lane/hold.ts';
 import { sluice } from '../support/cli.js';
 import { commit, git } from '../support/repos.js';
+import { call } from '../support/scripted-model.js';
 import { CLEAN, courier } from '../support/tasks.js';
 
 const notes = (first, last) => `${first}\n\ntwo\n\nthree\n\n${last}\n`;
@@ -58,4 +61,25 @@ test('a blocked branch cannot be approved, and is shown without a secret that Se
   expect(approval).toMatchObject({ code: 1, stdout: expect.stringContaining('It is blocked') });
   expect(shown.json.diff).toContain("+export const key = '[secret]'");
   expect(shown.stdout).not.toContain(token);
+});
+
+test('an unfinished task stays in the queue until it is declined, and is then neither run nor approved', async () => {
+  const { app, add, run, resume } = await lane.open();
+  lane.play({ first: [call('report_blocked', { reason: 'No.' })] });
+  const { id } = await run();
+  const later = [];
+  while (later.length < 10) later.push(await add());
+  const ask = async (...args) => (await sluice([...args, '--json'], { cwd })).json;
+  const listed = async () => (await ask('queue')).unfinished_tasks.map((task) => task.id).sort();
+  expect(await listed()).toEqual([id, ...later].sort());
+
+  const hold = await holdTask(app.store, id, () => {});
+  expect(await ask('decline', id)).toMatchObject({ status: 'blocked', reason: expect.stringContaining('is running') });
+  await hold.release();
+  const declined = { status: 'declined', blocked: null, reason: 'Not now.' };
+  expect(await ask('decline', id, '--reason', 'Not now.')).toMatchObject(declined);
+  expect(await listed()).toEqual(later.sort());
+  expect(await resume(id)).toMatchObject(declined);
+  await expect(requeueTask(app.store, id, 'owner')).rejects.toThrow(/finished/);
+  expect((await ask('approve', id)).reason).toBe('It was declined.');
 });

@@ -1,10 +1,13 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
+import { maskSecrets } from '../../src/engine/scanners/secrets.ts';
 import { treePath } from '../../src/task-lane/agents/paths.ts';
 import { replaceOnce } from '../../src/task-lane/dev/edit.ts';
+import { flag } from '../../src/task-lane/flagged.ts';
 import { verdictTool } from '../../src/task-lane/qa/verdict-tool.ts';
 import { isWorking, nextState } from '../../src/task-lane/states.ts';
+import { masked } from '../../src/task-lane/task.ts';
 import { parseTaskFile } from '../../src/task-lane/task-file.ts';
 import { validVerdict } from '../../src/task-lane/verdict.ts';
 
@@ -110,10 +113,34 @@ describe("QA's verdict", () => {
     [approval(row('lon')), /No test is named "lon". The nearest is "long"/],
     [approval(row('test/a.js')), /No test is named/],
     [approval([{ rule: 3, tests: ['long'] }]), /no rule 3/],
+    [approval([], { coverage_matrix: undefined }), /needs coverage_matrix/],
+    [approval([], { coverage_matrix: null }), /needs coverage_matrix/],
+    [approval([], { coverage_matrix: '[{"rule": 1' }), /do not fit/],
     [approval(row('long'), { verdict: 'lgtm' }), /verdict/],
     [approval(row('long'), { items: [{ message: 'Broken.', blocking: true }] }), /blocking item/],
   ])('goes back to the model with %j', async (given, output) => {
     expect(await tool.run(given)).toEqual({ status: 'error', output: expect.stringMatching(output) });
+  });
+
+  test.each([null, '', '[]'])('may give its lists as text, and its items as %j', async (items) => {
+    const coverage_matrix = JSON.stringify([
+      { rule: 1, tests: ['empty'] },
+      { rule: '2', tests: 'long' },
+    ]);
+    const { result } = await tool.run(approval([], { items, coverage_matrix }));
+    expect(result).toMatchObject({ verdict: 'approved', items: [], coverage_matrix: [{ rule: 1 }, ...row('long')] });
+  });
+
+  test('is still asked for as lists', () => {
+    expect(tool.spec.schema).toMatchObject({
+      required: ['verdict', 'summary'],
+      properties: {
+        items: { type: 'array' },
+        coverage_matrix: {
+          items: { required: ['rule', 'tests'], properties: { rule: { type: 'integer' }, tests: { type: 'array' } } },
+        },
+      },
+    });
   });
 
   test('that requests changes always tells Dev something', async () => {
@@ -164,6 +191,19 @@ describe('a task file', () => {
       { seed: 1, numRuns: 300 },
     );
   });
+});
+
+test('the traces of secrets mask what the secrets themselves would, and do not hold them', () => {
+  const secret = fc.stringMatching(/^[G-Z][a-zA-Z0-9/+"é]{7,30}$/);
+  const property = fc.property(fc.array(secret, { minLength: 1 }), fc.string(), (literals, between) => {
+    const task = { id: 'task_1', flagged: flag({ id: 'task_1', flagged: [] }, literals) };
+    const text = literals.flatMap((each) => [each, JSON.stringify(each), encodeURIComponent(each)]).join(between);
+    const secrets = literals.map((value) => ({ kind: 'secret', value }));
+    expect(masked(task, { text })).toEqual({ text: maskSecrets(text, secrets) });
+    for (const literal of literals) expect(JSON.stringify(task)).not.toContain(literal);
+    expect(flag(task, literals)).toEqual(task.flagged);
+  });
+  fc.assert(property, { seed: 6 });
 });
 
 describe('an edit', () => {

@@ -1,7 +1,7 @@
 import { type CommonOptions, defineCommand } from '../command.ts';
 
 export const declineCommand = defineCommand('decline', {
-  summary: 'Turn a waiting candidate or task down.',
+  summary: 'Turn a waiting candidate or task down, or give up a blocked task.',
   examples: ['sluice decline cand_3f9a --reason "Harder to read than what we have."'],
 })
   .argument('<id>', "a candidate's, task's or promotion's id, or the start of one")

@@ -4,7 +4,7 @@ import { challengesLackingReviewers } from '../../open-lane/reviews/pool.ts';
 import { listAlerts } from '../../release/alerts.ts';
 import { recordAudit } from '../../store/audit.ts';
 import { oneLine, plural } from '../../support/text.ts';
-import { listTasks, type TaskSummary, waitingTasks } from '../../task-lane/view.ts';
+import { type TaskSummary, unfinishedTasks, waitingTasks } from '../../task-lane/view.ts';
 import { administer } from '../administer.ts';
 import type { CommonOptions } from '../command.ts';
 import { mendLines, paragraph, sections } from '../layout.ts';
@@ -15,23 +15,20 @@ import { partsIn } from './parts.ts';
 import { alertLines } from './stages.ts';
 import { sluiceHere, standing, whatItIs } from './wording.ts';
 
-/** A task that is blocked or under way is listed while it is among the newest few. */
-const RECENT_TASKS = 10;
-
 type Waiting = Summary & { lacks_reviewers: boolean };
 
 const LACKS_REVIEWERS =
   'A match in its tournament lacks reviewers: none that is active may take it. Decide yourself, or add one with `sluice review` or `sluice agents appoint`.';
 
 export async function runQueue(options: CommonOptions): Promise<void> {
-  const { entries, unjudged, alerts, tasks, recent, stalled } = await administer(options, async (app, actor) => {
+  const { entries, unjudged, alerts, tasks, unfinished, stalled } = await administer(options, async (app, actor) => {
     const { store, settings } = app;
     await store.transaction((trx) => recordAudit(trx, { actor, action: 'queue', subject: 'queue' }));
     return {
       ...(await readQueue(store)),
       alerts: await listAlerts(store, { open: true }),
       tasks: await waitingTasks(store),
-      recent: await listTasks(store, { limit: RECENT_TASKS }),
+      unfinished: await unfinishedTasks(store),
       stalled: await challengesLackingReviewers({ db: store.db, now: store.now() }, settings),
     };
   });
@@ -39,9 +36,6 @@ export async function runQueue(options: CommonOptions): Promise<void> {
     ...entry,
     lacks_reviewers: entry.status === 'reviewing' && stalled.includes(entry.challenge_id),
   }));
-  const unfinished = recent.filter(
-    ({ task_status, blocked }) => task_status !== 'awaiting_user' && blocked?.origin !== 'code',
-  );
   const document = { waiting: [...tasks, ...candidates], unjudged, unfinished_tasks: unfinished, alerts };
   printResult(options, document, (look) =>
     sections(

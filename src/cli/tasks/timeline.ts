@@ -1,6 +1,6 @@
 import { oneLine } from '../../support/text.ts';
 import { placeOf } from '../../task-lane/agents/wording.ts';
-import { ROLE_NAMES } from '../../task-lane/states.ts';
+import { isWorking, ROLE_NAMES } from '../../task-lane/states.ts';
 import type { TimelineEntry } from '../../task-lane/timeline.ts';
 import type { Item, Verdict } from '../../task-lane/verdict.ts';
 import { hang, paragraph, quoted, wrap } from '../layout.ts';
@@ -29,7 +29,7 @@ export function verdictLines(
   const rest = items.length - MAX_ITEMS;
   return [
     `  ${look.bold(paint(`${ROLE_NAMES[gate]} ${verdict}`))}  ${look.dim(commit.slice(0, 7))}`,
-    ...paragraph(summary, look, 4),
+    ...(items[0]?.message === summary ? [] : paragraph(summary, look, 4)),
     ...rows.flatMap(({ rule, tests }) => paragraph(`rule ${rule}: ${tests.join('; ')}`, look, 4).map(look.dim)),
     ...items.slice(0, MAX_ITEMS).flatMap((item) => itemLines(item, look, gate === 'secops')),
     ...(rest > 0 ? [look.dim(`    and ${rest} more, which --json lists`)] : []),
@@ -42,7 +42,7 @@ export function entryLines(entry: TimelineEntry, look: Look): string[] {
   switch (entry.type) {
     case 'state': {
       const { status, corrections } = entry;
-      if (status === 'awaiting_user' || status === 'blocked') return [];
+      if (!isWorking(status)) return [];
       const correction = status === 'in_progress' && corrections > 0 ? `, correction ${corrections}` : '';
       return ['', `${look.bold(AT_WORK[status])}  ${look.dim(status + correction)}`];
     }

@@ -17,6 +17,7 @@ export function costOf({ branch, corrections, tokens }: TaskSummary): string {
 /** Where it stands, in a few words. */
 export function taskStanding(task: TaskSummary, look: Look): string {
   const { status, task_status, activity, blocked } = task;
+  if (task_status === 'declined') return task_status;
   if (task_status === 'awaiting_user') return promotionStanding(task, look) ?? look.green(status);
   if (blocked && !activity) return look.red(`blocked in ${blocked.state}, origin ${blocked.origin}`);
   return look.yellow(`${status}, ${activity}`);
@@ -42,5 +43,6 @@ export function endingLines(task: TaskSummary, sluice: string, look: Look): stri
       ? mendLines(`Read it, then approve or decline it: ${sluice} show ${id}`, look, 0)
       : []),
     ...(mayResume ? mendLines(`To go on from there: ${sluice} run --resume ${id}`, look, 0) : []),
+    ...(mayResume ? mendLines(`To give it up: ${sluice} decline ${id}`, look, 0) : []),
   ];
 }

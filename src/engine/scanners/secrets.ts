@@ -65,7 +65,7 @@ export function piecesOf({ kind, value }: Pick<SecretMatch, 'kind' | 'value'>): 
 
 export const MASK = '[secret]';
 
-const SHORTEST_MASKED = 4;
+export const SHORTEST_MASKED = 4;
 
 /** Masked only where a login has it. Otherwise the password `failed` would rewrite a report, and so give itself away. */
 const PLAIN_WORD = /^[a-z_]{1,20}$/;
@@ -92,7 +92,7 @@ export function maskSecrets(text: string, secrets: readonly Pick<SecretMatch, 'k
 }
 
 /** As it is, and as JSON, a URL or UTF-16 would hold it. */
-function writtenForms(value: string): string[] {
+export function writtenForms(value: string): string[] {
   const inJson = JSON.stringify(value).slice(1, -1);
   const inUrl = new URLSearchParams({ '': value }).toString().slice(1);
   return [value, inJson, inJson.replaceAll('/', '\\/'), inUrl, value.split('').join('\0')];

@@ -3,7 +3,7 @@ import type { ColumnTypes } from '../dialect.ts';
 import type { Database } from '../schema.ts';
 import { belongsTo, primaryKey, required } from './columns.ts';
 
-export type TaskStatus = 'in_progress' | 'awaiting_qa' | 'awaiting_secops' | 'awaiting_user' | 'blocked';
+export type TaskStatus = 'in_progress' | 'awaiting_qa' | 'awaiting_secops' | 'awaiting_user' | 'blocked' | 'declined';
 
 interface TasksTable {
   /** `task_…`, or `pr_…` for a branch without a task. */
@@ -29,7 +29,7 @@ interface TasksTable {
   approval: string | null;
   /** JSON: the last report of QA's gates. */
   report: string | null;
-  /** JSON: the secrets that scanners have flagged, kept so that they stay masked in every process. */
+  /** JSON: traces of the secrets that scanners have flagged, so that they stay masked in every process. */
   flagged: string;
   /** Set while a job for it is in the queue. */
   queued_at: string | null;

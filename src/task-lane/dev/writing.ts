@@ -12,6 +12,7 @@ import { answering, isRefusal, mistake, treePath } from '../agents/paths.ts';
 import { pathParameter, readable } from '../agents/reading-tools.ts';
 import type { Written } from '../agents/terminal.ts';
 import { terminalTool } from '../agents/terminal-tool.ts';
+import { secretFinder } from '../flagged.ts';
 import type { Turn } from '../turn.ts';
 import { replaceOnce } from './edit.ts';
 
@@ -35,7 +36,10 @@ async function write({ draft, base, hold }: Turn, path: string, after: FileVersi
     throw mistake(`${path} is a link or a submodule, and cannot be written.`);
   const inTheWay =
     after && !present && draft.paths().find((each) => path.startsWith(`${each}/`) || each.startsWith(`${path}/`));
-  if (inTheWay) throw mistake(`${path} cannot be a file while ${inTheWay} is one, or a link.`);
+  if (inTheWay) {
+    const why = path.startsWith(inTheWay) ? `${inTheWay} is not a folder` : 'it is a folder';
+    throw mistake(`${path} cannot be a file, since ${why}.`);
+  }
   if (hold.task.flagged.length > 0 && masksIn(after) > masksIn(present)) {
     throw mistake(
       `${MASK} only stands for a secret that is hidden from you, and cannot be written. Take the secret out of ${path}, and read it from the environment if it is needed.`,
@@ -86,10 +90,9 @@ export function writingTools(turn: Turn): Tool<never>[] {
         const path = treePath(given);
         const { mode, content } = await readable(turn, path);
         if (!isUtf8(content)) throw mistake(`${path} is not UTF-8, so an edit would spoil it. Use terminal.`);
-        await write(turn, path, {
-          mode,
-          content: Buffer.from(replaceOnce(content.toString(), edit, turn.hold.task.flagged)),
-        });
+        const text = content.toString();
+        const edited = replaceOnce(text, edit, secretFinder(turn.hold.task)(text));
+        await write(turn, path, { mode, content: Buffer.from(edited) });
         return `Edited ${path}.`;
       }),
     }),

@@ -1,6 +1,7 @@
 import type { Child } from 'hono/jsx';
 import type { ChangeDetails } from '../../../admin/changes.ts';
 import { plural } from '../../../support/text.ts';
+import { UNFINISHED } from '../../../task-lane/states.ts';
 import { Terms, type Tone } from '../../pages/components.tsx';
 import { Code, Line, Mark } from '../parts/bits.tsx';
 import { Confirm, Field, useMay } from '../parts/forms.tsx';
@@ -28,11 +29,12 @@ function stepsFor(change: ChangeDetails) {
       ? change.task_status === 'awaiting_user'
       : ['validated', 'reviewing', 'selected', 'beta'].includes(change.candidate_status);
   const isWaiting = isReady && !rolling_back && ['proposed', 'ci_failed', 'verifying'].includes(status);
+  const hasStopped = change.kind === 'task' && UNFINISHED.includes(change.task_status) && change.activity !== 'running';
   const isOut = status === 'promoted' || status === 'deploy_failed';
   return {
     approve: isWaiting && !in_beta,
     production: !rolling_back && (status === 'deploy_failed' || (in_beta && status !== 'deploying')),
-    decline: isWaiting && !in_beta,
+    decline: hasStopped || (isWaiting && !in_beta),
     rollback: isOut || in_beta || rolling_back,
   };
 }
