@@ -81,7 +81,7 @@ export const run = () =>
       {
         measure: 'false alarms',
         value: `${alarms.length} of ${same.length}`,
-        peer: named(alarms),
+        peer: alarms.map((pair) => `${named([pair])}: ${pair.report.summary}`).join('; '),
         target: 'none',
         holds: alarms.length === 0,
       },

@@ -65,6 +65,7 @@ export const dayOf = (date) => date.getUTCDate();
   return { text: 'Hello, ' + name, tags: new Set([name]) };
 }
 export const LIMIT = 10;
+export const ROLES = { ada: 'owner' };
 `,
   'src/badge.jsx': `const React = { createElement: (tag, props, ...children) => ({ tag, props, children }) };
 /** @param {number} count */
@@ -174,6 +175,7 @@ describe('finds the input on which a change differs', () => {
     ['an await that a catch needed', edited('src/later.js', 'return await', 'return'), /^retry\(async/],
     ['an await that kept an order', edited('src/later.js', 'await db', 'db'), /^saveAll\(/],
     ['data that is walked by any key', edited('src/dig.js', ' || at < keys.length', ''), /^dig\(\{ /],
+    ['an entry of a table', edited('src/greet.js', 'owner', 'guest'), /^ROLES gave/],
     ['a constant', edited('src/greet.js', '10', '11'), /^LIMIT gave 10 and now gives 11$/],
   ])('%s', async (_, edits, summary) => {
     expect(await judge(edits)).toMatchObject({ status: 'failed', summary: expect.stringMatching(summary) });
@@ -200,7 +202,7 @@ test('a brief search makes fewer calls, and verifying a refactor makes them all'
   const edits = edited('src/text.js', '[...values]', 'Array.from(values)');
   const callsOf = ({ evidence }) => evidence.files[0].calls;
   const [brief, full] = [await judge(edits, { isBrief: true }), await judge(edits)];
-  expect(callsOf(brief)).toBeLessThan(callsOf(full) / 2);
+  expect(callsOf(brief)).toBeLessThan(callsOf(full));
 
   const verified = async (taskType) =>
     (await project.engine.verify({ base: project.base, change: await project.changeOf(edits), taskType, seed: 1 }))
@@ -288,6 +290,11 @@ describe('is never a pass', () => {
       status: 'inconclusive',
       findings: [{ rule: 'unreached', line: 4 }],
     });
+  });
+
+  test('for an exported table that gains an entry', async () => {
+    const { status, findings } = await judge(edited('src/greet.js', "ada: 'owner'", "ada: 'owner', eve: 'owner'"));
+    expect([status, findings[0].rule]).toEqual(['inconclusive', 'added_field']);
   });
 
   test.each([

@@ -1,8 +1,9 @@
 import type { Call, Observation } from './protocol.ts';
 import { type Field, isTagged, kindOf, listOf, partsOf, type Tagged, toNumber, type Value } from './value.ts';
 
-/** A difference that no caller should depend on. */
-export type Nuance = 'key_order' | 'zero_sign' | 'last_digits' | 'inner_state' | 'pattern_text' | 'callback_count';
+/** A difference that no caller should depend on, or that only adds. */
+export type Nuance =
+  'key_order' | 'zero_sign' | 'last_digits' | 'inner_state' | 'pattern_text' | 'callback_count' | 'added_field';
 
 export type Aspect = 'result' | 'arguments' | 'receiver' | 'printed' | 'warned' | 'heard' | 'polluted';
 
@@ -30,7 +31,7 @@ export function compare(
     const now = after[at];
     if (!now || now.ending !== old.ending) return { status: 'different', at, aspect: 'result' };
     const aspects: [Aspect, Likeness][] = [
-      ['result', likeness(old.value, now.value, scale)],
+      ['result', (isConstant(calls[at]) ? constantLikeness : likeness)(old.value, now.value, scale)],
       ['arguments', likeness(listOf(old.args ?? []), listOf(now.args ?? []), scale)],
       ['receiver', likeness(old.receiver ?? null, now.receiver ?? null, scale)],
       ['printed', old.printed === now.printed ? 'same' : 'different'],
@@ -75,6 +76,17 @@ function likeness(a: Value, b: Value, scale: number): Likeness {
   // An error without fields is the runtime's own, whose message names variables.
   if (a.kind === 'error' && !a.fields) return 'same';
   return worst([itemsLikeness(a, b, scale), fieldsLikeness(a.fields ?? [], b.fields ?? [], scale)]);
+}
+
+const isConstant = (call: Call | undefined): boolean => call?.how === 'get' && call.on === undefined;
+
+/** An exported table may grow as a module may. What the file's functions make of that shows in their own results. */
+function constantLikeness(a: Value, b: Value, scale: number): Likeness {
+  const found = likeness(a, b, scale);
+  if (found !== 'different' || !isTagged(a) || !isTagged(b) || b.kind !== 'record') return found;
+  const known = new Map(a.fields);
+  const kept = { ...b, fields: b.fields?.filter(([name]) => known.has(name)) };
+  return likeness(a, kept, scale) === 'different' ? found : 'added_field';
 }
 
 const isWholeFraction = (value: Value): boolean => isTagged(value) && !!value.text?.endsWith('.0');

@@ -158,9 +158,12 @@ const UNKNOWN = emptyDomain();
 const isDictionary = (domain?: Domain): boolean =>
   !!domain && domain.fields.size === 0 && !!domain.kinds.get('record')?.has('called');
 
+/** Testing a value for truth, or looking a key up in it, works on any data. */
+const USES_OF_ANY_DATA: Kind[] = ['boolean', 'undefined', 'null', 'list', 'record'];
+
 const isDescribed = (domain?: Domain): boolean =>
   [...(domain?.kinds ?? [])].some(
-    ([kind, evidence]) => has(evidence, 'declared') || (kind !== 'record' && has(evidence, 'used')),
+    ([kind, evidence]) => has(evidence, 'declared') || (has(evidence, 'used') && !USES_OF_ANY_DATA.includes(kind)),
   );
 
 /** Tests pass dictionaries in dictionaries, and nothing says what those hold: the code walks whatever data it gets. */

@@ -8,8 +8,8 @@ export interface Effort {
   isSpent(reached: ReadonlySet<number>): boolean;
 }
 
-const PATIENCE = { least: 500, perBranch: 35, mostBranches: 30 };
-const FULL_PER_BRIEF = 6;
+const PATIENCE = { least: 1000, perBranch: 70, mostBranches: 30 };
+const FULL_PER_BRIEF = 3;
 const MOST_PER_PATIENCE = 4;
 
 /** A stray discovery comes now and then however long a search goes on, so it takes this many to keep it going. */
@@ -29,7 +29,7 @@ export function effortFor({ before, after }: Pair<Branches>, isBrief: boolean): 
       latest.splice(0, advances);
     },
     isSpent(reached) {
-      if (isUnchanged) return spent >= 3 * brief;
+      if (isUnchanged) return spent >= 1.5 * brief;
       const patience = isBrief && after.changed.every((id) => reached.has(id)) ? brief : FULL_PER_BRIEF * brief;
       return spent - (latest[0] ?? 0) >= patience || spent >= MOST_PER_PATIENCE * patience;
     },

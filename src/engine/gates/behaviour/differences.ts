@@ -24,6 +24,7 @@ const EXCUSES: Record<Excuse, string> = {
   last_digits: 'in the last digits of a fraction',
   inner_state: 'in how an object keeps its state',
   pattern_text: 'in how a pattern is written',
+  added_field: 'in a field that an exported object has gained',
   callback_count: 'in how often a callback is asked',
 };
 
@@ -122,8 +123,9 @@ export function differenceFinding(
     function: example.function,
     ...(!isWhole && { detail: `${example.call}\nbefore: ${example.before}\nnow: ${example.after}` }),
   };
-  if (excuse)
-    return { ...shared, rule: excuse, weight: 'note', message: `Differs only ${EXCUSES[excuse]}: ${sentence}` };
+  // Other files may read the table, and the new entry may be the very one that lets somebody in.
+  const weight = excuse === 'added_field' ? 'doubt' : 'note';
+  if (excuse) return { ...shared, rule: excuse, weight, message: `Differs only ${EXCUSES[excuse]}: ${sentence}` };
   return {
     ...shared,
     rule: 'differs',
