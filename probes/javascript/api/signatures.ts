@@ -81,12 +81,12 @@ export function signatureReader(file: ParsedFile, aliasOf: (name: string) => TST
     return accepted?.every((each) => each !== undefined) && accepted.flat().length <= 200 ? accepted.flat() : undefined;
   }
 
-  /** Whether the body asks if an argument is there, as code without default values does. */
+  /** Whether the body asks what an argument is, or if it is there, as code without default values does. */
   function isGuarded(read: Node): boolean {
     const { parent } = read;
     if (parent?.type === 'BinaryExpression')
-      return [parent.left, parent.right].some(
-        (side) => /^(undefined|null)$/.test(nameOf(side) ?? '') || side.type === 'UnaryExpression',
+      return (
+        /^[!=]==?$/.test(parent.operator) || [parent.left, parent.right].some(({ type }) => type === 'UnaryExpression')
       );
     if (parent?.type === 'AssignmentExpression') return parent.left === read && /^(\|\||\?\?)=$/.test(parent.operator);
     if (parent?.type === 'SpreadElement') return parent.parent?.type === 'ObjectExpression';
@@ -104,7 +104,14 @@ export function signatureReader(file: ParsedFile, aliasOf: (name: string) => TST
     if (node.type === 'RestElement') return { name, need: 'rest' };
     const binding = file.isTypeScript ? undefined : scopes.bindingOf(target);
     const isOptional = node.type === 'AssignmentPattern' || Boolean(node.optional);
-    const isTolerant = binding && [...binding.reads, ...binding.writes].some(isGuarded);
+    // Minified code declares its locals as further parameters.
+    const isLocal = binding?.writes.some(
+      ({ parent }) =>
+        parent?.type === 'AssignmentExpression' &&
+        parent.operator === '=' &&
+        binding.reads.every(({ start }) => start >= parent.end),
+    );
+    const isTolerant = binding && (isLocal || [...binding.reads, ...binding.writes].some(isGuarded));
     const type = (target.typeAnnotation as TSTypeAnnotation | null | undefined)?.typeAnnotation;
     const accepts = type && acceptedBy(type);
     return {
