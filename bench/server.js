@@ -1,4 +1,4 @@
-import { execFile, spawn } from 'node:child_process';
+import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
@@ -6,7 +6,7 @@ import { promisify } from 'node:util';
 import { offeredFiles } from '../src/cli/demo/agent.ts';
 import { copySampleTo, sampleCandidates } from '../src/cli/demo/sample.ts';
 import { PACKAGE_ROOT } from '../src/support/package.ts';
-import { inScratch, ms, takingTurns, timeOf } from './support/measure.js';
+import { inScratch, median, ms, takingTurns, timeOf } from './support/measure.js';
 
 export const title = 'A warm server on the sample, with every gate of `refactor`';
 
@@ -69,7 +69,19 @@ async function readyAgent(url, number, { file, source, explanation, risks }) {
     let status = {};
     while (!status.verdict) status = await call(`/contrib/candidate/${candidate_id}/status?wait=60`);
     if (status.verdict !== 'passed') throw new Error(`A good candidate was ${status.verdict}: ${status.summary}`);
+    return candidate_id;
   };
+}
+
+/** The median of each gate that takes any time. Only the owner's view has these. */
+function gateTimesOf(ids, cwd) {
+  const show = (id) =>
+    execFileSync(process.execPath, [join(PACKAGE_ROOT, 'dist/sluice.js'), 'show', id, '--json'], { cwd });
+  const gates = ids.flatMap((id) => JSON.parse(show(id)).report.gates);
+  return [...new Set(gates.map(({ gate }) => gate))]
+    .map((name) => [name, median(gates.filter(({ gate }) => gate === name).map(({ duration_ms }) => duration_ms))])
+    .flatMap(([name, time]) => (time >= 10 ? `${name} ${ms(time)}` : []))
+    .join(', ');
 }
 
 export const run = () =>
@@ -88,7 +100,9 @@ export const run = () =>
       for (const submit of await ready(good.length)) await submit();
 
       const single = await ready(CANDIDATES.oneByOne);
-      const [latency, bare] = await takingTurns(single.length, [(round) => single[round](), bareTests]);
+      const ids = [];
+      const submitOne = async (round) => ids.push(await single[round]());
+      const [latency, bare] = await takingTurns(single.length, [submitOne, bareTests]);
       const crowd = await ready(CANDIDATES.atOnce);
       const each = (await timeOf(() => Promise.all(crowd.map((submit) => submit())))) / crowd.length;
       const peer = `bare \`node --test\` ${ms(bare)}`;
@@ -100,6 +114,7 @@ export const run = () =>
           target: '4×',
           holds: latency <= 4 * bare,
         },
+        { measure: 'the wait for each gate', value: gateTimesOf(ids, folder) },
         {
           measure: `one candidate in ${crowd.length} sent at once, on ${availableParallelism()} cores`,
           value: `${(each / bare).toFixed(1)}× (${ms(each)}, ${Math.round(60_000 / each)} a minute)`,

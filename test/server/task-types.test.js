@@ -62,7 +62,8 @@ test('every task type goes from challenge to validated on one server', async () 
       ({ data }) => data.verdict,
     );
     expect.soft(result.status, `${type}: ${result.summary}`).toBe('validated');
-    if (challenge.task.findings) {
+    // With no scanner listed, a `security` challenge has none.
+    if (challenge.task.findings && type !== 'security') {
       expect.soft(challenge.task.findings, type).toHaveLength(1);
       expect.soft([result.verdict, result.score.parts.safety.value], type).toEqual(['passed', 1]);
     }

@@ -31,7 +31,8 @@ export function reviewerStanding(agent: Agent): 'appointed' | 'admitted' | 'cali
 export async function requireReviewer({ store }: Lane, { agentId }: Caller): Promise<void> {
   const agent = await store.db.selectFrom('agents').select('roles').where('id', '=', agentId).executeTakeFirstOrThrow();
   if (hasRole(agent)) return;
-  const mend = 'Register another agent with "roles": ["reviewer"], or ask the repository\'s owner to appoint this agent.';
+  const mend =
+    'Register another agent with "roles": ["reviewer"], or ask the repository\'s owner to appoint this agent.';
   throw new Refusal('not_a_reviewer', `This agent is no reviewer. ${mend}`);
 }
 
