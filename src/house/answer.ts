@@ -1,7 +1,7 @@
 import { diffLines } from 'diff';
 import { z } from 'zod';
-import { parseJson } from '../models/conversation.ts';
 import { type Submission, submissionSchema } from '../open-lane/candidates/submission.ts';
+import { parseJson } from '../support/json.ts';
 import { oneLine } from '../support/text.ts';
 
 export const challengeSchema = z.looseObject({

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { parseJson } from '../models/conversation.ts';
 import { SluiceError } from '../support/errors.ts';
+import { parseJson } from '../support/json.ts';
 import { oneLine } from '../support/text.ts';
 
 export type Send = (path: string, init: RequestInit) => Promise<Response>;

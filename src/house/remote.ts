@@ -2,11 +2,11 @@ import { randomBytes } from 'node:crypto';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
-import { parseJson } from '../models/conversation.ts';
 import { wordsOf } from '../models/faults.ts';
 import { LINKS } from '../open-lane/links.ts';
 import { keyOf } from '../support/digest.ts';
 import { SluiceError } from '../support/errors.ts';
+import { parseJson } from '../support/json.ts';
 import { oneLine } from '../support/text.ts';
 import { accepted, request, type Send, type Venue } from './client.ts';
 

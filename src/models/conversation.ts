@@ -1,3 +1,5 @@
+import { parseJson } from '../support/json.ts';
+
 export interface ToolCall {
   id: string;
   name: string;
@@ -40,14 +42,6 @@ export interface Reply {
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 /** Undefined for arguments that are cut or malformed: they are never repaired. */
 export function argumentsOf({ arguments: given }: RawCall): Record<string, unknown> | undefined {

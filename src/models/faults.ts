@@ -1,6 +1,7 @@
 import { SluiceError } from '../support/errors.ts';
+import { parseJson } from '../support/json.ts';
 import { oneLine } from '../support/text.ts';
-import { isRecord, parseJson } from './conversation.ts';
+import { isRecord } from './conversation.ts';
 import type { Model } from './model.ts';
 import type { Heard } from './wire.ts';
 

@@ -1,4 +1,5 @@
-import { isRecord, parseJson, type RawCall, type ToolSpec } from './conversation.ts';
+import { parseJson } from '../support/json.ts';
+import { isRecord, type RawCall, type ToolSpec } from './conversation.ts';
 
 export interface Recovered {
   calls: RawCall[];

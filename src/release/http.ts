@@ -1,4 +1,5 @@
 import { SluiceError } from '../support/errors.ts';
+import { parseJson } from '../support/json.ts';
 
 /** A forge on a small machine is slow to open or merge a pull request. */
 const TIMEOUT_SECONDS = { read: 20, write: 120 };
@@ -10,14 +11,6 @@ export interface Answer {
   text: string;
   /** Undefined if the body is not JSON. */
   json: unknown;
-}
-
-export function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** Follows no redirect, and quotes no header in an error, since a request may carry a token. */
@@ -37,7 +30,7 @@ export async function request(url: URL, init: RequestInit): Promise<Answer> {
       chunks.push(chunk);
     }
     const text = Buffer.concat(chunks).toString();
-    return { status: response.status, headers: response.headers, text, json: jsonIn(text) };
+    return { status: response.status, headers: response.headers, text, json: parseJson(text) };
   } catch (error) {
     if (error instanceof SluiceError) throw error;
     const { name, cause } = error as Error & { cause?: NodeJS.ErrnoException };

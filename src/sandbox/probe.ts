@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { z } from 'zod';
 import { SluiceError } from '../support/errors.ts';
+import { parseJson } from '../support/json.ts';
 import { PACKAGE_ROOT } from '../support/package.ts';
 import { nodeRuntime } from './node-runtime.ts';
 import { type Mount, PROBES_PATH, type RunOutcome, type RunSpec, type Sandbox, type Session } from './sandbox.ts';
@@ -34,7 +35,7 @@ export function openProbe(sandbox: Sandbox, spec: RunSpec): Probe {
       if (!next || next.done) return { status: 'ended', outcome: await session.outcome };
       line = Buffer.concat([line, next.value]);
     }
-    const parsed = line.length > MAX_REPLY_BYTES ? undefined : schema.safeParse(parseJson(line));
+    const parsed = line.length > MAX_REPLY_BYTES ? undefined : schema.safeParse(parseJson(line.toString()));
     if (parsed?.success) return { status: 'answered', answer: parsed.data };
     stop();
     return {
@@ -44,14 +45,6 @@ export function openProbe(sandbox: Sandbox, spec: RunSpec): Probe {
   }
 
   return { ask, usage: session.usage, stop };
-}
-
-function parseJson(line: Buffer): unknown {
-  try {
-    return JSON.parse(line.toString());
-  } catch {
-    return undefined;
-  }
 }
 
 /**

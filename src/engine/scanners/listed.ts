@@ -3,6 +3,7 @@ import { MODE } from '../../repo/tree.ts';
 import { TREE_PATH } from '../../sandbox/sandbox.ts';
 import { sha256 } from '../../support/digest.ts';
 import { SluiceError } from '../../support/errors.ts';
+import { parseJson } from '../../support/json.ts';
 import type { Base } from '../base/base.ts';
 import { writeLayer } from '../base/write-tree.ts';
 import { actionlint } from './actionlint.ts';
@@ -25,14 +26,6 @@ interface ListedScanner {
   scan(files: readonly SourceFile[]): Promise<Hit[]>;
   /** As `scan`, for files of the base: the result is kept by content. */
   scanBase(files: readonly SourceFile[]): Promise<Hit[]>;
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 export async function openScanner(name: ScannerName, base: Base): Promise<ListedScanner> {

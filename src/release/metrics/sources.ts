@@ -2,9 +2,10 @@ import { z } from 'zod';
 import { METRICS, type MetricsConfig, type PrometheusConfig } from '../../config/release-config.ts';
 import type { Channel } from '../../store/tables/promotions.ts';
 import { asSluiceError, SluiceError } from '../../support/errors.ts';
+import { parseJson } from '../../support/json.ts';
 import { oneLine } from '../../support/text.ts';
 import { type HostCommand, runOnHost } from '../host-command.ts';
-import { jsonIn, request } from '../http.ts';
+import { request } from '../http.ts';
 import type { Figures, Sample } from './figures.ts';
 
 interface Span {
@@ -56,7 +57,7 @@ async function askCommand(command: string, CHANNEL: Channel, span: Span, host: H
   const output = (await runOnHost({ ...host, label, command, env })).replace(/:\s*[-+]?(nan|inf(inity)?)\b/gi, ':null');
   const parsed = z
     .record(z.string(), z.unknown())
-    .safeParse(jsonIn(output) ?? jsonIn(output.trim().split('\n').at(-1) ?? ''));
+    .safeParse(parseJson(output) ?? parseJson(output.trim().split('\n').at(-1) ?? ''));
   if (parsed.success) return parsed.data;
   throw new SluiceError(`${label} printed no JSON object.`);
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { TestCase } from '../../engine/test-runners/test-runner.ts';
-import { parseJson } from '../../models/conversation.ts';
 import { defineTool, type Tool } from '../../models/tools.ts';
+import { parseJson } from '../../support/json.ts';
 import type { Item, Judgement } from '../verdict.ts';
 import { gapsIn, mistakeIn } from './matrix.ts';
 
