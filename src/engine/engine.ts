@@ -20,7 +20,7 @@ export interface Engine {
   sandbox(): Promise<Sandbox>;
   base(source: { commit: string; config: RepoConfig; notes?: string[] }, options?: { fresh?: boolean }): Promise<Base>;
   check(request: CheckRequest): Promise<Judgement>;
-  /** The whole suite and the project's checks, for a change that is about to land. */
+  /** The whole suite, the project's checks and a refactor's full search, for a change that is about to land. */
   verify(request: Pick<CheckRequest, 'base' | 'change' | 'taskType' | 'seed' | 'progress'>): Promise<Report>;
 }
 

@@ -90,7 +90,6 @@ export const TASK_TYPES: Record<TaskTypeName, Step[]> = {
 
 /** What is run again on the base's tip before an approved change lands. A brief search for a difference is now made in full. */
 export function verificationFor(taskType: TaskTypeName): Step[] {
-  const keepsBehaviour = TASK_TYPES[taskType].includes(NO_DIFFERENCE);
-  const search = keepsBehaviour ? [reject(behaviour, { unreached: 'list', not_called: 'list' })] : [];
+  const search = TASK_TYPES[taskType].filter((step) => step === NO_DIFFERENCE);
   return [TESTS_THERE_ARE, ...search, reject(projectChecks)];
 }

@@ -310,6 +310,18 @@ describe('is never a pass', () => {
     expect(await judge(edits)).toMatchObject({ status: 'inconclusive', summary: expect.stringMatching(summary) });
   });
 
+  test('for a verification that could call nothing', async () => {
+    const change = await project.changeOf(edited('src/broken.js', '=> 1', '=> 2'));
+    const { gates } = await project.engine.verify({ base: project.base, change, taskType: 'refactor', seed: 1 });
+    expect(gates.find(({ gate }) => gate === 'behaviour')).toMatchObject({
+      status: 'inconclusive',
+      findings: [
+        { rule: 'not_called', effect: 'flag' },
+        { rule: 'unreached', effect: 'flag' },
+      ],
+    });
+  });
+
   test('for a call that kills its process', async () => {
     expect((await judge(firstInSlug("if (max === 7) process.kill(process.pid, 'SIGKILL');"))).status).toBe('failed');
   });
