@@ -1,11 +1,9 @@
 import { randomInt } from 'node:crypto';
 import type { Engine } from '../engine/engine.ts';
-import type { Progress } from '../engine/progress.ts';
 import type { Report } from '../engine/report.ts';
 import { secretsInProse } from '../engine/scanners/prose.ts';
 import { maskSecrets } from '../engine/scanners/secrets.ts';
 import { NO_SCORE } from '../engine/score/index.ts';
-import { TASK_TYPES } from '../engine/task-types.ts';
 import { changeOf } from '../open-lane/candidates/change.ts';
 import type { Outcome } from '../open-lane/candidates/judging.ts';
 import { parseBody, submissionSchema } from '../open-lane/candidates/submission.ts';
@@ -30,14 +28,6 @@ interface Entry {
  */
 export async function judge(engine: Engine, entry: Entry, mayRun: () => boolean): Promise<Outcome | undefined> {
   const { candidate, challenge, tip, file } = entry;
-  const firstToRunCode = TASK_TYPES[challenge.task_type].find(({ gate }) => gate.runsCode)?.gate.name;
-  let heldBack = false;
-  const progress: Progress = (event) => {
-    if (event.type !== 'gate_started' || event.gate !== firstToRunCode || mayRun()) return;
-    heldBack = true;
-    throw new Error('The run was held back.');
-  };
-
   try {
     const change = await changeOf(tip.base.tree, challenge, candidate);
     const submission = submissionSchema.parse(parseBody(candidate.body));
@@ -53,12 +43,12 @@ export async function judge(engine: Engine, entry: Entry, mayRun: () => boolean)
       subject: challenge.path,
       isBrief: true,
       explanation: { text: submission.explanation, risks },
-      progress,
+      mayRunCode: mayRun,
     });
     // An explanation goes into a commit message, and may hold a secret that the change does not.
     const scanning = secretsInProse(explanation, engine).catch(() => undefined);
-    const [{ report, mask }, ownSecrets] = await Promise.all([checking, scanning]);
-    if (heldBack) return undefined;
+    const [{ report, mask, isHeldBack }, ownSecrets] = await Promise.all([checking, scanning]);
+    if (isHeldBack) return undefined;
     if (report.verdict === 'error') return { report };
     const masked = ownSecrets ? mask(maskSecrets(explanation, ownSecrets)) : UNSCANNED;
     return {

@@ -19,12 +19,16 @@ export interface CheckRequest
   seed?: number;
   progress?: Progress;
   explanation?: Explanation;
+  /** Asked once, before the first gate that runs code. If it says no, the check is held back. */
+  mayRunCode?(): boolean;
 }
 
 export interface Judgement {
   report: Report;
   /** Hides the change's secrets in other text about it, such as its diff. */
   mask(text: string): string;
+  /** The change was not judged, so the verdict is `error`. */
+  isHeldBack: boolean;
 }
 
 type Conclusion = Pick<Report, 'verdict' | 'reject_code' | 'origin' | 'summary' | 'error'>;
@@ -45,7 +49,7 @@ export async function runGates(steps: readonly Step[], request: CheckRequest): P
     notes: [...base.notes],
     duration_ms: elapsedSince(started),
   });
-  if (change.files.length === 0) return { report: reportOf(NO_CHANGE), mask: (text) => text };
+  if (change.files.length === 0) return { report: reportOf(NO_CHANGE), mask: (text) => text, isHeldBack: false };
 
   const inspection = inspect(change, base);
   const redacting = redactorFor(change, inspection, base.config);
@@ -67,9 +71,14 @@ export async function runGates(steps: readonly Step[], request: CheckRequest): P
     const input = { ...request, seed, progress, inspection, sandbox: await base.sandbox() };
     const decisions: Decided[] = [];
     let early: Started | undefined;
+    let mayRunCode: boolean | undefined;
     try {
       for (const [index, step] of steps.entries()) {
         if (step.when && !(await step.when(request))) continue;
+        if (step.gate.runsCode) {
+          mayRunCode ??= request.mayRunCode?.() ?? true;
+          if (!mayRunCode) return HELD_BACK;
+        }
         const since = performance.now();
         progress({ type: 'gate_started', gate: step.gate.name });
         const running = (early ?? startGate(step, input)).outcome();
@@ -93,7 +102,8 @@ export async function runGates(steps: readonly Step[], request: CheckRequest): P
   const conclusion = await conclude().catch(couldNotJudge);
   const redactor: Redactor = await redacting;
   const revisions = isScored(conclusion.verdict) ? revisionsOf(change, await inspection.sources().catch(() => [])) : [];
-  return { report: reportOf(redactor.deep(conclusion), revisions), mask: redactor.content };
+  const report = reportOf(redactor.deep(conclusion), revisions);
+  return { report, mask: redactor.content, isHeldBack: conclusion === HELD_BACK };
 }
 
 const NO_CHANGE: Conclusion = {
@@ -101,6 +111,13 @@ const NO_CHANGE: Conclusion = {
   reject_code: 'no_change',
   origin: 'code',
   summary: 'Nothing differs from the base.',
+};
+
+const HELD_BACK: Conclusion = {
+  verdict: 'error',
+  reject_code: null,
+  origin: 'policy',
+  summary: 'The check was held back before it ran any code.',
 };
 
 function couldNotRun({ gate }: Step, error: unknown): Decided {

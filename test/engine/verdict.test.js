@@ -60,3 +60,11 @@ test('size refuses a file over the cap and one that is all but emptied, and noth
     });
   }
 });
+
+test('a check that may not run code ends after the static gates, with no verdict on the change', async () => {
+  const { engine, base, changeOf } = await engineOn(TEXT_PROJECT);
+  const change = await changeOf({ 'src/text.js': TIDY_TEXT });
+  const { report, isHeldBack } = await engine.check({ base, change, taskType: 'refactor', mayRunCode: () => false });
+  expect([isHeldBack, report.verdict, report.origin]).toEqual([true, 'error', 'policy']);
+  expect(report.gates.map(({ gate }) => gate)).toEqual(['size', 'syntax', 'secrets', 'dangerous', 'api_compat']);
+});
