@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { newAmong } from '../../src/engine/scanners/hits.ts';
-import { findProgram } from '../../src/sandbox/bubblewrap/host.ts';
+import { findProgram } from '../../src/sandbox/find-program.ts';
 import { gateOf } from '../support/engine.js';
 import { blocking, scanning, standIn } from '../support/scanners.js';
 

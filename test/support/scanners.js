@@ -1,7 +1,7 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { scanCommit } from '../../src/engine/scanners/commit.ts';
-import { findProgram } from '../../src/sandbox/bubblewrap/host.ts';
+import { findProgram } from '../../src/sandbox/find-program.ts';
 import { engineOn } from './engine.js';
 import { commit, git, newFolder, writeFiles } from './repos.js';
 

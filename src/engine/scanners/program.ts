@@ -3,7 +3,7 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { basename, dirname, join, normalize } from 'node:path';
 import { promisify } from 'node:util';
-import { findProgram } from '../../sandbox/bubblewrap/host.ts';
+import { findProgram } from '../../sandbox/find-program.ts';
 import { SYSTEM_FOLDER } from '../../sandbox/node-runtime.ts';
 import { type Mount, SYSTEM_PATH } from '../../sandbox/sandbox.ts';
 import { keyOf } from '../../support/digest.ts';

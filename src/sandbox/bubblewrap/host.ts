@@ -1,7 +1,6 @@
-import { accessSync, constants, existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
-import { delimiter, isAbsolute, join } from 'node:path';
+import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { SluiceError } from '../../support/errors.ts';
-import { SYSTEM_PATH } from '../sandbox.ts';
+import { findProgram } from '../find-program.ts';
 import INSTALL_COMMANDS from './install-commands.json' with { type: 'json' };
 import { type Architecture, isSupportedArchitecture } from './seccomp.ts';
 
@@ -17,23 +16,6 @@ export interface Host {
   systemFolders: string[];
   /** Folders among those that hold people's files and not programs. */
   hiddenFolders: string[];
-}
-
-export function findProgram(
-  name: string,
-  path = `${process.env.PATH ?? ''}${delimiter}${SYSTEM_PATH}`,
-): string | undefined {
-  const folders = path.split(delimiter).filter(isAbsolute);
-  return folders.map((folder) => join(folder, name)).find(isExecutable);
-}
-
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 function requireProgram(name: string): string {
