@@ -3,6 +3,7 @@ import { lstatSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { constants } from 'node:os';
 import type { TerminalRequest } from '../../src/task-lane/agents/terminal.ts';
 import { changesSince } from './changes.ts';
+import { ignoresFile } from './ignored.ts';
 
 const [requestFile = '', resultFile = ''] = process.argv.slice(2);
 const request: TerminalRequest = JSON.parse(readFileSync(requestFile, 'utf8'));
@@ -37,4 +38,5 @@ function run(command: string, paths: string[] | undefined): void {
 }
 
 if ('pattern' in request) search(request.pattern, request.paths, request.maxMatches);
+else if ('mayBeIgnored' in request) process.stdout.write(String(ignoresFile(request.mayBeIgnored)));
 else run(request.command, request.paths);

@@ -37,11 +37,12 @@ const word = (name: string): string => inert(name.replace(/[^\w.:/+-]+/g, '-').s
 const paragraphs = (...parts: string[]): string => `${parts.filter(Boolean).join('\n\n')}\n`;
 
 export function promotionMessage(proposal: Proposal, verified: Evidence, approvedBy: string): string {
-  const { title, explanation, evidence, author, model, lane } = proposal;
+  const { title, task, explanation, evidence, author, model, lane } = proposal;
   // A branch that Dev has not touched may be a person's own work.
   const assisted = lane === 'task' && !model ? '' : `Assisted-by: ${word(author)}:${word(model || 'unknown')}\n`;
   return paragraphs(
-    inert(oneLine(title)),
+    inert(oneLine(title, 200)),
+    task ? `The task:\n\n${quoted(task)}` : '',
     explanation.trim() && `${word(author)} explains:\n\n${quoted(explanation)}`,
     listed('When it was submitted:', evidence),
     listed("On this commit's parent, with the whole suite:", verified),
@@ -50,7 +51,7 @@ export function promotionMessage(proposal: Proposal, verified: Evidence, approve
 }
 
 /** GitHub refuses a body of over 65,536 characters. */
-const MAX_BLOCK = 18_000;
+const MAX_BLOCK = 15_000;
 
 /** Inside code a forge obeys no markup or mention. The text is inert too, since a merge may copy it into a commit. */
 function codeBlock(heading: string, text: string): string {
@@ -59,10 +60,12 @@ function codeBlock(heading: string, text: string): string {
 }
 
 /** The report of a pull request, in Markdown. */
-export function promotionBody({ explanation, evidence, author, model }: Proposal, verified?: Evidence): string {
+export function promotionBody(proposal: Proposal, verified?: Evidence): string {
+  const { task = '', explanation, evidence, author, model } = proposal;
   const gates = (lines: string[] = []) => lines.map((line) => oneLine(line, 400)).join('\n');
   return paragraphs(
     `Written by \`${word(author)}\` with \`${word(model || 'unknown')}\`, and approved in Sluice.`,
+    codeBlock('The task', task),
     codeBlock("Its author's explanation", explanation),
     codeBlock('When it was submitted', gates(evidence.lines)),
     codeBlock("On this commit's parent, with the whole suite", gates(verified?.lines)),

@@ -74,6 +74,7 @@ export async function declineSubject<Entry extends Decidable>(
   return decide(release, subject, {
     turn: (step) => exclusively(release, step, decision.progress),
     hasArrived: ({ status }) => status === 'declined',
+    proposesSilently: true,
     refusal(entry) {
       if (work === 'running') return 'It is running. Stop that run, or wait for its end.';
       if (work === 'abandoned') return undefined;
@@ -116,6 +117,8 @@ interface Action<Entry> {
   hasArrived(promotion: Promotion): boolean;
   /** It may go on with a rollback that has failed. */
   takesBack?: boolean;
+  /** A promotion that is made only to record this step was never up for approval. */
+  proposesSilently?: boolean;
   /** `before` is the entry as it was before the wait for its turn. */
   refusal(entry: Entry, before: Entry): string | undefined;
   act(promotion: Promotion, entry: Entry): Promise<unknown>;
@@ -139,7 +142,8 @@ async function decide<Entry extends Decidable>(
     if (promotion?.status === 'deploying' && promotion.reason) return { status: 'failed', entry };
     const reason = promotion?.status === 'deploying' ? undefined : action.refusal(entry, before);
     if (reason) return { status: 'refused', entry, reason };
-    await action.act(promotion ?? (await propose(release, await subject.proposal(entry))), entry);
+    const silently = action.proposesSilently;
+    await action.act(promotion ?? (await propose(release, await subject.proposal(entry), { silently })), entry);
     const after = await subject.read();
     return { status: hasArrived(after) ? 'done' : 'failed', entry: after };
   });

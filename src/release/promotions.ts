@@ -18,8 +18,8 @@ interface Update {
   alert?: Alarm;
 }
 
-/** If the subject has been proposed meanwhile, that promotion is returned. */
-export function propose(release: Release, proposal: Proposal): Promise<Promotion> {
+/** If the subject has been proposed meanwhile, that promotion is returned. `silently`: without an event. */
+export function propose(release: Release, proposal: Proposal, { silently = false } = {}): Promise<Promotion> {
   return release.store.transaction(async (trx) => {
     const promotion = await trx.db
       .insertInto('promotions')
@@ -36,7 +36,7 @@ export function propose(release: Release, proposal: Proposal): Promise<Promotion
       .executeTakeFirst();
     const earlier = trx.db.selectFrom('promotions').selectAll().where('subject_id', '=', proposal.subjectId);
     if (!promotion) return earlier.executeTakeFirstOrThrow();
-    await publish(release, trx, promotion);
+    if (!silently) await publish(release, trx, promotion);
     return promotion;
   });
 }

@@ -15,6 +15,8 @@ export interface Proposal {
   branch: string;
   /** The commit's subject. */
   title: string;
+  /** What the owner asked for in a task, with secrets masked. */
+  task?: string;
   /** The author's own words, with secrets masked. */
   explanation: string;
   author: string;

@@ -108,10 +108,13 @@ async function takeTurn(
 
 async function blockBy(base: Base | undefined, error: unknown): Promise<Step> {
   const { reason, origin } = because(error);
-  // Without a sandbox nothing of the change has run, so the reason holds none of it.
-  const hidden = base ? await withoutSecrets(base, reason).catch(() => reason) : reason;
+  // Without a base nothing of the change has run, so the reason holds none of it.
+  const hidden = base ? await withoutSecrets(base, reason).catch(unscanned) : reason;
   return { type: 'block', origin: origin ?? 'infra', reason: hidden ?? '' };
 }
+
+const unscanned = (failure: unknown) =>
+  `The reason is hidden, because it could not be scanned for secrets. ${because(failure).reason}`;
 
 function advance(hold: Hold, step: Step, values: Partial<Task> = {}, ...happenings: Happening[]): Promise<void> {
   const state = nextState(hold.task, step);

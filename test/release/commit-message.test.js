@@ -19,6 +19,12 @@ const messageWith = (fields) =>
     OWNER,
   );
 
+test("a task stands apart from Dev's words", () => {
+  expect(messageWith({ author: 'Dev', task: '1. Refuse an empty payload.', explanation: 'Adds a check.' })).toContain(
+    'The task:\n\n> 1. Refuse an empty payload.\n\nDev explains:\n\n> Adds a check.\n\n',
+  );
+});
+
 test('it gives the explanation, the evidence and both trailers', () => {
   const explanation = 'Chains the calls.\r\n\r\n  Shorter, with items[0] kept.';
   expect(messageWith({ explanation, evidence: evidence('syntax passed: 1 file parses') })).toBe(`Refactor src/a.js

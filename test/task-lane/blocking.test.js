@@ -116,6 +116,22 @@ test("QA's approval falls if SecOps's correction takes away a test of its matrix
   expect(lane.requests.filter((request) => playOf(request) === 'qa')).toHaveLength(1);
 });
 
+test('a reason that cannot be scanned for secrets is not kept', async () => {
+  const token = ['ghp', 'Hk3Vb8Nq1Zx6Cw9Lm4Rt7Yp2Sd5Gf0JaEu8K'].join('_');
+  const { app, run } = await lane.open();
+  const sandbox = await app.engine.sandbox();
+  const breakSandbox = () => {
+    vi.spyOn(sandbox, 'open').mockImplementation(() => {
+      throw new Error('The sandbox is gone.');
+    });
+    return { status: 400, error: `bad key ${token}` };
+  };
+  lane.play({ first: [breakSandbox] });
+  const task = await run();
+  expect(task).toMatchObject(blockedBy('infra', 'in_progress', /could not be scanned.*The sandbox is gone/));
+  expect(JSON.stringify(task)).not.toContain(token);
+});
+
 test('a branch without a task has no model, and changes_requested ends it', async () => {
   lane.play();
   const red = lane.branch('red', {

@@ -36,6 +36,8 @@ test('a branch lands as one commit on a base that has moved, denylisted paths an
   expect(git(cwd, 'diff', '--name-only', moved, 'main')).toBe('.github/dependabot.yml\nNOTES.md');
   expect(readFileSync(join(cwd, 'NOTES.md'), 'utf8')).toBe(notes('ONE', 'FOUR'));
   expect(git(cwd, 'log', '-1', '--format=%(trailers:keyonly)')).toBe('Approved-by');
+  const first = git(cwd, 'log', '-1', '--format=%s', 'ci~1');
+  expect(git(cwd, 'log', '-1', '--format=%s')).toBe(`${first}, and 1 more commit`);
 
   expect((await sluice(['rollback', task.promotion_id], { cwd })).code).toBe(0);
   expect(git(cwd, 'diff', moved, 'main')).toBe('');
@@ -79,6 +81,8 @@ test('an unfinished task stays in the queue until it is declined, and is then ne
   const declined = { status: 'declined', blocked: null, reason: 'Not now.' };
   expect(await ask('decline', id, '--reason', 'Not now.')).toMatchObject(declined);
   expect(await listed()).toEqual(later.sort());
+  const events = await app.store.db.selectFrom('events').select('name').where('data', 'like', `%${id}%`).execute();
+  expect(events.filter(({ name }) => name.startsWith('contrib.'))).toEqual([{ name: 'contrib.promotion.declined' }]);
   expect(await resume(id)).toMatchObject(declined);
   await expect(requeueTask(app.store, id, 'owner')).rejects.toThrow(/finished/);
   expect((await ask('approve', id)).reason).toBe('It was declined.');

@@ -64,6 +64,9 @@ test("what Dev's commands write is kept, except what git ignores, and files keep
     [call('list_files', { path: 'src/' }), /^src\/send.js\nsrc\/token.js$/],
     [call('edit_file', { path: 'windows.txt', old: 'one\ntwo', new: 'one\n2' }), /^Edited/],
     [write('windows.txt', 'one\n2\nthree'), /^Wrote/],
+    [write('dist/deep/out.js'), /ignored by git/],
+    [write('src/debug.log'), /ignored by git/],
+    [write('kept.log', 'tracked\n'), /^Wrote/],
     [
       terminal('mv old.txt nëw.txt; mkdir -p dist; date > dist/a; date > a.log; echo more >> kept.log; exit 3'),
       /^exit code 3/,

@@ -7,10 +7,13 @@ import { nodeProbe, probeMount } from '../../sandbox/probe.ts';
 import { RESULTS_PATH } from '../../sandbox/sandbox.ts';
 import { shellWord } from '../../support/text.ts';
 import type { Draft } from './draft.ts';
+import { mistake } from './paths.ts';
 
 /** With `paths`, a command's writes are reported. */
 export type TerminalRequest =
-  { command: string; paths?: string[] } | { pattern: string; paths: string[]; maxMatches: number };
+  | { command: string; paths?: string[] }
+  | { pattern: string; paths: string[]; maxMatches: number }
+  | { mayBeIgnored: string };
 
 const writtenSchema = z.object({
   path: z.string(),
@@ -24,7 +27,7 @@ export type Written = z.output<typeof writtenSchema>;
 const REQUEST_FILE = '.sluice-request';
 const RESULT_FILE = 'written';
 
-/** Runs a command or a search in the sandbox, on the draft as it stands. */
+/** Runs a request in the sandbox, on the draft as it stands. */
 export async function runOnDraft(base: Base, draft: Draft, request: TerminalRequest): Promise<TreeOutcome> {
   const [workspace, suite] = await Promise.all([base.workspace(), base.suite()]);
   const { mounts, env } = nodeProbe('terminal');
@@ -38,6 +41,14 @@ export async function runOnDraft(base: Base, draft: Draft, request: TerminalRequ
     mounts,
     collect: [RESULT_FILE],
   });
+}
+
+/** Whether git would ignore a new file. The draft's own ignore files count, so the sandbox reads them. */
+export async function isIgnored(base: Base, draft: Draft, path: string): Promise<boolean> {
+  const outcome = await runOnDraft(base, draft, { mayBeIgnored: path });
+  if (outcome.status !== 'exited' || outcome.code !== 0)
+    throw mistake(`The rules in .gitignore could not be applied to ${path}.`);
+  return outcome.output === 'true';
 }
 
 /** The files that a run has: no submodule, and none of the base's `.env` and key files. */

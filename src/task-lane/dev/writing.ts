@@ -10,7 +10,7 @@ import { someOf } from '../../support/text.ts';
 import { sameVersion } from '../agents/draft.ts';
 import { answering, isRefusal, mistake, treePath } from '../agents/paths.ts';
 import { pathParameter, readable } from '../agents/reading-tools.ts';
-import type { Written } from '../agents/terminal.ts';
+import { isIgnored, type Written } from '../agents/terminal.ts';
 import { terminalTool } from '../agents/terminal-tool.ts';
 import { secretFinder } from '../flagged.ts';
 import type { Turn } from '../turn.ts';
@@ -76,6 +76,9 @@ export function writingTools(turn: Turn): Tool<never>[] {
       run: answering(async ({ path: given, content: text }) => {
         const path = treePath(given);
         const present = await turn.draft.read(path);
+        if (!present && (await isIgnored(turn.base, turn.draft, path))) {
+          throw mistake(`${path} is ignored by git, so it cannot be part of the change.`);
+        }
         const content =
           present?.content.length && text ? conform(Buffer.from(text), present.content) : Buffer.from(text);
         await write(turn, path, { mode: present?.mode ?? MODE.file, content });
