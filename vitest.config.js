@@ -1,5 +1,36 @@
 import { defineConfig } from 'vitest/config';
+import { hasPostgres } from './test/support/postgres-server.js';
+
+const limits = { testTimeout: 400_000, hookTimeout: 400_000, maxWorkers: 2 };
+
+/** These run on both databases. Those in test/postgres need PostgreSQL. */
+const ON_BOTH = [
+  'test/{store,server,admin,threats}/**/*.test.js',
+  'test/console/{access,actions,text}.test.js',
+  'test/pages/portal.test.js',
+  'test/task-lane/deciding.test.js',
+  'test/release/{beta,decisions}.test.js',
+  'test/**/life-cycle.test.js',
+];
+
+const embedded = { name: 'embedded', include: ['test/**/*.test.js'], exclude: ['test/postgres/**'] };
+const postgres = {
+  name: 'postgres',
+  include: [...ON_BOTH, 'test/postgres/**/*.test.js'],
+  exclude: ['test/store/sqlite.test.js'],
+  globalSetup: 'test/support/postgres-setup.js',
+};
+
+const withPostgres = hasPostgres || Boolean(process.env.CI);
+if (!withPostgres) console.warn('Skipped: every test on PostgreSQL, whose server is not installed.');
 
 export default defineConfig({
-  test: { include: ['test/**/*.test.js'], testTimeout: 400_000, hookTimeout: 400_000, maxWorkers: 2 },
+  test: {
+    // Tests never write to a database that the developer's shell names.
+    env: { DATABASE_URL: '' },
+    projects: [embedded, ...(withPostgres ? [postgres] : [])].map((project) => ({
+      extends: true,
+      test: { ...limits, ...project },
+    })),
+  },
 });

@@ -188,7 +188,8 @@ export const VARIABLES = {
   },
   DATABASE_URL: {
     type: z.string().optional(),
-    help: 'Must be unset: commands that use the database refuse it, so that data never goes where you do not expect.',
+    isSecret: true,
+    help: 'A PostgreSQL address, for several servers and workers; the embedded database when unset.',
   },
 } satisfies Record<string, { type: z.ZodType; fallback?: string; isSecret?: true; help: string }>;
 

@@ -2,9 +2,11 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
-import { type DatabaseConnection, SqliteDialect, SqliteDriver } from 'kysely';
+import { type DatabaseConnection, SqliteDialect, SqliteDriver, SqliteQueryCompiler } from 'kysely';
 import { asSluiceError, SluiceError } from '../support/errors.ts';
 import type { Backend } from './dialect.ts';
+import { jobTable } from './job-table.ts';
+import { storableParameter } from './text.ts';
 
 const BUSY_LIMIT_MS = 30_000;
 const BUSY_PAUSE_MS = 5;
@@ -26,10 +28,15 @@ export async function sqliteBackend(dataDir: string): Promise<Backend> {
       if (database.inTransaction) await super.rollbackTransaction(connection);
     }
   }
+  class Compiler extends SqliteQueryCompiler {
+    protected override addParameter = (parameter: unknown) => super.addParameter(storableParameter(parameter));
+  }
   class Dialect extends SqliteDialect {
     override createDriver = () => new Driver({ database });
+    override createQueryCompiler = () => new Compiler();
   }
-  return { dialect: new Dialect({ database }), types: { bytes: 'blob', serial: 'integer' }, location };
+  const dialect = new Dialect({ database });
+  return { kind: 'embedded', dialect, types: { bytes: 'blob', serial: 'integer' }, location, queue: jobTable };
 }
 
 async function openFile(dataDir: string, location: string): Promise<Sqlite.Database> {

@@ -1,17 +1,18 @@
 import { EventEmitter } from 'node:events';
 import { Kysely } from 'kysely';
+import pLimit from 'p-limit';
 import type { Clock } from '../support/clock.ts';
+import type { Backend } from './dialect.ts';
+import { jobsIn } from './job-worker.ts';
 import type { Jobs } from './jobs.ts';
-import { leasedJobs } from './leased-jobs.ts';
 import { migrate } from './migrations.ts';
 import type { Database } from './schema.ts';
-import { sqliteBackend } from './sqlite.ts';
 
 export interface Transaction {
   db: Kysely<Database>;
   /** When the transaction began. */
   now: string;
-  /** Once this transaction has committed, wakes whoever listens to `topic` in this process. */
+  /** Once this transaction has committed, wakes whoever listens to `topic`. */
   announce(topic: string): void;
   /** Adds a job, which exists only if this transaction commits. */
   enqueue(queue: string, subject: string): Promise<void>;
@@ -20,20 +21,30 @@ export interface Transaction {
 /** What is enough to read with, inside a transaction or not. */
 export type Reader = Pick<Transaction, 'db' | 'now'>;
 
-export interface Store {
-  /** For reading. Inside a transaction use the transaction's own: this one waits for it to end. */
+export interface Store extends Pick<Backend, 'kind' | 'location'> {
+  /** For reading. Inside a transaction use the transaction's own: this one does not see it, and may wait for it. */
   db: Kysely<Database>;
   jobs: Jobs;
   now(): string;
   /** Every write goes through here. Other writers wait, so `work` should await nothing but the database. */
   transaction<T>(work: (trx: Transaction) => Promise<T>): Promise<T>;
-  /** Returns a function that stops listening. Other processes announce nothing here, so a listener also polls. */
+  /** Returns a function that stops listening. What other processes announce may not arrive, so a listener also polls. */
   listen(topic: string, listener: () => void): () => void;
   close(): Promise<void>;
 }
 
-export async function openStore({ dataDir, clock }: { dataDir: string; clock: Clock }): Promise<Store> {
-  const backend = await sqliteBackend(dataDir);
+interface StoreOptions {
+  dataDir: string;
+  /** A PostgreSQL address. Without one, the database is a file in `dataDir`. */
+  databaseUrl?: string;
+  clock: Clock;
+}
+
+export async function openStore({ dataDir, databaseUrl, clock }: StoreOptions): Promise<Store> {
+  const backend = databaseUrl
+    ? await (await import('./postgres/index.ts')).postgresBackend(databaseUrl)
+    : await (await import('./sqlite.ts')).sqliteBackend(dataDir);
+  const { kind, location, relay } = backend;
   const db = new Kysely<Database>({ dialect: backend.dialect });
   try {
     await migrate(db, backend);
@@ -44,30 +55,41 @@ export async function openStore({ dataDir, clock }: { dataDir: string; clock: Cl
 
   const listeners = new EventEmitter().setMaxListeners(0);
   const now = () => clock().toISOString();
+  // Writers wait here and not in the database, where each would keep a connection from the readers.
+  const inTurn = pLimit(1);
   const connection: Omit<Store, 'jobs'> = {
+    kind,
+    location,
     db,
     now,
     async transaction(work) {
       const topics = new Set<string>();
-      const result = await db.transaction().execute((inside) => {
-        const trx: Transaction = {
-          db: inside,
-          now: now(),
-          announce: (topic) => topics.add(topic),
-          enqueue: (queue, subject) => jobs.enqueue(trx, queue, subject),
-        };
-        return work(trx);
-      });
+      const result = await inTurn(() =>
+        db.transaction().execute(async (inside) => {
+          const trx: Transaction = {
+            db: inside,
+            now: now(),
+            announce: (topic) => topics.add(topic),
+            enqueue: (queue, subject) => jobs.enqueue(trx, queue, subject),
+          };
+          const done = await work(trx);
+          if (topics.size > 0) await relay?.send(inside, [...topics]);
+          return done;
+        }),
+      );
       for (const topic of topics) listeners.emit(topic);
       return result;
     },
     listen(topic, listener) {
+      relay?.receive((heard) => listeners.emit(heard));
       listeners.on(topic, listener);
       return () => listeners.off(topic, listener);
     },
-    close: () => db.destroy(),
+    async close() {
+      await Promise.all([relay?.close(), db.destroy()]);
+    },
   };
-  const jobs = leasedJobs(connection);
+  const jobs = jobsIn(connection, backend.queue);
   return { ...connection, jobs };
 }
 

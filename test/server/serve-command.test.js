@@ -4,6 +4,7 @@ import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { SLUICE, sluice } from '../support/cli.js';
+import { databaseOf } from '../support/postgres.js';
 import { edit, makeRepo, newFolder, writeFiles } from '../support/repos.js';
 import { AGENTS, ALLOWLIST, CONTRIB, call, NO_LIMITS, registerAgent, serve, servedRepo } from '../support/server.js';
 import { TEXT, TEXT_PROJECT, TIDY_TEXT } from '../support/text-project.js';
@@ -11,7 +12,7 @@ import { TEXT, TEXT_PROJECT, TIDY_TEXT } from '../support/text-project.js';
 async function spawnServer(cwd) {
   const child = spawn(process.execPath, [SLUICE, 'serve', '--port', '0', '--json'], {
     cwd,
-    env: { ...process.env, ...NO_LIMITS },
+    env: { ...process.env, ...NO_LIMITS, ...databaseOf(cwd) },
   });
   onTestFinished(() => child.kill('SIGKILL'));
   const log = child.stderr.toArray();
@@ -56,9 +57,7 @@ test('kill -9 loses no candidate, and SIGTERM does not wait for a run', async ()
   expect(code).toBe(0);
   expect(lines.filter(({ level }) => level === 'error')).toEqual([]);
   const { app } = await serve({ folder, worker: false });
-  expect(await app.store.db.selectFrom('jobs').selectAll().execute()).toMatchObject([
-    { subject: endless.data.candidate_id, tries: 0, lease: null },
-  ]);
+  expect(await app.store.jobs.waiting(app.store.db)).toMatchObject([{ subject: endless.data.candidate_id, tries: 0 }]);
 });
 
 test('switch and invite reach a running server, and are audited', async () => {
@@ -91,7 +90,7 @@ test('serve says in one line why it cannot start', async () => {
     [{ cwd: folder }, busyPort, /already in use/],
     [{ cwd: makeRepo(TEXT_PROJECT) }, '0', /no sluice\.yaml.*sluice init/],
     [{ cwd: writeFiles(makeRepo(TEXT_PROJECT), { 'sluice.yaml': ALLOWLIST }) }, '0', /not committed/],
-    [{ cwd: folder, env: { DATABASE_URL: 'postgres://db.example.test/sluice' } }, '0', /DATABASE_URL is set/],
+    [{ cwd: folder, env: { DATABASE_URL: 'mysql://127.0.0.1/shop' } }, '0', /DATABASE_URL is not a PostgreSQL address/],
     [{ cwd: folder, env: { PATH: `${brokenTools}:${process.env.PATH}` } }, '0', /sandbox|bwrap|bubblewrap/],
   ];
   for (const [options, port, cause] of cases) {

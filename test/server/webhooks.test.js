@@ -8,6 +8,7 @@ import { pauseAfter } from '../../src/app/webhooks/deliver.ts';
 import { isPublicAddress, send } from '../../src/app/webhooks/send.ts';
 import { recordEvent } from '../../src/store/events.ts';
 import { sluice } from '../support/cli.js';
+import { psql } from '../support/postgres-server.js';
 import { makeRepo } from '../support/repos.js';
 import { AGENTS, serve } from '../support/server.js';
 import { TIDY_TEXT } from '../support/text-project.js';
@@ -40,7 +41,12 @@ async function receiver() {
 
 const quiet = (options) => serve({ folder: makeRepo({ 'sluice.yaml': 'files: []\n' }), worker: false, ...options });
 const emit = ({ app }, name, data) => app.store.transaction((trx) => recordEvent(trx, name, data));
-const waiting = ({ app }) => app.store.db.selectFrom('jobs').selectAll().where('queue', 'like', '%webhooks').execute();
+const waiting = async ({ app: { store } }) =>
+  (await store.jobs.waiting(store.db)).filter(({ queue }) => queue.endsWith('webhooks'));
+const setTries = ({ store, settings }, tries) =>
+  store.kind === 'postgres'
+    ? psql(settings.DATABASE_URL, `update sluice_jobs.job set data = data || '{"tries": ${tries}}'`)
+    : store.transaction(({ db }) => db.updateTable('jobs').set({ tries }).execute());
 const drained = (server) => eventually(async () => expect(await waiting(server)).toEqual([]));
 const failureOf = async ({ app }) => (await listWebhooks(app.store))[0].last_failure;
 
@@ -100,7 +106,7 @@ test('tries keep their id, back off, and end after 24 hours with an error in the
   await addWebhook(server.app.store, { url: to.url, actor });
   await emit(server, 'task.blocked', {});
   await eventually(async () => expect(await failureOf(server)).toBe('it answered 503'));
-  await server.app.store.transaction(({ db }) => db.updateTable('jobs').set({ tries: pauses.length }).execute());
+  await setTries(server.app, pauses.length);
   server.skipSeconds(3600);
   await drained(server);
   expect(to.requests.length).toBeGreaterThan(1);

@@ -1,25 +1,9 @@
-import { statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { recordEvent, takeUnloggedEvents } from '../../src/store/events.ts';
-import { openStore } from '../../src/store/store.ts';
 import { storable } from '../../src/store/text.ts';
-import { systemClock } from '../../src/support/clock.ts';
 import { newFolder } from '../support/repos.js';
-
-async function open(dataDir = newFolder()) {
-  const store = await openStore({ dataDir, clock: systemClock });
-  onTestFinished(() => store.close());
-  return store;
-}
-
-test('only its owner can read the database', async () => {
-  const dataDir = join(newFolder(), 'data');
-  await open(dataDir);
-  const modes = ['', 'sluice.db', 'sluice.db-wal'].map((name) => statSync(join(dataDir, name)).mode & 0o777);
-  expect(modes).toEqual([0o700, 0o600, 0o600]);
-});
+import { open } from '../support/store.js';
 
 test('stores that start at once migrate once, and lose no write', async () => {
   const dataDir = newFolder();
@@ -46,13 +30,6 @@ test('a newer database is refused', async () => {
   await expect(open(dataDir)).rejects.toThrow(/has version 999/);
 });
 
-test('a damaged database is named, and left as it is', async () => {
-  const dataDir = newFolder();
-  writeFileSync(join(dataDir, 'sluice.db'), 'not a database '.repeat(100));
-  await expect(open(dataDir)).rejects.toThrow(/sluice\.db is damaged/);
-  expect(statSync(join(dataDir, 'sluice.db')).size).toBe(1500);
-});
-
 test('events and announcements count only if their transaction commits', async () => {
   const store = await open();
   const heard = [];
@@ -64,8 +41,9 @@ test('events and announcements count only if their transaction commits', async (
       if (fails) throw new Error('undone');
     });
   await expect(write({ n: 1 }, true)).rejects.toThrow('undone');
+  expect(heard).toEqual([]);
   await write({ n: 2 }, false);
-  expect(heard).toEqual(['topic']);
+  expect(heard).toContain('topic');
   expect(await takeUnloggedEvents(store)).toMatchObject([{ name: 'contrib.promoted', data: { n: 2 } }]);
   expect(await takeUnloggedEvents(store)).toEqual([]);
 });
@@ -77,4 +55,20 @@ test('storable text survives UTF-8 and holds no NUL', () => {
     fc.property(units, (text) => holds(storable(text)) && (!holds(text) || storable(text) === text)),
     { seed: 1 },
   );
+});
+
+test('text is stored, found and sorted alike in every database', async () => {
+  const store = await open();
+  const names = ['b', 'B', 'a_b', 'ab', 'a-c', 'é', 'nul\0', 'half\ud83d'];
+  const rows = names.map((name) => ({ name, value: '' }));
+  await store.transaction(({ db }) => db.insertInto('keys').values(rows).execute());
+  const found = await store.db.selectFrom('keys').select('name').where('name', 'in', names).orderBy('name').execute();
+  expect(found.map(({ name }) => name)).toEqual(names.map(storable).sort());
+});
+
+test('counts and sums are numbers', async () => {
+  const { db } = await open();
+  const totals = db.selectFrom('migrations').where('version', '<=', 2);
+  const figures = [db.fn.countAll().as('count'), db.fn.sum('version').as('sum'), db.fn.avg('version').as('mean')];
+  expect(await totals.select(figures).execute()).toEqual([{ count: 2, sum: 3, mean: 1.5 }]);
 });

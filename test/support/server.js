@@ -4,6 +4,7 @@ import { openApp } from '../../src/app/app.ts';
 import { startServer } from '../../src/app/server.ts';
 import { readSettings } from '../../src/config/settings.ts';
 import { openRepository } from '../../src/repo/repository.ts';
+import { ageJobs, databaseOf } from './postgres.js';
 import { makeRepo } from './repos.js';
 import { TEXT_PROJECT } from './text-project.js';
 
@@ -82,7 +83,7 @@ export async function serve({ folder = servedRepo(), env = {}, worker = true } =
   let skippedMs = 0;
   const app = await openApp({
     repo: await openRepository(folder),
-    settings: readSettings({ ...NO_LIMITS, ...env }),
+    settings: readSettings({ ...NO_LIMITS, ...databaseOf(folder), ...env }),
     clock: () => new Date(Date.now() + skippedMs),
   });
   onTestFinished(() => app.close());
@@ -100,6 +101,7 @@ export async function serve({ folder = servedRepo(), env = {}, worker = true } =
     agent: (id = 'atlas', fields = {}) => registerAgent(url, id, fields),
     skipSeconds(seconds) {
       skippedMs += seconds * 1000;
+      if (app.settings.DATABASE_URL) ageJobs(app.settings.DATABASE_URL, seconds);
     },
   };
 }

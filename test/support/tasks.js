@@ -9,6 +9,7 @@ import { openRepository } from '../../src/repo/repository.ts';
 import { addTask } from '../../src/task-lane/add.ts';
 import { runTask } from '../../src/task-lane/run.ts';
 import { taskDetails } from '../../src/task-lane/view.ts';
+import { databaseOf } from './postgres.js';
 import { commit, git, makeRepo } from './repos.js';
 
 export const STORY = parse(TASK);
@@ -28,7 +29,10 @@ export async function courier(files = {}, config = {}) {
   const folder = makeRepo({ ...FILES, ...files, ...settings() });
 
   async function open(env = {}) {
-    const app = await openApp({ repo: await openRepository(folder), settings: readSettings(env) });
+    const app = await openApp({
+      repo: await openRepository(folder),
+      settings: readSettings({ ...databaseOf(folder), ...env }),
+    });
     onTestFinished(app.close);
     async function resume(id, options) {
       await runTask(releaseOf(app), id, { stopping: new AbortController().signal, ...options });

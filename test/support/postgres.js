@@ -1,0 +1,36 @@
+import { randomBytes } from 'node:crypto';
+import { afterAll, inject } from 'vitest';
+import { psql } from './postgres-server.js';
+
+const serverUrl = inject('postgresUrl');
+
+/** True in the `postgres` project, which runs test/postgres and, for a second time, the store's and the API's tests. */
+export const ON_POSTGRES = serverUrl !== undefined;
+
+const names = [];
+afterAll(() => {
+  for (const name of names) psql(serverUrl, `drop database ${name} with (force)`);
+});
+
+/** The address of an empty database, which is dropped when the test file ends. Only in the `postgres` project. */
+export function newDatabase(options = '') {
+  const name = `test_${randomBytes(8).toString('hex')}`;
+  psql(serverUrl, `create database ${name} ${options}`);
+  names.push(name);
+  return new URL(name, serverUrl).href;
+}
+
+const urls = new Map();
+
+/** Variables that give everything that runs in `folder` the same database. Empty for the embedded one. */
+export function databaseOf(folder) {
+  if (!ON_POSTGRES) return {};
+  if (!urls.has(folder)) urls.set(folder, newDatabase());
+  return { DATABASE_URL: urls.get(folder) };
+}
+
+/** pg-boss goes by the database's clock, so for it time passes by moving its jobs back. */
+export function ageJobs(url, seconds) {
+  const earlier = (column) => `${column} = ${column} - interval '${seconds} seconds'`;
+  psql(url, `update sluice_jobs.job set ${earlier('start_after')}, ${earlier('started_on')}`);
+}
