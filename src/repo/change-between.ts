@@ -2,14 +2,15 @@ import type { Change } from './change.ts';
 import { refuseTooManyBytes, refuseTooManyFiles } from './change-limits.ts';
 import { differences } from './commits.ts';
 import type { Repository } from './repository.ts';
-import { readBlobs, readTree } from './tree.ts';
+import { readBlobs, sizesOf } from './tree.ts';
 
 /** The change that leads from a commit to another commit or tree. It throws for one over the limits. */
 export async function changeBetween(repo: Repository, from: string, to: string): Promise<Change> {
-  const [edits, { entries }] = await Promise.all([differences(repo, from, to), readTree(repo, to)]);
+  const edits = await differences(repo, from, to);
   refuseTooManyFiles(edits.map(({ path }) => path));
-  refuseTooManyBytes(edits.map(({ path }) => ({ path, size: entries.get(path)?.size ?? 0 })));
   const sides = edits.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
+  const sizeOf = await sizesOf(repo, sides);
+  refuseTooManyBytes(edits.map(({ path, before, after }) => ({ path, size: Math.max(sizeOf(before), sizeOf(after)) })));
   const contents = await readBlobs(repo, sides);
   const versions = new Map(
     sides.map((side, at) => [side, { mode: side.mode, content: contents[at] ?? Buffer.alloc(0) }]),

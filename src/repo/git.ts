@@ -6,6 +6,8 @@ export interface GitOptions {
   input?: string | Uint8Array;
   env?: Record<string, string>;
   timeoutMs?: number;
+  /** An open file that gets the output, which is then not returned. */
+  into?: number;
 }
 
 export interface GitResult {
@@ -40,13 +42,18 @@ export function gitIn(cwd: string): Git {
     GIT_TERMINAL_PROMPT: '0',
   };
 
-  const attempt: Git['attempt'] = (args, { input, env, timeoutMs } = {}) =>
+  const attempt: Git['attempt'] = (args, { input, env, timeoutMs, into } = {}) =>
     new Promise((resolve, reject) => {
-      const child = spawn('git', [...NO_PROGRAMS, ...args], { cwd, env: { ...baseEnv, ...env }, timeout: timeoutMs });
+      const child = spawn('git', [...NO_PROGRAMS, ...args], {
+        cwd,
+        env: { ...baseEnv, ...env },
+        timeout: timeoutMs,
+        stdio: ['pipe', into ?? 'pipe', 'pipe'],
+      });
       const stdout: Buffer[] = [];
       const stderr: Buffer[] = [];
-      child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
-      child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
+      child.stdout?.on('data', (chunk: Buffer) => stdout.push(chunk));
+      child.stderr?.on('data', (chunk: Buffer) => stderr.push(chunk));
       child.on('error', (error) =>
         reject(new SluiceError(`git did not start: ${error.message}.`, { mend: 'Install git.' })),
       );
@@ -54,7 +61,7 @@ export function gitIn(cwd: string): Git {
         resolve({ code: code ?? 128, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString() }),
       );
       // git may exit without reading its input; the exit code says why.
-      child.stdin.on('error', () => {}).end(input);
+      child.stdin?.on('error', () => {}).end(input);
     });
 
   const bytes: Git['bytes'] = async (args, options) => {

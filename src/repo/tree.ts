@@ -1,9 +1,14 @@
 import { keyOf } from '../support/digest.ts';
 import { SluiceError } from '../support/errors.ts';
 import { oncePerKey } from '../support/once.ts';
+import { oneLine } from '../support/text.ts';
 import type { Repository } from './repository.ts';
 
 export const MODE = { file: '100644', executable: '100755', link: '120000', submodule: '160000' } as const;
+
+/** For a file that Sluice itself reads. A run gets files of any size. */
+export const MAX_READ_BYTES = 64 * 1024 * 1024;
+
 export type FileMode = (typeof MODE)[keyof typeof MODE];
 
 export interface TreeEntry {
@@ -42,10 +47,16 @@ export async function readTree(repo: Repository, commit: string): Promise<Tree> 
     entries.set(record.slice(tab + 1), { mode: mode as FileMode, oid, size: Number(size) || 0 });
   }
 
+  const entryToRead = (path: string) => {
+    const entry = entries.get(path);
+    if (!entry || entry.size <= MAX_READ_BYTES) return entry;
+    const limit = `over the limit of ${MAX_READ_BYTES / 2 ** 20} MB for a file that Sluice reads`;
+    throw new SluiceError(`${oneLine(path)} on the base is ${limit}.`, { origin: 'policy' });
+  };
   const recent = oncePerKey<Buffer | undefined>(200);
   const read: Tree['read'] = (path) =>
     recent(path, async () => {
-      const entry = entries.get(path);
+      const entry = entryToRead(path);
       return entry && (await readBlobs(repo, [entry]))[0];
     });
   const readText: Tree['readText'] = async (path) => {
@@ -56,7 +67,7 @@ export async function readTree(repo: Repository, commit: string): Promise<Tree> 
     const present = paths.filter((path) => entries.has(path));
     const blobs = await readBlobs(
       repo,
-      present.flatMap((path) => entries.get(path) ?? []),
+      present.flatMap((path) => entryToRead(path) ?? []),
     );
     return present.map((path, index) => ({ path, text: new TextDecoder().decode(blobs[index]) }));
   };
@@ -65,7 +76,7 @@ export async function readTree(repo: Repository, commit: string): Promise<Tree> 
 
 /** The contents of many entries in one call to git. A submodule gives the name of its commit. */
 export async function readBlobs(repo: Repository, entries: readonly Omit<TreeEntry, 'size'>[]): Promise<Buffer[]> {
-  const input = entries.flatMap(({ mode, oid }) => (mode === MODE.submodule ? [] : `${oid}\n`)).join('');
+  const input = blobList(entries);
   const output = input ? await repo.git.bytes(['cat-file', '--batch'], { input }) : Buffer.alloc(0);
   let position = 0;
   return entries.map(({ mode, oid }) => {
@@ -77,3 +88,14 @@ export async function readBlobs(repo: Repository, entries: readonly Omit<TreeEnt
     return output.subarray(start, position - 1);
   });
 }
+
+/** Learns the sizes of many entries in one call to git, without reading them. Any other counts as empty. */
+export async function sizesOf(repo: Repository, entries: readonly Omit<TreeEntry, 'size'>[]) {
+  const input = blobList(entries);
+  const lines = input ? (await repo.git.text(['cat-file', '--batch-check'], { input })).split('\n') : [];
+  const sizes = new Map(lines.map((line) => line.split(' ')).map(([oid, , size]) => [oid, Number(size) || 0]));
+  return (entry: { oid?: string } | undefined): number => sizes.get(entry?.oid) ?? 0;
+}
+
+const blobList = (entries: readonly Omit<TreeEntry, 'size'>[]): string =>
+  entries.flatMap(({ mode, oid }) => (mode === MODE.submodule ? [] : `${oid}\n`)).join('');

@@ -8,7 +8,7 @@ import type { Change, ChangedFile } from './change.ts';
 import { refuseTooManyBytes, refuseTooManyFiles } from './change-limits.ts';
 import { findMergeBase } from './merge-base.ts';
 import type { Repository } from './repository.ts';
-import { MODE, readBlobs } from './tree.ts';
+import { readBlobs, sizesOf } from './tree.ts';
 import { conversionsOf, findWorkTreeFile, type WorkTreeFile } from './work-tree-file.ts';
 import { type Listed, listDifferences, type StoredVersion } from './work-tree-listing.ts';
 
@@ -69,11 +69,11 @@ const isStored = (version: Listed['after']): version is StoredVersion => version
 
 async function readVersions(repo: Repository, listed: Listed[], onDisk: Map<string, WorkTreeFile | undefined>) {
   const stored = listed.flatMap(({ before, after }) => [before, after]).filter(isStored);
-  const sizes = await sizesOf(repo, stored);
+  const sizeOf = await sizesOf(repo, stored);
   refuseTooManyBytes(
     listed.map(({ path, before, after }) => ({
       path,
-      size: Math.max(onDisk.get(path)?.size ?? 0, sizes.get(before?.oid) ?? 0, sizes.get(after?.oid) ?? 0),
+      size: Math.max(onDisk.get(path)?.size ?? 0, sizeOf(before), sizeOf(after)),
     })),
   );
 
@@ -93,10 +93,4 @@ async function readVersions(repo: Repository, listed: Listed[], onDisk: Map<stri
     if (!same) files.push({ path: entry.path, ...(before && { before }), ...(after && { after }) });
   }
   return files;
-}
-
-async function sizesOf(repo: Repository, versions: StoredVersion[]): Promise<Map<string | undefined, number>> {
-  const input = versions.flatMap(({ mode, oid }) => (mode === MODE.submodule ? [] : `${oid}\n`)).join('');
-  const lines = input ? (await repo.git.text(['cat-file', '--batch-check'], { input })).split('\n') : [];
-  return new Map(lines.map((line) => line.split(' ')).map(([oid, , size]) => [oid, Number(size) || 0]));
 }

@@ -1,6 +1,7 @@
-import { readdirSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { folderOf, TRACKED_FILES } from '../../src/engine/base/layers.ts';
 import { engineOn } from '../support/engine.js';
 
 const FILL_IF_BUSY = '[ ! -e busy ] || head -c 20000000 /dev/zero >/tmp/large';
@@ -20,14 +21,7 @@ test.each([
   expect(await endOf({ busy: 'Text.\n' })).toEqual(['rejected', 'code', gate]);
 
   // A file in the cached tree stands for a machine that has changed since the base was measured.
-  const { root } = (await base.workspace()).machine.cache;
-  writeFileSync(
-    join(
-      root,
-      readdirSync(root).find((name) => name.startsWith('tree-')),
-      'busy',
-    ),
-    '',
-  );
+  const tracked = await folderOf(TRACKED_FILES, base.tree, (await base.workspace()).machine);
+  writeFileSync(join(tracked, 'busy'), '');
   expect(await endOf({ notes: 'Text.\n' })).toEqual(['error', 'infra', gate]);
 });

@@ -1,15 +1,12 @@
-import { isRegular } from '../../repo/tree.ts';
 import { SluiceError } from '../../support/errors.ts';
 import { oneLine, tail } from '../../support/text.ts';
 import type { DetectedCommands } from '../languages/toolchain.ts';
-import { roleOf } from '../roles.ts';
 import type { TestCommand } from '../test-runners/test-runner.ts';
 import { toolchainsOf } from './commands.ts';
 import { describeLimit } from './limits.ts';
 import { combine, passingCount, type TestCount, tally } from './tally.ts';
 import { type FinishedTests, type Interference, runTests, type TestRun, type TestSetup } from './test-run.ts';
-import type { TreeRun, Workspace } from './workspace.ts';
-import { readInBatches } from './write-tree.ts';
+import type { Workspace } from './workspace.ts';
 
 /** What a base's tests do. */
 export interface SuiteFacts {
@@ -42,10 +39,9 @@ export async function surveySuite(
   commands: DetectedCommands,
 ): Promise<SuiteFacts> {
   const timeMs = workspace.timeLimit();
-  const sources = await sourceFiles(workspace);
   const plainRun = (setup: TestSetup) => runTests(workspace, { ...setup, command, timeMs, files: [] });
   const markedRun = (setup: TestSetup) =>
-    runTests(workspace, { ...setup, command, timeMs, files: sources, marked: sources.map(({ path }) => path) });
+    runTests(workspace, { ...setup, command, timeMs, files: [], marked: 'sources' });
 
   let setup: TestSetup = { build: commands.build, credentials: [] };
   let plain = await plainRun(setup);
@@ -120,16 +116,6 @@ function factsOf(
     interference,
     remarks,
   };
-}
-
-async function sourceFiles({ machine, tree }: Workspace): Promise<TreeRun['files']> {
-  const paths = [...tree.entries]
-    .filter(([path, entry]) => isRegular(entry) && roleOf(path) === 'source')
-    .map(([path]) => path);
-  const files = [];
-  for await (const batch of readInBatches(machine.repo, tree, paths))
-    files.push(...batch.map(({ path, ...after }) => ({ path, after })));
-  return files;
 }
 
 /** Starts from all of them, and takes away each one whose absence costs no test. */

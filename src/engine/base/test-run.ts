@@ -1,10 +1,9 @@
-import { isRegular } from '../../repo/tree.ts';
 import { probeMount } from '../../sandbox/probe.ts';
-import { type LimitName, RESULTS_PATH } from '../../sandbox/sandbox.ts';
+import type { LimitName } from '../../sandbox/sandbox.ts';
 import { shellWord } from '../../support/text.ts';
-import { languageOf } from '../languages/index.ts';
 import { REPORT_FILE, REPORT_PATH, type TestCase, type TestCommand } from '../test-runners/test-runner.ts';
 import { toolchainsOf } from './commands.ts';
+import { loadedAmong, MARKED_SOURCES, NOTES_FILE, NOTES_PATH, sourcesOf, withLoadMarkers } from './load-markers.ts';
 import type { TreeRun, Workspace } from './workspace.ts';
 
 /** How a base's tests are run. */
@@ -43,17 +42,16 @@ export type TestRun =
 
 export interface TestRunRequest extends TestSetup, Pick<TreeRun, 'files' | 'timeMs' | 'mounts'> {
   command: TestCommand;
-  /** Paths among `files` whose loading is to be noted. */
-  marked?: readonly string[];
+  /** Paths among `files` whose loading is to be noted, or all the base's source files. */
+  marked?: readonly string[] | 'sources';
 }
 
 export const EXIT_CODE_FORMAT = 'exit code';
 
-const NOTES_FILE = 'notes';
-export const NOTES_PATH = `${RESULTS_PATH}/${NOTES_FILE}`;
-
 export async function runTests(workspace: Workspace, request: TestRunRequest): Promise<TestRun> {
-  const { command, build, credentials, timeMs, marked = [] } = request;
+  const { command, build, credentials, timeMs } = request;
+  const marksAll = request.marked === 'sources';
+  const marked = request.marked === 'sources' ? sourcesOf(workspace.tree) : (request.marked ?? []);
   const guard = probeMount('test-guard');
   const guards = toolchainsOf(workspace.tree)
     .flatMap((toolchain) => Object.entries(toolchain.testGuard?.({ isConfined: !request.isUnconfined }) ?? {}))
@@ -63,6 +61,7 @@ export async function runTests(workspace: Workspace, request: TestRunRequest): P
   const outcome = await workspace.run({
     script: `${building}${guards.join('')}export NODE_OPTIONS="--require ${guard.target} $NODE_OPTIONS"\n${command.script}`,
     files: withLoadMarkers(request.files, marked),
+    over: marksAll ? MARKED_SOURCES : undefined,
     credentials,
     timeMs,
     mounts: [guard, ...(request.mounts ?? [])],
@@ -81,7 +80,7 @@ export async function runTests(workspace: Workspace, request: TestRunRequest): P
     durationMs,
     notes: [...notes],
     ...readResults(command, { code, stdout, output, report: collected[REPORT_FILE] ?? '' }),
-    loaded: marked.filter((path, index) => notes.has(`loaded ${index}`) || notes.has(`loaded ${path}`)),
+    loaded: loadedAmong(marked, notes),
     interference: [...notes].flatMap((note) => {
       const [, act, file] = /^(assertion|report|exit) (.+)/.exec(note) ?? [];
       return file ? { act: act as Interference['act'], file } : [];
@@ -101,14 +100,4 @@ function readResults(
     format: EXIT_CODE_FORMAT,
     cases: [{ name: 'the test command', status: run.code === 0 ? 'passed' : 'failed' }],
   };
-}
-
-/** A marker in the source survives any compiler, bundler and runner, where a hook in the loader would not. */
-function withLoadMarkers(files: TreeRun['files'], marked: readonly string[]): TreeRun['files'] {
-  const numbers = new Map(marked.map((path, index) => [path, index]));
-  return files.map(({ path, after }) => {
-    const marker = numbers.has(path) && languageOf(path)?.files.loadMarker?.(NOTES_PATH, `loaded ${numbers.get(path)}`);
-    if (!marker || !after || !isRegular(after)) return { path, after };
-    return { path, after: { ...after, content: Buffer.concat([after.content, Buffer.from(marker)]) } };
-  });
 }

@@ -12,8 +12,9 @@ import { prepare } from '../prepare/index.ts';
 import type { Progress } from '../progress.ts';
 import type { Cache } from './cache.ts';
 import { fewerCores } from './cores.ts';
+import { folderOf, type Layer, TRACKED_FILES } from './layers.ts';
 import { MAX_OUTPUT_MB } from './limits.ts';
-import { type PlacedFile, readInBatches, writeLayer, writeTree } from './write-tree.ts';
+import { type PlacedFile, readInBatches, writeLayer } from './write-tree.ts';
 
 /** What all bases of one repository share. */
 export interface Machine {
@@ -29,6 +30,8 @@ export interface TreeRun extends Pick<RunSpec, 'env' | 'mounts' | 'collect'> {
   script: string;
   /** Put on top of the base. */
   files: readonly Omit<ChangedFile, 'before'>[];
+  /** Lies between `files` and the base. */
+  over?: Layer;
   /** The base's `.env` and key files that this run needs. It has no others. */
   credentials: readonly string[];
   timeMs: number;
@@ -52,7 +55,10 @@ export interface Workspace {
   /** Throws where the sandbox itself failed. */
   run(request: TreeRun): Promise<TreeOutcome>;
   /** For work that opens its own sessions. It takes no place in the budget. */
-  withView<T>(contents: Pick<TreeRun, 'files' | 'credentials'>, work: (view: TreeView) => Promise<T>): Promise<T>;
+  withView<T>(
+    contents: Pick<TreeRun, 'files' | 'credentials' | 'over'>,
+    work: (view: TreeView) => Promise<T>,
+  ): Promise<T>;
   /** The time limit for a command that takes `baseMs` on the base, or whose time is not yet known. */
   timeLimit(baseMs?: number): number;
 }
@@ -82,22 +88,18 @@ export async function openWorkspace(machine: Machine, request: WorkspaceRequest)
 
   // Asked for at every run, since a cache that several processes share may have dropped them in between.
   const prepared = () => prepare({ ...preparation, fresh: false, progress: () => {} });
-  const trackedFiles = () =>
-    cache.folder('tree', tree.id, async (folder) => {
-      await writeTree(repo, tree, folder, (path) => !holdsCredentials(path));
-      await sandbox.adopt(folder);
-    });
 
-  const withView: Workspace['withView'] = ({ files, credentials }, work) =>
+  const withView: Workspace['withView'] = ({ files, credentials, over }, work) =>
     cache.withScratch(async (layer) => {
       const written: PlacedFile[] = files.flatMap(({ path, after }) => (after ? { path, ...after } : []));
       const untouched = credentials.filter((path) => !files.some((file) => file.path === path));
       for await (const batch of readInBatches(repo, tree, untouched)) written.push(...batch);
       writeLayer(layer, written);
-      const [tracked, { layers, mounts, env }] = await Promise.all([trackedFiles(), prepared(), sandbox.adopt(layer)]);
+      const ofBase = Promise.all([over ?? [], TRACKED_FILES].flat().map((each) => folderOf(each, tree, machine)));
+      const [folders, { layers, mounts, env }] = await Promise.all([ofBase, prepared(), sandbox.adopt(layer)]);
       const removed = removedPaths(files, written);
       return work({
-        layers: [layer, tracked, ...layers],
+        layers: [layer, ...folders, ...layers],
         removed,
         mounts,
         env: { ...env, CI: 'true', NO_COLOR: '1' },

@@ -1,24 +1,72 @@
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { linkSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { FileVersion } from '../../repo/change.ts';
+import { sameEntry } from '../../repo/commits.ts';
 import type { Repository } from '../../repo/repository.ts';
-import { isTreePath, MODE, readBlobs, type Tree, type TreeEntry } from '../../repo/tree.ts';
+import { type FileMode, isRegular, isTreePath, MODE, readBlobs, type Tree, type TreeEntry } from '../../repo/tree.ts';
 import { SluiceError } from '../../support/errors.ts';
 
 const BATCH = { files: 500, bytes: 32 * 1024 * 1024 };
+const FILES_WRITTEN_AT_ONCE = 10_000;
 
 export type PlacedFile = FileVersion & { path: string };
 
+export interface Selection {
+  includes?(path: string, entry: TreeEntry): boolean;
+  /** Text to add at the end of a file. */
+  endingOf?(path: string): string;
+}
+
+interface Writing extends Selection {
+  /** A folder that was written with the same selection, and that nothing alters. Files that are the same are shared. */
+  earlier?: { tree: Tree; folder: string };
+}
+
 /** Writes a commit's files into an empty folder from git's blobs, so no attribute can hide or rewrite one. */
-export async function writeTree(
-  repo: Repository,
-  tree: Tree,
-  folder: string,
-  include: (path: string) => boolean = () => true,
-): Promise<void> {
-  const paths = [...tree.entries.keys()].filter(include);
-  makeFolders(folder, paths);
-  for await (const files of readInBatches(repo, tree, paths)) for (const file of files) place(folder, file);
+export async function writeTree(repo: Repository, tree: Tree, folder: string, writing: Writing = {}): Promise<void> {
+  const { includes = () => true, endingOf, earlier } = writing;
+  const entries = [...tree.entries].filter(([path, entry]) => includes(path, entry));
+  makeFolders(
+    folder,
+    entries.map(([path]) => path),
+  );
+  const small: string[] = [];
+  for (const [path, entry] of entries) {
+    const isSame = earlier && isRegular(entry) && sameEntry(entry, earlier.tree.entries.get(path));
+    if (isSame && tryToLink(join(earlier.folder, path), join(folder, path))) continue;
+    if (isRegular(entry) && entry.size > BATCH.bytes) await pour(repo, entry, join(folder, path), endingOf?.(path));
+    else small.push(path);
+  }
+  for await (const files of readInBatches(repo, tree, small, FILES_WRITTEN_AT_ONCE)) {
+    for (const { path, mode, content } of files)
+      place(folder, {
+        path,
+        mode,
+        content: endingOf ? Buffer.concat([content, Buffer.from(endingOf(path))]) : content,
+      });
+  }
+}
+
+/** The earlier folder may have left the cache, and not every file system has hard links. */
+function tryToLink(existing: string, target: string): boolean {
+  try {
+    linkSync(existing, target);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** For a file that is too large to hold in memory. */
+async function pour(repo: Repository, { oid, mode }: TreeEntry, target: string, ending = ''): Promise<void> {
+  const file = await open(target, 'ax', permissionsOf(mode));
+  try {
+    await repo.git.bytes(['cat-file', 'blob', oid], { into: file.fd });
+    await file.appendFile(ending);
+  } finally {
+    await file.close();
+  }
 }
 
 /** Writes files into an empty folder. */
@@ -34,6 +82,7 @@ export async function* readInBatches(
   repo: Repository,
   tree: Tree,
   paths: readonly string[],
+  maxFiles = BATCH.files,
 ): AsyncGenerator<PlacedFile[]> {
   let batch: (TreeEntry & { path: string })[] = [];
   let bytes = 0;
@@ -41,7 +90,7 @@ export async function* readInBatches(
     const entry = tree.entries.get(path);
     if (entry) batch.push({ ...entry, path });
     bytes += entry?.size ?? 0;
-    if (batch.length < BATCH.files && bytes < BATCH.bytes && index < paths.length - 1) continue;
+    if (batch.length < maxFiles && bytes < BATCH.bytes && index < paths.length - 1) continue;
     const contents = await readBlobs(repo, batch);
     yield batch.map(({ path, mode }, at) => ({ path, mode, content: contents[at] ?? Buffer.alloc(0) }));
     batch = [];
@@ -61,5 +110,7 @@ function place(folder: string, { path, mode, content }: PlacedFile): void {
   const target = join(folder, path);
   if (mode === MODE.submodule) mkdirSync(target, { recursive: true });
   else if (mode === MODE.link) symlinkSync(content, target);
-  else writeFileSync(target, content, { flag: 'wx', mode: mode === MODE.executable ? 0o755 : 0o644 });
+  else writeFileSync(target, content, { flag: 'wx', mode: permissionsOf(mode) });
 }
+
+const permissionsOf = (mode: FileMode): number => (mode === MODE.executable ? 0o755 : 0o644);

@@ -1,5 +1,5 @@
+import { NOTES_PATH } from '../base/load-markers.ts';
 import { idOf, type TestCount } from '../base/tally.ts';
-import { NOTES_PATH } from '../base/test-run.ts';
 import { languageOf } from '../languages/index.ts';
 import { coverageFrom, type Reach } from './coverage.ts';
 import type { Attempt, Rig, Scope } from './rig.ts';

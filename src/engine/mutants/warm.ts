@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { openProbe, type Probe, probeMount } from '../../sandbox/probe.ts';
 import { TREE_PATH } from '../../sandbox/sandbox.ts';
 import { SluiceError } from '../../support/errors.ts';
-import { NOTES_PATH } from '../base/test-run.ts';
+import { NOTES_PATH } from '../base/load-markers.ts';
 import { specIn, type TreeView, type Workspace } from '../base/workspace.ts';
 import { caseFrom, caseLine } from '../test-runners/formats/case-lines.ts';
 import type { MutantHost } from '../test-runners/test-runner.ts';

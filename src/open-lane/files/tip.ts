@@ -6,7 +6,7 @@ import type { Engine } from '../../engine/engine.ts';
 import { type AllowedFile, allowedFiles } from '../../repo/allowlist.ts';
 import { type BaseBranch, findBase } from '../../repo/base-branch.ts';
 import type { Repository } from '../../repo/repository.ts';
-import { isRegular } from '../../repo/tree.ts';
+import { isRegular, MAX_READ_BYTES } from '../../repo/tree.ts';
 import { sha256 } from '../../support/digest.ts';
 import { SluiceError } from '../../support/errors.ts';
 import { oncePerKey } from '../../support/once.ts';
@@ -62,7 +62,8 @@ export async function readTip(repo: Repository, engine: Engine, known: Tip | und
   const digestOf: Tip['digestOf'] = (path) =>
     digests(path, async () => {
       const entry = base.tree.entries.get(path);
-      const content = entry && isRegular(entry) ? await base.tree.read(path) : undefined;
+      const content =
+        entry && isRegular(entry) && entry.size <= MAX_READ_BYTES ? await base.tree.read(path) : undefined;
       return content && sha256(content);
     });
   return { branch, base, digestOf, files: allowed.map((file) => ({ ...file, fileId: idOf(file.path) })) };

@@ -38,8 +38,9 @@ export interface Project {
 export const SOURCE_FILE = /\.([cm]?[jt]s|[jt]sx)$/;
 
 export async function readManifest(tree: Tree, path: string): Promise<Manifest> {
+  const text = (await tree.readText(path)) ?? '{}';
   try {
-    return manifestSchema.parse(JSON.parse((await tree.readText(path)) ?? '{}'));
+    return manifestSchema.parse(JSON.parse(text));
   } catch (error) {
     const cause = error instanceof SyntaxError ? oneLine(error.message, 200) : 'it is not an object';
     throw new SluiceError(`${path} on the base cannot be read: ${cause}.`, { mend: 'Commit a valid one.' });

@@ -1,0 +1,132 @@
+import { execFile } from 'node:child_process';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import { inScratch, median, ms, timeOf } from './support/measure.js';
+
+export const title = '`check` on 2,000 and on 20,000 files';
+
+const SLUICE = fileURLToPath(new URL('../dist/sluice.js', import.meta.url));
+const SIZES = [2000, 20_000];
+const ROUNDS = Number(process.env.ROUNDS ?? 7);
+
+const SLUG = `/** Turns a title into a URL slug. */
+export function slug(title) {
+  let text = title.toLowerCase();
+  text = text.replace(/[^a-z0-9]+/g, '-');
+  return text.replace(/^-|-$/g, '');
+}
+`;
+
+const tidySlug = (round) => `/** Turns a title into a URL slug, take ${round}. */
+export function slug(title) {
+  return title.toLowerCase().replace(/[^a-z0-9]+/g, '-').replace(/^-|-$/g, '');
+}
+`;
+
+const PROJECT = {
+  'package.json': '{ "type": "module", "scripts": { "test": "node --test" } }\n',
+  '.gitignore': 'node_modules\n*.log\n',
+  'src/slug.js': SLUG,
+  'test/slug.test.js': `import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { slug } from '../src/slug.js';
+
+test('joins words', () => assert.equal(slug('Hello, World'), 'hello-world'));
+`,
+};
+
+/** Twenty modules to a folder, each of which imports its neighbour. No two are alike. */
+function moduleAt(index) {
+  const folder = `packages/area-${Math.floor(index / 1000)}/src/part-${Math.floor(index / 100) % 10}/unit-${Math.floor(index / 20) % 5}`;
+  const step = (at) => `/** Scales the values that are over ${at}. */
+export function scale${index}By${at}(values) {
+  return values.filter((value) => value > ${at}).map((value) => value * ${index} + offset);
+}
+`;
+  const neighbour = index % 20 ? `import { next as offset } from './module-${index - 1}.js';` : 'const offset = 0;';
+  const steps = Array.from({ length: 3 + (index % 12) }, (_, at) => step(at));
+  return [`${folder}/module-${index}.js`, [neighbour, 'export const next = offset + 1;\n', ...steps].join('\n')];
+}
+
+function repositoryIn(cwd) {
+  const start = (program, ...args) => promisify(execFile)(program, args, { cwd, maxBuffer: 1 << 26 });
+  const git = (...args) => start('git', '-c', 'user.name=Owner', '-c', 'user.email=owner@example.test', ...args);
+  const write = (files) => {
+    for (const [path, text] of files) {
+      mkdirSync(dirname(join(cwd, path)), { recursive: true });
+      writeFileSync(join(cwd, path), text);
+    }
+  };
+  return {
+    git,
+    write,
+    commit: () => git('commit', '-qam', 'Edit'),
+    test: () => start(process.execPath, '--test'),
+    // Any verdict but `passed` is an exit code, and so throws.
+    check: () => start(process.execPath, SLUICE, 'check', '--seed', '1'),
+  };
+}
+
+async function generate(folder, size) {
+  const repository = repositoryIn(folder);
+  const own = Object.entries(PROJECT);
+  repository.write([...own, ...Array.from({ length: size - own.length }, (_, index) => moduleAt(index))]);
+  await repository.git('init', '-qb', 'main');
+  await repository.git('config', 'gc.auto', '0');
+  await repository.git('add', '-A');
+  await repository.commit();
+  await repository.git('repack', '-adq');
+  await repository.git('switch', '-qc', 'change');
+  return repository;
+}
+
+/** Each makes ready for one timed `check`, from where the one before it left off. */
+const CASES = {
+  'a change in the work tree': ({ write }, round) => write([['src/slug.js', tidySlug(round)]]),
+  'a committed branch': ({ commit }) => commit(),
+  'the first check on a new base commit': async ({ git, write, commit }, round) => {
+    await git('switch', '-q', 'main');
+    const [path, text] = moduleAt(round);
+    write([[path, `${text}// Revised.\n`]]);
+    await commit();
+    await git('rebase', '-q', 'main', 'change');
+  },
+};
+
+export const run = () =>
+  inScratch(async (scratch) => {
+    const sides = [];
+    for (const size of SIZES) {
+      const repository = await generate(join(scratch, String(size)), size);
+      repository.write([['src/slug.js', tidySlug('zero')]]);
+      sides.push({ repository, cold: await timeOf(repository.check), times: new Map() });
+    }
+    const note = ({ times }, name, time) => times.set(name, [...(times.get(name) ?? []), time]);
+    for (let round = 0; round < ROUNDS; round++) {
+      for (const side of sides) note(side, 'bare', await timeOf(side.repository.test));
+      for (const [name, arrange] of Object.entries(CASES)) {
+        for (const side of sides) {
+          await arrange(side.repository, round);
+          note(side, name, await timeOf(side.repository.check));
+        }
+      }
+    }
+
+    const row = (measure, timeIn, hasTarget) => {
+      const [small, large] = sides.map((side) => timeIn(side) - median(side.times.get('bare')));
+      return {
+        measure: `${measure}, less the bare tests`,
+        value: `${(large / small).toFixed(2)}× (${ms(large)})`,
+        peer: `2,000 files ${ms(small)}`,
+        ...(hasTarget && { target: '2×', holds: large <= 2 * small }),
+      };
+    };
+    return [
+      ...Object.keys(CASES).map((name) =>
+        row(name, ({ times }) => median(times.get(name)), !name.includes('new base')),
+      ),
+      row('the first check of all', ({ cold }) => cold),
+    ];
+  });
