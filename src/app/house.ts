@@ -1,5 +1,3 @@
-import { setMaxListeners } from 'node:events';
-import { openCatalogue } from '../open-lane/files/catalogue.ts';
 import type { Notice } from '../open-lane/files/qualifier.ts';
 import { endHouseChallenge, enrolHouseAgent } from '../open-lane/house.ts';
 import type { Lane } from '../open-lane/lane.ts';
@@ -7,9 +5,11 @@ import { withoutQuotas } from '../open-lane/quotas.ts';
 import { proposeWinners } from '../open-lane/tournament/winners.ts';
 import { createApi } from '../server/api/index.ts';
 import type { App } from './app.ts';
+import { judgeCandidates } from './candidates.ts';
+import { openLane } from './lane.ts';
 import { createLog } from './log.ts';
 import { releaseOf } from './promotions.ts';
-import { startWorker } from './worker.ts';
+import { requireFitSandbox } from './strangers.ts';
 
 const HOST = '127.0.0.1';
 
@@ -23,19 +23,15 @@ export interface HouseLaneOptions {
 
 /** The public API inside this process, for one house agent. No socket is opened, so nobody else can reach it. */
 export async function openHouseLane(app: App, options: HouseLaneOptions, tell: (notice: Notice) => void) {
-  const { repo, store, engine } = app;
-  const stopper = new AbortController();
-  const stopping = stopper.signal;
-  setMaxListeners(0, stopping);
-  options.signal.addEventListener('abort', () => stopper.abort());
-  const catalogue = await openCatalogue({ repo, engine, stopping, tell });
-  if (options.worker) await engine.sandbox();
-  const houseAgent = await enrolHouseAgent(store, options.model);
-  const settings = withoutQuotas(app.settings);
-  const lane: Lane = { store, settings, catalogue, stopping, heldRequests: new Map(), houseAgent };
+  if (options.worker) await requireFitSandbox(app);
+  const { lane: shared, abort } = await openLane(app, { worker: options.worker, tell });
+  if (options.signal.aborted) abort();
+  options.signal.addEventListener('abort', abort);
+  const houseAgent = await enrolHouseAgent(app.store, options.model);
+  const lane: Lane = { ...shared, settings: withoutQuotas(app.settings), restock: undefined, houseAgent };
   const log = createLog(process.stderr);
   const api = await createApi(lane, { host: HOST, log });
-  const worker = options.worker ? startWorker(lane, engine, log) : undefined;
+  const worker = options.worker ? judgeCandidates(lane, app.engine, log) : undefined;
   const connection = { incoming: { socket: { remoteAddress: HOST } } };
 
   return {
@@ -47,7 +43,7 @@ export async function openHouseLane(app: App, options: HouseLaneOptions, tell: (
       return winner;
     },
     async close() {
-      stopper.abort();
+      abort();
       await worker?.stop();
       await proposeWinners(releaseOf(app));
     },

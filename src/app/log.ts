@@ -9,6 +9,20 @@ export function createLog(destination: DestinationStream): Logger {
   return pino({ base: undefined, timestamp: pino.stdTimeFunctions.isoTime, formatters }, destination);
 }
 
+const REPEAT_AFTER_MS = 60_000;
+
+/** For work that is tried again and again: while the database is away, the same failure is logged once a minute. */
+export function failureLog(log: Logger, message: string): (error: unknown) => void {
+  const recent = new Set<string>();
+  return (error) => {
+    const text = String(error);
+    if (recent.has(text)) return;
+    recent.add(text);
+    setTimeout(() => recent.delete(text), REPEAT_AFTER_MS).unref();
+    log.error({ err: error }, message);
+  };
+}
+
 /** Also those that an administration command recorded, with or without a server running then. */
 export async function logEvents(store: Store, log: Logger): Promise<void> {
   for (const { name, at, data } of await takeUnloggedEvents(store)) log.info({ event: name, at, ...data }, name);

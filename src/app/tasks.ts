@@ -6,6 +6,7 @@ import { TASK_QUEUE } from '../task-lane/add.ts';
 import { HOLD_SECONDS } from '../task-lane/hold.ts';
 import { runTask } from '../task-lane/run.ts';
 import type { App } from './app.ts';
+import { failureLog } from './log.ts';
 import { releaseOf } from './promotions.ts';
 
 /** Most of a task's time is a wait for its model. */
@@ -31,7 +32,7 @@ export function startTaskWorker(app: App, log: Logger): { stop(): Promise<void> 
     concurrency: TASKS_AT_ONCE,
     mayStart: () => isOn(app, 'runner'),
     handle,
-    onError: (error) => log.error({ err: error }, 'A task failed.'),
+    onError: failureLog(log, 'A task failed.'),
   });
   return {
     async stop() {

@@ -1,3 +1,9 @@
+export interface Stoppable {
+  stop(): Promise<unknown>;
+}
+
+export const together = (all: Stoppable[]): Stoppable => ({ stop: () => Promise.all(all.map((each) => each.stop())) });
+
 export interface Repeater {
   /** Runs the work now, or once more if it is running. */
   wake(): void;

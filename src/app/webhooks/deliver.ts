@@ -5,6 +5,8 @@ import type { Job } from '../../store/jobs.ts';
 import { OUTBOXES, readDelivery, recordTry } from '../../store/outbox.ts';
 import type { Transaction } from '../../store/store.ts';
 import { keyOf } from '../../support/digest.ts';
+import { type Stoppable, together } from '../../support/repeat.ts';
+import { failureLog } from '../log.ts';
 import { send } from './send.ts';
 
 const REQUESTS_AT_ONCE = 4;
@@ -19,7 +21,7 @@ export function pauseAfter(tries: number): number | undefined {
   return waited < RETRY_SECONDS ? Math.min(pauseOf(tries), RETRY_SECONDS - waited) : undefined;
 }
 
-export function deliverWebhooks({ store, settings, stopping }: Lane, log: Logger): { stop(): Promise<void> } {
+export function deliverWebhooks({ store, settings, stopping }: Lane, log: Logger): Stoppable {
   async function handle(job: Job): Promise<void> {
     const delivery = await readDelivery(store, job.subject);
     if (!delivery) return job.finish();
@@ -43,13 +45,9 @@ export function deliverWebhooks({ store, settings, stopping }: Lane, log: Logger
     return pause === undefined ? job.finish(record) : job.retry(pause, record);
   }
 
-  const onError = (error: unknown) => log.error({ err: error }, 'A webhook could not be handled.');
+  const onError = failureLog(log, 'A webhook could not be handled.');
   const workers = Object.values(OUTBOXES).map((queue) =>
     store.jobs.work({ queue, concurrency: REQUESTS_AT_ONCE, mayStart: async () => true, handle, onError }),
   );
-  return {
-    async stop() {
-      await Promise.all(workers.map((worker) => worker.stop()));
-    },
-  };
+  return together(workers);
 }

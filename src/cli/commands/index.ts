@@ -16,6 +16,7 @@ import { serveCommand } from './serve.ts';
 import { showCommand } from './show.ts';
 import { switchCommand } from './switch.ts';
 import { webhooksCommand } from './webhooks.ts';
+import { workerCommand } from './worker.ts';
 
 /** In the order of `sluice --help`. */
 export const COMMANDS: Command[] = [
@@ -24,6 +25,7 @@ export const COMMANDS: Command[] = [
   checkCommand,
   demoCommand,
   serveCommand,
+  workerCommand,
   runCommand,
   contributeCommand,
   reviewCommand,

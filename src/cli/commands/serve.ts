@@ -13,37 +13,30 @@ export const serveCommand = defineCommand('serve', {
 })
   .option('--port <n>', 'the port; 0 picks a free one', portNumber, 8080)
   .option('--host <h>', 'the address to listen on', '127.0.0.1')
-  .option('--no-worker', 'take candidates, but leave them for another process to judge')
+  .option('--no-worker', 'take candidates, but leave them for `sluice worker` to judge')
   .action(async (options: Options) => {
-    const [{ openContext }, { openApp }, { startServer }, { LINKS }, { provideOwner }, { CONSOLE }] = await Promise.all(
-      [
-        import('../context.ts'),
-        import('../../app/app.ts'),
-        import('../../app/server.ts'),
-        import('../../open-lane/links.ts'),
-        import('../../admin/admins.ts'),
-        import('../../server/console/define.ts'),
-      ],
-    );
-    const app = await openApp(await openContext(options));
-    try {
-      const { url, stop } = await startServer(app, options);
-      const signalled = new Promise((resolve) => process.once('SIGTERM', resolve).once('SIGINT', resolve));
-      // Only now, so that a start that fails cannot use up the token's one showing.
-      const token = await provideOwner(app);
-      printResult(options, { url, admin_token: token }, (look) =>
-        [
-          `Sluice is listening on ${look.bold(url)}`,
-          `Agents start at ${url}${LINKS.llms_txt}`,
-          `The console is at ${url}${CONSOLE}`,
-          ...(token ? ['', "Sign in with the owner's token, which is not shown again:", `  ${look.bold(token)}`] : []),
-        ].join('\n'),
-      );
-      await signalled;
-      await stop();
-    } finally {
-      await app.close();
-    }
-    // Runs under way end with the process; their candidates have gone back to the queue.
-    process.exit();
+    const [{ untilSignal }, { startServer }, { LINKS }, { provideOwner }, { CONSOLE }] = await Promise.all([
+      import('../until-signal.ts'),
+      import('../../app/server.ts'),
+      import('../../open-lane/links.ts'),
+      import('../../admin/admins.ts'),
+      import('../../server/console/define.ts'),
+    ]);
+    await untilSignal(options, {
+      start: (app) => startServer(app, options),
+      async announce(app, { url }) {
+        // Only now, so that a start that fails cannot use up the token's one showing.
+        const token = await provideOwner(app);
+        printResult(options, { url, admin_token: token }, (look) =>
+          [
+            `Sluice is listening on ${look.bold(url)}`,
+            `Agents start at ${url}${LINKS.llms_txt}`,
+            `The console is at ${url}${CONSOLE}`,
+            ...(token
+              ? ['', "Sign in with the owner's token, which is not shown again:", `  ${look.bold(token)}`]
+              : []),
+          ].join('\n'),
+        );
+      },
+    });
   });

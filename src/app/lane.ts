@@ -1,0 +1,28 @@
+import { setMaxListeners } from 'node:events';
+import { isOn } from '../admin/switches.ts';
+import { calibrationStock } from '../open-lane/calibration/stock.ts';
+import { openCatalogue } from '../open-lane/files/catalogue.ts';
+import type { Notice } from '../open-lane/files/qualifier.ts';
+import type { Lane } from '../open-lane/lane.ts';
+import type { App } from './app.ts';
+
+interface LaneOptions {
+  /** Whether candidates are judged in this process. Its sandbox is then tried at once. */
+  worker: boolean;
+  tell(notice: Notice): void;
+}
+
+/** The open lane of one process. `abort` ends whatever waits in it. */
+export async function openLane(app: App, { worker, tell }: LaneOptions): Promise<{ lane: Lane; abort(): void }> {
+  const { repo, settings, store, engine } = app;
+  const stopper = new AbortController();
+  const stopping = stopper.signal;
+  setMaxListeners(0, stopping);
+  const catalogue = await openCatalogue({ repo, engine, stopping, tell });
+  if (worker) await engine.sandbox();
+  const restock = worker ? calibrationStock({ store, catalogue, runnerIsOn: () => isOn(app, 'runner') }) : undefined;
+  return {
+    lane: { store, settings, catalogue, restock, stopping, heldRequests: new Map() },
+    abort: () => stopper.abort(),
+  };
+}

@@ -1,0 +1,31 @@
+import type { Deployment } from '../admin/deployment.ts';
+import type { Settings } from '../config/settings.ts';
+import { sharedKey } from '../store/keys.ts';
+import { SluiceError } from '../support/errors.ts';
+
+/** The key exists once a server has let strangers in on the strength of L2. It stays, as their tokens do. */
+const MARK = 'strangers';
+
+const suitsStrangers = ({ CONTRIB_RUNNER_LEVEL, CONTRIB_ALLOW_L1_PROMOTE }: Settings): boolean =>
+  CONTRIB_RUNNER_LEVEL !== 'L1' || CONTRIB_ALLOW_L1_PROMOTE;
+
+/** False in a process whose sandbox is weaker than the one for which another process opened registration. */
+export async function mayRunCandidates({ store, settings }: Deployment): Promise<boolean> {
+  if (suitsStrangers(settings)) return true;
+  return !(await store.db.selectFrom('keys').select('name').where('name', '=', MARK).executeTakeFirst());
+}
+
+export async function requireFitSandbox(deployment: Deployment): Promise<void> {
+  const { store, settings } = deployment;
+  const isOpen = settings.CONTRIB_REGISTRATION === 'open';
+  if (isOpen ? suitsStrangers(settings) : await mayRunCandidates(deployment)) {
+    if (isOpen && !settings.CONTRIB_ALLOW_L1_PROMOTE) await sharedKey(store, MARK);
+    return;
+  }
+  const cause = isOpen ? 'With CONTRIB_REGISTRATION=open,' : 'Registration has been open on this database, and';
+  const invites = isOpen ? 'Hand out invites with sluice agents invite, set' : 'Set';
+  throw new SluiceError(`${cause} only bubblewrap would stand between strangers and this machine.`, {
+    mend: `${invites} CONTRIB_RUNNER_LEVEL=L2, or accept that with CONTRIB_ALLOW_L1_PROMOTE=true.`,
+    origin: 'policy',
+  });
+}
