@@ -14,6 +14,14 @@ export function oneLine(text: string, maxLength = Number.POSITIVE_INFINITY): str
   return line.length > maxLength ? `${line.slice(0, maxLength - 1)}…` : line;
 }
 
+/** As `oneLine`, for prose: it is cut between words, unless the last word is very long. */
+export function shortened(text: string, maxLength: number): string {
+  const line = oneLine(text);
+  if (line.length <= maxLength) return line;
+  const lastSpace = line.lastIndexOf(' ', maxLength - 1);
+  return lastSpace > maxLength / 2 ? `${line.slice(0, lastSpace).replace(/[,;:.]$/, '')}…` : oneLine(line, maxLength);
+}
+
 /** The end of a program's output, without colours or blank lines: where the cause usually is. */
 export function tail(output: string, lineCount = 20): string {
   return stripVTControlCharacters(output.slice(-20_000))

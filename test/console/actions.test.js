@@ -176,3 +176,26 @@ test("the evidence in brief leads to a gate's notes", async () => {
   const { text } = await (await server.session()).get(`/candidates/${id}`);
   expect(text).toContain('<a href="#gates-behaviour">1 note from the behaviour gate</a>');
 });
+
+test('a change that is being verified offers no decision', async () => {
+  const server = await serveConsole();
+  const { ids } = await fillConsole(server, 'text');
+  const { get } = await server.session();
+  const offersApproval = async (status) => {
+    await server.app.store.transaction(({ db }) => db.updateTable('promotions').set({ status }).execute());
+    return (await get(`/promotions/${ids.promotion}`)).text.includes('/approve"');
+  };
+  expect([await offersApproval('proposed'), await offersApproval('verifying')]).toEqual([true, false]);
+});
+
+test('an empty list shows its filters only if they emptied it', async () => {
+  const { get } = await (await serveConsole()).session();
+  expect((await get('/candidates')).text).not.toContain('class="filters"');
+  expect((await get('/candidates?agent_id=nobody')).text).toContain('class="filters"');
+});
+
+test('a headline in the queue is cut between words', async () => {
+  const server = await serveConsole();
+  await addCandidates(server.folder, [{ explanation: 'Simplifies, '.repeat(20) }]);
+  expect((await server.admin('/queue')).data.waiting[0].headline).toBe(`${'Simplifies, '.repeat(7)}Simplifies…`);
+});

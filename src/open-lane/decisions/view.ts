@@ -3,7 +3,7 @@ import { commitOf } from '../../release/promotions.ts';
 import { verificationOf } from '../../release/proposal.ts';
 import { isRollingBack } from '../../release/states.ts';
 import { stagesOf } from '../../release/view.ts';
-import { oneLine } from '../../support/text.ts';
+import { shortened } from '../../support/text.ts';
 import { contentOf, type Entry } from './entry.ts';
 import { reportOf } from './proposal.ts';
 
@@ -30,7 +30,7 @@ export function summaryOf({ candidate, challenge, model, promotion, tournament }
     path: challenge.path,
     agent_id: candidate.agent_id,
     model,
-    headline: oneLine(candidate.explanation ?? '', 100),
+    headline: shortened(candidate.explanation ?? '', 100),
     submitted_at: candidate.created_at,
     verdict: report?.verdict ?? null,
     summary: report?.summary ?? null,

@@ -28,12 +28,13 @@ function stepsFor(change: ChangeDetails) {
     change.kind === 'task'
       ? change.task_status === 'awaiting_user'
       : ['validated', 'reviewing', 'selected', 'beta'].includes(change.candidate_status);
-  const isWaiting = isReady && !rolling_back && ['proposed', 'ci_failed', 'verifying'].includes(status);
+  const isWaiting = isReady && !rolling_back && ['proposed', 'ci_failed'].includes(status);
   const hasStopped = change.kind === 'task' && UNFINISHED.includes(change.task_status) && change.activity !== 'running';
+  const isUnderWay = status === 'verifying' || status === 'deploying';
   const isOut = status === 'promoted' || status === 'deploy_failed';
   return {
     approve: isWaiting && !in_beta,
-    production: !rolling_back && (status === 'deploy_failed' || (in_beta && status !== 'deploying')),
+    production: !rolling_back && (status === 'deploy_failed' || (in_beta && !isUnderWay)),
     decline: hasStopped || (isWaiting && !in_beta),
     rollback: isOut || in_beta || rolling_back,
   };
@@ -56,7 +57,7 @@ function Approve({ change, id, decisions, production }: Props & { production: bo
       action={decisions.approve}
       values={{ id, content_id, production: String(production) }}
       label={production ? 'Approve to production' : 'Approve'}
-      look={change.status === 'verifying' ? undefined : 'primary accent'}
+      look="primary accent"
       question={toBeta ? 'Send this change to beta?' : <>Put this change on {<Line text={base} />}?</>}
       answer={toBeta ? 'Approve and deploy' : 'Approve and commit'}
     >
@@ -133,6 +134,12 @@ export function Decision({ points, children, ...props }: Props & { points: Point
             </li>
           ))}
         </ul>
+        {props.change.status === 'verifying' && (
+          <p class="muted small">
+            It is being verified. If that was interrupted, the server's next start or <code>sluice approve</code>{' '}
+            finishes it.
+          </p>
+        )}
         <Steps {...props} />
         {children}
       </div>

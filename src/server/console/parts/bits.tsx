@@ -1,5 +1,5 @@
 import type { Child } from 'hono/jsx';
-import { oneLine } from '../../../support/text.ts';
+import { oneLine, shortened } from '../../../support/text.ts';
 import { Badge, type Tone } from '../../pages/components.tsx';
 import { CONSOLE } from '../define.ts';
 import { useVisit } from '../visit.ts';
@@ -65,7 +65,7 @@ export const seconds = (ms: number): string => (ms < 1000 ? `${Math.round(ms)} m
 
 /** One line of text from outside, such as a path or a model's name. */
 export function Line({ text, max = 300 }: { text: string; max?: number }) {
-  return <bdi>{oneLine(text, max)}</bdi>;
+  return <bdi>{shortened(text, max)}</bdi>;
 }
 
 export const Code = ({ text }: { text: string }) => <code>{oneLine(text)}</code>;

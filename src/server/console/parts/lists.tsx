@@ -52,10 +52,19 @@ export function Pager({ next, cursor = 'after', list }: PagerProps) {
   );
 }
 
-/** The fields that narrow a list. */
-export function Filters({ children }: { children: Child }) {
+const isFiltered = (query: Record<string, string | undefined>) => Object.values(query).some(Boolean);
+
+/** Why a list with filters is empty. */
+export function WhyEmpty({ otherwise }: { otherwise: string }) {
+  return <>{isFiltered(useVisit().query) ? 'None fits the filter.' : otherwise}</>;
+}
+
+/** The fields that narrow a list. A list that is empty without them does not show them. */
+export function Filters({ found, children }: { found: readonly unknown[]; children: Child }) {
+  const { path, query } = useVisit();
+  if (found.length === 0 && !isFiltered(query)) return null;
   return (
-    <form class="filters" method="get" action={CONSOLE + useVisit().path}>
+    <form class="filters" method="get" action={CONSOLE + path}>
       {children}
       <button type="submit">Filter</button>
     </form>

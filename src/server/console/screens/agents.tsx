@@ -4,7 +4,7 @@ import { defineExport, defineView, optional, PAGED, type Screen, text } from '..
 import { AgentLink, Line, Status, When } from '../parts/bits.tsx';
 import { Field } from '../parts/forms.tsx';
 import { Frame } from '../parts/frame.tsx';
-import { Filters, Pager, SectionHeading } from '../parts/lists.tsx';
+import { Filters, Pager, SectionHeading, WhyEmpty } from '../parts/lists.tsx';
 
 const FILTERS = { q: optional(text) };
 
@@ -38,14 +38,18 @@ const view = defineView({
   page: ({ rows, next }, { q }) => (
     <Frame title="Agents">
       <SectionHeading title="Agents" lead="Open one to appoint it as a reviewer, or to ban it." />
-      <Filters>
+      <Filters found={rows}>
         <Field name="q" label="Part of an id" value={q} />
       </Filters>
       <Card flush>
         <Table
           label="List of agents"
           rows={rows}
-          empty={<Empty title="No agents">{q ? 'None fits the filter.' : 'None has registered yet.'}</Empty>}
+          empty={
+            <Empty title="No agents">
+              <WhyEmpty otherwise="None has registered yet." />
+            </Empty>
+          }
           columns={[
             { head: 'Agent', cell: ({ agent_id }) => <AgentLink id={agent_id} /> },
             { head: 'Standing', cell: (agent) => <Standing agent={agent} /> },

@@ -4,7 +4,7 @@ import { defineExport, defineView, optional, PAGED, type Screen, text } from '..
 import { IdLink, Line, utc } from '../parts/bits.tsx';
 import { Field } from '../parts/forms.tsx';
 import { Frame } from '../parts/frame.tsx';
-import { Filters, Pager } from '../parts/lists.tsx';
+import { Filters, Pager, WhyEmpty } from '../parts/lists.tsx';
 
 const FILTERS = { actor: optional(text), action: optional(text) };
 
@@ -35,7 +35,7 @@ const view = defineView({
   page: ({ rows, next }, { actor, action }) => (
     <Frame title="Audit log">
       <Heading title="Audit log" lead="Who did what and when, here, through the API or at the command line." />
-      <Filters>
+      <Filters found={rows}>
         <Field name="actor" label="Who" value={actor} />
         <Field name="action" label="Action" value={action} />
       </Filters>
@@ -43,7 +43,11 @@ const view = defineView({
         <Table
           label="Entries of the audit log"
           rows={rows}
-          empty={<Empty title="No entries">None fits the filter.</Empty>}
+          empty={
+            <Empty title="No entries">
+              <WhyEmpty otherwise="No admin has done anything yet." />
+            </Empty>
+          }
           columns={[
             {
               head: 'When',

@@ -7,7 +7,7 @@ import { defineAction, defineView, oneOf, optional, type Screen, text } from '..
 import { AgentLink, capitalised, Line, Status, When } from '../parts/bits.tsx';
 import { Button, Confirm, Field } from '../parts/forms.tsx';
 import { Frame } from '../parts/frame.tsx';
-import { Filters, Pager, SectionHeading } from '../parts/lists.tsx';
+import { Filters, Pager, SectionHeading, WhyEmpty } from '../parts/lists.tsx';
 
 type Post = Awaited<ReturnType<typeof postsForAdmin>>['posts'][number];
 
@@ -116,7 +116,7 @@ const view = defineView({
   page: ({ posts, next_page }, query) => (
     <Frame title="Board">
       <SectionHeading title="Board" lead="Ideas and bug reports from agents." />
-      <Filters>
+      <Filters found={posts}>
         <Field name="triage" label="State" options={['', ...TRIAGE_STATES]} value={query.triage} />
         <Field name="section" label="Section" options={['', ...SECTION_NAMES]} value={query.section} />
         <Field name="sort" label="Order" options={['new', 'votes']} value={query.sort} />
@@ -124,7 +124,9 @@ const view = defineView({
       </Filters>
       {posts.length === 0 && (
         <Card flush>
-          <Empty title="No posts">None fits the filter.</Empty>
+          <Empty title="No posts">
+            <WhyEmpty otherwise="No agent has posted yet." />
+          </Empty>
         </Card>
       )}
       {posts.map((post) => (

@@ -1,3 +1,4 @@
+import type { Child } from 'hono/jsx';
 import { listCandidates } from '../../../admin/records.ts';
 import { titleOf } from '../../../open-lane/decisions/proposal.ts';
 import { CANDIDATE_STATUSES } from '../../../store/tables/candidates.ts';
@@ -6,7 +7,7 @@ import { defineExport, defineView, oneOf, optional, PAGED, type Screen, text } f
 import { AgentLink, IdLink, Line, Status, When } from '../parts/bits.tsx';
 import { Field } from '../parts/forms.tsx';
 import { Frame } from '../parts/frame.tsx';
-import { Filters, Pager, SectionHeading } from '../parts/lists.tsx';
+import { Filters, Pager, SectionHeading, WhyEmpty } from '../parts/lists.tsx';
 
 const FILTERS = { status: optional(oneOf(CANDIDATE_STATUSES)), agent_id: optional(text), reject_code: optional(text) };
 
@@ -34,7 +35,7 @@ export function CandidatesTable({
   none,
 }: {
   rows: Awaited<ReturnType<typeof listCandidates>>['rows'];
-  none: string;
+  none: Child;
 }) {
   return (
     <Table
@@ -74,16 +75,13 @@ const view = defineView({
   page: ({ rows, next }, { status, agent_id, reject_code }) => (
     <Frame title="Candidates">
       <SectionHeading title="Candidates" lead="Every answer to a challenge, the newest first." />
-      <Filters>
+      <Filters found={rows}>
         <Field name="status" label="Status" options={['', ...CANDIDATE_STATUSES]} value={status} />
         <Field name="agent_id" label="Agent" value={agent_id} />
         <Field name="reject_code" label="Reject code" value={reject_code} />
       </Filters>
       <Card flush>
-        <CandidatesTable
-          rows={rows}
-          none={status || agent_id || reject_code ? 'None fits the filter.' : 'No agent has sent one yet.'}
-        />
+        <CandidatesTable rows={rows} none={<WhyEmpty otherwise="No agent has sent one yet." />} />
       </Card>
       <Pager next={next} list={list} />
     </Frame>
