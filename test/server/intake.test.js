@@ -40,6 +40,8 @@ test('a bad body is refused with its cause, and nothing is stored', async () => 
       fields: [{ field, message: expect.stringMatching(message) }],
     });
   }
+  const { error } = await agent.call(`${CONTRIB}/candidate`, answer({ status: undefined, risks: undefined }));
+  expect(error.details.fields.map(({ field }) => field)).toEqual(['status', 'risks']);
   expect((await agent.submit({ challenge_id: 'ch_\0' }, text)).outcome).toBe('404 challenge_not_found');
   expect((await agent.submit(challenge, `\uFEFF${TEXT.replaceAll('\n', '\r\n')}`)).outcome).toBe('422 no_change');
   expect((await agent.call(`${AGENTS}/me`)).data.recent_candidates).toEqual([]);

@@ -43,9 +43,17 @@ const answerSchema = z.object({
 
 const declineSchema = z.object({ ...common, status: z.literal('rejected') });
 
-export const submissionSchema = z.discriminatedUnion('status', [answerSchema, declineSchema], {
-  error: 'must be a JSON object whose status is "completed", or "rejected" to decline the challenge',
-});
+/** A body without a known status is most likely an answer, so its sender is told all that is wrong with it as one. */
+function otherFaults(body: object, context: z.RefinementCtx): void {
+  const { error } = answerSchema.safeParse({ ...body, status: 'completed' });
+  for (const { path, message } of error?.issues ?? []) context.addIssue({ code: 'custom', path, message });
+}
+
+export const submissionSchema = z
+  .discriminatedUnion('status', [answerSchema, declineSchema], {
+    error: 'must be a JSON object whose status is "completed", or "rejected" to decline the challenge',
+  })
+  .check(z.superRefine(otherFaults, { when: ({ issues }) => issues[0]?.path?.[0] === 'status' }));
 
 export type Submission = z.output<typeof submissionSchema>;
 export type Answer = z.output<typeof answerSchema>;
