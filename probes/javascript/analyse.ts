@@ -29,21 +29,16 @@ function runs(node: Node): boolean {
 
 export function analyse(source: SourceText): Analysis {
   const dialect = FLOW_PRAGMA.test(source.text.slice(0, 2000).replace(/\s+\n/g, '\n')) ? 'Flow' : undefined;
-  try {
-    const outcome = parse(source);
-    if (outcome.status === 'invalid') return { ...outcome, dialect };
-    const { file } = outcome;
-    return {
-      status: 'parsed',
-      dialect,
-      hasRuntimeCode: !file.isDeclarations && file.program.body.some(runs),
-      ...findCapabilities(file),
-      api: publicApi(file),
-      elisions: findElisions(file),
-      measurements: measure(file),
-    };
-  } catch (error) {
-    if (error instanceof RangeError) return { status: 'invalid', message: 'It is nested too deeply to be read' };
-    throw error;
-  }
+  const outcome = parse(source);
+  if (outcome.status === 'invalid') return { ...outcome, dialect };
+  const { file } = outcome;
+  return {
+    status: 'parsed',
+    dialect,
+    hasRuntimeCode: !file.isDeclarations && file.program.body.some(runs),
+    ...findCapabilities(file),
+    api: publicApi(file),
+    elisions: findElisions(file),
+    measurements: measure(file),
+  };
 }

@@ -19,27 +19,22 @@ function findElisions({ comments, positionAt }: ParsedFile): Elision[] {
 }
 
 export function analyse({ text }: SourceText): Analysis {
-  try {
-    const complaint = complaintOfPhp(text);
-    const file = parse(text);
-    const stray = strayText(file);
-    // Text before the code also breaks `declare` and `namespace`, and is the better cause to name.
-    const invalid = stray?.position?.line === 1 ? stray : (complaint ?? stray);
-    if (invalid) return invalid;
-    if (file.unread) {
-      const message = 'PHP accepts it, but the grammar that the static gates use cannot read this place';
-      return { status: 'invalid', message, position: file.positionAt(file.unread.start) };
-    }
-    return {
-      status: 'parsed',
-      hasRuntimeCode: true,
-      ...findCapabilities(file),
-      api: publicApi(file),
-      elisions: findElisions(file),
-      measurements: measure(file),
-    };
-  } catch (error) {
-    if (error instanceof RangeError) return { status: 'invalid', message: 'It is nested too deeply to be read' };
-    throw error;
+  const complaint = complaintOfPhp(text);
+  const file = parse(text);
+  const stray = strayText(file);
+  // Text before the code also breaks `declare` and `namespace`, and is the better cause to name.
+  const invalid = stray?.position?.line === 1 ? stray : (complaint ?? stray);
+  if (invalid) return invalid;
+  if (file.unread) {
+    const message = 'PHP accepts it, but the grammar that the static gates use cannot read this place';
+    return { status: 'invalid', message, position: file.positionAt(file.unread.start) };
   }
+  return {
+    status: 'parsed',
+    hasRuntimeCode: true,
+    ...findCapabilities(file),
+    api: publicApi(file),
+    elisions: findElisions(file),
+    measurements: measure(file),
+  };
 }

@@ -1,5 +1,6 @@
 import type { RepoConfig } from '../config/repo-config.ts';
 import { type Change, textOf } from '../repo/change.ts';
+import { mapStrings } from '../support/json.ts';
 import { oneLine } from '../support/text.ts';
 import type { Inspection } from './inspection.ts';
 import type { GateResult, ReportedFinding } from './report.ts';
@@ -19,31 +20,31 @@ export interface Redactor {
 
 const EXCERPT_LENGTH = 200;
 
-async function secretsOf(inspection: Inspection, config: RepoConfig): Promise<SecretMatch[]> {
-  const [builtIn, ...listed] = await Promise.all([
-    inspection.secrets(),
-    ...secretScanners(config).map(inspection.scanner),
+/** What one scanner found is masked even where another has failed. */
+async function secretsOf(inspection: Inspection, config: RepoConfig) {
+  const scans = await Promise.allSettled<SecretMatch[]>([
+    inspection.secrets().then((files) => files.flatMap(({ before, after }) => [...before, ...after])),
+    ...secretScanners(config).map(async (name) => {
+      const { before, after } = await inspection.scanner(name);
+      return [...before, ...after].flatMap(asSecrets);
+    }),
   ]);
-  return [
-    ...builtIn.flatMap(({ before, after }) => [...before, ...after]),
-    ...listed.flatMap(({ before, after }) => [...before, ...after].flatMap(asSecrets)),
-  ];
+  return {
+    secrets: scans.flatMap((scan) => (scan.status === 'fulfilled' ? scan.value : [])),
+    isScanned: scans.every(({ status }) => status === 'fulfilled'),
+  };
 }
 
 export async function redactorFor(change: Change, inspection: Inspection, config: RepoConfig): Promise<Redactor> {
-  const scanned = await secretsOf(inspection, config).catch(() => undefined);
-  const secrets = scanned ?? [];
+  const { secrets, isScanned } = await secretsOf(inspection, config);
   const mask = (text: string) => maskSecrets(text, secrets);
-  const deep = <T>(value: T): T =>
-    secrets.length === 0
-      ? value
-      : JSON.parse(JSON.stringify(value), (_, each) => (typeof each === 'string' ? mask(each) : each));
+  const deep = <T>(value: T): T => (secrets.length === 0 ? value : mapStrings(value, mask));
 
   const lines = new Map<string, string[]>();
   function withExcerpt(finding: ReportedFinding): ReportedFinding {
     const { file, line } = finding;
     const after = change.files.find(({ path }) => path === file)?.after;
-    if (!scanned || !after || !file || !line) return finding;
+    if (!isScanned || !after || !file || !line) return finding;
     if (!lines.has(file)) lines.set(file, textOf(after).split('\n'));
     // Masked before it is cut, or half of a secret could stay.
     const excerpt = oneLine(mask(lines.get(file)?.[line - 1] ?? ''), EXCERPT_LENGTH);
@@ -51,7 +52,7 @@ export async function redactorFor(change: Change, inspection: Inspection, config
   }
 
   return {
-    content: scanned ? mask : () => '(hidden, because it could not be scanned for secrets)',
+    content: isScanned ? mask : () => '(hidden, because it could not be scanned for secrets)',
     deep,
     gate: (result) => deep({ ...result, findings: result.findings.map(withExcerpt) }),
   };

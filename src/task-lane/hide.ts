@@ -1,7 +1,7 @@
 import type { Base } from '../engine/base/base.ts';
 import { secretsInProse } from '../engine/scanners/prose.ts';
 import { maskSecrets } from '../engine/scanners/secrets.ts';
-import { mapStrings } from './task.ts';
+import { mapStrings } from '../support/json.ts';
 
 /** A fingerprint is left out: it looks like a secret, and an owner must be able to copy it. */
 function stringsIn(value: unknown): string[] {

@@ -2,6 +2,7 @@ import type { Report } from '../engine/report.ts';
 import { maskSecrets } from '../engine/scanners/secrets.ts';
 import type { Reader } from '../store/store.ts';
 import type { TaskRow } from '../store/tables/tasks.ts';
+import { mapStrings } from '../support/json.ts';
 import { type Flagged, secretFinder, type Trace } from './flagged.ts';
 import type { Blocked } from './states.ts';
 import type { Matrix } from './verdict.ts';
@@ -50,8 +51,4 @@ export function masked<T>(task: Flagged, value: T): T {
   const find = secretFinder(task);
   const secretsIn = (text: string) => find(text).map((literal) => ({ kind: 'secret', value: literal }));
   return mapStrings(value, (text) => maskSecrets(text, secretsIn(text)));
-}
-
-export function mapStrings<T>(value: T, change: (text: string) => string): T {
-  return JSON.parse(JSON.stringify(value), (_, each) => (typeof each === 'string' ? change(each) : each));
 }

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { redactorFor } from '../../src/engine/redaction.ts';
 import { decide } from '../../src/engine/verdict.ts';
 import { engineOn, gateOf, outcomeOf } from '../support/engine.js';
 import { commit } from '../support/repos.js';
@@ -67,4 +68,14 @@ test('a check that may not run code ends after the static gates, with no verdict
   const { report, isHeldBack } = await engine.check({ base, change, taskType: 'refactor', mayRunCode: () => false });
   expect([isHeldBack, report.verdict, report.origin]).toEqual([true, 'error', 'policy']);
   expect(report.gates.map(({ gate }) => gate)).toEqual(['size', 'syntax', 'secrets', 'dangerous', 'api_compat']);
+});
+
+test('what the built-in scan finds is masked even where a listed scanner fails', async () => {
+  const inspection = {
+    secrets: async () => [{ before: [], after: [{ kind: 'token', value: FAKE_TOKEN }] }],
+    scanner: () => Promise.reject(new Error('gitleaks is missing.')),
+  };
+  const redactor = await redactorFor({ files: [] }, inspection, { secops: { scanners: ['gitleaks'] } });
+  expect(redactor.deep({ detail: `got ${FAKE_TOKEN}` })).toEqual({ detail: 'got [secret]' });
+  expect(redactor.content('+ a line')).toMatch(/could not be scanned/);
 });

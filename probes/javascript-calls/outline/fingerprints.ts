@@ -1,17 +1,15 @@
-import { hash } from 'node:crypto';
 import type { Node } from 'oxc-parser';
 import type { Outline } from '../../../src/engine/behaviour/protocol.ts';
 import type { ParsedFile } from '../../javascript/parse.ts';
 import { type Binding, patternAround, valueWritten } from '../../javascript/scopes.ts';
 import { closest, isFunction } from '../../javascript/tree.ts';
+import { fingerprintOf, ownNodes } from '../../shared/branches.ts';
 import type { Branch } from './branches.ts';
 
 /** Nodes that only layout or types bring, so that their coming and going changes nothing. */
 const TRANSPARENT =
   /^(BlockStatement|EmptyStatement|ChainExpression|TS(As|Satisfies|NonNull|Instantiation)Expression|TSTypeAssertion|TS(Interface|TypeAlias)Declaration)$/;
 const FLAGS = ['operator', 'computed', 'optional', 'async', 'generator', 'static', 'prefix', 'delegate'] as const;
-
-const digest = (tokens: readonly string[]): string => hash('sha1', tokens.join('\0'), 'base64').slice(0, 12);
 
 export function describeBranches(file: ParsedFile, branches: readonly Branch[]): Outline['branches'] {
   const { nodes, scopes } = file;
@@ -57,21 +55,12 @@ export function describeBranches(file: ParsedFile, branches: readonly Branch[]):
         : (valueWritten(target) ?? closest(target, ({ type }) => type.endsWith('Declaration'))));
     const place = isFunction(owner) ? (owner.params as unknown[]).indexOf(target) : '';
     const position = target && first ? (indexes.get(first) ?? 0) - (indexes.get(target) ?? 0) : '';
-    const defined = digest([`${place} ${position}`, ...tokensOf(source ? subtree(source) : [], () => '_')]);
+    const defined = fingerprintOf([`${place} ${position}`, ...tokensOf(source ? subtree(source) : [], () => '_')]);
     definitions.set(binding, defined);
     return defined;
   }
 
-  const owners = new Map<Node | null | undefined, number>(
-    branches.flatMap(({ roots }, id) => roots.map((root) => [root, id] as const)),
-  );
-  const own: Node[][] = branches.map(() => []);
-  for (const node of nodes) {
-    const id = owners.get(node) ?? owners.get(node.parent) ?? 0;
-    owners.set(node, id);
-    own[id]?.push(node);
-  }
-
+  const own = ownNodes(nodes, branches);
   return branches.map(({ guard, form, owner }, id) => {
     const code = own[id] ?? [];
     const all = [...(owner?.params.flatMap(subtree) ?? []), ...(guard ? subtree(guard) : []), ...code];
@@ -79,8 +68,8 @@ export function describeBranches(file: ParsedFile, branches: readonly Branch[]):
     const lines = visible.length > 0 || form === 'file' ? visible.map(({ start }) => file.positionAt(start).line) : [];
     return {
       lines: [...new Set(lines)],
-      named: digest(tokensOf(all, (_, name) => name)),
-      defined: digest(tokensOf(all, definitionOf)),
+      named: fingerprintOf(tokensOf(all, (_, name) => name)),
+      defined: fingerprintOf(tokensOf(all, definitionOf)),
     };
   });
 }

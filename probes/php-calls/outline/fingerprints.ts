@@ -1,9 +1,9 @@
-import { hash } from 'node:crypto';
 import type { Outline } from '../../../src/engine/behaviour/protocol.ts';
 import { piecesOf } from '../../php/constants.ts';
 import type { ParsedFile } from '../../php/parse.ts';
 import { isVariable, scopesOf, type Variable } from '../../php/scopes.ts';
 import { is, isName, isString, type Node, parametersOf, subtree } from '../../php/tree.ts';
+import { fingerprintOf, ownNodes } from '../../shared/branches.ts';
 import type { Branch } from './branches.ts';
 
 /** Nodes that only layout brings, so that their coming and going changes nothing. */
@@ -11,8 +11,6 @@ const TRANSPARENT =
   /^(program|php_(end_)?tag|compound_statement|colon_block|empty_statement|parenthesized_expression|arguments|namespace_name)$/;
 const PUNCTUATION = /^([,;:(){}[\]]|array|list|end\w+)$/;
 const NAMES_A_CLASS = /^(named_type|object_creation_expression|scoped_\w+|class_constant_access_expression)$/;
-
-const digest = (tokens: readonly string[]): string => hash('sha1', tokens.join('\0'), 'base64').slice(0, 12);
 
 export function describeBranches(file: ParsedFile, branches: readonly Branch[]): Outline['branches'] {
   const { nodes, names } = file;
@@ -54,28 +52,20 @@ export function describeBranches(file: ParsedFile, branches: readonly Branch[]):
     const { how, source } = write;
     const holder = how === 'parameter' ? source : variable.uses[0];
     const place = holder?.parent?.children.indexOf(holder);
-    const defined = definitions.get(variable) ?? digest([`${how} ${place}`, ...tokensOf(subtree(source), () => '_')]);
+    const defined =
+      definitions.get(variable) ?? fingerprintOf([`${how} ${place}`, ...tokensOf(subtree(source), () => '_')]);
     definitions.set(variable, defined);
     return defined;
   }
 
-  const owners = new Map<Node | undefined, number>(
-    branches.flatMap(({ roots }, id) => roots.map((root) => [root, id] as const)),
-  );
-  const own: Node[][] = branches.map(() => []);
-  for (const node of nodes) {
-    const id = owners.get(node) ?? owners.get(node.parent) ?? 0;
-    owners.set(node, id);
-    own[id]?.push(node);
-  }
-
+  const own = ownNodes(nodes, branches);
   return branches.map(({ guard, owner }, id) => {
     const code = own[id] ?? [];
     const all = [...parametersOf(owner).flatMap((each) => subtree(each)), ...(guard ? subtree(guard) : []), ...code];
     return {
       lines: [...new Set(code.filter(({ kind }) => !TRANSPARENT.test(kind)).map(({ line }) => line))],
-      named: digest(tokensOf(all, ({ text }) => text)),
-      defined: digest(tokensOf(all, definitionOf)),
+      named: fingerprintOf(tokensOf(all, ({ text }) => text)),
+      defined: fingerprintOf(tokensOf(all, definitionOf)),
     };
   });
 }

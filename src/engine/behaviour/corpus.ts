@@ -26,6 +26,8 @@ export function openCorpus(): Corpus {
   const byBranch: Shelves<string> = new Map();
   const byTarget: Shelves<Target | undefined> = new Map();
   const producers: Shelves<string> = new Map();
+  const sizes = new Map<Entry, number>();
+  const sizeOf = (entry: Entry) => sizes.get(entry) ?? 0;
   const file = <Key>(shelves: Shelves<Key>, key: Key, entry: Entry) => {
     const shelf = shelves.get(key);
     if (shelf) shelf.push(entry);
@@ -34,6 +36,7 @@ export function openCorpus(): Corpus {
 
   return {
     add(entry, touched) {
+      sizes.set(entry, sizeOfCase(entry.plan));
       file(byTarget, entry.plan.targets.at(-1), entry);
       for (const branch of touched) file(byBranch, branch, entry);
       const type = entry.types.at(-1);
@@ -45,7 +48,7 @@ export function openCorpus(): Corpus {
       const shelf = random.pick([...shelves.values()]) ?? [];
       // A small case runs sooner, and a change to it is likelier to hit the part that matters.
       const [one, other] = [random.pick(shelf), random.pick(shelf)];
-      return one && other && sizeOfCase(other.plan) < sizeOfCase(one.plan) ? other : one;
+      return one && other && sizeOf(other) < sizeOf(one) ? other : one;
     },
     producerOf: (type, random) => random.pick(producers.get(type) ?? []),
     all: () => [...byTarget.values()].flat(),

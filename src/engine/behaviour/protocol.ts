@@ -100,7 +100,7 @@ export interface Case {
   trace?: boolean;
 }
 
-export const observationsSchema = z.array(
+const observationsSchema = z.array(
   z.object({
     ending: z.enum(['returned', 'threw', 'hung', 'exited', 'skipped']),
     value: valueSchema,
@@ -172,3 +172,12 @@ export type Question =
   | { op: 'stage'; cases: Case[] }
   /** It may be asked several times for one `stage`. */
   | { op: 'time' };
+
+/** `outcome` comes from a sandbox. It may be anything, even nested too deeply for the schema to follow. */
+export function observationsIn(outcome: string | undefined): Observation[] | undefined {
+  try {
+    return observationsSchema.parse(JSON.parse(outcome ?? ''));
+  } catch {
+    return undefined;
+  }
+}

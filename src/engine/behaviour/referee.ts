@@ -2,7 +2,7 @@ import type { Catalogue, Plan } from './catalogue.ts';
 import { type Aspect, compare, type Nuance } from './compare.ts';
 import { expectsNaN } from './domain.ts';
 import { both, type Pair } from './pair.ts';
-import { type Allowance, type Observation, observationsSchema, type Ran } from './protocol.ts';
+import { type Allowance, type Observation, observationsIn, type Ran } from './protocol.ts';
 import type { Side } from './side.ts';
 import { isTagged, listOf, partsOf, type Tagged, toNumber } from './value.ts';
 
@@ -23,17 +23,9 @@ export const USUAL_ALLOWANCE: Allowance = { steps: 100_000, ms: 500 };
 /** A new version has hung only when it needs hundreds of times what the incumbent was allowed. */
 const PATIENT_ALLOWANCE: Allowance = { steps: 50_000_000, ms: 3000 };
 
-function parse(outcome: string | undefined): Observation[] | undefined {
-  try {
-    return observationsSchema.parse(JSON.parse(outcome ?? ''));
-  } catch {
-    return undefined;
-  }
-}
-
 /** Rules on case `index` from what both sides have said. Undefined where it must be run `alone` to tell. */
 export function ruleOn(plan: Plan, index: number, ran: Pair<Ran>, catalogue: Catalogue): Ruling | undefined {
-  const [old, now] = [parse(ran.before.outcomes[index]), parse(ran.after.outcomes[index])];
+  const [old, now] = [observationsIn(ran.before.outcomes[index]), observationsIn(ran.after.outcomes[index])];
   if (old?.some(({ ending }) => ending === 'hung')) return { status: 'dropped' };
   if (!old || !now) return undefined;
   const comparison = compare(plan.calls, old, now);

@@ -3,6 +3,7 @@ import stripJsonComments from 'strip-json-comments';
 import { z } from 'zod';
 import { type FileVersion, textOf } from '../../repo/change.ts';
 import { isRegular, type Tree } from '../../repo/tree.ts';
+import { parseJson } from '../../support/json.ts';
 
 export type Manifest = Record<string, unknown>;
 
@@ -14,19 +15,13 @@ export const differingFields = (a: Manifest, b: Manifest): string[] =>
   Object.keys({ ...a, ...b }).filter((key) => !isDeepStrictEqual(a[key], b[key]));
 
 export function parseManifest(version: FileVersion | undefined): Manifest | undefined {
-  try {
-    return version && isRegular(version) ? jsonObject.parse(JSON.parse(textOf(version))) : undefined;
-  } catch {
-    return undefined;
-  }
+  return version && isRegular(version) ? jsonObject.safeParse(parseJson(textOf(version))).data : undefined;
 }
 
 /** Undefined where the file is absent or does not fit, so that it declares nothing. */
 export async function readSettings<T>(tree: Tree, path: string, schema: z.ZodType<T>): Promise<T | undefined> {
   const text = await tree.readText(path);
-  try {
-    return text === undefined ? undefined : schema.parse(JSON.parse(stripJsonComments(text, { trailingCommas: true })));
-  } catch {
-    return undefined;
-  }
+  return text === undefined
+    ? undefined
+    : schema.safeParse(parseJson(stripJsonComments(text, { trailingCommas: true }))).data;
 }

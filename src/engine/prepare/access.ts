@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises';
+import { readIfThere } from '../../support/files.ts';
 import { HOME_PATH, type Installation, type RegistryAccess } from '../languages/toolchain.ts';
 import { secretsInUrls, secretsInVariables } from './credentials.ts';
 
@@ -20,8 +20,8 @@ export async function accessFor(installations: Installation[], passed: string[])
       env[name] = value;
   }
   for (const name of CERTIFICATE_VARIABLES) {
-    const certificates = await readFile(owner[name] ?? '', 'utf8').catch(() => undefined);
-    if (certificates === undefined) continue;
+    const certificates = await readIfThere(owner[name]);
+    if (!certificates) continue;
     files[`.${name}.pem`] = certificates;
     env[name] = `${HOME_PATH}/.${name}.pem`;
   }

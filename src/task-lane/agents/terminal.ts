@@ -5,6 +5,7 @@ import { holdsCredentials } from '../../repo/denylist.ts';
 import { MODE } from '../../repo/tree.ts';
 import { nodeProbe, probeMount } from '../../sandbox/probe.ts';
 import { RESULTS_PATH } from '../../sandbox/sandbox.ts';
+import { parseJson } from '../../support/json.ts';
 import { shellWord } from '../../support/text.ts';
 import type { Draft } from './draft.ts';
 import { mistake } from './paths.ts';
@@ -61,9 +62,5 @@ export function pathsInRun(draft: Draft): string[] {
 
 /** Undefined where the command kept the probe from saying. */
 export function writtenIn({ collected }: { collected: Record<string, string> }): Written[] | undefined {
-  try {
-    return z.array(writtenSchema).parse(JSON.parse(collected[RESULT_FILE] ?? ''));
-  } catch {
-    return undefined;
-  }
+  return z.array(writtenSchema).safeParse(parseJson(collected[RESULT_FILE] ?? '')).data;
 }

@@ -2,7 +2,7 @@ import type { Suite } from '../../base/suite.ts';
 import type { Plan } from '../../behaviour/catalogue.ts';
 import { loadBoth } from '../../behaviour/examine.ts';
 import { both, type Subject, withSides } from '../../behaviour/pair.ts';
-import { observationsSchema } from '../../behaviour/protocol.ts';
+import { observationsIn } from '../../behaviour/protocol.ts';
 import { recordedCalls } from '../../behaviour/recordings.ts';
 import { USUAL_ALLOWANCE } from '../../behaviour/referee.ts';
 import { toNumber, transform, type Value } from '../../behaviour/value.ts';
@@ -50,14 +50,10 @@ function tamed(plan: Plan): Plan {
   };
 }
 
-/** The markup of the last call, returned or printed. `outcome` comes from a sandbox, and may be anything. */
-function markupOf(outcome = ''): Returned | undefined {
-  try {
-    const last = observationsSchema.parse(JSON.parse(outcome)).at(-1);
-    return last?.ending === 'returned' ? (markupIn(last.value) ?? markupIn(last.printed ?? '')) : undefined;
-  } catch {
-    return undefined;
-  }
+/** The markup of the last call, returned or printed. */
+function markupOf(outcome: string | undefined): Returned | undefined {
+  const last = observationsIn(outcome)?.at(-1);
+  return last?.ending === 'returned' ? (markupIn(last.value) ?? markupIn(last.printed ?? '')) : undefined;
 }
 
 /** Markup that differs only in its words and values is checked once. */

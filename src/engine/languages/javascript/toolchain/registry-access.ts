@@ -1,6 +1,7 @@
-import { readFile, realpath } from 'node:fs/promises';
+import { realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { readIfThere } from '../../../../support/files.ts';
 import { HOME_PATH, type RegistryAccess } from '../../toolchain.ts';
 
 /** Settings about reaching a registry. The others, such as `prefix` and `cache`, are about the owner's machine. */
@@ -9,8 +10,6 @@ const REGISTRY_KEY =
 const FILE_KEY = /(^|:)(ca|cert|key)file$/i;
 const SECRET_KEY = /(^|:)(_auth(token)?|_password|key)$/i;
 const YARN_VARIABLE = /^YARN_(REGISTRY|NPM_(REGISTRY_SERVER|AUTH_TOKEN|AUTH_IDENT|ALWAYS_AUTH)|HTTPS?_PROXY)$/;
-
-const readIfThere = (path: string) => readFile(path, 'utf8').catch(() => '');
 
 export async function registryAccess(owner: NodeJS.ProcessEnv, isYarnBerry: boolean): Promise<RegistryAccess> {
   const access: RegistryAccess = { env: {}, files: {}, secrets: [] };

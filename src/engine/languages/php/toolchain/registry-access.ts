@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { readIfThere } from '../../../../support/files.ts';
+import { parseJson } from '../../../../support/json.ts';
 import { type Manifest, objectOr } from '../../json-manifest.ts';
 import { HOME_PATH, type RegistryAccess } from '../../toolchain.ts';
 
@@ -11,15 +12,7 @@ const REGISTRY_SETTING =
 const CREDENTIALS = /^(http-basic|bearer|git(hub|lab)-(oauth|token)|bitbucket-oauth|forgejo-token)$/;
 const VARIABLE = /^COMPOSER_(AUTH|DISABLE_NETWORK|ROOT_VERSION|IPRESOLVE|IGNORE_PLATFORM_REQS?|PROCESS_TIMEOUT)$/;
 
-const readIfThere = (path: string) => readFile(path, 'utf8').catch(() => '');
-
-function parsed(json = ''): Manifest {
-  try {
-    return objectOr(JSON.parse(json));
-  } catch {
-    return {};
-  }
-}
+const parsed = (json = ''): Manifest => objectOr(parseJson(json));
 
 const secretsIn = (value: unknown): string[] =>
   typeof value === 'string'

@@ -1,14 +1,12 @@
-import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { readIfThere } from '../../../../support/files.ts';
 import { HOME_PATH, type RegistryAccess } from '../../toolchain.ts';
 import { parseIni } from './settings-files.ts';
 
 /** Those that say where packages come from. Others, such as `user` or `target`, would misplace the install. */
 const WANTED =
   /^PIP_((EXTRA_)?INDEX_URL|NO_INDEX|FIND_LINKS|TRUSTED_HOST|(CLIENT_)?CERT|PROXY|(DEFAULT_)?TIMEOUT|RETRIES)$|^UV_(\w*INDEX\w*|NATIVE_TLS)$|^POETRY_(HTTP_BASIC|REPOSITORIES)_/;
-
-const textOf = (path: string | undefined): Promise<string> => readFile(path ?? '', 'utf8').catch(() => '');
 
 /** The owner's pip settings, as variables. */
 async function pipSettings(owner: NodeJS.ProcessEnv, home: string): Promise<Record<string, string>> {
@@ -19,7 +17,7 @@ async function pipSettings(owner: NodeJS.ProcessEnv, home: string): Promise<Reco
     join(owner.XDG_CONFIG_HOME ?? join(home, '.config'), 'pip'),
   ];
   const texts = await Promise.all(
-    [...folders.map((folder) => join(folder, 'pip.conf')), owner.PIP_CONFIG_FILE].map(textOf),
+    [...folders.map((folder) => join(folder, 'pip.conf')), owner.PIP_CONFIG_FILE].map(readIfThere),
   );
   const inFiles = texts
     .map(parseIni)
@@ -35,7 +33,7 @@ export async function registryAccess(owner: NodeJS.ProcessEnv): Promise<Registry
   const env = await pipSettings(owner, home);
   const files: RegistryAccess['files'] = {};
   for (const name of ['PIP_CERT', 'PIP_CLIENT_CERT'].filter((each) => env[each])) {
-    files[`.${name}.pem`] = await textOf(env[name]);
+    files[`.${name}.pem`] = await readIfThere(env[name]);
     env[name] = `${HOME_PATH}/.${name}.pem`;
   }
 
@@ -43,7 +41,7 @@ export async function registryAccess(owner: NodeJS.ProcessEnv): Promise<Registry
   const hosts = Object.values(env).flatMap((value) =>
     value.split(' ').flatMap((url) => URL.parse(url)?.hostname || []),
   );
-  const netrc = hosts.length > 0 ? await textOf(owner.NETRC ?? join(home, '.netrc')) : '';
+  const netrc = hosts.length > 0 ? await readIfThere(owner.NETRC ?? join(home, '.netrc')) : '';
   const logins = netrc
     .split(/(?<!\S)(?=(?:machine|default)\s)/)
     .filter((entry) => hosts.includes(/^machine\s+(\S+)/.exec(entry)?.[1] ?? ''));
