@@ -1,9 +1,8 @@
 import { type Document, isMap, isNode, isScalar, LineCounter, type Node, parseDocument, visit } from 'yaml';
 import { SluiceError } from '../support/errors.ts';
+import { MAX_NESTING, TOO_DEEP } from '../support/json.ts';
 import { oneLine } from '../support/text.ts';
 import { explainYamlError, type Mistake } from './mistakes.ts';
-
-const MAX_NESTING = 64;
 
 /** A YAML file that a person wrote. With the schema `failsafe`, every value is text. `refuse` names a mistake's line. */
 export function readYaml(bytes: Uint8Array, label: string, schema: 'core' | 'failsafe' = 'core') {
@@ -14,8 +13,7 @@ export function readYaml(bytes: Uint8Array, label: string, schema: 'core' | 'fai
 
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, stringKeys: true, schema });
   const tooDeep = document.errors.find(({ code }) => code === 'RESOURCE_EXHAUSTION')?.pos[0] ?? firstTooDeep(document);
-  if (tooDeep !== undefined)
-    throw refuse({ cause: `it is nested deeper than the limit of ${MAX_NESTING}`, mend: 'Flatten it.' }, tooDeep);
+  if (tooDeep !== undefined) throw refuse({ cause: `it ${TOO_DEEP}`, mend: 'Flatten it.' }, tooDeep);
   // A warning is an unknown tag or the like: `!src/x` without quotes would be read as nothing.
   const [error] = [...document.errors, ...document.warnings];
   if (error) throw refuse(explainYamlError(error, text), error.pos[0]);

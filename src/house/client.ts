@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { answerText } from '../support/answer-text.ts';
 import { SluiceError } from '../support/errors.ts';
 import { parseJson } from '../support/json.ts';
 import { oneLine } from '../support/text.ts';
@@ -45,6 +46,8 @@ export const refusalError = ({ code, message }: Refused) =>
     mend: MENDS[code],
   });
 
+const textOf = (response: Response) => answerText(response, 'the server');
+
 const notSluice = (path: string, { status }: Response) =>
   new SluiceError(`The answer to ${path} (status ${status}) is not that of a Sluice server.`, {
     mend: 'Give --url the address that `sluice serve` prints.',
@@ -59,7 +62,7 @@ export async function request<Data>(
 ): Promise<Answer<Data>> {
   const [type, text] = typeof body === 'string' ? ['text/csv', body] : ['application/json', JSON.stringify(body)];
   const response = await send(path, body ? { method: 'POST', headers: { 'content-type': type }, body: text } : {});
-  const answer = envelope.safeParse(parseJson(await response.text())).data;
+  const answer = envelope.safeParse(parseJson(await textOf(response))).data;
   const retryAfter = answer?.meta?.retry_after;
   if (answer?.error) return { status: 'refused', ...answer.error, retryAfter };
   const parsed = schema.safeParse(answer?.data);
@@ -74,7 +77,7 @@ export function accepted<Data>(answer: Answer<Data>): Data {
 
 export async function readPrompt(send: Send, path: string): Promise<string> {
   const response = await send(path, {});
-  if (response.ok) return response.text();
-  const { error } = envelope.safeParse(parseJson(await response.text())).data ?? {};
+  if (response.ok) return textOf(response);
+  const { error } = envelope.safeParse(parseJson(await textOf(response))).data ?? {};
   throw error ? refusalError({ status: 'refused', ...error, retryAfter: undefined }) : notSluice(path, response);
 }

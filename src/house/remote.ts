@@ -10,6 +10,9 @@ import { parseJson } from '../support/json.ts';
 import { oneLine } from '../support/text.ts';
 import { accepted, request, type Send, type Venue } from './client.ts';
 
+/** A server holds a request for a minute at most. */
+const MAX_MINUTES = 3;
+
 const accessSchema = z.object({ agent_id: z.string(), token: z.string().regex(/^\w+$/) });
 
 interface Visit {
@@ -25,7 +28,15 @@ function sender({ url, signal }: Visit, token?: string): Send {
   return (path, init) => {
     const headers = new Headers(init.headers);
     if (token) headers.set('authorization', `Bearer ${token}`);
-    return fetch(url + path, { ...init, headers, signal, redirect: 'manual' }).catch((error: unknown) => {
+    const late = new AbortController();
+    const overdue = new SluiceError(`The server's answer did not end within the limit of ${MAX_MINUTES} minutes`);
+    setTimeout(() => late.abort(overdue), MAX_MINUTES * 60_000).unref();
+    return fetch(url + path, {
+      ...init,
+      headers,
+      signal: AbortSignal.any([signal, late.signal]),
+      redirect: 'manual',
+    }).catch((error: unknown) => {
       throw new SluiceError(`${url} cannot be reached: ${wordsOf(error)}.`, {
         mend: 'Correct --url, or leave it out to work on this repository.',
       });

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { SluiceError } from '../support/errors.ts';
+import { MAX_NESTING } from '../support/json.ts';
 import { type Asking, ask } from './ask.ts';
 import { estimateTokens, fewestTokens, fit } from './context.ts';
 import { argumentsOf, type Conversation, type Reply, type ToolCall, type ToolSpec } from './conversation.ts';
@@ -12,7 +13,10 @@ type Reading = { status: 'usable'; text: string; calls: ToolCall[] } | { status:
 
 export type Turn = (Reading & { tokens: number }) | { status: 'stopped' };
 
-const MALFORMED: Reading = { status: 'unusable', flaw: 'held a tool call that was cut short or malformed' };
+const MALFORMED: Reading = {
+  status: 'unusable',
+  flaw: `held a tool call that was cut short or malformed, or nested more than ${MAX_NESTING} deep`,
+};
 
 /** Some servers take only ids of nine letters and digits. */
 const newCallId = () => randomBytes(5).toString('hex').slice(0, 9);

@@ -2,6 +2,8 @@ import { Agent, fetch as undiciFetch } from 'undici';
 import type { Model } from './model.ts';
 
 const MAX_REPLY_BYTES = 64 * 1024 * 1024;
+/** The makers' clients read an unfinished line again with every piece of it that arrives. */
+const MAX_LINE_BYTES = 4 * 1024 * 1024;
 const KEPT_CHARACTERS = 8192;
 
 /** What passed over one connection. The makers' clients lose much of it: a cut, an error under status 200. */
@@ -43,12 +45,15 @@ export function openWire({ silenceMs }: Model, signal?: AbortSignal): Wire {
 
   async function* listen(body: AsyncIterable<Uint8Array> | null) {
     const decoder = new TextDecoder();
-    let bytes = 0;
+    let [bytes, inLine] = [0, 0];
     try {
       for await (const chunk of body ?? []) {
         timer?.refresh();
         bytes += chunk.length;
         if (bytes > MAX_REPLY_BYTES) throw new Error(`the reply passed the limit of ${MAX_REPLY_BYTES / 2 ** 20} MB`);
+        const lineEnd = chunk.lastIndexOf(0x0a);
+        inLine = lineEnd === -1 ? inLine + chunk.length : chunk.length - lineEnd - 1;
+        if (inLine > MAX_LINE_BYTES) throw new Error(`a line passed the limit of ${MAX_LINE_BYTES / 2 ** 20} MB`);
         heard.tail = (heard.tail + decoder.decode(chunk, { stream: true })).slice(-KEPT_CHARACTERS);
         yield chunk;
       }

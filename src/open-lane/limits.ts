@@ -9,7 +9,6 @@ export const LIMITS = {
   /** To one post. */
   replies: 100,
   searchLength: 200,
-  nesting: 64,
   queuedCandidates: 1000,
   heldRequests: 4,
   waitSeconds: 60,

@@ -1,9 +1,9 @@
+import { answerText } from '../support/answer-text.ts';
 import { SluiceError } from '../support/errors.ts';
 import { parseJson } from '../support/json.ts';
 
 /** A forge on a small machine is slow to open or merge a pull request. */
 const TIMEOUT_SECONDS = { read: 20, write: 120 };
-const MAX_MB = 20;
 
 export interface Answer {
   status: number;
@@ -22,14 +22,7 @@ export async function request(url: URL, init: RequestInit): Promise<Answer> {
       redirect: 'manual',
       signal: AbortSignal.timeout(seconds * 1000),
     });
-    const chunks: Uint8Array[] = [];
-    let bytes = 0;
-    for await (const chunk of response.body ?? []) {
-      bytes += chunk.length;
-      if (bytes > MAX_MB << 20) throw new SluiceError(`The answer of ${url.origin} is over the limit of ${MAX_MB} MB.`);
-      chunks.push(chunk);
-    }
-    const text = Buffer.concat(chunks).toString();
+    const text = await answerText(response, url.origin);
     return { status: response.status, headers: response.headers, text, json: parseJson(text) };
   } catch (error) {
     if (error instanceof SluiceError) throw error;

@@ -18,6 +18,8 @@ export interface Probe extends Pick<Session, 'usage'> {
 }
 
 export const MAX_REPLY_BYTES = 1024 * 1024;
+/** A reply spends several levels on each level of the value or type that it describes. */
+const MAX_REPLY_NESTING = 512;
 
 export function openProbe(sandbox: Sandbox, spec: RunSpec): Probe {
   const session = sandbox.open(spec);
@@ -35,7 +37,8 @@ export function openProbe(sandbox: Sandbox, spec: RunSpec): Probe {
       if (!next || next.done) return { status: 'ended', outcome: await session.outcome };
       line = Buffer.concat([line, next.value]);
     }
-    const parsed = line.length > MAX_REPLY_BYTES ? undefined : schema.safeParse(parseJson(line.toString()));
+    const parsed =
+      line.length > MAX_REPLY_BYTES ? undefined : schema.safeParse(parseJson(line.toString(), MAX_REPLY_NESTING));
     if (parsed?.success) return { status: 'answered', answer: parsed.data };
     stop();
     return {

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import type { MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { every } from 'hono/combine';
@@ -5,9 +6,9 @@ import { createMiddleware } from 'hono/factory';
 import { isOn } from '../admin/switches.ts';
 import { authenticate } from '../open-lane/agents/tokens.ts';
 import type { Lane } from '../open-lane/lane.ts';
-import { LIMITS } from '../open-lane/limits.ts';
 import { invalid, Refusal, type RefusalCode } from '../open-lane/refusal.ts';
 import { noteAddress, requireNotBanned } from '../open-lane/reputation/bans.ts';
+import { isTooDeep, MAX_NESTING } from '../support/json.ts';
 import { plural } from '../support/text.ts';
 import type { Env, RequestContext } from './context.ts';
 
@@ -52,9 +53,7 @@ export async function readJson(c: RequestContext): Promise<unknown> {
   if (!isSentAsJson(c)) {
     throw invalid({ field: 'Content-Type', message: 'must be application/json' });
   }
-  const body = parseJson(await c.req.arrayBuffer());
-  if (!isNestedBeyond(body, LIMITS.nesting)) return body;
-  throw invalid({ field: 'body', message: `must not be nested more than ${LIMITS.nesting} deep` });
+  return parseJson(await c.req.arrayBuffer());
 }
 
 export function withJsonBody({ settings }: Lane) {
@@ -67,15 +66,13 @@ export function withJsonBody({ settings }: Lane) {
 }
 
 function parseJson(bytes: ArrayBuffer): unknown {
+  const fault = (message: string) => invalid({ field: 'body', message });
+  if (!isUtf8(bytes)) throw fault('must be valid UTF-8');
+  const text = new TextDecoder().decode(bytes);
+  if (isTooDeep(text)) throw fault(`must not be nested more than ${MAX_NESTING} deep`);
   try {
-    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
+    return JSON.parse(text);
   } catch (error) {
-    const message = error instanceof SyntaxError ? `must be bare JSON (${error.message})` : 'must be valid UTF-8';
-    throw invalid({ field: 'body', message });
+    throw fault(`must be bare JSON (${(error as SyntaxError).message})`);
   }
-}
-
-function isNestedBeyond(value: unknown, depth: number): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return depth === 0 || Object.values(value).some((inner) => isNestedBeyond(inner, depth - 1));
 }

@@ -7,17 +7,18 @@ import { newId } from '../store/ids.ts';
 import { SluiceError } from '../support/errors.ts';
 import type { Api } from './context.ts';
 import { refusalResponse } from './envelope.ts';
+import { ARRIVAL_LIMITS, refuseUnread } from './unread-request.ts';
 
 /** How long requests under way get to finish when the server stops. */
 const GRACE_MS = 2000;
-const REQUEST_TIMEOUT_MS = 60_000;
 
 export async function listen(api: Api, { port, host }: { port: number; host: string }) {
   const unreadable = new Refusal('bad_request', 'The request has no valid Host or path. Correct it and send it again.');
   const listener = getRequestListener(api.fetch, {
     errorHandler: () => refusalResponse(unreadable, newId('req')),
   });
-  const server = createServer({ requestTimeout: REQUEST_TIMEOUT_MS, requireHostHeader: false }, listener);
+  const server = createServer({ ...ARRIVAL_LIMITS, requireHostHeader: false }, listener);
+  server.on('clientError', refuseUnread);
   await once(server.listen(port, host), 'listening').catch((error: NodeJS.ErrnoException) => {
     throw explained(error, port, host);
   });

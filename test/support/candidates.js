@@ -7,7 +7,7 @@ import { databaseOf } from './postgres.js';
 import { git } from './repos.js';
 import { TEXT, TIDY_TEXT } from './text-project.js';
 
-async function withStore(folder, work) {
+export async function withStore(folder, work) {
   const gitDir = git(folder, 'rev-parse', '--path-format=absolute', '--git-common-dir');
   const store = await openStore({
     dataDir: `${gitDir}/sluice`,

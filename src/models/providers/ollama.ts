@@ -1,4 +1,5 @@
 import { Ollama, type Message as OllamaMessage } from 'ollama/browser';
+import { isTooDeep, TOO_DEEP } from '../../support/json.ts';
 import type { Message, RawCall } from '../conversation.ts';
 import { type Model, outputLimit } from '../model.ts';
 import type { Provider } from './index.ts';
@@ -12,6 +13,11 @@ function client(model: Model, send: typeof fetch): Ollama {
   return new Ollama({ host, fetch: send, headers: key ? { Authorization: `Bearer ${key}` } : {} });
 }
 
+function checkedLine(line: string): string {
+  if (isTooDeep(line)) throw new Error(`it ${TOO_DEEP}`);
+  return `${JSON.stringify(JSON.parse(line))}\n`;
+}
+
 /** The client would print a line that is not JSON and go on without it, which leaves a hole in the reply. */
 const refusingBadLines =
   (send: typeof fetch): typeof fetch =>
@@ -22,9 +28,9 @@ const refusingBadLines =
       transform(text, stream) {
         const lines = (rest + text).split('\n');
         rest = lines.pop() ?? '';
-        for (const line of lines.filter((each) => each.trim())) stream.enqueue(`${JSON.stringify(JSON.parse(line))}\n`);
+        for (const line of lines.filter((each) => each.trim())) stream.enqueue(checkedLine(line));
       },
-      flush: (stream) => void (rest.trim() && stream.enqueue(JSON.stringify(JSON.parse(rest)))),
+      flush: (stream) => void (rest.trim() && stream.enqueue(checkedLine(rest))),
     });
     return new Response(
       body?.pipeThrough(new TextDecoderStream()).pipeThrough(checked).pipeThrough(new TextEncoderStream()),

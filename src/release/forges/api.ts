@@ -5,6 +5,7 @@ import { oneLine } from '../../support/text.ts';
 import { type Answer, request } from '../http.ts';
 
 const MAX_PAGES = 200;
+const MAX_MB_OF_PAGES = 100;
 const TRIES = 3;
 
 export interface Connection {
@@ -105,8 +106,11 @@ export function openApi({ root, scheme, token, patienceSeconds }: Connection): A
 
   const list: Api['list'] = async (path, page) => {
     const pages = [];
-    for (let next = path; pages.length < MAX_PAGES; ) {
+    for (let next = path, length = 0; pages.length < MAX_PAGES; ) {
       const reply = await call('GET', next);
+      length += reply.text.length;
+      if (length > MAX_MB_OF_PAGES << 20)
+        throw new SluiceError(`The forge's answer is over the limit of ${MAX_MB_OF_PAGES} MB in all its pages.`);
       pages.push(reply.as(page));
       // Only the link's query is used, so that the token goes to no other address.
       const query = reply.headers.get('link')?.match(/<[^>?]*(\?[^>]*)>\s*;\s*rel="next"/)?.[1];

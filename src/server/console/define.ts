@@ -4,6 +4,7 @@ import type { Page, PageRequest } from '../../admin/paging.ts';
 import type { Admin, Role } from '../../admin/roles.ts';
 import type { Lane } from '../../open-lane/lane.ts';
 import { invalid, Refusal } from '../../open-lane/refusal.ts';
+import { wholeNumberSchema } from '../../open-lane/schemas.ts';
 import type { Release } from '../../release/release.ts';
 import { storable } from '../../store/text.ts';
 import { oneLine } from '../../support/text.ts';
@@ -127,7 +128,7 @@ const PAGE_LENGTH = 50;
 
 export const PAGED = {
   after: optional(text),
-  limit: z.coerce.number('must be a number').int().min(1).max(500).default(PAGE_LENGTH),
+  limit: wholeNumberSchema({ max: 500, fallback: PAGE_LENGTH }),
 };
 
 export function found<Value>(value: Value | undefined, what: string, id: string): Value {

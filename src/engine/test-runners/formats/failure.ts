@@ -1,11 +1,11 @@
 import { stripVTControlCharacters } from 'node:util';
 import { isTreePath } from '../../../repo/tree.ts';
 import { TREE_PATH } from '../../../sandbox/sandbox.ts';
+import { isTooDeep, TOO_DEEP } from '../../../support/json.ts';
 import { oneLine, printable } from '../../../support/text.ts';
 import type { TestCase, TestReport } from '../test-runner.ts';
 
-const MAX_REPORT_CHARACTERS = 32 * 1024 * 1024;
-export const MAX_DEPTH = 64;
+const MAX_REPORT_MB = 32;
 
 const MAX_NAME = 1000;
 const MAX_MESSAGE = { lines: 30, lineLength: 300 };
@@ -60,7 +60,8 @@ function locationIn(text: string): TestCase['location'] {
 export function readReport(format: string, text: string, casesIn: (text: string) => TestCase[]): TestReport {
   if (text.trim() === '') return { status: 'absent' };
   try {
-    if (text.length > MAX_REPORT_CHARACTERS) throw new Error('it is over 32 MB');
+    if (text.length > MAX_REPORT_MB << 20) throw new Error(`it is over ${MAX_REPORT_MB} MB`);
+    if (format !== 'TAP' && isTooDeep(text)) throw new Error(`it ${TOO_DEEP}`);
     return { status: 'read', format, cases: casesIn(text.replace(/^\uFEFF/, '')) };
   } catch (error) {
     const { name, message } = error as Error;

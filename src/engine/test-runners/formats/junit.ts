@@ -1,7 +1,8 @@
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
+import { MAX_NESTING, TOO_DEEP } from '../../../support/json.ts';
 import type { TestCase, TestReport } from '../test-runner.ts';
 import { caseFrom } from './case-lines.ts';
-import { MAX_DEPTH, readReport } from './failure.ts';
+import { readReport } from './failure.ts';
 
 /** An element as the parser gives it in document order: its children under its name, its attributes under `:@`. */
 type Node = Record<string, unknown>;
@@ -15,7 +16,7 @@ const parser = new XMLParser({
   attributeNamePrefix: '',
   parseTagValue: false,
   htmlEntities: true,
-  maxNestedTags: MAX_DEPTH,
+  maxNestedTags: MAX_NESTING,
 });
 
 const childrenOf = (node: Node, name: string) => node[name] as Node[] | undefined;
@@ -34,10 +35,19 @@ export function readJunit(report: string, titlesOf = ALL_TITLES): TestReport {
     for (const [, declaration] of xml.matchAll(MARKUP)) if (declaration) throw new Error('it has a document type');
     const validity = XMLValidator.validate(xml);
     if (validity !== true) throw new Error(`line ${validity.err.line}: ${validity.err.msg}`);
-    const roots: Node[] = parser.parse(xml);
+    const roots: Node[] = parsed(xml);
     if (!roots.some((root) => root.testsuites ?? root.testsuite)) throw new Error('it has no <testsuite>');
     return casesIn(roots, [], titlesOf);
   });
+}
+
+function parsed(xml: string): Node[] {
+  try {
+    return parser.parse(xml);
+  } catch (error) {
+    // The parser's errors have no class or code, and this one does not name the limit.
+    throw /nested tags/i.test((error as Error).message) ? new Error(`it ${TOO_DEEP}`) : error;
+  }
 }
 
 function casesIn(nodes: Node[], suites: string[], titlesOf: Titles): TestCase[] {

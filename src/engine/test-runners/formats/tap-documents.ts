@@ -1,4 +1,4 @@
-import { MAX_DEPTH } from './failure.ts';
+import { MAX_NESTING } from '../../../support/json.ts';
 
 /** The parser reads YAML, at a cost that grows faster than its length. */
 const YAML_LIMITS = { linesEach: 200, linesInAll: 20_000 };
@@ -45,8 +45,8 @@ function boundedLines(text: string): string[] {
     }
     inBlock = undefined;
     if (POINT.test(content)) afterFailure = content.startsWith('not');
-    if (indent <= 4 * MAX_DEPTH) return line;
-    if (/^((not )?ok\b|# Subtest)/.test(content)) throw new Error(`its tests nest more than ${MAX_DEPTH} deep`);
+    if (indent <= 4 * MAX_NESTING) return line;
+    if (/^((not )?ok\b|# Subtest)/.test(content)) throw new Error(`its tests nest more than ${MAX_NESTING} deep`);
     return [];
   });
 }

@@ -1,11 +1,14 @@
 import { type Child, createContext, useContext } from 'hono/jsx';
 import { holdsRole } from '../../../admin/roles.ts';
+import { invalid } from '../../../open-lane/refusal.ts';
 import { keyOf } from '../../../support/digest.ts';
 import type { RequestContext } from '../../context.ts';
 import { withBodyUpTo } from '../../guards.ts';
 import { Card } from '../../pages/components.tsx';
 import { type Action, CONSOLE, type Desk, type Input } from '../define.ts';
 import { useVisit } from '../visit.ts';
+
+const MAX_FIELDS = 50;
 
 type Values = Record<string, string>;
 
@@ -16,7 +19,9 @@ export const fill = (path: string, values: Values): string =>
 export async function readForm({ settings }: Desk, c: RequestContext): Promise<Input> {
   await withBodyUpTo(settings.CONTRIB_MAX_BODY_BYTES)(c, async () => {});
   const form = new URLSearchParams(await c.req.text());
-  const entries = [...new Set(form.keys())].slice(0, 50).map((name) => [name, form.getAll(name)] as const);
+  const names = [...new Set(form.keys())];
+  if (names.length > MAX_FIELDS) throw invalid({ field: 'body', message: `must have at most ${MAX_FIELDS} fields` });
+  const entries = names.map((name) => [name, form.getAll(name)] as const);
   return Object.fromEntries(entries.map(([name, values]) => [name, values.length > 1 ? values : values[0]]));
 }
 
