@@ -1,6 +1,9 @@
 import { execFile } from 'node:child_process';
-import { readdir, statfs } from 'node:fs/promises';
+import { mkdir, readdir, statfs } from 'node:fs/promises';
 import { join } from 'node:path';
+import { quotaBytes, storedBytes } from '../open-lane/retention/disk-quota.ts';
+import { databaseBytes } from '../store/layout.ts';
+import type { Deployment } from './deployment.ts';
 
 /** Installed dependencies can hold a million files. */
 const MEASURING_MS = 5000;
@@ -16,10 +19,18 @@ function bytesIn(paths: string[]): Promise<number | null> {
   });
 }
 
-export async function diskUse(dataDir: string) {
+export async function diskUse({ store, settings }: Deployment, dataDir: string) {
+  // With PostgreSQL, there is no such folder until something is cached.
+  await mkdir(dataDir, { recursive: true, mode: 0o700 });
   const [names, { bavail, bsize }] = await Promise.all([readdir(dataDir), statfs(dataDir)]);
-  const measure = (isDatabase: boolean) =>
-    bytesIn(names.filter((name) => name.startsWith('sluice.db') === isDatabase).map((name) => join(dataDir, name)));
-  const [database_bytes, cache_bytes] = await Promise.all([measure(true), measure(false)]);
-  return { folder: dataDir, database_bytes, cache_bytes, free_bytes: bavail * bsize };
+  return {
+    folder: dataDir,
+    stored_bytes: await storedBytes(store),
+    quota_bytes: quotaBytes(settings),
+    database_bytes: await databaseBytes(store.db),
+    cache_bytes: await bytesIn(
+      names.filter((name) => !name.startsWith('sluice.db')).map((name) => join(dataDir, name)),
+    ),
+    free_bytes: bavail * bsize,
+  };
 }

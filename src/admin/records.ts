@@ -14,7 +14,7 @@ export async function listCandidates({ db }: Store, { after, limit, ...filter }:
     .selectFrom('candidates')
     .innerJoin('challenges', 'challenges.id', 'candidates.challenge_id')
     .select(['candidates.id', 'candidates.created_at', 'candidates.status', 'reject_code', 'score', 'agent_id'])
-    .select(['challenge_id', 'task_type', 'path', 'reason'])
+    .select(['challenge_id', 'task_type', 'path', 'reason', 'candidates.purged_at'])
     .where((eb) => eb(eb.refTuple('candidates.created_at', 'candidates.id'), '<', eb.tuple(...timeBefore(after))))
     .orderBy('candidates.created_at', 'desc')
     .orderBy('candidates.id', 'desc');
@@ -51,15 +51,38 @@ export async function listRawReviews({ db }: Store, { after, limit }: PageReques
     .selectFrom('review_answers')
     .leftJoin('reviews', 'reviews.answer_id', 'review_answers.id')
     .leftJoin('review_tasks', 'review_tasks.id', 'reviews.task_id')
-    .select(['review_answers.id', 'at', 'agent_id', 'task_id', 'kind', 'status', 'side_a', 'side_b', 'fields', 'body'])
+    .select([
+      'review_answers.id',
+      'at',
+      'agent_id',
+      'task_id',
+      'kind',
+      'status',
+      'side_a',
+      'side_b',
+      'fields',
+      'body',
+      'purged_at',
+    ])
     .where('review_answers.id', '<', serialBefore(after))
     .orderBy('review_answers.id', 'desc');
   const { rows, next } = await pageOf(query, limit, ({ id }) => id);
-  const answers = rows.map(({ at, agent_id, task_id, kind, status, side_a, side_b, fields, body }) => {
+  const answers = rows.map(({ at, agent_id, task_id, kind, status, side_a, side_b, fields, body, purged_at }) => {
     const review = fields === null ? undefined : (JSON.parse(fields) as Review);
     const outcome = !review ? 'refused' : status === 'dropped' ? 'dropped' : 'counted';
     const verdict = { better: review?.better ?? null, reason: review?.reason ?? null };
-    return { at, agent_id, outcome, review_id: task_id, kind, side_a, side_b, ...verdict, raw: body.toString() };
+    return {
+      at,
+      agent_id,
+      outcome,
+      review_id: task_id,
+      kind,
+      side_a,
+      side_b,
+      ...verdict,
+      raw: body.toString(),
+      purged_at,
+    };
   });
   return { rows: answers, next };
 }

@@ -1,3 +1,4 @@
+import { sql } from 'kysely';
 import type { Review } from '../open-lane/reviews/columns.ts';
 import type { Store } from '../store/store.ts';
 
@@ -55,13 +56,17 @@ export async function reviewGraph(store: Store) {
 /** Addresses that several agents have used, the most crowded first; with `agentId`, only that agent's. */
 export async function sharedAddresses({ db }: Store, agentId?: string) {
   const all = db.selectFrom('agent_addresses');
-  const crowded = (agentId ? all.where('address', 'in', all.select('address').where('agent_id', '=', agentId)) : all)
-    .select('address')
-    .groupBy('address')
-    .having(db.fn.countAll(), '>', 1)
-    .orderBy(db.fn.countAll(), 'desc')
-    .orderBy('address')
-    .limit(MAX_ADDRESSES);
+  const shared = db
+    .selectFrom('tallies')
+    .select('name')
+    .where('kind', '=', sql.lit('address' as const));
+  const crowded = agentId
+    ? all
+        .select('address')
+        .where('agent_id', '=', agentId)
+        .where((eb) => eb.exists(shared.where('name', '=', eb.ref('address')).where('amount', '>', 1)))
+        .limit(MAX_ADDRESSES)
+    : shared.where('amount', '>', 1).orderBy('amount', 'desc').orderBy('name').limit(MAX_ADDRESSES);
   const uses = await all.select(['address', 'agent_id']).where('address', 'in', crowded).orderBy('agent_id').execute();
   return [...new Set(uses.map(({ address }) => address))]
     .map((address) => ({ address, agents: uses.filter((use) => use.address === address).map((use) => use.agent_id) }))

@@ -11,6 +11,7 @@ import { sendDigests } from './board.ts';
 import { openLane } from './lane.ts';
 import { createLog, failureLog, logEvents, logNotice } from './log.ts';
 import { finishPromotions, releaseOf, tendReleases } from './promotions.ts';
+import { keepCacheSmall, keepRetention } from './retention.ts';
 import { requireFitSandbox } from './strangers.ts';
 import { deliverWebhooks } from './webhooks/deliver.ts';
 import { work } from './worker.ts';
@@ -56,6 +57,8 @@ export async function startServer(app: App, options: ServerOptions): Promise<Run
     proposer,
     tendReleases(app, stopping, onError),
     sendDigests(store, onError),
+    keepRetention(app, stopping, onError),
+    keepCacheSmall(app, onError),
     ...(worker ? [work(app, lane, log)] : []),
     deliverWebhooks(lane, log),
     repeat(followBase, FOLLOW_BASE_MS, onError),

@@ -182,6 +182,16 @@ export const VARIABLES = {
     isSecret: true,
     help: "The token of the console's first owner. When unset, one is made at the first start and shown once.",
   },
+  CONTRIB_DISK_QUOTA_MB: {
+    type: positiveInteger(16_777_216),
+    fallback: '512',
+    help: 'What agents may store in the database. At the quota finished work is purged, and then intake answers `queue_full`.',
+  },
+  CONTRIB_QUARANTINE_DAYS: {
+    type: positiveInteger(365),
+    fallback: '7',
+    help: 'Days with the runner on after which a candidate that still waits for the gates is closed.',
+  },
   CONTRIB_DATA_DIR: {
     type: z.string().optional(),
     help: "The database and caches; `sluice/` inside the repository's git folder when unset.",

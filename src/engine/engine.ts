@@ -1,8 +1,7 @@
-import { join } from 'node:path';
 import pLimit from 'p-limit';
 import type { RepoConfig } from '../config/repo-config.ts';
 import type { Settings } from '../config/settings.ts';
-import { dataDirOf, type Repository } from '../repo/repository.ts';
+import { cacheDirOf, dataDirOf, type Repository } from '../repo/repository.ts';
 import { readTree } from '../repo/tree.ts';
 import { openSandbox } from '../sandbox/index.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
@@ -29,7 +28,7 @@ const BASES_IN_MEMORY = 4;
 export function createEngine({ repo, settings }: { repo: Repository; settings: Settings }): Engine {
   const machine = once(async (): Promise<Machine> => {
     const dataDir = dataDirOf(repo, settings);
-    const cache = openCache(join(dataDir, 'cache'));
+    const cache = openCache(cacheDirOf(repo, settings));
     const sandbox = await cache.withScratch((scratch) => openSandbox(scratch, [repo.root, repo.gitDir, dataDir]));
     return { repo, settings, cache, sandbox, budget: pLimit(settings.CONTRIB_RUN_BUDGET) };
   });

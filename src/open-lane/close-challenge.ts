@@ -13,7 +13,12 @@ export async function closeChallenge(
   challengeId: string,
   { winner, reason }: { winner?: string; reason: string },
 ): Promise<void> {
-  await trx.db.updateTable('challenges').set({ status: 'closed' }).where('id', '=', challengeId).execute();
+  await trx.db
+    .updateTable('challenges')
+    .set({ status: 'closed', closed_at: trx.now })
+    .where('id', '=', challengeId)
+    .where('status', '!=', 'closed')
+    .execute();
   const losers = await trx.db
     .updateTable('candidates')
     .set({ status: 'out', reason: storable(reason) })

@@ -32,6 +32,7 @@ export const REFUSAL_STATUS = {
   internal_error: 500,
   queue_full: 503,
   base_unavailable: 503,
+  not_ready: 503,
 } as const;
 
 export type RefusalCode = keyof typeof REFUSAL_STATUS;

@@ -1,13 +1,14 @@
 import { spawn } from 'node:child_process';
+import { pipeline, Readable, Writable } from 'node:stream';
 import { SluiceError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
 
 export interface GitOptions {
-  input?: string | Uint8Array;
+  input?: string | Uint8Array | Readable;
   env?: Record<string, string>;
   timeoutMs?: number;
-  /** An open file that gets the output, which is then not returned. */
-  into?: number;
+  /** An open file or a stream that gets the output, which is then not returned. */
+  into?: number | Writable;
 }
 
 export interface GitResult {
@@ -48,11 +49,12 @@ export function gitIn(cwd: string): Git {
         cwd,
         env: { ...baseEnv, ...env },
         timeout: timeoutMs,
-        stdio: ['pipe', into ?? 'pipe', 'pipe'],
+        stdio: ['pipe', typeof into === 'number' ? into : 'pipe', 'pipe'],
       });
       const stdout: Buffer[] = [];
       const stderr: Buffer[] = [];
-      child.stdout?.on('data', (chunk: Buffer) => stdout.push(chunk));
+      if (child.stdout && into instanceof Writable) pipeline(child.stdout, into, () => {});
+      else child.stdout?.on('data', (chunk: Buffer) => stdout.push(chunk));
       child.stderr?.on('data', (chunk: Buffer) => stderr.push(chunk));
       child.on('error', (error) =>
         reject(new SluiceError(`git did not start: ${error.message}.`, { mend: 'Install git.' })),
@@ -61,7 +63,9 @@ export function gitIn(cwd: string): Git {
         resolve({ code: code ?? 128, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString() }),
       );
       // git may exit without reading its input; the exit code says why.
-      child.stdin?.on('error', () => {}).end(input);
+      child.stdin?.on('error', () => {});
+      if (child.stdin && input instanceof Readable) pipeline(input, child.stdin, () => {});
+      else child.stdin?.end(input);
     });
 
   const bytes: Git['bytes'] = async (args, options) => {

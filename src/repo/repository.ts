@@ -45,3 +45,5 @@ export async function findCommit(repo: Repository, ref: string): Promise<string 
 export function dataDirOf(repo: Repository, settings: Settings): string {
   return settings.CONTRIB_DATA_DIR ? resolve(settings.CONTRIB_DATA_DIR) : join(repo.gitDir, 'sluice');
 }
+
+export const cacheDirOf = (repo: Repository, settings: Settings): string => join(dataDirOf(repo, settings), 'cache');

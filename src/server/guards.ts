@@ -32,7 +32,7 @@ export const withToken = (lane: Lane, { evenIfBanned = false } = {}) =>
     c.set('caller', { ...c.var.visitor, agentId: await authenticate(lane, token) });
     c.set('token', token);
     if (!evenIfBanned) await requireNotBanned(lane.store, c.var.caller);
-    await noteAddress(lane.store, c.var.caller);
+    await noteAddress(lane, c.var.caller);
     await next();
   });
 

@@ -13,6 +13,9 @@ export const EVENT_NAMES = [
   'contrib.promotion.*',
   'contrib.promoted',
   'contrib.rolled_back',
+  'contrib.gc.expired',
+  'contrib.gc.purged',
+  'contrib.gc.full',
   'task.verdict',
   'task.blocked',
 ] as const;

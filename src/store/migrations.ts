@@ -11,6 +11,7 @@ import { createOperationTables } from './tables/operations.ts';
 import { createPromotionsTable } from './tables/promotions.ts';
 import { createReleaseTables } from './tables/releases.ts';
 import { createReputationTables } from './tables/reputation.ts';
+import { addRetention } from './tables/retention.ts';
 import { createTaskTables } from './tables/tasks.ts';
 import { createTournamentTables } from './tables/tournaments.ts';
 import { createWebhooksTable } from './tables/webhooks.ts';
@@ -34,30 +35,39 @@ const MIGRATIONS: Migration[] = [
   addHouseChallenges,
   createWebhooksTable,
   createAdminTables,
+  addRetention,
 ];
 
-export async function migrate(db: Kysely<Database>, { types, location }: Backend): Promise<void> {
-  await db.transaction().execute(async (trx) => {
-    await trx.schema
-      .createTable('migrations')
-      .ifNotExists()
-      .addColumn('version', 'integer', (column) => column.primaryKey())
+export const DATABASE_VERSION = MIGRATIONS.length;
+
+export const migrate = (db: Kysely<Database>, backend: Backend): Promise<void> =>
+  db.transaction().execute((trx) => migrateTo(trx, backend));
+
+/** `db` is in a transaction. */
+export async function migrateTo(
+  db: Kysely<Database>,
+  { types, location }: Pick<Backend, 'types' | 'location'>,
+  wanted = DATABASE_VERSION,
+): Promise<void> {
+  await db.schema
+    .createTable('migrations')
+    .ifNotExists()
+    .addColumn('version', 'integer', (column) => column.primaryKey())
+    .execute();
+  const applied = (await db.selectFrom('migrations').select('version').execute()).map(({ version }) => version);
+  const version = Math.max(0, ...applied);
+  if (version > DATABASE_VERSION) {
+    throw new SluiceError(
+      `The database ${location} has version ${version}, and this Sluice knows versions up to ${DATABASE_VERSION}.`,
+      { mend: 'Use the newer Sluice that wrote it.' },
+    );
+  }
+  for (const [index, migration] of MIGRATIONS.slice(0, wanted).entries()) {
+    if (index < version) continue;
+    await db
+      .insertInto('migrations')
+      .values({ version: index + 1 })
       .execute();
-    const applied = (await trx.selectFrom('migrations').select('version').execute()).map(({ version }) => version);
-    const version = Math.max(0, ...applied);
-    if (version > MIGRATIONS.length) {
-      throw new SluiceError(
-        `The database ${location} has version ${version}, and this Sluice knows versions up to ${MIGRATIONS.length}.`,
-        { mend: 'Use the newer Sluice that wrote it.' },
-      );
-    }
-    for (const [index, migration] of MIGRATIONS.entries()) {
-      if (index < version) continue;
-      await trx
-        .insertInto('migrations')
-        .values({ version: index + 1 })
-        .execute();
-      await migration(trx, types);
-    }
-  });
+    await migration(db, types);
+  }
 }

@@ -7,6 +7,8 @@ import type { OperationTables } from './tables/operations.ts';
 import type { PromotionsTable } from './tables/promotions.ts';
 import type { ReleaseTables } from './tables/releases.ts';
 import type { ReputationTables } from './tables/reputation.ts';
+import type { RetentionTables } from './tables/retention.ts';
+import type { TallyTables } from './tables/tallies.ts';
 import type { TaskTables } from './tables/tasks.ts';
 import type { TournamentTables } from './tables/tournaments.ts';
 import type { Webhook } from './tables/webhooks.ts';
@@ -19,6 +21,8 @@ export interface Database
     OperationTables,
     ReleaseTables,
     ReputationTables,
+    RetentionTables,
+    TallyTables,
     TaskTables,
     TournamentTables {
   challenges: ChallengesTable;

@@ -21,7 +21,7 @@ export interface Transaction {
 /** What is enough to read with, inside a transaction or not. */
 export type Reader = Pick<Transaction, 'db' | 'now'>;
 
-export interface Store extends Pick<Backend, 'kind' | 'location'> {
+export interface Store extends Pick<Backend, 'kind' | 'location' | 'types'> {
   /** For reading. Inside a transaction use the transaction's own: this one does not see it, and may wait for it. */
   db: Kysely<Database>;
   jobs: Jobs;
@@ -44,7 +44,7 @@ export async function openStore({ dataDir, databaseUrl, clock }: StoreOptions): 
   const backend = databaseUrl
     ? await (await import('./postgres/index.ts')).postgresBackend(databaseUrl)
     : await (await import('./sqlite.ts')).sqliteBackend(dataDir);
-  const { kind, location, relay } = backend;
+  const { kind, location, types, relay } = backend;
   const db = new Kysely<Database>({ dialect: backend.dialect });
   try {
     await migrate(db, backend);
@@ -60,6 +60,7 @@ export async function openStore({ dataDir, databaseUrl, clock }: StoreOptions): 
   const connection: Omit<Store, 'jobs'> = {
     kind,
     location,
+    types,
     db,
     now,
     async transaction(work) {

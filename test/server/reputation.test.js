@@ -101,9 +101,8 @@ test('no cell of the CSV starts a formula, and numbers stay numbers', async () =
 });
 
 test("the figures leave Sluice's own failures out of a model's pass rate", async () => {
-  const { server, store, ids } = await contest([1, 2, 3, 4], { env: { CONTRIB_REVIEW_MIN: '9' } });
+  const { server, store, ids } = await contest([1, 2, 3, 4], { env: { CONTRIB_REVIEW_MIN: '9' }, model: '=coder' });
   await store.transaction(async ({ db }) => {
-    await db.updateTable('agents').set({ model: '=coder' }).execute();
     const [{ created_at }] = await db.selectFrom('candidates').select('created_at').execute();
     const judged_at = new Date(Date.parse(created_at) + 3000).toISOString();
     for (const [index, reject_code] of ['tests', 'runner_error'].entries()) {

@@ -44,9 +44,15 @@ async function started(program, args, options, readyUrl) {
 }
 
 /** A real Prometheus that scrapes one loopback port five times a second. */
-export async function startPrometheus(targetPort) {
+export async function startPrometheus(targetPort, token) {
   const { port, url } = await freeAddress();
-  const scrape_configs = [{ job_name: 'site', static_configs: [{ targets: [`127.0.0.1:${targetPort}`] }] }];
+  const scrape_configs = [
+    {
+      job_name: 'site',
+      ...(token && { authorization: { credentials: token } }),
+      static_configs: [{ targets: [`127.0.0.1:${targetPort}`] }],
+    },
+  ];
   const config = JSON.stringify({ global: { scrape_interval: '200ms' }, scrape_configs });
   const cwd = writeFiles(mkdtempSync(join(tmpdir(), 'sluice-prometheus-')), { 'prometheus.yml': config });
   return {

@@ -59,12 +59,12 @@ export async function play(reviewers, judge = byQuality) {
 }
 
 /** A server with an open challenge, and a validated candidate of each quality by an author of its own. */
-export async function contest(qualities, { reviewers = 3, env, folder, scores = [] } = {}) {
+export async function contest(qualities, { reviewers = 3, env, folder, model, scores = [] } = {}) {
   const server = await serve({ worker: false, env, folder });
   const { store } = server.app;
   const base_commit = git(server.folder, 'rev-parse', 'HEAD');
   const challenge_id = newId('ch');
-  const authors = await Promise.all(qualities.map((_, index) => reviewer(server, `author-${index}`)));
+  const authors = await Promise.all(qualities.map((_, index) => reviewer(server, `author-${index}`, { model })));
   const ids = qualities.map(() => newId('cand'));
   await store.transaction(async ({ db, now }) => {
     await db

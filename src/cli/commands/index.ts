@@ -3,6 +3,7 @@ import { adminsCommand } from './admins.ts';
 import { agentsCommand } from './agents.ts';
 import { alertsCommand } from './alerts.ts';
 import { approveCommand } from './approve.ts';
+import { backupCommand, restoreCommand } from './backup.ts';
 import { checkCommand } from './check.ts';
 import { declineCommand } from './decline.ts';
 import { demoCommand } from './demo.ts';
@@ -39,4 +40,6 @@ export const COMMANDS: Command[] = [
   webhooksCommand,
   adminsCommand,
   switchCommand,
+  backupCommand,
+  restoreCommand,
 ];

@@ -4,6 +4,7 @@ import { type Details, detailsOf } from '../../open-lane/decisions/view.ts';
 import { INCUMBENT } from '../../open-lane/tournament/match.ts';
 import { recordAudit } from '../../store/audit.ts';
 import { findSubjectId, isTaskId } from '../../store/find-id.ts';
+import { oneLine } from '../../support/text.ts';
 import { taskDetails, taskDiff } from '../../task-lane/view.ts';
 import { administer } from '../administer.ts';
 import type { CommonOptions } from '../command.ts';
@@ -30,7 +31,7 @@ export async function runShow(id: string, options: CommonOptions): Promise<void>
 }
 
 function showText(entry: Details, sluice: string, look: Look): string {
-  const { explanation, diff, report, verification, reason } = entry;
+  const { explanation, diff, report, verification, reason, purged_at } = entry;
   const part = partsIn(look);
   return sections(
     [
@@ -38,11 +39,19 @@ function showText(entry: Details, sluice: string, look: Look): string {
       ...paragraph(whatItIs(entry), look),
       look.dim([`sent ${entry.submitted_at}`, entry.challenge_id, entry.promotion_id].filter(Boolean).join(' · ')),
       ...(reason ? paragraph(reason, look) : []),
+      ...(purged_at ? paragraph(`Its contents and the gates' evidence were purged at ${purged_at}.`, look) : []),
       ...stageLines(entry, look),
     ],
     part("Its author's explanation", explanationLines(explanation, look)),
     part('Diff', diffLines(diff, look)),
-    part('When it was submitted', report ? [renderReport(report, look)] : []),
+    part(
+      'When it was submitted',
+      report
+        ? purged_at
+          ? paragraph(`${report.verdict}: ${oneLine(report.summary)}`, look, 2)
+          : [renderReport(report, look)]
+        : [],
+    ),
     part('Reviews', reviewLines(entry, look)),
     part('When it was approved', verification ? [renderReport(verification, look, { score: false })] : []),
     nextCommands(entry, sluice).flatMap((command) => mendLines(command, look, 0)),

@@ -42,9 +42,11 @@ export function openCache(root: string): Cache {
   const withScratch: Cache['withScratch'] = async (work) => {
     const folder = pathOf('scratch', randomUUID());
     await mkdir(folder);
+    const inUse = setInterval(() => touch(folder).catch(() => {}), IN_USE_MS / 4).unref();
     try {
       return await work(folder);
     } finally {
+      clearInterval(inUse);
       await remove(folder);
     }
   };
@@ -90,8 +92,9 @@ export function openCache(root: string): Cache {
 
 const touch = (path: string) => utimes(path, new Date(), new Date());
 
-async function evict(root: string): Promise<void> {
-  const names = await readdir(root);
+/** Removes what is over the caps, and the scratch folders of processes that were killed. */
+export async function evict(root: string): Promise<void> {
+  const names = existsSync(root) ? await readdir(root) : [];
   const entries = await Promise.all(
     names.map(async (name) => ({
       name,

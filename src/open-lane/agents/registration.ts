@@ -7,6 +7,7 @@ import { LINKS, profileUrl } from '../links.ts';
 import { chargeVisitor, type Quota, readQuota } from '../quotas.ts';
 import { Refusal } from '../refusal.ts';
 import { noteAddress, requireNotBanned } from '../reputation/bans.ts';
+import { requireDiskRoom } from '../retention/disk-quota.ts';
 import { agentIdSchema, labelSchema } from '../schemas.ts';
 import { type Access, newAccess } from './credentials.ts';
 import { redeemInvite } from './invites.ts';
@@ -69,6 +70,7 @@ export async function register(
     if (await renewed(trx)) return;
     const mode = settings.CONTRIB_REGISTRATION;
     if (mode === 'invite' || (mode === 'local' && !isLocal)) await requireInvite(trx, invite, id);
+    await requireDiskRoom(trx, settings);
     const added = await trx.db
       .insertInto('agents')
       .values({
@@ -91,7 +93,7 @@ export async function register(
       );
     }
   });
-  await noteAddress(store, { ...visitor, agentId: id });
+  await noteAddress(lane, { ...visitor, agentId: id });
   return { access, quota };
 }
 

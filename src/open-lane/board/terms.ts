@@ -31,3 +31,13 @@ function termsOfWord(word: string): string[] {
 export function termsOf(text: string): string[] {
   return [...new Set((folded(text).match(WORD) ?? []).flatMap(termsOfWord))];
 }
+
+interface Words {
+  title: string | null;
+  body: string;
+  fields?: Record<string, string>;
+}
+
+export const textOf = ({ title, body, fields = {} }: Words) => [title ?? [], body, Object.values(fields)].flat();
+
+export const termsOfPost = (post: Words): Buffer[] => termsOf(textOf(post).join('\n')).map((term) => Buffer.from(term));

@@ -1,5 +1,6 @@
 import type { Caller, Lane } from '../lane.ts';
 import { readQuota, spendQuota } from '../quotas.ts';
+import { requireBoardRoom } from '../retention/disk-quota.ts';
 import { findVisible } from './read.ts';
 
 /** Gives or takes back the caller's one vote for a post or a reply. Saying the same again changes and costs nothing. */
@@ -20,6 +21,7 @@ export async function setVote(lane: Lane, caller: Caller, postId: string, voted:
           .returning('post_id');
     if (!(await change.executeTakeFirst())) return post.votes;
 
+    if (voted) await requireBoardRoom(trx, lane.settings);
     await spendQuota(trx, lane.settings, { name: 'board_vote', who: caller });
     const counted = await db
       .updateTable('board_posts')

@@ -9,18 +9,17 @@ import type { Caller, Lane } from '../lane.ts';
 import { LIMITS } from '../limits.ts';
 import { readQuota, spendQuota } from '../quotas.ts';
 import { invalid, Refusal } from '../refusal.ts';
+import { requireBoardRoom } from '../retention/disk-quota.ts';
 import { findVisible } from './read.ts';
 import type { newPostSchema, newReplySchema } from './schemas.ts';
 import { exampleIdOf, SECTION_NAMES, SECTIONS } from './sections.ts';
-import { termsOf } from './terms.ts';
+import { termsOfPost, textOf } from './terms.ts';
 
 interface Draft extends Pick<BoardPost, 'section' | 'title' | 'body'> {
   fields?: Record<string, string>;
   /** The post that a reply answers. */
   threadId?: string;
 }
-
-const textOf = ({ title, body, fields = {} }: Draft) => [title ?? [], body, Object.values(fields)].flat();
 
 /** The section is left out, so that posting the same words in a second one is a duplicate too. */
 const fingerprintOf = (draft: Draft) => keyOf(draft.threadId, textOf(draft));
@@ -44,7 +43,7 @@ async function insert(
       created_at: now,
     })
     .execute();
-  const terms = termsOf(textOf(draft).join('\n')).map((term) => ({ term: Buffer.from(term), post_id: origin.id }));
+  const terms = termsOfPost(draft).map((term) => ({ term, post_id: origin.id }));
   if (terms.length > 0) await db.insertInto('board_terms').values(terms).execute();
 }
 
@@ -84,6 +83,7 @@ async function publish(lane: Lane, caller: Caller, draft: Draft, clientId: strin
     await spendQuota(trx, lane.settings, { name: 'board_post', who: caller });
     const id = newId('post');
     await insert(trx, draft, { id, agent_id: caller.agentId, client_post_id: clientId });
+    await requireBoardRoom(trx, lane.settings);
     return id;
   });
   return { postId, threadId: draft.threadId ?? postId, quota: await readQuota(lane, 'board_post', caller) };

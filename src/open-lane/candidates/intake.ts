@@ -1,9 +1,9 @@
-import { isDeepStrictEqual } from 'node:util';
 import { CHALLENGE_TYPES } from '../../engine/challenge-types.ts';
 import { recordEvent } from '../../store/events.ts';
 import { newId } from '../../store/ids.ts';
 import { lock, type Transaction } from '../../store/store.ts';
 import type { Challenge } from '../../store/tables/challenges.ts';
+import { readTally, sumOf } from '../../store/tallies.ts';
 import { keyOf, sha256 } from '../../support/digest.ts';
 import { findOpenChallenge, requireOpen } from '../challenges/lookup.ts';
 import { IN_GATES } from '../close-challenge.ts';
@@ -12,9 +12,10 @@ import { LIMITS } from '../limits.ts';
 import { type Quota, readQuota, spendQuota } from '../quotas.ts';
 import { invalid, Refusal } from '../refusal.ts';
 import { requireNotBanned } from '../reputation/bans.ts';
+import { requireDiskRoom } from '../retention/disk-quota.ts';
 import { wasUnderReview } from '../reviews/leases.ts';
 import { changeOf } from './change.ts';
-import { type Answer, parseBody, type Submission } from './submission.ts';
+import { type Answer, digestOfBody, type Submission } from './submission.ts';
 
 /** The queue on which every candidate starts. */
 export const CANDIDATE_QUEUE = 'candidates';
@@ -42,11 +43,11 @@ async function findReplayed({ db }: Pick<Transaction, 'db'>, submission: Submiss
   if (!submission.client_submission_id) return undefined;
   const first = await db
     .selectFrom('candidates')
-    .select(['id', 'body'])
+    .select(['id', 'body', 'body_digest'])
     .where('agent_id', '=', submission.agent_id)
     .where('client_submission_id', '=', submission.client_submission_id)
     .executeTakeFirst();
-  if (!first || isDeepStrictEqual(parseBody(first.body), parseBody(body))) return first?.id;
+  if (!first || (first.body_digest ?? digestOfBody(first.body)) === digestOfBody(body)) return first?.id;
   throw new Refusal('idempotency_conflict', 'That client_submission_id came with another body before. Use a new one.', {
     details: { candidate_id: first.id },
   });
@@ -54,13 +55,14 @@ async function findReplayed({ db }: Pick<Transaction, 'db'>, submission: Submiss
 
 async function decline(lane: Lane, { challenge_id, agent_id }: Submission, body: Buffer): Promise<null> {
   await findOpenChallenge(lane, challenge_id);
-  await lane.store.transaction(({ db }) =>
-    db
+  await lane.store.transaction(async (trx) => {
+    await requireDiskRoom(trx, lane.settings, body.length);
+    await trx.db
       .insertInto('declines')
       .values({ challenge_id, agent_id, body })
       .onConflict((conflict) => conflict.columns(['challenge_id', 'agent_id']).doUpdateSet({ body }))
-      .execute(),
-  );
+      .execute();
+  });
   return null;
 }
 
@@ -113,6 +115,7 @@ async function admit(lane: Lane, caller: Caller, answer: Answer, body: Buffer): 
         created_at: trx.now,
       })
       .execute();
+    await requireDiskRoom(trx, settings);
     await store.jobs.enqueue(trx, CANDIDATE_QUEUE, id);
     await recordEvent(trx, 'contrib.candidate.received', { candidate_id: id, ...owners, path: challenge.path });
     return id;
@@ -154,13 +157,8 @@ async function requireNovel({ db }: Transaction, challengeId: string, fingerprin
   });
 }
 
-async function requireRoom({ db }: Transaction): Promise<void> {
-  const { queued } = await db
-    .selectFrom('candidates')
-    .select(db.fn.countAll().as('queued'))
-    .where('status', 'in', IN_GATES)
-    .executeTakeFirstOrThrow();
-  if (Number(queued) < LIMITS.queuedCandidates) return;
+async function requireRoom(trx: Transaction): Promise<void> {
+  if (sumOf(await readTally(trx, 'status'), IN_GATES) < LIMITS.queuedCandidates) return;
   const message = `The queue is at its limit of ${LIMITS.queuedCandidates} candidates. Send this one again later.`;
   throw new Refusal('queue_full', message, { retryAfter: 60 });
 }

@@ -6,6 +6,7 @@ import { storable } from '../../store/text.ts';
 import { candidateTopic, IN_GATES } from '../close-challenge.ts';
 import { refundQuota } from '../quotas.ts';
 import { enterVerdict, onlyScannersReject } from '../reputation/verdicts.ts';
+import { countRun } from './run-counts.ts';
 
 /** What the gates leave for the owner to read. Secrets are masked in all of it. */
 export interface Outcome {
@@ -43,8 +44,9 @@ export async function returnToQuarantine({ db }: Transaction, id: string): Promi
     .execute();
 }
 
-export function recordRun(trx: Transaction, id: string, { verdict, origin, duration_ms, base_commit }: Report) {
-  return recordEvent(trx, 'contrib.run.finished', { candidate_id: id, verdict, origin, duration_ms, base_commit });
+export async function recordRun(trx: Transaction, id: string, { verdict, origin, duration_ms, base_commit }: Report) {
+  await countRun(trx, verdict, duration_ms);
+  await recordEvent(trx, 'contrib.run.finished', { candidate_id: id, verdict, origin, duration_ms, base_commit });
 }
 
 /** The verdict `error` here is final: the candidate is rejected as `runner_error`, at no cost to its author. */
@@ -58,7 +60,7 @@ export async function recordVerdict(
   const { verdict } = report;
   const status = verdict === 'passed' || verdict === 'inconclusive' ? 'validated' : 'rejected';
   const rejectCode = verdict === 'error' ? 'runner_error' : report.reject_code;
-  const thisCandidate = trx.db.updateTable('candidates').where('id', '=', id);
+  const thisCandidate = trx.db.updateTable('candidates').where('id', '=', id).where('purged_at', 'is', null);
 
   // The report is kept even if the candidate went `out` while it ran.
   await thisCandidate

@@ -22,7 +22,7 @@ export async function candidateStatus(lane: Lane, caller: Caller, id: string, pa
   const read = async () => {
     const candidate = await lane.store.db
       .selectFrom('candidates')
-      .select(['challenge_id', 'status', 'reason', 'report', 'reject_code'])
+      .select(['challenge_id', 'status', 'reason', 'report', 'reject_code', 'purged_at'])
       .where('id', '=', id)
       .where('agent_id', '=', caller.agentId)
       .executeTakeFirst();
@@ -36,7 +36,7 @@ export async function candidateStatus(lane: Lane, caller: Caller, id: string, pa
     lane.catalogue.present(),
     mustWait && holding(lane, caller, () => waitUntil(lane, id, patience, async () => !isInGates(await read()))),
   ]);
-  const { challenge_id, status, reason, report, reject_code } = await read();
+  const { challenge_id, status, reason, report, reject_code, purged_at } = await read();
   const isPublic = edition?.base.config.public === true;
   const view = (whole: Report) => (lane.houseAgent ? whole : authorsView(whole, { isPublic }));
   return {
@@ -44,6 +44,7 @@ export async function candidateStatus(lane: Lane, caller: Caller, id: string, pa
     challenge_id,
     status,
     ...(reason !== null && { reason }),
+    ...(purged_at !== null && { purged_at }),
     ...(report !== null && { ...view(JSON.parse(report)), reject_code }),
   };
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { sha256 } from '../../support/digest.ts';
 import { LIMITS } from '../limits.ts';
 import { agentIdSchema, fileTextSchema, labelSchema, lookupSchema } from '../schemas.ts';
 
@@ -64,3 +65,11 @@ export const REQUIRED_FIELDS = Object.entries(answerSchema.shape)
 
 /** The JSON in a body that intake has accepted. */
 export const parseBody = (body: Buffer): unknown => JSON.parse(new TextDecoder().decode(body));
+
+const withSortedKeys = (_: string, value: unknown) =>
+  typeof value === 'object' && value !== null && !Array.isArray(value)
+    ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+    : value;
+
+/** Equal for bodies that say the same, however their JSON is laid out. */
+export const digestOfBody = (body: Buffer): string => sha256(JSON.stringify(parseBody(body), withSortedKeys));

@@ -3,8 +3,10 @@ import { OPEN_LANE_TASK_TYPES } from '../../config/repo-config.ts';
 import { testsPathFor } from '../../engine/tests-path.ts';
 import { recordEvent } from '../../store/events.ts';
 import { newId } from '../../store/ids.ts';
+import type { Transaction } from '../../store/store.ts';
 import { lock } from '../../store/store.ts';
 import type { Challenge } from '../../store/tables/challenges.ts';
+import { addToTally } from '../../store/tallies.ts';
 import { secondsAfter } from '../../support/clock.ts';
 import { sha256 } from '../../support/digest.ts';
 import type { Edition } from '../files/catalogue.ts';
@@ -13,6 +15,7 @@ import { unpaused } from '../files/paused.ts';
 import { listedFor, type Offer, offersOf } from '../files/tip.ts';
 import type { Caller, Lane } from '../lane.ts';
 import { type Quota, readQuota, spendQuota } from '../quotas.ts';
+import { requireDiskRoom } from '../retention/disk-quota.ts';
 import { unlessEmpty } from '../schemas.ts';
 import { atMost } from '../waiting.ts';
 import { type ChallengeDocument, challengeDocument } from './document.ts';
@@ -101,14 +104,26 @@ async function issue(lane: Lane, caller: Caller, edition: Edition, offer: Offer)
       .where('house_agent', 'is', null);
     const existing = draft.house_agent ? undefined : await shared.executeTakeFirst();
     if (existing && (existing.sha256 !== draft.sha256 || existing.expires_at <= trx.now)) return undefined;
-    if (!existing) await trx.db.insertInto('challenges').values(draft).execute();
+    await requireDiskRoom(trx, settings, existing ? 0 : draft.source.length);
+    if (!existing) await insertChallenge(trx, draft);
 
     const challenge = existing ?? draft;
     const quota = await spendQuota(trx, settings, { name: 'challenge', who: caller });
     const { id, path, task_type } = challenge;
     await recordEvent(trx, 'contrib.challenge.issued', { challenge_id: id, agent_id: caller.agentId, path, task_type });
+    await addToTally(trx, 'funnel', 'issued');
     return { challenge: challengeDocument(challenge, offer.file, settings), quota };
   });
+}
+
+async function insertChallenge({ db }: Transaction, challenge: Challenge): Promise<void> {
+  const { path, task_type, created_at: at } = challenge;
+  await db.insertInto('challenges').values(challenge).execute();
+  await db
+    .insertInto('last_challenges')
+    .values({ path, task_type, at })
+    .onConflict((conflict) => conflict.columns(['path', 'task_type']).doUpdateSet({ at }))
+    .execute();
 }
 
 async function draftChallenge(lane: Lane, edition: Edition, { file, taskType }: Offer): Promise<Challenge | undefined> {
@@ -134,6 +149,8 @@ async function draftChallenge(lane: Lane, edition: Edition, { file, taskType }: 
     created_at: now,
     expires_at: secondsAfter(now, lane.settings.CONTRIB_CHALLENGE_TTL),
     stale_at: null,
+    closed_at: null,
+    purged_at: null,
     house_agent: lane.houseAgent ?? null,
   };
 }

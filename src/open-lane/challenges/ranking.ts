@@ -23,12 +23,13 @@ export async function rankOffers(
     .distinct()
     .where('status', 'in', ['quarantined', 'validating', 'validated'])
     .execute();
-  const declines = await db.selectFrom('declines').select('challenge_id').where('agent_id', '=', agentId).execute();
-  const history = await db
-    .selectFrom('challenges')
-    .select(['path', 'task_type', db.fn.max('created_at').as('at')])
-    .groupBy(['path', 'task_type'])
+  const declines = await db
+    .selectFrom('declines')
+    .select('challenge_id')
+    .where('challenge_id', 'in', shared.clearSelect().select('id'))
+    .where('agent_id', '=', agentId)
     .execute();
+  const history = await db.selectFrom('last_challenges').selectAll().execute();
 
   const own = entries.filter(({ agent_id }) => agent_id === agentId);
   const answered = new Set([...own, ...declines].map(({ challenge_id }) => challenge_id));

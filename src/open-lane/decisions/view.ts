@@ -32,6 +32,7 @@ export function summaryOf({ candidate, challenge, model, promotion, tournament }
     model,
     headline: shortened(candidate.explanation ?? '', 100),
     submitted_at: candidate.created_at,
+    purged_at: candidate.purged_at,
     verdict: report?.verdict ?? null,
     summary: report?.summary ?? null,
     score: candidate.score,

@@ -1,9 +1,10 @@
 import { recordAudit } from '../../store/audit.ts';
 import type { Reader } from '../../store/store.ts';
-import { lock, type Store, type Transaction } from '../../store/store.ts';
+import { lock, type Transaction } from '../../store/store.ts';
 import { candidateTopic, IN_THE_RUNNING } from '../close-challenge.ts';
-import type { Caller, Visitor } from '../lane.ts';
+import type { Caller, Lane, Visitor } from '../lane.ts';
 import { Refusal } from '../refusal.ts';
+import { isAtQuota } from '../retention/disk-quota.ts';
 import { vetoedEntrants } from '../tournament/vetoes.ts';
 import { enter, totalsOf } from './ledger.ts';
 
@@ -79,9 +80,10 @@ export async function requireNotBanned({ db }: Pick<Reader, 'db'>, who: Visitor 
   if (refused) throw banned('This address is banned.');
 }
 
-export async function noteAddress(store: Store, { agentId, address }: Caller): Promise<void> {
+export async function noteAddress({ store, settings }: Lane, { agentId, address }: Caller): Promise<void> {
   const known = store.db.selectFrom('agent_addresses').select('agent_id').where('address', '=', address);
   if (await known.where('agent_id', '=', agentId).executeTakeFirst()) return;
+  if (await isAtQuota(store, settings)) return;
   await store.transaction(({ db }) =>
     db
       .insertInto('agent_addresses')

@@ -3,7 +3,6 @@ import { z } from 'zod';
 import type { Store } from '../../store/store.ts';
 import { secondsAfter } from '../../support/clock.ts';
 import { unlessEmpty, wholeNumberSchema } from '../schemas.ts';
-import { sumOf } from './ledger.ts';
 
 const MAX_ROWS = 1000;
 const WEEK_SECONDS = 7 * 86_400;
@@ -22,40 +21,41 @@ export const leaderSchema = z.object({
   promoted: z.int(),
 });
 
-const countOf = (event: string) => sql<number>`cast(count(case when event = ${event} then 1 end) as integer)`;
+type Period = z.output<typeof leaderboardQuerySchema>['period'];
 
-/** Every agent that has anything in the ledger; narrow it with `where`. */
-export function standings(store: Store) {
-  const undone = store.db
-    .selectFrom('ledger as later')
-    .select('later.subject')
-    .where('later.event', '=', 'rolled_back');
-  return store.db
-    .selectFrom('ledger')
-    .innerJoin('agents', 'agents.id', 'ledger.agent_id')
-    .select([
-      'agents.id as agent_id',
-      'model',
-      sumOf('contrib_points').as('contrib_points'),
-      sumOf('review_points').as('review_points'),
-      countOf('validated').as('accepted'),
-      sql<number>`cast(count(case when event = 'promoted' and subject not in ${undone} then 1 end) as integer)`.as(
-        'promoted',
-      ),
-    ])
-    .groupBy('agents.id');
+/** Every agent that has anything in the ledger for the period; narrow it with `where`. */
+export function standings({ db }: Store, period: Period = 'all') {
+  const undone = sql`select count(*) from ledger as later
+    where later.agent_id = totals.agent_id and later.event = 'rolled_back' and exists (
+      select 1 from ledger where ledger.agent_id = later.agent_id and ledger.event = 'promoted'
+        and ledger.subject = later.subject and ledger.in_week >= ${sql.lit(period === 'week' ? 1 : 0)})`;
+  return db
+    .selectFrom('totals')
+    .innerJoin('agents', 'agents.id', 'totals.agent_id')
+    .select(['agent_id', 'model', 'contrib_points', 'review_points', 'accepted'])
+    .select(sql<number>`case when promoted = 0 then 0 else promoted - (${undone}) end`.as('promoted'))
+    .where('period', '=', period)
+    .where('entries', '>', sql.lit(0));
+}
+
+/** Takes what is over a week old out of the week's totals. A timer does so too, so that a request finds little to do. */
+export async function moveWeekOn(store: Store): Promise<void> {
+  const isOver = sql<boolean>`in_week = 1 and at <= ${secondsAfter(store.now(), -WEEK_SECONDS)}`;
+  if (!(await store.db.selectFrom('ledger').select('at').where(isOver).orderBy('at').limit(1).executeTakeFirst()))
+    return;
+  await store.transaction(({ db }) => db.updateTable('ledger').set({ in_week: 0 }).where(isOver).execute());
 }
 
 /** The agents with anything in the ledger for the period, most points first. Banned ones are left out. */
-export function leaderboard(
+export async function leaderboard(
   store: Store,
   { limit, period }: z.output<typeof leaderboardQuerySchema>,
 ): Promise<z.output<typeof leaderSchema>[]> {
-  return standings(store)
+  if (period === 'week') await moveWeekOn(store);
+  return standings(store, period)
     .where('banned_at', 'is', null)
-    .where('at', '>', period === 'week' ? secondsAfter(store.now(), -WEEK_SECONDS) : '')
-    .orderBy(sql`sum(ledger.contrib_points + ledger.review_points)`, 'desc')
-    .orderBy('agents.id')
+    .orderBy('points', 'desc')
+    .orderBy('agent_id')
     .limit(limit)
     .execute();
 }

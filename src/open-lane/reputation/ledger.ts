@@ -44,23 +44,21 @@ export async function enter(trx: Transaction, agentId: string, event: PointsEven
     .execute();
 }
 
-/** As an integer, since PostgreSQL would send a sum as text. */
-export const sumOf = (column: keyof Totals) => sql<number>`cast(coalesce(sum(${sql.ref(column)}), 0) as integer)`;
+const COLUMNS = Object.keys(NOTHING) as (keyof Totals)[];
 
-const SUMS = (Object.keys(NOTHING) as (keyof Totals)[]).map((column) => sumOf(column).as(column));
-
-export function totalsOf(db: Kysely<Database>, agentId: string): Promise<Totals> {
-  return db.selectFrom('ledger').select(SUMS).where('agent_id', '=', agentId).executeTakeFirstOrThrow();
+export async function totalsOf(db: Kysely<Database>, agentId: string): Promise<Totals> {
+  const totals = db.selectFrom('totals').select(COLUMNS).where('agent_id', '=', agentId).where('period', '=', 'all');
+  return (await totals.executeTakeFirst()) ?? NOTHING;
 }
 
 /** Every agent with its totals; narrow it with `where`. */
 export function agentsWithTotals(db: Kysely<Database>) {
   return db
     .selectFrom('agents')
-    .leftJoin('ledger', 'ledger.agent_id', 'agents.id')
+    .leftJoin('totals', (join) => join.onRef('totals.agent_id', '=', 'agents.id').on('period', '=', 'all'))
     .select(['id', 'roles', 'capabilities', 'model', 'appointed_at', 'banned_at', 'ban_reason', 'created_at'])
-    .select(['asked_at', 'waiting_until', ...SUMS])
-    .groupBy('agents.id');
+    .select(['asked_at', 'waiting_until'])
+    .select(COLUMNS.map((column) => sql<number>`coalesce(${sql.ref(column)}, 0)`.as(column)));
 }
 
 export const pointsOf = (totals: Totals): number => totals.contrib_points + totals.review_points;

@@ -1,6 +1,6 @@
-import { sql } from 'kysely';
 import { z } from 'zod';
 import type { Store } from '../../store/store.ts';
+import { readTally, sumOf } from '../../store/tallies.ts';
 
 /** The median is of this many of the latest verdicts, so that a request's cost has a bound. */
 const TIMED_VERDICTS = 1000;
@@ -18,9 +18,6 @@ export const statsSchema = z.object({
 
 export type Stats = z.output<typeof statsSchema>;
 
-const countWhere = (condition: string) =>
-  sql<number>`cast(count(case when ${sql.raw(condition)} then 1 end) as integer)`;
-
 export async function laneStats(store: Store): Promise<Stats> {
   const { db } = store;
   const open = await db
@@ -30,20 +27,11 @@ export async function laneStats(store: Store): Promise<Stats> {
     .where('house_agent', 'is', null)
     .where('expires_at', '>', store.now())
     .executeTakeFirstOrThrow();
-  const models = await db
-    .selectFrom('candidates')
-    .innerJoin('agents', 'agents.id', 'candidates.agent_id')
-    .select([
-      'model',
-      countWhere('true').as('candidates'),
-      countWhere("judged_at is not null and coalesce(reject_code, '') != 'runner_error'").as('judged'),
-      countWhere('judged_at is not null and reject_code is null').as('accepted'),
-      countWhere("status = 'promoted'").as('promoted'),
-    ])
-    .groupBy('model')
-    .orderBy('judged', 'desc')
-    .orderBy('model', (order) => order.nullsLast())
-    .execute();
+  const statuses = await readTally(store, 'status');
+  const acceptances = await readTally(store, 'accepted');
+  const models = [...(await readTally(store, 'judged'))]
+    .map(([name, judged]) => ({ model: name || null, judged, accepted: sumOf(acceptances, [name]) }))
+    .sort((a, b) => b.judged - a.judged || Number(!a.model) - Number(!b.model));
   const verdicts = await db
     .selectFrom('candidates')
     .select(['created_at', 'judged_at'])
@@ -52,17 +40,19 @@ export async function laneStats(store: Store): Promise<Stats> {
     .limit(TIMED_VERDICTS)
     .execute();
 
-  const total = (count: 'candidates' | 'accepted' | 'promoted') => models.reduce((sum, row) => sum + row[count], 0);
   const waits = verdicts.map(({ created_at, judged_at }) => Date.parse(judged_at ?? '') - Date.parse(created_at));
   return {
     open_challenges: Number(open.count),
-    candidates: total('candidates'),
-    accepted: total('accepted'),
-    promoted: total('promoted'),
+    candidates: sumOf(statuses),
+    accepted: sumOf(acceptances),
+    promoted: sumOf(statuses, ['promoted']),
     median_seconds_to_verdict: medianSeconds(waits),
-    pass_rate_by_model: models
-      .filter(({ judged }) => judged > 0)
-      .map(({ model, judged, accepted }) => ({ model, judged, accepted, pass_rate: +(accepted / judged).toFixed(3) })),
+    pass_rate_by_model: models.map(({ model, judged, accepted }) => ({
+      model,
+      judged,
+      accepted,
+      pass_rate: +(accepted / judged).toFixed(3),
+    })),
   };
 }
 

@@ -5,6 +5,7 @@ import type { Candidate } from '../../store/tables/candidates.ts';
 import { sha256 } from '../../support/digest.ts';
 import type { Caller, Lane } from '../lane.ts';
 import { Refusal } from '../refusal.ts';
+import { isAtQuota } from '../retention/disk-quota.ts';
 import { strike } from './bans.ts';
 import { enter } from './ledger.ts';
 
@@ -29,6 +30,8 @@ export async function enterVerdict(trx: Transaction, candidate: Candidate, rejec
 export async function enterRefusal(lane: Lane, { agentId }: Caller, error: unknown, body: () => Promise<Buffer>) {
   const { store, houseAgent } = lane;
   if (houseAgent || !(error instanceof Refusal)) return;
+  // Each would add a row, with no other bound than the limit on requests.
+  if (await isAtQuota(store, lane.settings)) return;
   if (error.code === 'schema_invalid') {
     const subject = sha256(await body());
     await store.transaction((trx) => enter(trx, agentId, 'schema', subject));

@@ -9,6 +9,7 @@ import { LINKS } from '../links.ts';
 import { type Quota, readQuota, spendQuota } from '../quotas.ts';
 import { Refusal } from '../refusal.ts';
 import { enter } from '../reputation/ledger.ts';
+import { requireDiskRoom } from '../retention/disk-quota.ts';
 import { settle } from '../tournament/settle.ts';
 import { voteOf } from '../tournament/state.ts';
 import { type Review, warningsFor } from './columns.ts';
@@ -31,11 +32,7 @@ export async function receiveReview(lane: Lane, caller: Caller, body: Buffer): P
 
   const { answer, quota } = await store.transaction(async (trx) => ({
     quota: await spendQuota(trx, settings, { name: 'review', who: caller }),
-    answer: await trx.db
-      .insertInto('review_answers')
-      .values({ agent_id: caller.agentId, address: caller.address, body, at: trx.now })
-      .returningAll()
-      .executeTakeFirstOrThrow(),
+    answer: await storeAnswer(trx, lane, caller, body),
   }));
   const reading = readReview(body);
   // A file that has just changed on the base must have no winner.
@@ -64,6 +61,12 @@ export async function receiveReview(lane: Lane, caller: Caller, body: Buffer): P
   });
   if (outcome instanceof Refusal) throw new Refusal(outcome.code, outcome.message, { ...outcome.particulars, quota });
   return { ...outcome, quota };
+}
+
+async function storeAnswer(trx: Transaction, { settings }: Lane, { agentId, address }: Caller, body: Buffer) {
+  await requireDiskRoom(trx, settings, body.length);
+  const answer = { agent_id: agentId, address, body, at: trx.now };
+  return trx.db.insertInto('review_answers').values(answer).returningAll().executeTakeFirstOrThrow();
 }
 
 /** The same bytes as an accepted answer: a retry after a lost reply. */
@@ -97,6 +100,8 @@ async function accept(trx: Transaction, task: ReviewTask, answerId: number, revi
     .values({ task_id: id, answer_id: answerId, fields: JSON.stringify(review) })
     .execute();
   await trx.db.updateTable('review_tasks').set({ status: 'answered' }).where('id', '=', id).execute();
+  if (kind === 'real')
+    await trx.db.updateTable('review_answers').set({ challenge_id }).where('id', '=', answerId).execute();
   await enter(trx, reviewer_id, warningsFor(review).length > 0 ? 'review_warned' : 'review_clean', id);
   if (kind === 'calibration')
     await markCalibration(trx, task, voteOf(reviewer_id, [task.side_a, task.side_b], review).better);

@@ -11,6 +11,7 @@ import type { Caller, Lane } from '../lane.ts';
 import { type Quota, readQuota, spendQuota } from '../quotas.ts';
 import { requireNotBanned } from '../reputation/bans.ts';
 import { agentsWithTotals } from '../reputation/ledger.ts';
+import { requireDiskRoom } from '../retention/disk-quota.ts';
 import { atMost } from '../waiting.ts';
 import { type PairDocument, pairDocument } from './document.ts';
 import { lease } from './leases.ts';
@@ -75,6 +76,7 @@ async function handOut(lane: Lane, caller: Caller): Promise<Handout | 'no_work' 
     const calibrates = standing === 'calibrating' || isTested;
     const exhibit = (calibrates && (await drawCalibration(trx, subjects, { instead: real, key }))) || real;
     if (exhibit) {
+      await requireDiskRoom(trx, settings);
       const quota = await spendQuota(trx, settings, { name: 'review_next', who: caller });
       return { pair: pairDocument(await lease(trx, agentId, exhibit), exhibit), quota };
     }

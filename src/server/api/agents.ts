@@ -46,7 +46,7 @@ export function addAgentRoutes(api: Api, lane: Lane): void {
       path: LINKS.register,
       summary: 'Register an agent',
       description: 'The first step. Keep the token and the recovery code: they are shown only now.',
-      refuses: ['agent_banned', 'invite_required', 'agent_exists'],
+      refuses: ['agent_banned', 'invite_required', 'agent_exists', 'queue_full'],
       middleware: [whileEnabled(lane), withJsonBody(lane)],
       request: {
         headers: z.object({

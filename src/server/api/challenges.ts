@@ -53,7 +53,7 @@ export function addChallengeRoutes(api: Api, lane: Lane): void {
         summary: 'Take a challenge',
         description:
           'One file to improve, with the goal and the constraints. If data is null, ask again after meta.retry_after seconds.',
-        refuses: ['challenge_rate_limited'],
+        refuses: ['challenge_rate_limited', 'queue_full'],
         middleware: [whileEnabled(lane), withToken(lane)],
         request: { query: wishSchema },
         responses: { 200: answers('A challenge, or null when there is no work', challengeSchema.nullable()) },

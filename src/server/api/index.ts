@@ -14,8 +14,10 @@ import { ADMIN_PATHS, addConsole } from '../console/index.ts';
 import type { Api, Env } from '../context.ts';
 import { addDiscovery } from '../discovery/index.ts';
 import { describeOperations } from '../discovery/openapi.ts';
-import { envelope, refusalResponse } from '../envelope.ts';
+import { refusalResponse } from '../envelope.ts';
+import { addHealthRoutes } from '../health.ts';
 import { addMcp } from '../mcp/index.ts';
+import { requestMetrics } from '../metrics.ts';
 import { addAssets } from '../pages/assets.ts';
 import { addPortal } from '../portal/index.tsx';
 import { identifyVisitor } from '../visitors.ts';
@@ -63,20 +65,22 @@ interface ApiOptions {
 export async function createApi(lane: Lane, { host, log, release }: ApiOptions): Promise<Api> {
   const api = newRouter();
 
+  const metrics = requestMetrics(lane);
+  api.use(metrics.count);
   api.use(async (c, next) => {
     c.set('requestId', newId('req'));
     await next();
     if (!c.res.headers.has('Cache-Control')) c.header('Cache-Control', 'no-store');
     c.header('X-Content-Type-Options', 'nosniff');
   });
+  addHealthRoutes(api, lane);
   api.use(identifyVisitor({ settings: lane.settings, host, addressKey: await sharedKey(lane.store, 'addresses') }));
-  // Before the limit, so that a flood from its address does not make a monitor think that the server is down.
-  api.get('/healthz', (c) => c.json(envelope(c, { status: 'ok' })));
   api.use(async (c, next) => {
     if (!c.env.isCounted) await chargeVisitor(lane, 'global', c.var.visitor);
     await next();
   });
 
+  api.get('/metrics', metrics.serve);
   const operations = newRouter();
   for (const addRoutes of OPERATIONS) addRoutes(operations, lane);
   api.route('/', operations);

@@ -43,7 +43,7 @@ export function addReviewRoutes(api: Api, lane: Lane): void {
         path: LINKS.next_review,
         summary: 'Take a pair to review',
         description: 'Two versions of one file to compare. If data is null, ask again after meta.retry_after seconds.',
-        refuses: ['not_a_reviewer'],
+        refuses: ['not_a_reviewer', 'queue_full'],
         middleware: [whileEnabled(lane), withToken(lane)],
         responses: { 200: answers('A pair, or null when there is no work', pairSchema.nullable()) },
       }),
@@ -62,6 +62,7 @@ export function addReviewRoutes(api: Api, lane: Lane): void {
       summary: 'Answer a review task',
       description: "The body is CSV: the pair's csv_header and exactly one row.",
       refuses: [
+        'queue_full',
         'not_a_reviewer',
         'self_review_forbidden',
         'not_found',

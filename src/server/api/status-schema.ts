@@ -53,5 +53,6 @@ export const statusSchema = z.object({
   challenge_id: z.string(),
   status: z.string().describe('quarantined or validating until the gates end, then validated or rejected, and so on.'),
   reason: z.string().optional().describe('Why it is out, or was rolled back.'),
+  purged_at: z.iso.datetime().optional().describe('Since when its contents and the results of its gates are gone.'),
   ...reportSchema.partial().shape,
 });

@@ -1,6 +1,7 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
 import { adminWithToken } from '../../admin/admins.ts';
+import type { Deployment } from '../../admin/deployment.ts';
 import { type Admin, holdsRole, type Role } from '../../admin/roles.ts';
 import { adminWithSession, LIFETIME_SECONDS } from '../../admin/sessions.ts';
 import { Refusal } from '../../open-lane/refusal.ts';
@@ -8,7 +9,7 @@ import { sha256 } from '../../support/digest.ts';
 import { SluiceError } from '../../support/errors.ts';
 import type { RequestContext } from '../context.ts';
 import { bearerOf } from '../guards.ts';
-import { CONSOLE, type Desk } from './define.ts';
+import { CONSOLE } from './define.ts';
 
 /** `session` is absent for a request that carries a token, which no other site can make a browser send. */
 export interface Access {
@@ -29,11 +30,17 @@ export function keepSession(c: RequestContext, session: string): void {
 
 export const forgetSession = (c: RequestContext) => deleteCookie(c, cookieName(c, 'session'), COOKIE);
 
-export async function accessOf(desk: Desk, c: RequestContext): Promise<Access | undefined> {
+export async function accessOf(desk: Deployment, c: RequestContext): Promise<Access | undefined> {
   const token = bearerOf(c);
   const session = token ? undefined : getCookie(c, cookieName(c, 'session'));
   const admin = token ? await adminWithToken(desk, sha256(token)) : session && (await adminWithSession(desk, session));
   return admin ? { admin, session } : undefined;
+}
+
+export async function requireAdminToken(deployment: Deployment, c: RequestContext): Promise<Access> {
+  const access = await accessOf(deployment, c);
+  if (access && !access.session) return access;
+  throw new Refusal('unauthorized', 'Send an admin\'s token as "Authorization: Bearer TOKEN".');
 }
 
 export function requireRole(admin: Admin, role: Role): void {

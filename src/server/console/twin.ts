@@ -1,9 +1,9 @@
 import type { Admin, Role } from '../../admin/roles.ts';
-import { invalid, Refusal } from '../../open-lane/refusal.ts';
+import { invalid } from '../../open-lane/refusal.ts';
 import type { Api, RequestContext } from '../context.ts';
 import { envelope } from '../envelope.ts';
 import { readJson, withBodyUpTo } from '../guards.ts';
-import { accessOf, asRefusal, requireRole } from './access.ts';
+import { asRefusal, requireAdminToken, requireRole } from './access.ts';
 import { ADMIN_API, type Desk, type Input, type Screen } from './define.ts';
 import { sendExport } from './send-export.ts';
 
@@ -19,11 +19,7 @@ async function readBody(desk: Desk, c: RequestContext): Promise<Input> {
 /** The console as JSON. The session's cookie is not sent to these paths, so they take a token. */
 export function addTwin(api: Api, desk: Desk, screens: Screen[]): void {
   api.use(`${ADMIN_API}/*`, async (c, next) => {
-    const access = await accessOf(desk, c);
-    if (!access || access.session) {
-      throw new Refusal('unauthorized', 'Send an admin\'s token as "Authorization: Bearer TOKEN".');
-    }
-    c.set('access', access);
+    c.set('access', await requireAdminToken(desk, c));
     await next();
   });
 

@@ -8,7 +8,7 @@ export interface AgentTables {
     /** JSON, as is `capabilities`. */
     roles: string;
     capabilities: string;
-    /** As the agent names it. */
+    /** As the agent names it. It never changes, since tallies are kept by it. */
     model: string | null;
     token_hash: string;
     recovery_hash: string;

@@ -23,6 +23,8 @@ export interface BoardPost {
   triage: string | null;
   triage_note: string | null;
   hidden_at: string | null;
+  /** Set once its words are gone. */
+  purged_at: string | null;
   created_at: string;
 }
 

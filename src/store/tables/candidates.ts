@@ -45,6 +45,10 @@ export interface CandidatesTable {
   /** The sandbox that the gates ran in, such as `L1`. */
   sandbox_level: string | null;
   judged_at: string | null;
+  /** Set once its contents and the evidence in its report are gone. */
+  purged_at: string | null;
+  /** Set once `body` is compressed with gzip or purged, so that a repeated submission is still known. */
+  body_digest: string | null;
   created_at: string;
 }
 

@@ -29,6 +29,9 @@ export interface ChallengesTable {
   stale_at: string | null;
   /** Set for a house agent's own challenge, which no other agent sees or enters. */
   house_agent: string | null;
+  closed_at: string | null;
+  /** Set once the incumbent, the hints and the bodies of its declines are gone. */
+  purged_at: string | null;
 }
 
 /** An agent's latest refusal of a challenge, with the request as it arrived. */

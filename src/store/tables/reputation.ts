@@ -1,4 +1,4 @@
-import type { Kysely } from 'kysely';
+import type { Generated, Kysely } from 'kysely';
 import type { Database } from '../schema.ts';
 import { belongsTo, required } from './columns.ts';
 
@@ -13,6 +13,8 @@ export interface ReputationTables {
     calibration: number;
     strikes: number;
     at: string;
+    /** 1 while it counts in the agent's totals for the week, then 0. */
+    in_week: Generated<number>;
   };
   /** Keyed hashes of the addresses that an agent has used. `refused_at` is set while a ban covers the address. */
   agent_addresses: { agent_id: string; address: string; refused_at: string | null };

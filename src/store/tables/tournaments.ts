@@ -12,7 +12,17 @@ export interface TournamentTables {
   calibration_pairs: { id: string; path: string; sha256: string; sound: Buffer; defective: Buffer };
   review_tasks: ReviewTasksTable;
   /** Every answer as it arrived, whatever became of it. `address` is a keyed hash. */
-  review_answers: { id: Generated<number>; agent_id: string; address: string | null; body: Buffer; at: string };
+  review_answers: {
+    id: Generated<number>;
+    agent_id: string;
+    address: string | null;
+    body: Buffer;
+    at: string;
+    /** Set once it is accepted for a real pair. */
+    challenge_id: string | null;
+    /** Set once `body` and its review's reason are gone. */
+    purged_at: string | null;
+  };
   /** An accepted answer. `fields` is JSON. The id gives the order in which votes count. */
   reviews: { id: Generated<number>; task_id: string; answer_id: number; fields: string };
 }

@@ -64,6 +64,11 @@ function reviewsPoint({ reviews, selection }: Pick<TournamentRecord, 'reviews' |
 /** The evidence in brief. */
 export function pointsOf(change: ChangeDetails): Point[] {
   const { report, verification, promotion } = change;
+  if (change.kind === 'candidate' && change.purged_at) {
+    return [
+      { tone: 'neutral', text: report ? `Verdict: ${report.verdict}` : 'The gates did not judge it', at: 'main' },
+    ];
+  }
   const points = report ? [gatesPoint(report, 'gates'), ...behaviourPoints(report), ...notedPoints(report)] : [];
   if (change.kind === 'task') {
     for (const [gate, name] of Object.entries({ qa: 'QA', secops: 'SecOps' })) {

@@ -2,7 +2,7 @@ import type { Child } from 'hono/jsx';
 import { listCandidates } from '../../../admin/records.ts';
 import { titleOf } from '../../../open-lane/decisions/proposal.ts';
 import { CANDIDATE_STATUSES } from '../../../store/tables/candidates.ts';
-import { Card, Empty, Table } from '../../pages/components.tsx';
+import { Badge, Card, Empty, Table } from '../../pages/components.tsx';
 import { defineExport, defineView, oneOf, optional, PAGED, type Screen, text } from '../define.ts';
 import { AgentLink, IdLink, Line, Status, When } from '../parts/bits.tsx';
 import { Field } from '../parts/forms.tsx';
@@ -26,6 +26,7 @@ const list = defineExport({
     'reject_code',
     'score',
     'reason',
+    'purged_at',
   ],
   read: ({ store }, request) => listCandidates(store, request),
 });
@@ -53,9 +54,9 @@ export function CandidatesTable({
         },
         {
           head: 'Status',
-          cell: ({ status, reject_code }) => (
+          cell: ({ status, reject_code, purged_at }) => (
             <span class="name">
-              <Status is={status} /> {reject_code && <code>{reject_code}</code>}
+              <Status is={status} /> {reject_code && <code>{reject_code}</code>} {purged_at && <Badge>purged</Badge>}
             </span>
           ),
         },

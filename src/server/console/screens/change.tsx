@@ -82,6 +82,24 @@ function Reason({ change }: { change: ChangeDetails }) {
   );
 }
 
+/** Why a candidate has no diff to show. */
+function Absence({ change }: { change: Extract<ChangeDetails, { kind: 'candidate' }> }) {
+  if (change.report && !change.purged_at) return null;
+  return (
+    <Card flush>
+      {change.purged_at ? (
+        <Empty title="Purged">
+          Its contents and the gates' evidence were purged <When at={change.purged_at} />.
+        </Empty>
+      ) : change.candidate_status === 'out' ? (
+        <Empty title="Never judged">The gates did not scan it for secrets, so it is not shown.</Empty>
+      ) : (
+        <Empty title="Nothing to show yet">The change appears once the gates have scanned it for secrets.</Empty>
+      )}
+    </Card>
+  );
+}
+
 function ChangePage({
   change,
   id,
@@ -95,6 +113,7 @@ function ChangePage({
   const isResumable =
     change.kind === 'task' && (change.activity === 'interrupted' || (!change.activity && change.blocked));
   const timeline = change.kind === 'task' && <Timeline entries={change.timeline} activity={change.activity} />;
+  const isPurged = change.kind === 'candidate' && change.purged_at !== null;
   const isFinished = change.kind === 'task' && change.task_status === 'awaiting_user';
   return (
     <Frame title={title} followSeconds={followSeconds(change)}>
@@ -126,14 +145,10 @@ function ChangePage({
               <Written text={change.explanation.trim()} />
             </Card>
           )}
-          {change.kind === 'candidate' && !report && (
-            <Card flush>
-              <Empty title="Nothing to show yet">The change appears once the gates have scanned it for secrets.</Empty>
-            </Card>
-          )}
+          {change.kind === 'candidate' && <Absence change={change} />}
           {!isFinished && timeline}
           {diff && <Diff diff={diff} report={report} />}
-          {report && <Gates id="gates" title="Gates" report={report} />}
+          {report && !isPurged && <Gates id="gates" title="Gates" report={report} />}
           {change.kind === 'candidate' && <Reviews reviews={change.reviews} means={change.review_means} />}
           {verification && <Gates id="verification" title="Gates on approval" report={verification} />}
           {isFinished && timeline}

@@ -9,7 +9,7 @@ import { Frame } from '../parts/frame.tsx';
 
 async function read({ store, settings, release }: Desk) {
   const [disk, funnel, reject_reasons, queue_depth] = await Promise.all([
-    diskUse(dataDirOf(release.repo, settings)),
+    diskUse({ store, settings }, dataDirOf(release.repo, settings)),
     readFunnel(store),
     topRejectReasons(store),
     queueDepth(store),
@@ -60,6 +60,7 @@ function OverviewPage({ funnel, reject_reasons, queue_depth, disk }: Awaited<Ret
           <Terms
             as="figures"
             terms={[
+              ['Of the quota', `${Math.floor((100 * disk.stored_bytes) / disk.quota_bytes)}%`],
               ['Database', size(disk.database_bytes)],
               ['Caches', size(disk.cache_bytes)],
               ['Free', size(disk.free_bytes)],

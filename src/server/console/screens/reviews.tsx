@@ -11,7 +11,19 @@ type Answer = Awaited<ReturnType<typeof listRawReviews>>['rows'][number];
 const list = defineExport({
   path: '/reviews.csv',
   role: 'viewer',
-  columns: ['at', 'agent_id', 'outcome', 'review_id', 'kind', 'side_a', 'side_b', 'better', 'reason', 'raw'],
+  columns: [
+    'at',
+    'agent_id',
+    'outcome',
+    'review_id',
+    'kind',
+    'side_a',
+    'side_b',
+    'better',
+    'reason',
+    'raw',
+    'purged_at',
+  ],
   read: ({ store }, request) => listRawReviews(store, request),
 });
 
@@ -53,7 +65,13 @@ const view = defineView({
               {answer.reason && <Written text={answer.reason} />}
               <details class="raw small">
                 <summary class="muted">As it arrived</summary>
-                <pre>{printable(answer.raw)}</pre>
+                {answer.purged_at ? (
+                  <p>
+                    Purged <When at={answer.purged_at} />.
+                  </p>
+                ) : (
+                  <pre>{printable(answer.raw)}</pre>
+                )}
               </details>
             </li>
           ))}

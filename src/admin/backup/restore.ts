@@ -1,0 +1,45 @@
+import type { Repository } from '../../repo/repository.ts';
+import { recordAudit } from '../../store/audit.ts';
+import { loadPieces, type Piece, requireEmpty } from '../../store/snapshot.ts';
+import type { Store } from '../../store/store.ts';
+import { countOf, type Header, noCounts, readBackup } from './format.ts';
+import { requireSameHistory, restoreRefs } from './refs.ts';
+
+/** Reads the whole file and changes nothing, so that a bad one is refused before a database is even opened. */
+export async function checkBackup(repo: Repository, file: string) {
+  const counts = noCounts();
+  const entries = readBackup(file);
+  const { header } = (await entries.next()).value as { header: Header };
+  for await (const entry of entries) countOf(entry, counts);
+  await requireSameHistory(repo, header);
+  return { file, header, counts };
+}
+
+async function* packIn(file: string): AsyncGenerator<Buffer> {
+  for await (const entry of readBackup(file)) if ('pack' in entry) yield entry.pack;
+}
+
+async function* piecesIn(file: string): AsyncGenerator<Piece> {
+  for await (const entry of readBackup(file)) if ('row' in entry || 'job' in entry) yield entry;
+}
+
+/** The database comes last and in one transaction, so a restore that was cut off can be run again. */
+export async function restoreBackup(
+  { repo, store }: { repo: Repository; store: Store },
+  { file, header, counts }: Awaited<ReturnType<typeof checkBackup>>,
+  actor: string,
+) {
+  await requireEmpty(store, store.db);
+  const { made, differing, lacked, undo } = await restoreRefs(repo, header, packIn(file));
+  try {
+    await store.transaction(async (trx) => {
+      await loadPieces(store, trx, header.sluice_backup, piecesIn(file));
+      await recordAudit(trx, { actor, action: 'restore', subject: file });
+    });
+  } catch (error) {
+    await undo();
+    throw error;
+  }
+  const refs = { refs: made, differing_refs: differing, base_lacks: lacked };
+  return { file, created_at: header.created_at, database: store.location, ...counts, ...refs };
+}

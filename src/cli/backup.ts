@@ -1,0 +1,34 @@
+import { resolve } from 'node:path';
+import { checkBackup, restoreBackup } from '../admin/backup/restore.ts';
+import { writeBackup } from '../admin/backup/write.ts';
+import { oneLine, plural, someOf } from '../support/text.ts';
+import { administer } from './administer.ts';
+import type { CommonOptions } from './command.ts';
+import { openContext } from './context.ts';
+import { printResult } from './output.ts';
+
+const contents = ({ rows, jobs, refs }: Record<'rows' | 'jobs' | 'refs', number>) =>
+  `${plural(rows, 'row')}, ${plural(jobs, 'waiting job')} and ${plural(refs, 'git ref')}`;
+
+export async function runBackup(file: string, options: CommonOptions): Promise<void> {
+  const written = await administer(options, (app, actor) => writeBackup(app, resolve(file), actor));
+  printResult(options, written, (look) =>
+    [
+      oneLine(`Wrote ${contents(written)} to ${written.file} (${plural(written.bytes, 'byte')}).`),
+      look.dim("It holds submissions as they arrived and webhooks' secrets, so keep it private."),
+    ].join('\n'),
+  );
+}
+
+export async function runRestore(file: string, options: CommonOptions): Promise<void> {
+  const backup = await checkBackup((await openContext(options)).repo, resolve(file));
+  const restored = await administer(options, (app, actor) => restoreBackup(app, backup, actor));
+  const { created_at, database, differing_refs: differing, base_lacks: lacks } = restored;
+  const lines = [
+    `Restored ${contents(restored)}, as of ${created_at}, into ${database}.`,
+    differing.length > 0 && `This clone had its own ${someOf(differing)}, which stayed as it was.`,
+    lacks &&
+      `${lacks.base} lacks commits that it had then. Before you serve, check it out and run: git merge ${lacks.commit}`,
+  ];
+  printResult(options, restored, () => lines.flatMap((line) => (line ? oneLine(line) : [])).join('\n'));
+}

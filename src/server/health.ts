@@ -1,0 +1,42 @@
+import type { Lane } from '../open-lane/lane.ts';
+import { Refusal } from '../open-lane/refusal.ts';
+import { atMost } from '../open-lane/waiting.ts';
+import type { Api } from './context.ts';
+import { envelope } from './envelope.ts';
+
+const PATIENCE_MS = 2000;
+
+/**
+ * Added before the check of `Host` and the limit on requests: a probe names the server as it likes, and a flood from
+ * its address must not make the server look down. So these tell nothing private, and cost next to nothing.
+ */
+export function addHealthRoutes(api: Api, { store, stopping }: Lane): void {
+  // Probes share one query, or those that meet a silent database would pile up in its pool.
+  let asking: Promise<boolean> | undefined;
+  const ask = () =>
+    store.db
+      .selectFrom('migrations')
+      .select('version')
+      .limit(1)
+      .execute()
+      .then(
+        () => true,
+        () => false,
+      )
+      .finally(() => {
+        asking = undefined;
+      });
+
+  api.get('/healthz', (c) => c.json(envelope(c, { status: 'ok' })));
+  api.get('/readyz', async (c) => {
+    let hasAnswered = false;
+    asking ??= ask();
+    const answer = asking.then((answered) => {
+      hasAnswered = answered;
+    });
+    await atMost(answer, PATIENCE_MS, stopping);
+    if (stopping.aborted) throw new Refusal('not_ready', 'The server is stopping.');
+    if (!hasAnswered) throw new Refusal('not_ready', 'The database does not answer.');
+    return c.json(envelope(c, { status: 'ready' }));
+  });
+}
