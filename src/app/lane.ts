@@ -6,6 +6,9 @@ import type { Notice } from '../open-lane/files/qualifier.ts';
 import type { Lane } from '../open-lane/lane.ts';
 import type { App } from './app.ts';
 
+/** Requests and jobs read the base themselves; this is for when none comes. */
+export const FOLLOW_BASE_MS = 3000;
+
 interface LaneOptions {
   /** Whether candidates are judged in this process. Its sandbox is then tried at once. */
   worker: boolean;

@@ -8,7 +8,7 @@ import { listen } from '../server/listen.ts';
 import { repeat, together } from '../support/repeat.ts';
 import type { App } from './app.ts';
 import { sendDigests } from './board.ts';
-import { openLane } from './lane.ts';
+import { FOLLOW_BASE_MS, openLane } from './lane.ts';
 import { createLog, failureLog, logEvents, logNotice } from './log.ts';
 import { finishPromotions, releaseOf, tendReleases } from './promotions.ts';
 import { keepCacheSmall, keepRetention } from './retention.ts';
@@ -16,8 +16,6 @@ import { requireFitSandbox } from './strangers.ts';
 import { deliverWebhooks } from './webhooks/deliver.ts';
 import { work } from './worker.ts';
 
-/** Requests read the base themselves; this is for when none comes. */
-const FOLLOW_BASE_MS = 3000;
 const LOG_EVENTS_MS = 250;
 
 interface ServerOptions {

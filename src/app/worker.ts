@@ -3,7 +3,7 @@ import type { Lane } from '../open-lane/lane.ts';
 import { repeat, type Stoppable, together } from '../support/repeat.ts';
 import type { App } from './app.ts';
 import { judgeCandidates } from './candidates.ts';
-import { openLane } from './lane.ts';
+import { FOLLOW_BASE_MS, openLane } from './lane.ts';
 import { createLog, failureLog, logNotice } from './log.ts';
 import { requireFitSandbox } from './strangers.ts';
 import { startTaskWorker } from './tasks.ts';
@@ -13,11 +13,8 @@ const RESTOCK_MS = 3000;
 /** All that a worker does, in a process of its own or in a server's. */
 export function work(app: App, lane: Lane, log: Logger): Stoppable {
   const onError = failureLog(log, 'Calibration pairs could not be made.');
-  async function restock(): Promise<void> {
-    await lane.catalogue.refresh();
-    // Not awaited: it runs mutants, which stopping does not wait for.
-    lane.restock?.().catch((error) => lane.stopping.aborted || onError(error));
-  }
+  // Not awaited: it runs mutants, which stopping does not wait for.
+  const restock = async () => void lane.restock?.().catch((error) => lane.stopping.aborted || onError(error));
   return together([
     judgeCandidates(lane, app.engine, log),
     startTaskWorker(app, log),
@@ -30,7 +27,9 @@ export async function startWorker(app: App, logTo: DestinationStream = process.s
   await requireFitSandbox(app);
   const log = createLog(logTo);
   const { lane, abort } = await openLane(app, { worker: true, tell: (notice) => logNotice(log, notice) });
-  const { stop } = work(app, lane, log);
+  const followBase = async () => void (await lane.catalogue.refresh());
+  const follower = repeat(followBase, FOLLOW_BASE_MS, failureLog(log, 'The base could not be read.'));
+  const { stop } = together([work(app, lane, log), follower]);
   return {
     stop() {
       abort();

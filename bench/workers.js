@@ -1,0 +1,56 @@
+import { readFileSync } from 'node:fs';
+import { copySampleTo, sampleCandidates } from '../src/cli/demo/sample.ts';
+import { coresIn } from '../src/engine/base/cores.ts';
+import { onPostgres } from './support/databases.js';
+import { inScratch, median, timeOf } from './support/measure.js';
+import { NO_LIMITS, passes, readyAgent, SLUICE, withProcess, withServer } from './support/service.js';
+
+export const title = 'Workers of one slot on PostgreSQL, each held to a core as if on a machine of its own';
+
+const CANDIDATES = 24;
+const ROUNDS = 3;
+
+// One slot spreads a candidate's runs over every core that it may use, so unheld workers would share one machine's work.
+const withWorkers = ([core, ...others], cwd, env, work) =>
+  core === undefined
+    ? work()
+    : withProcess(
+        ['taskset', '--cpu-list', `${core}`, process.execPath, SLUICE, 'worker', '--json'],
+        { cwd, env: { ...env, CONTRIB_RUN_BUDGET: '1' } },
+        () => withWorkers(others, cwd, env, work),
+      );
+
+const measure = (cores, env) =>
+  inScratch(async (folder) => {
+    await copySampleTo(folder);
+    const good = (await sampleCandidates()).filter(({ expect }) => expect === 'passed');
+    return withServer(folder, { env: { ...NO_LIMITS, ...env }, args: ['--no-worker'] }, async ({ url }) => {
+      const agents = [];
+      while (agents.length < CANDIDATES)
+        agents.push(await readyAgent(url, agents.length, good[agents.length % good.length]));
+
+      const rateWith = (count) =>
+        withWorkers(cores.slice(0, count), folder, env, async () => {
+          await Promise.all(agents.slice(0, good.length).map(passes));
+          return (CANDIDATES * 60_000) / (await timeOf(() => Promise.all(agents.map(passes))));
+        });
+      const rounds = [];
+      while (rounds.length < ROUNDS) rounds.push([await rateWith(1), await rateWith(2)]);
+      const [one, two] = [0, 1].map((index) => median(rounds.map((round) => round[index])));
+      return [
+        {
+          measure: 'good candidates judged by two',
+          value: `${(two / one).toFixed(2)}× (${two.toFixed(1)} a minute)`,
+          peer: `by one, ${one.toFixed(1)} a minute`,
+          target: '1.7×',
+          holds: two >= 1.7 * one,
+        },
+      ];
+    });
+  });
+
+export function run() {
+  const cores = coresIn(readFileSync('/proc/self/status', 'utf8'));
+  if (cores.length < 2) return [{ measure: 'two workers', value: 'skipped, since there is one core' }];
+  return onPostgres((env) => measure(cores, env));
+}
