@@ -1,13 +1,16 @@
 import { recordAudit } from '../store/audit.ts';
+import { prepared } from '../store/prepared.ts';
 import { SluiceError } from '../support/errors.ts';
 import type { Deployment } from './deployment.ts';
 import { SWITCHES, type SwitchName } from './switch-names.ts';
+
+const positionOf = prepared((db, name: string) => db.selectFrom('switches').select('position').where('name', '=', name));
 
 /** Read from the database each time, so that every process follows a change at once. */
 export async function isOn({ store, settings }: Deployment, name: SwitchName): Promise<boolean> {
   const setting = settings[SWITCHES[name]];
   if (setting === false) return false;
-  const stored = await store.db.selectFrom('switches').select('position').where('name', '=', name).executeTakeFirst();
+  const stored = await positionOf(store.db, name);
   return stored ? stored.position === 'on' : setting === true;
 }
 

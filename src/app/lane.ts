@@ -4,6 +4,7 @@ import { calibrationStock } from '../open-lane/calibration/stock.ts';
 import { openCatalogue } from '../open-lane/files/catalogue.ts';
 import type { Notice } from '../open-lane/files/qualifier.ts';
 import type { Lane } from '../open-lane/lane.ts';
+import { sharedFor } from '../support/shared-for.ts';
 import type { App } from './app.ts';
 
 /** Requests and jobs read the base themselves; this is for when none comes. */
@@ -24,8 +25,9 @@ export async function openLane(app: App, { worker, tell }: LaneOptions): Promise
   const catalogue = await openCatalogue({ repo, engine, stopping, tell });
   if (worker) await engine.sandbox();
   const restock = worker ? calibrationStock({ store, catalogue, runnerIsOn: () => isOn(app, 'runner') }) : undefined;
+  const isPublic = sharedFor(500, async () => (await catalogue.present())?.base.config.public === true);
   return {
-    lane: { store, settings, catalogue, restock, stopping, heldRequests: new Map() },
+    lane: { store, settings, catalogue, isPublic, restock, stopping, heldRequests: new Map() },
     abort: () => stopper.abort(),
   };
 }

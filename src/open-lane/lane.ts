@@ -7,6 +7,8 @@ export interface Lane {
   store: Store;
   settings: Settings;
   catalogue: Catalogue;
+  /** What the base said at most half a second ago. False while it cannot be read. */
+  isPublic(): Promise<boolean>;
   /** How many requests each agent has waiting for a verdict in this process. */
   heldRequests: Map<string, number>;
   /** Makes some calibration pairs, and says whether there was anything to do. Absent in a process that runs no code. */

@@ -113,17 +113,17 @@ export async function spendQuota(
   return tightest(trx, buckets);
 }
 
-/** Counts a use that stands whatever becomes of the request. */
-export async function chargeVisitor({ store, settings }: Lane, name: 'register' | 'global', { address }: Visitor) {
-  if (settings[QUOTAS[name].setting].length === 0) return undefined;
-  return store.transaction((trx) => spendQuota(trx, settings, { name, who: { address } }));
+/** Counts a registration or a recovery, whatever becomes of the request. */
+export async function chargeRegistration({ store, settings }: Lane, { address }: Visitor) {
+  if (settings.RATE_LIMIT_REGISTER.length === 0) return undefined;
+  return store.transaction((trx) => spendQuota(trx, settings, { name: 'register', who: { address } }));
 }
 
 export async function refundQuota({ db }: Transaction, subject: string): Promise<void> {
   await db.deleteFrom('quota_uses').where('subject', '=', subject).execute();
 }
 
-function exhausted(name: QuotaName, quota: Quota, now: string): Refusal {
+export function exhausted(name: QuotaName, quota: Quota, now: string): Refusal {
   const { code, unit } = QUOTAS[name];
   const retryAfter = Math.max(1, Math.ceil((Date.parse(quota.reset_at) - Date.parse(now)) / 1000));
   const rule = `${plural(quota.limit, unit)} in ${plural(quota.window_seconds, 'second')} for each ${quota.scope}`;

@@ -54,7 +54,7 @@ const metaOf = (requestId: string, { quota, retryAfter, hint }: Meta) => ({
 });
 
 export function envelope<Data>(c: RequestContext, data: Data, meta: Meta = {}) {
-  return { ok: true as const, data, meta: metaOf(c.var.requestId, meta) };
+  return { ok: true as const, data, meta: metaOf(c.get('requestId'), meta) };
 }
 
 export function refusalResponse({ code, message, particulars }: Refusal, requestId: string): Response {

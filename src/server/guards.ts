@@ -7,7 +7,6 @@ import { isOn } from '../admin/switches.ts';
 import { authenticate } from '../open-lane/agents/tokens.ts';
 import type { Lane } from '../open-lane/lane.ts';
 import { invalid, Refusal, type RefusalCode } from '../open-lane/refusal.ts';
-import { noteAddress, requireNotBanned } from '../open-lane/reputation/bans.ts';
 import { isTooDeep, MAX_NESTING } from '../support/json.ts';
 import { plural } from '../support/text.ts';
 import type { Env, RequestContext } from './context.ts';
@@ -29,10 +28,8 @@ export const bearerOf = (c: RequestContext) => c.req.header('authorization')?.ma
 export const withToken = (lane: Lane, { evenIfBanned = false } = {}) =>
   guard(['unauthorized', 'agent_banned'], async (c, next) => {
     const token = bearerOf(c) ?? (lane.settings.CONTRIB_QUERY_TOKEN ? c.req.query('token') : undefined) ?? '';
-    c.set('caller', { ...c.var.visitor, agentId: await authenticate(lane, token) });
+    c.set('caller', await authenticate(lane, token, c.get('visitor'), evenIfBanned));
     c.set('token', token);
-    if (!evenIfBanned) await requireNotBanned(lane.store, c.var.caller);
-    await noteAddress(lane, c.var.caller);
     await next();
   });
 

@@ -2,7 +2,8 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
-import { type DatabaseConnection, SqliteDialect, SqliteDriver, SqliteQueryCompiler } from 'kysely';
+import { type DatabaseConnection, type SqliteDatabase, SqliteDialect, SqliteDriver, SqliteQueryCompiler } from 'kysely';
+import { LRUCache } from 'lru-cache';
 import { asSluiceError, SluiceError } from '../support/errors.ts';
 import type { Backend } from './dialect.ts';
 import { jobTable } from './job-table.ts';
@@ -32,11 +33,23 @@ export async function sqliteBackend(dataDir: string): Promise<Backend> {
     protected override addParameter = (parameter: unknown) => super.addParameter(storableParameter(parameter));
   }
   class Dialect extends SqliteDialect {
-    override createDriver = () => new Driver({ database });
+    override createDriver = () => new Driver({ database: keepingStatements(database) });
     override createQueryCompiler = () => new Compiler();
   }
   const dialect = new Dialect({ database });
   return { kind: 'embedded', dialect, types: { bytes: 'blob', serial: 'integer' }, location, queue: jobTable };
+}
+
+/** Preparing a statement costs more than running most of them. */
+function keepingStatements(database: Sqlite.Database): SqliteDatabase {
+  const statements = new LRUCache<string, Sqlite.Statement>({ max: 500, memoMethod: (sql) => database.prepare(sql) });
+  return {
+    prepare: (sql) => statements.memo(sql),
+    close: () => database.close(),
+    get inTransaction() {
+      return database.inTransaction;
+    },
+  };
 }
 
 async function openFile(dataDir: string, location: string): Promise<Sqlite.Database> {

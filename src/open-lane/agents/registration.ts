@@ -4,7 +4,7 @@ import { secondsAfter } from '../../support/clock.ts';
 import { sha256 } from '../../support/digest.ts';
 import type { Lane, Visitor } from '../lane.ts';
 import { LINKS, profileUrl } from '../links.ts';
-import { chargeVisitor, type Quota, readQuota } from '../quotas.ts';
+import { chargeRegistration, type Quota, readQuota } from '../quotas.ts';
 import { Refusal } from '../refusal.ts';
 import { noteAddress, requireNotBanned } from '../reputation/bans.ts';
 import { requireDiskRoom } from '../retention/disk-quota.ts';
@@ -64,7 +64,7 @@ export async function register(
   if (await store.transaction(renewed)) return { access, quota: await readQuota(lane, 'register', visitor) };
 
   // A refused attempt counts too, or invites could be guessed at leisure.
-  const quota = await chargeVisitor(lane, 'register', visitor);
+  const quota = await chargeRegistration(lane, visitor);
   await store.transaction(async (trx) => {
     // The request that this one repeats may have landed meanwhile.
     if (await renewed(trx)) return;

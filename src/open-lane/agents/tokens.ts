@@ -1,7 +1,10 @@
+import { sql } from 'kysely';
+import { prepared } from '../../store/prepared.ts';
+import { noteAddress, requireNotBanned } from '../reputation/bans.ts';
 import { z } from 'zod';
 import { sha256 } from '../../support/digest.ts';
-import type { Lane, Visitor } from '../lane.ts';
-import { chargeVisitor } from '../quotas.ts';
+import type { Caller, Lane, Visitor } from '../lane.ts';
+import { chargeRegistration } from '../quotas.ts';
 import { Refusal } from '../refusal.ts';
 import { agentIdSchema } from '../schemas.ts';
 import { newAccess, newCredential } from './credentials.ts';
@@ -14,16 +17,28 @@ const unknownToken = () =>
     'Send a valid token as "Authorization: Bearer TOKEN". Get one at /api/v1/agents/register or /api/v1/agents/recover.',
   );
 
-/** The id of the agent that holds `token`. */
-export async function authenticate({ store, houseAgent }: Lane, token: string): Promise<string> {
-  if (houseAgent) return houseAgent;
-  const agent = await store.db
+/** With all that the usual request needs to know: that the agent has used this address, and that neither is banned. */
+const holderOf = prepared((db, tokenHash: string, address: string) => {
+  const uses = db.selectFrom('agent_addresses').select('agent_id').where('address', '=', address);
+  return db
     .selectFrom('agents')
-    .select('id')
-    .where('token_hash', '=', sha256(token))
-    .executeTakeFirst();
-  if (!agent) throw unknownToken();
-  return agent.id;
+    .select(['id', 'banned_at'])
+    .select(uses.where('agent_id', '=', sql.ref<string>('agents.id')).as('known'))
+    .select(uses.where('refused_at', 'is not', null).limit(1).as('refused'))
+    .where('token_hash', '=', tokenHash);
+});
+
+/** Who holds `token`. The address is noted as one of theirs. */
+export async function authenticate(lane: Lane, token: string, { address }: Visitor, evenIfBanned: boolean) {
+  const { store, houseAgent } = lane;
+  const holder = houseAgent ? undefined : await holderOf(store.db, sha256(token), address);
+  const agentId = houseAgent ?? holder?.id;
+  if (!agentId) throw unknownToken();
+  const caller: Caller = { agentId, address };
+  if (holder?.known && !holder.banned_at && !holder.refused) return caller;
+  if (!evenIfBanned) await requireNotBanned(store, caller);
+  await noteAddress(lane, caller);
+  return caller;
 }
 
 export async function rotateToken({ store }: Lane, oldToken: string): Promise<{ token: string }> {
@@ -40,7 +55,7 @@ export async function rotateToken({ store }: Lane, oldToken: string): Promise<{ 
 }
 
 export async function recoverAccess(lane: Lane, recovery: z.output<typeof recoverySchema>, visitor: Visitor) {
-  const quota = await chargeVisitor(lane, 'register', visitor);
+  const quota = await chargeRegistration(lane, visitor);
   const { access, hashes } = newAccess(recovery.agent_id);
   const { numUpdatedRows } = await lane.store.transaction(({ db }) =>
     db

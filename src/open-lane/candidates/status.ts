@@ -1,4 +1,5 @@
 import type { Report } from '../../engine/report.ts';
+import { prepared } from '../../store/prepared.ts';
 import type { Candidate } from '../../store/tables/candidates.ts';
 import { candidateTopic, IN_GATES } from '../close-challenge.ts';
 import type { Caller, Lane } from '../lane.ts';
@@ -7,7 +8,7 @@ import { Refusal } from '../refusal.ts';
 import { atMost } from '../waiting.ts';
 import { authorsView } from './authors-view.ts';
 
-/** Only for a verdict that another process reaches. */
+/** For a verdict whose announcement does not arrive. */
 const POLL_MS = 500;
 
 interface Patience {
@@ -18,26 +19,29 @@ interface Patience {
 
 const isInGates = ({ status }: Pick<Candidate, 'status'>) => IN_GATES.includes(status);
 
-export async function candidateStatus(lane: Lane, caller: Caller, id: string, patience: Patience) {
+const ownCandidate = prepared((db, id: string, agentId: string) =>
+  db
+    .selectFrom('candidates')
+    .select(['challenge_id', 'status', 'reason', 'report', 'reject_code', 'purged_at'])
+    .where('id', '=', id)
+    .where('agent_id', '=', agentId),
+);
+
+export async function candidateStatus(lane: Lane, caller: Caller, id: string, patience?: Patience) {
   const read = async () => {
-    const candidate = await lane.store.db
-      .selectFrom('candidates')
-      .select(['challenge_id', 'status', 'reason', 'report', 'reject_code', 'purged_at'])
-      .where('id', '=', id)
-      .where('agent_id', '=', caller.agentId)
-      .executeTakeFirst();
+    const candidate = await ownCandidate(lane.store.db, id, caller.agentId);
     if (!candidate)
       throw new Refusal('not_found', 'You have no such candidate. Use the status_url that you were given.');
     return candidate;
   };
 
-  const mustWait = isInGates(await read()) && patience.waitSeconds > 0;
-  const [edition] = await Promise.all([
-    lane.catalogue.present(),
-    mustWait && holding(lane, caller, () => waitUntil(lane, id, patience, async () => !isInGates(await read()))),
-  ]);
-  const { challenge_id, status, reason, report, reject_code, purged_at } = await read();
-  const isPublic = edition?.base.config.public === true;
+  let candidate = await read();
+  if (patience && isInGates(candidate)) {
+    await holding(lane, caller, () => waitUntil(lane, id, patience, async () => !isInGates(await read())));
+    candidate = await read();
+  }
+  const { challenge_id, status, reason, report, reject_code, purged_at } = candidate;
+  const isPublic = report !== null && (await lane.isPublic());
   const view = (whole: Report) => (lane.houseAgent ? whole : authorsView(whole, { isPublic }));
   return {
     candidate_id: id,

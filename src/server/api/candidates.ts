@@ -77,8 +77,9 @@ export function addCandidateRoutes(api: Api, lane: Lane): void {
       responses: { 200: answers("The status and, once the gates end, the author's view of the report", statusSchema) },
     }),
     async (c) => {
-      const patience = { waitSeconds: c.req.valid('query').wait, signal: c.req.raw.signal };
-      const status = await candidateStatus(lane, c.var.caller, c.req.valid('param').candidate_id, patience);
+      const { wait } = c.req.valid('query');
+      const patience = wait > 0 ? { waitSeconds: wait, signal: c.req.raw.signal } : undefined;
+      const status = await candidateStatus(lane, c.get('caller'), c.req.valid('param').candidate_id, patience);
       return c.json(envelope(c, status), 200);
     },
   );

@@ -3,7 +3,7 @@ import { HTTPException } from 'hono/http-exception';
 import type { Logger } from 'pino';
 import type { Lane } from '../../open-lane/lane.ts';
 import { LINKS } from '../../open-lane/links.ts';
-import { chargeVisitor } from '../../open-lane/quotas.ts';
+import { requestLimit } from '../../open-lane/request-limit.ts';
 import { invalid, Refusal } from '../../open-lane/refusal.ts';
 import type { Release } from '../../release/release.ts';
 import { newId } from '../../store/ids.ts';
@@ -70,13 +70,15 @@ export async function createApi(lane: Lane, { host, log, release }: ApiOptions):
   api.use(async (c, next) => {
     c.set('requestId', newId('req'));
     await next();
-    if (!c.res.headers.has('Cache-Control')) c.header('Cache-Control', 'no-store');
-    c.header('X-Content-Type-Options', 'nosniff');
+    const { headers } = c.res;
+    if (!headers.has('Cache-Control')) headers.set('Cache-Control', 'no-store');
+    headers.set('X-Content-Type-Options', 'nosniff');
   });
   addHealthRoutes(api, lane);
   api.use(identifyVisitor({ settings: lane.settings, host, addressKey: await sharedKey(lane.store, 'addresses') }));
+  const countRequest = requestLimit(lane);
   api.use(async (c, next) => {
-    if (!c.env.isCounted) await chargeVisitor(lane, 'global', c.var.visitor);
+    if (!c.env.isCounted) await countRequest(c.get('visitor'));
     await next();
   });
 
