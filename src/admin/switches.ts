@@ -4,7 +4,9 @@ import { SluiceError } from '../support/errors.ts';
 import type { Deployment } from './deployment.ts';
 import { SWITCHES, type SwitchName } from './switch-names.ts';
 
-const positionOf = prepared((db, name: string) => db.selectFrom('switches').select('position').where('name', '=', name));
+const positionOf = prepared((db, name: string) =>
+  db.selectFrom('switches').select('position').where('name', '=', name),
+);
 
 /** Read from the database each time, so that every process follows a change at once. */
 export async function isOn({ store, settings }: Deployment, name: SwitchName): Promise<boolean> {

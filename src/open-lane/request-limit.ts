@@ -28,7 +28,9 @@ export function requestLimit({ store, settings }: Lane): (visitor: Visitor) => P
 
   async function book(who: Visitor): Promise<Batch> {
     try {
-      await store.transaction((trx) => spendQuota(trx, { ...settings, RATE_LIMIT_GLOBAL: inBatches }, { name: 'global', who }));
+      await store.transaction((trx) =>
+        spendQuota(trx, { ...settings, RATE_LIMIT_GLOBAL: inBatches }, { name: 'global', who }),
+      );
       return { left: size, until: Date.parse(store.now()) + lifeMs };
     } catch (error) {
       const quota = error instanceof Refusal && error.particulars.quota;

@@ -76,3 +76,36 @@ test.each([
   const stored = await server.app.store.db.selectFrom('quota_uses').select('bucket').execute();
   for (const { bucket } of stored) expect(bucket).toMatch(/^global:address:[0-9a-f]{32}$/);
 });
+
+test('two servers share the limit on requests, and book it in batches', async () => {
+  const options = { folder: servedRepo({ 'sluice.yaml': 'files: []\n' }), env: { RATE_LIMIT_GLOBAL: '300:600' }, worker: false };
+  const servers = [await serve(options), await serve(options)];
+  const answers = [];
+  for (let round = 0; round < 32; round++) {
+    answers.push(...(await Promise.all(Array.from({ length: 10 }, (_, index) => servers[index % 2].call('/llms.txt')))));
+  }
+  expect(answers.filter(({ status }) => status === 200)).toHaveLength(300);
+  expect(answers.at(-1)).toMatchObject({
+    outcome: '429 rate_limited',
+    error: { message: expect.stringContaining('300 requests in 600 seconds') },
+    meta: { rate_limit: { limit: 300, remaining: 0 } },
+  });
+  expect(await servers[0].app.store.db.selectFrom('quota_uses').selectAll().execute()).toHaveLength(100);
+
+  servers[0].skipSeconds(601);
+  expect((await servers[0].call('/llms.txt')).status).toBe(200);
+});
+
+test("two servers share an agent's quota, even when both are asked at once", async () => {
+  const options = { folder: servedRepo(), env: { RATE_LIMIT_CONTRIB_SUBMIT: '3:600' }, worker: false };
+  const servers = [await serve(options), await serve(options)];
+  const agent = await servers[0].agent();
+  const { data: challenge } = await agent.next();
+  const answers = await Promise.all(
+    Array.from({ length: 10 }, (_, index) => {
+      agent.url = servers[index % 2].url;
+      return agent.submit(challenge, `${TIDY_TEXT}// ${index}\n`);
+    }),
+  );
+  expect(answers.map(({ status }) => status).sort()).toEqual([...Array(3).fill(202), ...Array(7).fill(429)]);
+});

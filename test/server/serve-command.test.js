@@ -1,36 +1,15 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
-import { SLUICE, sluice } from '../support/cli.js';
-import { databaseOf } from '../support/postgres.js';
+import { expect, test } from 'vitest';
+import { sluice } from '../support/cli.js';
+import { linesOf, spawnSluice } from '../support/processes.js';
 import { edit, makeRepo, newFolder, writeFiles } from '../support/repos.js';
-import { AGENTS, ALLOWLIST, CONTRIB, call, NO_LIMITS, registerAgent, serve, servedRepo } from '../support/server.js';
+import { AGENTS, ALLOWLIST, CONTRIB, call, registerAgent, serve, servedRepo } from '../support/server.js';
 import { TEXT, TEXT_PROJECT, TIDY_TEXT } from '../support/text-project.js';
 
-async function spawnServer(cwd) {
-  const child = spawn(process.execPath, [SLUICE, 'serve', '--port', '0', '--json'], {
-    cwd,
-    env: { ...process.env, ...NO_LIMITS, ...databaseOf(cwd) },
-  });
-  onTestFinished(() => child.kill('SIGKILL'));
-  const log = child.stderr.toArray();
-  const ended = once(child, 'exit');
-  const [printed] = await once(child.stdout, 'data');
-  const end = async (signal) => {
-    child.kill(signal);
-    const [code] = await ended;
-    return {
-      code,
-      lines: Buffer.concat(await log)
-        .toString()
-        .trim()
-        .split('\n')
-        .map(JSON.parse),
-    };
-  };
-  return { url: JSON.parse(printed).url, end };
+async function spawnServer(cwd, ...args) {
+  const server = spawnSluice(['serve', '--port', '0', ...args], { cwd });
+  return { ...server, ...(await server.ready) };
 }
 
 const untilValidating = (agent, receipt) =>
@@ -53,11 +32,25 @@ test('kill -9 loses no candidate, and SIGTERM does not wait for a run', async ()
 
   const endless = await agent.submit(challenge, edit(TEXT, '  let text', '  while (title) {}\n  let text'));
   await untilValidating(agent, endless);
-  const { code, lines } = await second.end('SIGTERM');
+  const { code, log } = await second.end('SIGTERM');
   expect(code).toBe(0);
-  expect(lines.filter(({ level }) => level === 'error')).toEqual([]);
+  expect(linesOf(log).filter(({ level }) => level === 'error')).toEqual([]);
   const { app } = await serve({ folder, worker: false });
   expect(await app.store.jobs.waiting(app.store.db)).toMatchObject([{ subject: endless.data.candidate_id, tries: 0 }]);
+});
+
+test('a worker judges what a server without one takes, follows the runner switch, and stops cleanly', async () => {
+  const cwd = servedRepo();
+  const agent = await registerAgent((await spawnServer(cwd, '--no-worker')).url, 'atlas');
+  const receipt = await agent.submit((await agent.next()).data, TIDY_TEXT);
+  await sluice(['switch', 'runner', 'off'], { cwd });
+  const worker = spawnSluice(['worker'], { cwd, env: { CONTRIB_RUN_BUDGET: '1' } });
+  expect(await worker.ready).toMatchObject({ slots: 1 });
+  expect((await agent.status(receipt, 2)).data.status).toBe('quarantined');
+
+  await sluice(['switch', 'runner', 'on'], { cwd });
+  expect((await agent.status(receipt, 60)).data.status).toBe('validated');
+  expect(await worker.end('SIGTERM')).toEqual({ code: 0, log: '' });
 });
 
 test('switch and invite reach a running server, and are audited', async () => {

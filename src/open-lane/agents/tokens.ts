@@ -1,11 +1,11 @@
 import { sql } from 'kysely';
-import { prepared } from '../../store/prepared.ts';
-import { noteAddress, requireNotBanned } from '../reputation/bans.ts';
 import { z } from 'zod';
+import { prepared } from '../../store/prepared.ts';
 import { sha256 } from '../../support/digest.ts';
 import type { Caller, Lane, Visitor } from '../lane.ts';
 import { chargeRegistration } from '../quotas.ts';
 import { Refusal } from '../refusal.ts';
+import { noteAddress, requireNotBanned } from '../reputation/bans.ts';
 import { agentIdSchema } from '../schemas.ts';
 import { newAccess, newCredential } from './credentials.ts';
 
