@@ -11,7 +11,7 @@ export interface Env {
     requestId: string;
     visitor: Visitor;
     /** Whether the request came straight from a program on this machine. */
-    isLocal: boolean;
+    isLocal(): boolean;
     /** These two are set only on routes that ask for a token. */
     caller: Caller;
     token: string;

@@ -1,7 +1,9 @@
 import { createHmac } from 'node:crypto';
 import { isIP } from 'node:net';
 import { createMiddleware } from 'hono/factory';
+import { LRUCache } from 'lru-cache';
 import type { Settings } from '../config/settings.ts';
+import type { Visitor } from '../open-lane/lane.ts';
 import { Refusal } from '../open-lane/refusal.ts';
 import { addressMatcher, clientNetwork } from './address.ts';
 import type { Env, RequestContext } from './context.ts';
@@ -21,6 +23,10 @@ export function identifyVisitor({ settings, host, addressKey }: Options) {
   const isLoopback = addressMatcher(['127.0.0.0/8', '::1']);
   const publicUrl = settings.CONTRIB_PUBLIC_URL ? new URL(settings.CONTRIB_PUBLIC_URL) : undefined;
   const knownNames = ['localhost', host.toLowerCase(), publicUrl?.hostname];
+  const visitors = new LRUCache<string, Visitor>({
+    max: 10_000,
+    memoMethod: (network) => ({ address: createHmac('sha256', addressKey).update(network).digest('hex').slice(0, 32) }),
+  });
 
   return createMiddleware<Env>(async (c, next) => {
     const url = new URL(c.req.url);
@@ -39,11 +45,12 @@ export function identifyVisitor({ settings, host, addressKey }: Options) {
 
     const peer = c.env.incoming.socket.remoteAddress ?? '';
     const network = clientNetwork(peer, c.req.header('x-forwarded-for'), isTrustedProxy);
-    c.set('visitor', { address: createHmac('sha256', addressKey).update(network).digest('hex').slice(0, 32) });
-
-    const forwarded = Object.keys(c.req.header()).some((header) => FORWARDING_HEADER.test(header));
-    const askedLocally = name === 'localhost' || isLoopback(name) || name === host;
-    c.set('isLocal', isLoopback(peer) && askedLocally && !forwarded && origin === undefined);
+    c.set('visitor', visitors.memo(network));
+    c.set('isLocal', () => {
+      const forwarded = Object.keys(c.req.header()).some((header) => FORWARDING_HEADER.test(header));
+      const askedLocally = name === 'localhost' || isLoopback(name) || name === host;
+      return isLoopback(peer) && askedLocally && !forwarded && origin === undefined;
+    });
     await next();
   });
 }

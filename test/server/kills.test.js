@@ -75,7 +75,8 @@ test(`${SUBMISSIONS} submissions get one verdict each, while processes are kille
     });
 
   const agents = [];
-  while (agents.length < SUBMISSIONS / KINDS.length) agents.push(await registerAgent(await anyUrl(), `agent-${agents.length}`));
+  while (agents.length < SUBMISSIONS / KINDS.length)
+    agents.push(await registerAgent(await anyUrl(), `agent-${agents.length}`));
   const challenge = await eventually(async () => (await agents[0].next()).data);
 
   let faults = Promise.resolve();

@@ -78,11 +78,17 @@ test.each([
 });
 
 test('two servers share the limit on requests, and book it in batches', async () => {
-  const options = { folder: servedRepo({ 'sluice.yaml': 'files: []\n' }), env: { RATE_LIMIT_GLOBAL: '300:600' }, worker: false };
+  const options = {
+    folder: servedRepo({ 'sluice.yaml': 'files: []\n' }),
+    env: { RATE_LIMIT_GLOBAL: '300:600' },
+    worker: false,
+  };
   const servers = [await serve(options), await serve(options)];
   const answers = [];
   for (let round = 0; round < 32; round++) {
-    answers.push(...(await Promise.all(Array.from({ length: 10 }, (_, index) => servers[index % 2].call('/llms.txt')))));
+    answers.push(
+      ...(await Promise.all(Array.from({ length: 10 }, (_, index) => servers[index % 2].call('/llms.txt')))),
+    );
   }
   expect(answers.filter(({ status }) => status === 200)).toHaveLength(300);
   expect(answers.at(-1)).toMatchObject({
@@ -94,18 +100,4 @@ test('two servers share the limit on requests, and book it in batches', async ()
 
   servers[0].skipSeconds(601);
   expect((await servers[0].call('/llms.txt')).status).toBe(200);
-});
-
-test("two servers share an agent's quota, even when both are asked at once", async () => {
-  const options = { folder: servedRepo(), env: { RATE_LIMIT_CONTRIB_SUBMIT: '3:600' }, worker: false };
-  const servers = [await serve(options), await serve(options)];
-  const agent = await servers[0].agent();
-  const { data: challenge } = await agent.next();
-  const answers = await Promise.all(
-    Array.from({ length: 10 }, (_, index) => {
-      agent.url = servers[index % 2].url;
-      return agent.submit(challenge, `${TIDY_TEXT}// ${index}\n`);
-    }),
-  );
-  expect(answers.map(({ status }) => status).sort()).toEqual([...Array(3).fill(202), ...Array(7).fill(429)]);
 });

@@ -63,7 +63,7 @@ export function addAgentRoutes(api: Api, lane: Lane): void {
       responses: { 201: answers('The token and the recovery code, shown only now', accessSchema) },
     }),
     async (c) => {
-      const { visitor, isLocal } = c.var;
+      const [visitor, isLocal] = [c.var.visitor, c.var.isLocal()];
       const idempotencyKey = c.req.valid('header')['idempotency-key'];
       const { access, quota } = await register(lane, c.req.valid('json'), { ...visitor, isLocal, idempotencyKey });
       return c.json(envelope(c, access, { quota }), 201);

@@ -1,0 +1,84 @@
+import { sql } from 'kysely';
+import { expect, onTestFinished, test } from 'vitest';
+import { openStore } from '../../src/store/store.ts';
+import { systemClock } from '../../src/support/clock.ts';
+import { newDatabase } from '../support/postgres.js';
+import { psql, startPostgres } from '../support/postgres-server.js';
+import { newFolder } from '../support/repos.js';
+import { listening } from '../support/services.js';
+
+async function open(databaseUrl, dataDir = newFolder()) {
+  const store = await openStore({ dataDir, databaseUrl, clock: systemClock });
+  onTestFinished(store.close);
+  return store;
+}
+
+const changed = (url, parts) => Object.assign(new URL(url), parts).href;
+const addKey = (store, name) =>
+  store.transaction(({ db }) => db.insertInto('keys').values({ name, value: '' }).execute());
+
+test("an application's tables of the same names are left alone", async () => {
+  const url = newDatabase();
+  psql(url, "create table migrations (name text); create table keys (name text); insert into keys values ('theirs')");
+  await addKey(await open(url), 'ours');
+  expect(psql(url, 'select name from keys')).toBe('theirs');
+  expect(psql(url, "select count(*) from pg_tables where schemaname = 'public'")).toBe('2');
+});
+
+test('an address that does not work is explained, and its password is never shown', async () => {
+  const url = changed(newDatabase(), { password: 'hunter2' });
+  const closed = await listening();
+  await closed.close();
+  psql(url, 'create role reader login');
+  const cases = [
+    ['mysql://sluice:hunter2@127.0.0.1/shop', /not a PostgreSQL address/, /postgres:\/\//],
+    ['postgres://sluice:hunter2#/@127.0.0.1/shop', /cannot be read/, /%23/],
+    [changed(url, { port: closed.port }), /ECONNREFUSED/, /Start PostgreSQL/],
+    [changed(url, { pathname: 'missing' }), /"missing" does not exist/, /createdb/],
+    [changed(url, { username: 'nobody' }), /"nobody" does not exist/, /user/],
+    [changed(url, { username: 'reader' }), /permission denied/, /GRANT CREATE/],
+    [newDatabase("encoding LATIN1 template template0 locale 'C' locale_provider libc"), /LATIN1/, /UTF8/],
+  ];
+  for (const [address, cause, mend] of cases) {
+    const error = await open(address).catch((thrown) => thrown);
+    expect([error.message, error.mend]).toEqual([expect.stringMatching(cause), expect.stringMatching(mend)]);
+    expect(error.message).not.toContain('hunter2');
+  }
+});
+
+test('a user who only owns the database is enough', async () => {
+  const admin = newDatabase();
+  psql(admin, 'create role plain login');
+  const store = await open(changed(newDatabase('owner plain'), { username: 'plain' }));
+  await store.transaction((trx) => trx.enqueue('q', 'a'));
+  expect(await store.jobs.count('q')).toBe(1);
+});
+
+test('a writer that loses its connection commits nothing, and holds nobody up', async () => {
+  const url = newDatabase();
+  const [first, second] = [await open(url), await open(url)];
+  const cutOff = first.transaction(async ({ db }) => {
+    await db.insertInto('keys').values({ name: 'lost', value: '' }).execute();
+    await sql`select pg_terminate_backend(pg_backend_pid())`.execute(db);
+  });
+  await expect(cutOff).rejects.toThrow();
+  await Promise.all([addKey(first, 'a'), addKey(second, 'b')]);
+  expect(psql(url, "select string_agg(name, ' ' order by name) from sluice.keys")).toBe('a b');
+});
+
+test('announcements reach other processes, again after PostgreSQL restarts', async () => {
+  const server = await startPostgres({ durable: false });
+  onTestFinished(server.remove);
+  const url = server.createDatabase('relay');
+  const [speaker, listener] = [await open(url), await open(url)];
+  let heard = 0;
+  listener.listen('topic', () => heard++);
+  const announce = () => speaker.transaction(async (trx) => trx.announce('topic'));
+  const isHeard = () => expect.poll(() => announce().then(() => heard), { timeout: 30_000 }).toBeGreaterThan(heard);
+
+  await isHeard();
+  await server.halt();
+  await expect(announce()).rejects.toThrow();
+  await server.start();
+  await isHeard();
+});
