@@ -21,7 +21,7 @@ test("an application's tables of the same names are left alone", async () => {
   const url = newDatabase();
   psql(url, "create table migrations (name text); create table keys (name text); insert into keys values ('theirs')");
   await addKey(await open(url), 'ours');
-  expect(psql(url, 'select name from keys')).toBe('theirs');
+  expect(psql(url, 'select name from public.keys')).toBe('theirs');
   expect(psql(url, "select count(*) from pg_tables where schemaname = 'public'")).toBe('2');
 });
 
