@@ -11,6 +11,7 @@ import { languageOf } from '../src/engine/languages/index.ts';
 import { findBase } from '../src/repo/base-branch.ts';
 import { openRepository } from '../src/repo/repository.ts';
 import { MODE } from '../src/repo/tree.ts';
+import { median } from './support/measure.js';
 
 export const title = 'The benchmark gate on a busy machine';
 
@@ -46,8 +47,6 @@ test('finds the initial', () => assert.equal(initial(' moon'), 'M'));
 /** Keeps a core busy until its stdin closes, so that it cannot outlive this process. */
 const SPIN = `process.stdin.on('end', process.exit).resume();
 (function spin() { for (const end = Date.now() + 50; Date.now() < end; ); setImmediate(spin); })();`;
-
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 async function baseIn(folder) {
   for (const [path, text] of Object.entries(FILES)) {

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { unescape as decoded } from 'node:querystring';
 import { evaluate } from '@humanwhocodes/momoa';
 import { isNode } from 'yaml';
 import type { ContractVersion } from '../../src/engine/formats/protocol.ts';
@@ -49,14 +50,6 @@ function* objectsIn(value: unknown, pointer = '', areNames = false): Generator<[
   for (const [key, item] of Object.entries(value)) {
     const isData = !areNames && (DATA.test(key) || (key === 'examples' && Array.isArray(item)));
     if (!isData) yield* objectsIn(item, below(pointer, key), !areNames && NAMES.test(key) && isObject(item));
-  }
-}
-
-function decoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
   }
 }
 

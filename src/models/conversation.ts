@@ -1,4 +1,4 @@
-import { parseJson } from '../support/json.ts';
+import { isRecord, parseJson } from '../support/json.ts';
 
 export interface ToolCall {
   id: string;
@@ -39,9 +39,6 @@ export interface Reply {
   promptTokens: number | undefined;
   outputTokens: number | undefined;
 }
-
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** Undefined for arguments that are cut or malformed: they are never repaired. */
 export function argumentsOf({ arguments: given }: RawCall): Record<string, unknown> | undefined {

@@ -1,7 +1,6 @@
 import { SluiceError } from '../support/errors.ts';
-import { parseJson } from '../support/json.ts';
+import { isRecord, parseJson } from '../support/json.ts';
 import { oneLine } from '../support/text.ts';
-import { isRecord } from './conversation.ts';
 import type { Model } from './model.ts';
 import type { Heard } from './wire.ts';
 

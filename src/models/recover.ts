@@ -1,5 +1,5 @@
-import { parseJson } from '../support/json.ts';
-import { isRecord, type RawCall, type ToolSpec } from './conversation.ts';
+import { isRecord, parseJson } from '../support/json.ts';
+import type { RawCall, ToolSpec } from './conversation.ts';
 
 export interface Recovered {
   calls: RawCall[];

@@ -27,3 +27,6 @@ export function wholeNumberSchema({ max, fallback }: { max: number; fallback: nu
   const rule = `must be a whole number from 1 to ${max}`;
   return unlessEmpty(z.coerce.number(rule).int(rule).min(1, rule).max(max, rule).default(fallback));
 }
+
+export const oneOf = <const Values extends readonly string[]>(values: Values) =>
+  z.enum(values, `must be one of ${values.join(', ')}`);

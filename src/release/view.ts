@@ -7,8 +7,21 @@ import { proposalOf } from './proposal.ts';
 import { healthOf, pullRequestOf } from './records.ts';
 import { isRollingBack } from './states.ts';
 
-/** What beta and the forge add to the summary of a candidate or task. */
-export function stagesOf(promotion: Promotion | undefined) {
+/** What the summary of a candidate or task says of its promotion. */
+export function promotionFields(promotion: Promotion | undefined) {
+  return {
+    promotion_id: promotion?.id ?? null,
+    commit: promotion ? commitOf(promotion) : null,
+    base: promotion?.base_ref?.replace(/^refs\/\w+\//, '') ?? null,
+    promoted_commit: promotion?.promoted_commit ?? null,
+    rolling_back: promotion !== undefined && isRollingBack(promotion),
+    decided_by: promotion?.decided_by ?? null,
+    ...stagesOf(promotion),
+  };
+}
+
+/** What beta and the forge add. */
+function stagesOf(promotion: Promotion | undefined) {
   const isWatched = promotion?.window_start && promotion.window_end;
   return {
     channel: promotion?.channel ?? null,

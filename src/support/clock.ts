@@ -6,3 +6,10 @@ export const systemClock: Clock = () => new Date();
 export function secondsAfter(time: string, seconds: number): string {
   return new Date(Date.parse(time) + seconds * 1000).toISOString();
 }
+
+/** Longest first, each with its seconds. */
+export const TIME_UNITS = [
+  ['day', 86_400],
+  ['hour', 3600],
+  ['minute', 60],
+] as const;

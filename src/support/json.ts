@@ -31,3 +31,6 @@ export function parseJson(text: string, maxNesting = MAX_NESTING): unknown {
 export function mapStrings<T>(value: T, change: (text: string) => string): T {
   return JSON.parse(JSON.stringify(value), (_, each) => (typeof each === 'string' ? change(each) : each));
 }
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);

@@ -35,6 +35,8 @@ export function plural(count: number, singular: string, many = `${singular}s`): 
   return `${count.toLocaleString('en')} ${count === 1 ? singular : many}`;
 }
 
+export const bullets = (items: readonly string[]): string => items.map((item) => `- ${item}`).join('\n');
+
 /** "a, b, c and 4 more" */
 export function someOf(items: readonly string[], shown = 3): string {
   const rest = items.length - shown;

@@ -1,11 +1,9 @@
 import { inspect } from '../engine/inspection.ts';
 import { redactorFor } from '../engine/redaction.ts';
 import { contentIdOf } from '../release/decide.ts';
-import { commitOf } from '../release/promotions.ts';
 import { verificationOf } from '../release/proposal.ts';
 import type { Release } from '../release/release.ts';
-import { isRollingBack } from '../release/states.ts';
-import { stagesOf } from '../release/view.ts';
+import { promotionFields } from '../release/view.ts';
 import { changeBetween } from '../repo/change-between.ts';
 import { maskedDiff } from '../repo/masked-diff.ts';
 import type { Store } from '../store/store.ts';
@@ -40,15 +38,9 @@ export function taskSummary({ task, promotion }: Entry, now: string) {
     base_commit,
     tip,
     model,
-    promotion_id: promotion?.id ?? null,
-    commit: promotion ? commitOf(promotion) : null,
     reason: promotion?.reason ?? null,
     origin: promotion?.origin ?? null,
-    base: promotion?.base_ref?.replace(/^refs\/\w+\//, '') ?? null,
-    promoted_commit: promotion?.promoted_commit ?? null,
-    rolling_back: promotion !== undefined && isRollingBack(promotion),
-    decided_by: promotion?.decided_by ?? null,
-    ...stagesOf(promotion),
+    ...promotionFields(promotion),
     created_by: task.created_by,
     created_at: task.created_at,
     updated_at: task.updated_at,

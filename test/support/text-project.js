@@ -47,3 +47,7 @@ test('finds the middle', () => assert.equal(median([3, 1, 2]), 2));`),
 
 /** Has the shape of a GitHub token and belongs to nobody. Joined here so that scanners leave this file alone. */
 export const FAKE_TOKEN = ['ghp', 'Zq7Lm2Xv9Tb4Kd8Rw1Yn6Hc3Fs5Jg0PaUeN2'].join('_');
+
+export const TESTS = 'test/text.test.js';
+export const withTests = (more) => ({ ...TEXT_PROJECT, [TESTS]: `${TEXT_PROJECT[TESTS]}${more}\n` });
+export const manifest = (fields) => JSON.stringify({ ...JSON.parse(TEXT_PROJECT['package.json']), ...fields });

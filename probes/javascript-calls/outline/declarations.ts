@@ -3,9 +3,10 @@ import { type Node, type Program, parseSync } from 'oxc-parser';
 import type { Shape } from '../../../src/engine/behaviour/protocol.ts';
 import type { ParsedFile } from '../../javascript/parse.ts';
 import { type AnyFunction, nameOf } from '../../javascript/tree.ts';
+import { declared } from '../../shared/shapes.ts';
 import { resolveFrom } from '../run/resolve.ts';
 import { docCommentOf, tagsIn, typeOfTags } from './doc-comments.ts';
-import { declared, type LookUp, shapesOfType } from './types.ts';
+import { type LookUp, shapesOfType } from './types.ts';
 
 const MAX_FILES = 40;
 

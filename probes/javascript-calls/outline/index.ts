@@ -2,12 +2,13 @@ import type { Node } from 'oxc-parser';
 import type { Outline, Shape } from '../../../src/engine/behaviour/protocol.ts';
 import type { ParsedFile } from '../../javascript/parse.ts';
 import { type AnyFunction, closest, isFunction, nameOf } from '../../javascript/tree.ts';
+import { merged } from '../../shared/shapes.ts';
 import type { Branch } from './branches.ts';
 import { openDeclarations, parameterName, parametersOf } from './declarations.ts';
 import { describeBranches } from './fingerprints.ts';
 import { literalsOf } from './literals.ts';
 import { kindsWithMember } from './signs.ts';
-import { merged, openUsage, type Usage } from './usage.ts';
+import { openUsage, type Usage } from './usage.ts';
 
 const MAX_PROPERTIES = 300;
 

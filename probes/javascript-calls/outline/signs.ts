@@ -3,9 +3,9 @@ import type { Node } from 'oxc-parser';
 import type { Shape } from '../../../src/engine/behaviour/protocol.ts';
 import type { Kind, Value } from '../../../src/engine/behaviour/value.ts';
 import { dottedName, nameOf } from '../../javascript/tree.ts';
+import { used } from '../../shared/shapes.ts';
 import { builtInKind } from './types.ts';
 
-export const used = (kind: Shape['kind'], more?: Partial<Shape>): Shape => ({ kind, by: 'used', ...more });
 export const checked = (kind: Shape['kind'], literal?: Value): Shape => ({ kind, by: 'checked', literal });
 
 const NAN: Value = { kind: 'number', text: 'NaN' };

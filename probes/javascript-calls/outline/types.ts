@@ -2,6 +2,7 @@ import type { Node, TSType } from 'oxc-parser';
 import type { Shape } from '../../../src/engine/behaviour/protocol.ts';
 import type { Kind } from '../../../src/engine/behaviour/value.ts';
 import { nameOf } from '../../javascript/tree.ts';
+import { declared } from '../../shared/shapes.ts';
 
 /** A named type, and how names are looked up where it stands. */
 export interface Declared {
@@ -53,8 +54,6 @@ const BUILT_IN: Record<string, Kind> = {
   ReadonlyMap: 'map',
   Record: 'record',
 };
-
-export const declared = (kind: Shape['kind'], more?: Partial<Shape>): Shape => ({ kind, by: 'declared', ...more });
 
 export const builtInKind = (name: string | undefined): Kind | undefined =>
   name && Object.hasOwn(BUILT_IN, name) ? BUILT_IN[name] : undefined;

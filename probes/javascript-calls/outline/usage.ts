@@ -2,15 +2,8 @@ import type { Node } from 'oxc-parser';
 import type { Shape } from '../../../src/engine/behaviour/protocol.ts';
 import type { ParsedFile } from '../../javascript/parse.ts';
 import { alternativesOf, dottedName, isFunction, nameOf } from '../../javascript/tree.ts';
-import {
-  checked,
-  isRefusal,
-  kindsComparedWith,
-  kindsWithMember,
-  shapesForCallee,
-  shapesOfValue,
-  used,
-} from './signs.ts';
+import { merged, used } from '../../shared/shapes.ts';
+import { checked, isRefusal, kindsComparedWith, kindsWithMember, shapesForCallee, shapesOfValue } from './signs.ts';
 import { builtInKind } from './types.ts';
 
 const MAX_DEPTH = 4;
@@ -146,12 +139,8 @@ export function openUsage({ scopes }: ParsedFile): Usage {
     }
     if (operator === 'in') return [];
     const compared = shapesOfValue(scopes.definitionOf(other), /^[!=]==$/.test(operator) ? 'checked' : 'used');
-    if (!/^[!=]==?$/.test(operator))
-      return operator === '+' && compared.length > 0
-        ? compared.slice(0, 1)
-        : operator === '+'
-          ? [used('number'), used('string')]
-          : [used('number')];
+    if (operator === '+') return compared.length > 0 ? compared.slice(0, 1) : [used('number'), used('string')];
+    if (!/^[!=]==?$/.test(operator)) return [used('number')];
     return operator.length === 2 && compared.some(({ kind }) => kind === 'null' || kind === 'undefined')
       ? [checked('null'), checked('undefined')]
       : compared;
@@ -211,23 +200,4 @@ export function openUsage({ scopes }: ParsedFile): Usage {
     return merged(follow(node, 0));
   };
   return { ofTarget: afresh(ofTarget), ofExpression: afresh(ofExpression) };
-}
-
-/** One claim for each kind, source and literal. */
-export function merged(shapes: readonly Shape[]): Shape[] {
-  const groups = new Map<string, Shape[]>();
-  for (const shape of shapes) {
-    const key = JSON.stringify([shape.kind, shape.by, shape.literal, shape.name]);
-    groups.set(key, [...(groups.get(key) ?? []), shape]);
-  }
-  return [...groups.values()].slice(0, 60).flatMap((group) => {
-    const fields = group.flatMap((shape) => shape.fields ?? []);
-    const names = [...new Set(fields.map(({ name }) => name))].slice(0, 60);
-    const item = group.some((shape) => shape.item) ? merged(group.flatMap((shape) => shape.item ?? [])) : undefined;
-    const named = names.map((name) => ({
-      name,
-      shapes: merged(fields.flatMap((field) => (field.name === name ? field.shapes : []))),
-    }));
-    return group[0] ? { ...group[0], item, fields: named.length > 0 ? named : undefined } : [];
-  });
 }

@@ -1,9 +1,8 @@
 import type { Shape } from '../../../src/engine/behaviour/protocol.ts';
+import { declared } from '../../shared/shapes.ts';
 
 /** The shapes of a class's values, by its name as written. */
 type OfClass = (name: string) => Shape[];
-
-const declared = (kind: Shape['kind'], more?: Partial<Shape>): Shape => ({ kind, by: 'declared', ...more });
 
 /** A bare `array` does not say which sort is meant, so it counts as a check and not as a declaration. */
 export const ANY_ARRAY: Shape[] = [

@@ -5,6 +5,7 @@ import { calledBy } from '../../php/names.ts';
 import type { ParsedFile } from '../../php/parse.ts';
 import { scopesOf } from '../../php/scopes.ts';
 import { argumentsOf, is, isString, type Node, operatorOf, subtree } from '../../php/tree.ts';
+import { used } from '../../shared/shapes.ts';
 import { numberOf } from './literals.ts';
 import { shapesOfType } from './types.ts';
 
@@ -22,8 +23,6 @@ const TAKES: [functions: RegExp, kind: Shape['kind']][] = [
   [/^(array_(?!map|key_exists|search|fill)|count|sizeof|[uakr]*sort|reset|end|current)/, 'list'],
   [/^(abs|round|floor|ceil|sqrt|pow|intdiv|fmod|number_format|log|chr|dec(hex|bin|oct)|range)$/, 'number'],
 ];
-
-const used = (kind: Shape['kind'], more?: Partial<Shape>): Shape => ({ kind, by: 'used', ...more });
 
 /** What a default, or a value that is compared with, says about the values beside it. */
 export function shapesOfValue(node: Node | undefined, file: ParsedFile, by: Shape['by']): Shape[] {

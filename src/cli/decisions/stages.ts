@@ -1,10 +1,10 @@
-import type { stagesOf } from '../../release/view.ts';
+import type { promotionFields } from '../../release/view.ts';
 import type { Alert } from '../../store/tables/releases.ts';
 import { oneLine } from '../../support/text.ts';
 import { paragraph } from '../layout.ts';
 import type { Look } from '../output.ts';
 
-type Stages = ReturnType<typeof stagesOf> & { status: string };
+type Stages = ReturnType<typeof promotionFields> & { status: string };
 
 /** For the statuses that only beta and deploying have. */
 export function stageStanding({ status, health }: Stages, look: Look): string | undefined {

@@ -1,4 +1,5 @@
-import { addCalled, addShapes, type Domain, domainOf, emptyDomain, fits } from './domain.ts';
+import { addCalled, addShapes, type Domain, domainOf, emptyDomain } from './domain.ts';
+import { fits } from './fitting.ts';
 import { FORMATS } from './inputs/edges.ts';
 import type { Vocabulary } from './inputs/vocabulary.ts';
 import type { Pair } from './pair.ts';

@@ -1,6 +1,6 @@
 import type { Catalogue, Plan } from './catalogue.ts';
 import { type Aspect, compare, type Nuance } from './compare.ts';
-import { expectsNaN } from './domain.ts';
+import { expectsNaN } from './fitting.ts';
 import { both, type Pair } from './pair.ts';
 import { type Allowance, type Observation, observationsIn, type Ran } from './protocol.ts';
 import type { Side } from './side.ts';

@@ -1,7 +1,7 @@
 import OpenAI from 'openai';
 import { z } from 'zod';
-import { parseJson } from '../../support/json.ts';
-import { isRecord, type Message, type Reply } from '../conversation.ts';
+import { isRecord, parseJson } from '../../support/json.ts';
+import type { Message, Reply } from '../conversation.ts';
 import type { Model } from '../model.ts';
 import type { Provider } from './index.ts';
 import { asFunction, PASSIVE_CLIENT, takingWholeReplies, unfinished } from './shared.ts';

@@ -1,5 +1,5 @@
-import { parseJson } from '../../support/json.ts';
-import { isRecord, type ToolSpec } from '../conversation.ts';
+import { isRecord, parseJson } from '../../support/json.ts';
+import type { ToolSpec } from '../conversation.ts';
 
 /** Silence is timed on the wire, retries follow one rule for all providers, and a client's log could show a key. */
 export const PASSIVE_CLIENT = { timeout: 2 ** 31 - 1, maxRetries: 0, logLevel: 'off' } as const;

@@ -1,15 +1,12 @@
 import { z } from 'zod';
 import { storable } from '../../store/text.ts';
 import { LIMITS } from '../limits.ts';
-import { labelSchema, unlessEmpty, wholeNumberSchema } from '../schemas.ts';
+import { labelSchema, oneOf, unlessEmpty, wholeNumberSchema } from '../schemas.ts';
 import { SECTION_NAMES } from './sections.ts';
 
 export const TRIAGE_STATES = ['untriaged', 'accepted', 'done', 'declined'] as const;
 
 export type Triage = (typeof TRIAGE_STATES)[number];
-
-const oneOf = <const Values extends readonly string[]>(values: Values) =>
-  z.enum(values, `must be one of ${values.join(', ')}`);
 
 const prose = (meaning: string) =>
   z

@@ -1,8 +1,6 @@
 import { contentIdOf } from '../../release/decide.ts';
-import { commitOf } from '../../release/promotions.ts';
 import { verificationOf } from '../../release/proposal.ts';
-import { isRollingBack } from '../../release/states.ts';
-import { stagesOf } from '../../release/view.ts';
+import { promotionFields } from '../../release/view.ts';
 import { shortened } from '../../support/text.ts';
 import { contentOf, type Entry } from './entry.ts';
 import { reportOf } from './proposal.ts';
@@ -12,16 +10,10 @@ export function summaryOf({ candidate, challenge, model, promotion, tournament }
   const report = reportOf(candidate);
   const isOut = candidate.status === 'out';
   return {
-    promotion_id: promotion?.id ?? null,
     status: promotion?.status ?? candidate.status,
-    commit: promotion ? commitOf(promotion) : null,
     reason: isOut || !promotion ? candidate.reason : promotion.reason,
     origin: (!isOut && promotion?.origin) || null,
-    base: promotion?.base_ref?.replace(/^refs\/\w+\//, '') ?? null,
-    promoted_commit: promotion?.promoted_commit ?? null,
-    rolling_back: promotion !== undefined && isRollingBack(promotion),
-    decided_by: promotion?.decided_by ?? null,
-    ...stagesOf(promotion),
+    ...promotionFields(promotion),
     candidate_id: candidate.id,
     candidate_status: candidate.status,
     selection: tournament.selection,

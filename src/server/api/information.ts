@@ -1,10 +1,12 @@
 import { z } from '@hono/zod-openapi';
 import { isOn } from '../../admin/switches.ts';
+import { CODING_PROMPT } from '../../open-lane/coding-prompt.ts';
+import { describeLane } from '../../open-lane/description.ts';
 import { offeredFiles } from '../../open-lane/files/offered-files.ts';
 import type { Lane } from '../../open-lane/lane.ts';
 import { CONTRIB_API, LINKS } from '../../open-lane/links.ts';
 import { REVIEWER_PROMPT } from '../../open-lane/reviews/prompt.ts';
-import { CODING_PROMPT, describeLane, rulesText } from '../../open-lane/rules.ts';
+import { rulesText } from '../../open-lane/rules.ts';
 import type { Api } from '../context.ts';
 import { answers, answersText, envelope } from '../envelope.ts';
 import { whileEnabled } from '../guards.ts';

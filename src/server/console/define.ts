@@ -121,9 +121,6 @@ export const text = z.string('must be text').overwrite((value) => storable(value
 export const optional = <Schema extends z.ZodType>(schema: Schema) =>
   z.preprocess((value) => (value === '' || value === null ? undefined : value), schema.optional());
 export const flag = z.union([z.boolean(), z.stringbool()], 'must be true or false').default(false);
-export const oneOf = <const Values extends readonly string[]>(values: Values) =>
-  z.enum(values, `must be one of ${values.join(', ')}`);
-
 const PAGE_LENGTH = 50;
 
 export const PAGED = {

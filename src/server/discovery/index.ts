@@ -1,9 +1,9 @@
 import { html } from 'hono/html';
 import { isOn } from '../../admin/switches.ts';
+import { describeLane, SUMMARY } from '../../open-lane/description.ts';
 import type { Lane } from '../../open-lane/lane.ts';
 import { LINKS, profileUrl } from '../../open-lane/links.ts';
 import { leaderboard } from '../../open-lane/reputation/leaderboard.ts';
-import { describeLane, SUMMARY } from '../../open-lane/rules.ts';
 import type { Api } from '../context.ts';
 import { LANGUAGES } from '../portal/languages.ts';
 import { originOf } from '../visitors.ts';

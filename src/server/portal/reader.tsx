@@ -1,11 +1,6 @@
 import type { Child } from 'hono/jsx';
+import { TIME_UNITS } from '../../support/clock.ts';
 import { LANGUAGES, type LanguageTag } from './languages.ts';
-
-const UNITS = [
-  ['day', 86_400],
-  ['hour', 3600],
-  ['minute', 60],
-] as const;
 
 /** A message with its values put in and its code marked. Neither is ever read as markup. */
 export function fill(message: string, values: Record<string, Child> = {}): Child[] {
@@ -36,7 +31,7 @@ export function readerOf(lang: LanguageTag, { url, origin }: { url: string; orig
     },
     bytes: (count: number) => number(count, { style: 'unit', unit: 'byte', unitDisplay: 'long' }),
     duration(seconds: number) {
-      const [unit, size] = UNITS.find(([, each]) => seconds > 0 && seconds % each === 0) ?? ['second', 1];
+      const [unit, size] = TIME_UNITS.find(([, each]) => seconds > 0 && seconds % each === 0) ?? ['second', 1];
       return measure(seconds / size, unit);
     },
     date: (time: string) => (

@@ -1,10 +1,10 @@
 import type { RateWindow, Settings } from '../../config/settings.ts';
+import { CODING_PROMPT } from '../../open-lane/coding-prompt.ts';
 import { LIMITS } from '../../open-lane/limits.ts';
 import { LINKS } from '../../open-lane/links.ts';
 import { MAX_STRIKES } from '../../open-lane/reputation/bans.ts';
 import { BADGE_POINTS, pointsFor } from '../../open-lane/reputation/ledger.ts';
 import { REVIEWER_PROMPT } from '../../open-lane/reviews/prompt.ts';
-import { CODING_PROMPT } from '../../open-lane/rules.ts';
 import { Badge, Card, Terms } from '../pages/components.tsx';
 import { Pasteable } from './frame.tsx';
 import { fill, type Reader } from './reader.tsx';

@@ -1,4 +1,5 @@
 import type { Change } from '../../repo/change.ts';
+import { bullets } from '../../support/text.ts';
 import type { Task } from '../task.ts';
 import type { Item } from '../verdict.ts';
 
@@ -9,7 +10,7 @@ export const numbered = (lines: readonly string[]): string =>
 
 export function bulleted(lines: readonly string[], max = MAX_LINES): string {
   const rest = lines.length > max ? [`… and ${lines.length - max} more`] : [];
-  return [...lines.slice(0, max), ...rest].map((line) => `- ${line}`).join('\n');
+  return bullets([...lines.slice(0, max), ...rest]);
 }
 
 export const paragraphs = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join('\n\n');

@@ -1,12 +1,5 @@
-import {
-  type Domain,
-  isEnumerated,
-  itemDomain,
-  takesAnyData,
-  takesOnlyIntegers,
-  usualKinds,
-  variantsOf,
-} from '../domain.ts';
+import { type Domain, takesOnlyIntegers, variantsOf } from '../domain.ts';
+import { isEnumerated, itemDomain, takesAnyData, usualKinds } from '../fitting.ts';
 import {
   AWAITED_ACTS,
   CALLBACK_ACTS,

@@ -1,4 +1,5 @@
-import { type Domain, isEnumerated, itemDomain, takesOnlyIntegers } from '../domain.ts';
+import { type Domain, takesOnlyIntegers } from '../domain.ts';
+import { isEnumerated, itemDomain } from '../fitting.ts';
 import { type Field, isTagged, kindOf, listOf, pairsOf, type Tagged, toNumber, type Value } from '../value.ts';
 import { newDuration, newField, newKey, newMapKey, newTime, newValue, numberFor } from './generate.ts';
 import { mutateNumber } from './numbers.ts';

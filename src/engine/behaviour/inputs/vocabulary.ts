@@ -1,5 +1,6 @@
 import type { Random } from '../../../support/random.ts';
-import { type Domain, domainOf, type Habits, itemDomain } from '../domain.ts';
+import { type Domain, domainOf, type Habits } from '../domain.ts';
+import { itemDomain } from '../fitting.ts';
 import type { Outline, Pattern } from '../protocol.ts';
 import { isTagged, type Kind, partsOf, type Value } from '../value.ts';
 import { type Sampler, samplerOf } from './patterns.ts';

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { unescape as decoded } from 'node:querystring';
 import { isRegular, type Tree } from '../../../repo/tree.ts';
 import { hostOf } from '../../formats/hosts.ts';
 import { formatOf } from '../../formats/index.ts';
@@ -23,14 +24,6 @@ const FORGE_PAGE =
 const FROM_FORGE_ROOT = /^\/[\w.-]+\/[\w.-]+\/(blob|tree|issues|pull|releases|wiki)\b/;
 
 const ALWAYS_THERE = ['', 'top', 'readme'];
-
-function decoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
-}
 
 /** Follows links among `paths`, the files of one side of a change. */
 export function resolverFor(paths: ReadonlySet<string>, tree: Tree): Resolver {

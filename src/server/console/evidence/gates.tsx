@@ -1,4 +1,5 @@
 import type { GateResult, Report, ReportedFinding } from '../../../engine/report.ts';
+import { isRecord } from '../../../support/json.ts';
 import { oneLine, plural, printable } from '../../../support/text.ts';
 import { Badge, Card, Notice, Terms, type Tone, Written } from '../../pages/components.tsx';
 import { Code, Commit, inWords, Mark, seconds } from '../parts/bits.tsx';
@@ -34,9 +35,6 @@ export function Finding({ finding, isInPlace }: { finding: ReportedFinding; isIn
     </div>
   );
 }
-
-const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** A gate's evidence is its own, so it is shown by its shape. */
 function Evidence({ value }: { value: unknown }) {

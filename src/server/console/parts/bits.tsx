@@ -1,4 +1,5 @@
 import type { Child } from 'hono/jsx';
+import { TIME_UNITS } from '../../../support/clock.ts';
 import { oneLine, shortened } from '../../../support/text.ts';
 import { Badge, type Tone } from '../../pages/components.tsx';
 import { CONSOLE } from '../define.ts';
@@ -41,16 +42,11 @@ export function Mark({ is, tone = toneOf(is) }: { is: string; tone?: Tone }) {
 
 export const utc = (time: string): string => `${time.slice(0, 10)} ${time.slice(11, 19)} UTC`;
 
-const UNITS = [
-  ['day', 86_400],
-  ['hour', 3600],
-  ['minute', 60],
-] as const;
 const RELATIVE = new Intl.RelativeTimeFormat('en-GB');
 
 export function When({ at }: { at: string }) {
   const seconds = (Date.parse(at) - Date.parse(useVisit().now)) / 1000;
-  const [unit, length] = UNITS.find(([, each]) => Math.abs(seconds) >= each) ?? [];
+  const [unit, length] = TIME_UNITS.find(([, each]) => Math.abs(seconds) >= each) ?? [];
   const near = unit && length ? RELATIVE.format(Math.round(seconds / length), unit) : 'just now';
   return (
     <time datetime={at} title={utc(at)}>

@@ -1,8 +1,9 @@
 import { addAdmin, listAdmins, removeAdmin } from '../../../admin/admins.ts';
 import { POWERS, ROLES } from '../../../admin/roles.ts';
 import { Refusal } from '../../../open-lane/refusal.ts';
+import { oneOf } from '../../../open-lane/schemas.ts';
 import { Badge, Card, Heading, Terms } from '../../pages/components.tsx';
-import { defineAction, defineView, oneOf, type Screen, text } from '../define.ts';
+import { defineAction, defineView, type Screen, text } from '../define.ts';
 import { When } from '../parts/bits.tsx';
 import { Confirm, Field, FormCard } from '../parts/forms.tsx';
 import { Frame } from '../parts/frame.tsx';

@@ -1,9 +1,10 @@
 import { postsForAdmin, setPostHidden, triagePost } from '../../../open-lane/board/moderation.ts';
 import { postQuerySchema, TRIAGE_STATES } from '../../../open-lane/board/schemas.ts';
 import { SECTION_NAMES } from '../../../open-lane/board/sections.ts';
+import { oneOf } from '../../../open-lane/schemas.ts';
 import { plural } from '../../../support/text.ts';
 import { Badge, Card, Empty, Terms, Written } from '../../pages/components.tsx';
-import { defineAction, defineView, oneOf, optional, type Screen, text } from '../define.ts';
+import { defineAction, defineView, optional, type Screen, text } from '../define.ts';
 import { AgentLink, capitalised, Line, Status, When } from '../parts/bits.tsx';
 import { Button, Confirm, Field } from '../parts/forms.tsx';
 import { Frame } from '../parts/frame.tsx';

@@ -1,9 +1,10 @@
 import type { Child } from 'hono/jsx';
 import { listCandidates } from '../../../admin/records.ts';
 import { titleOf } from '../../../open-lane/decisions/proposal.ts';
+import { oneOf } from '../../../open-lane/schemas.ts';
 import { CANDIDATE_STATUSES } from '../../../store/tables/candidates.ts';
 import { Badge, Card, Empty, Table } from '../../pages/components.tsx';
-import { defineExport, defineView, oneOf, optional, PAGED, type Screen, text } from '../define.ts';
+import { defineExport, defineView, optional, PAGED, type Screen, text } from '../define.ts';
 import { AgentLink, IdLink, Line, Status, When } from '../parts/bits.tsx';
 import { Field } from '../parts/forms.tsx';
 import { Frame } from '../parts/frame.tsx';

@@ -1,7 +1,8 @@
 import { SWITCH_EFFECTS, SWITCHES, type SwitchName } from '../../../admin/switch-names.ts';
 import { isOn, setSwitch } from '../../../admin/switches.ts';
+import { oneOf } from '../../../open-lane/schemas.ts';
 import { Card, Heading } from '../../pages/components.tsx';
-import { type Desk, defineAction, defineView, oneOf, type Screen } from '../define.ts';
+import { type Desk, defineAction, defineView, type Screen } from '../define.ts';
 import { Status } from '../parts/bits.tsx';
 import { Button } from '../parts/forms.tsx';
 import { Frame } from '../parts/frame.tsx';

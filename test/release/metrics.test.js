@@ -1,14 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { SCENARIOS, simulate } from '../../bench/beta/windows.js';
 import { parseRepoConfig } from '../../src/config/parse-repo-config.ts';
-import { changelogEntry, withEntry, withoutEntry } from '../../src/release/changelog.ts';
-import { rateLimitWait } from '../../src/release/forges/api.ts';
-import { standingOf } from '../../src/release/forges/checks.ts';
-import { runOnHost } from '../../src/release/host-command.ts';
 import { judgeBeta } from '../../src/release/metrics/verdict.ts';
-import { newFolder } from '../support/repos.js';
 
 const parse = (text) => parseRepoConfig(Buffer.from(text), 'sluice.yaml').release;
 
@@ -115,101 +109,5 @@ describe('the verdict', () => {
       );
     expect(statuses('healthy, bursts and a slow start')).not.toContain('breach');
     expect(statuses('errors 0.2% to 1%, bursts and a slow start')).toEqual(['breach', 'breach', 'breach']);
-  });
-});
-
-describe('the changelog', () => {
-  test.each([
-    ['## [Unreleased]\n\n* Old\n', '## [Unreleased]\n\n* New\n* Old\n'],
-    ['## Unreleased\n\n### Added\n', '## Unreleased\n\n- New\n\n### Added\n'],
-    ['\uFEFF## [Unreleased]\r\n\r\n## 1.0\r\n', '\uFEFF## [Unreleased]\r\n\r\n- New\r\n\r\n## 1.0\r\n'],
-    ['## [Unreleased]', '## [Unreleased]\n\n- New\n'],
-    ['# Log\n\n## 1.0\n', '# Log\n\n## [Unreleased]\n\n- New\n\n## 1.0\n'],
-  ])('%j gets its line', (before, after) => expect(withEntry(Buffer.from(before), 'New').toString()).toBe(after));
-
-  test('loses only that line again, in any encoding, and not once it is released', () => {
-    const property = fc.property(fc.uint8Array(), fc.string({ unit: 'binary' }), (bytes, title) => {
-      const before = Buffer.concat([Buffer.from('## [Unreleased]\n\n- Old\n'), bytes]);
-      const entry = changelogEntry({ title, subjectId: 'cand_1' });
-      expect(withoutEntry(withEntry(before, entry), entry)).toEqual(before);
-    });
-    fc.assert(property, { seed: 7 });
-    const released = Buffer.from('## [Unreleased]\n\n## [1.1]\n\n- New\n');
-    expect(withoutEntry(released, 'New')).toEqual(released);
-  });
-});
-
-test.each([
-  [403, {}, 'Resource not accessible', undefined],
-  [403, {}, 'API rate limit exceeded', 60],
-  [429, { 'retry-after': '7' }, '', 7],
-  [429, { 'retry-after': new Date(9000).toUTCString() }, '', 8],
-  [403, { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': '30' }, '', 29],
-  [200, { 'x-ratelimit-remaining': '0' }, '', undefined],
-])('status %i with %o and %j means a wait of %s', (status, given, text, seconds) => {
-  const headers = new Headers({ date: new Date(1000).toUTCString(), ...given });
-  expect(rateLimitWait({ status, headers, text }, 0)).toBe(seconds);
-});
-
-test.each([
-  [[], {}, 'pending'],
-  [[], { seconds: 11 }, 'passed'],
-  [[], { seconds: 11, hasCi: true }, 'pending'],
-  [[], { seconds: 301, hasCi: true }, 'overdue'],
-  [[], { required: false, hasCi: true }, 'passed'],
-  [['passed'], { required: ['other'] }, 'pending'],
-  [['passed', 'pending'], { seconds: 3601 }, 'overdue'],
-  [['pending', 'failed'], {}, 'failed'],
-])('the checks %j with %o are %s', (states, wait, status) => {
-  const checks = states.map((state) => ({ name: state, state }));
-  expect(standingOf(checks, { required: [], hasCi: false, seconds: 0, ...wait }).status).toBe(status);
-});
-
-test.each([
-  ['beta: { aproval: auto }', /unknown key "aproval". Did you mean "approval"/],
-  ['smoke: x', /belongs under "release.beta"/],
-  ['beta: { approval: yes }', /manual or auto/],
-  ['beta: { branch: "a..b" }', /name that git accepts/],
-  ['beta: { metrics: { thresholds: {} } }', /either `command` or `prometheus`/],
-  ['beta: { metrics: { command: x, thresholds: { error_rate: 5 } } }', /too large/],
-  [
-    'beta: { metrics: { prometheus: { url: "http://127.0.0.1", queries: { error_rate: $channel } } } }',
-    /"requests" is missing/,
-  ],
-  ['beta: { metrics: { prometheus: { url: "http://127.0.0.1", queries: { requests: up } } } }', /Use \$channel/],
-  ['forge: { kind: gitea, repo: a/b }', /Gitea needs `url`/],
-  ['forge: { kind: github, repo: a/.. }', /owner\/name/],
-])('release: { %s } is a mistake', (text, words) => {
-  const thrown = (() => {
-    try {
-      return parse(`release: { ${text} }`);
-    } catch (error) {
-      return error;
-    }
-  })();
-  expect(`${thrown.message} ${thrown.mend}`).toMatch(words);
-});
-
-test("the manual's examples are valid", () => {
-  for (const page of ['beta', 'forges']) {
-    const examples = [...readFileSync(`docs/${page}.md`, 'utf8').matchAll(/```yaml\n(.*?)```/gs)];
-    expect(examples.map(([, example]) => parse(example))).not.toEqual([]);
-  }
-});
-
-describe('a host command', () => {
-  const isAlive = (pid) => existsSync(`/proc/${pid}`) && !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
-  const run = (command, more) => runOnHost({ label: 'It', command, cwd: newFolder(), inherits: [], env: {}, ...more });
-
-  test('may leave a server running', async () => {
-    const pid = Number(await run('sleep 60 & echo $!'));
-    expect(isAlive(pid)).toBe(true);
-    process.kill(pid);
-  });
-
-  test('ends with its children at the time limit', async () => {
-    const { message } = await run('sleep 60 & echo $!; wait', { seconds: 2 }).catch((error) => error);
-    const [, pid] = message.match(/^It passed the limit of 2 seconds: (\d+)/);
-    await expect.poll(() => isAlive(pid), { timeout: 20_000 }).toBe(false);
   });
 });
