@@ -16,7 +16,9 @@ export function startGate({ gate, mode }: Step, input: Omit<GateInput, 'stopsAtF
     settle = { give, refuse };
   });
   const progress: GateInput['progress'] = (event) => hasTurn && input.progress(event);
-  const running = gate.run({ ...input, progress, turn, stopsAtFault: mode === 'reject' });
+  // A fault that the owner has waived ends nothing, so the gate must go on to the other files.
+  const mayBeWaived = input.base.config.waive.some((fingerprint) => fingerprint.startsWith(`${gate.name}:`));
+  const running = gate.run({ ...input, progress, turn, stopsAtFault: mode === 'reject' && !mayBeWaived });
   const ended = Promise.allSettled([running, turn]);
   return {
     outcome() {

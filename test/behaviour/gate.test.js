@@ -11,8 +11,8 @@ beforeAll(async () => {
   project = await engineOn(PROJECT, { CONTRIB_RUN_TIMEOUT: '5' });
 });
 
-async function judge(edits, { mode = 'reject', seed = 1, isBrief } = {}) {
-  const request = { base: project.base, change: await project.changeOf(edits), taskType: 'refactor', seed, isBrief };
+async function judge(edits, { mode = 'reject', seed = 1, isBrief, base = project.base } = {}) {
+  const request = { base, change: await project.changeOf(edits), taskType: 'refactor', seed, isBrief };
   const { report } = await runGates([{ gate: behaviour, mode }], request);
   return report.gates[0];
 }
@@ -231,4 +231,12 @@ describe('is never a pass', () => {
   test('for a call that kills its process', async () => {
     expect((await judge(firstInSlug("if (max === 7) process.kill(process.pid, 'SIGKILL');"))).status).toBe('failed');
   });
+});
+
+test('a waived difference in one file does not end the search in the others', async () => {
+  const waived = edited('src/money.js', '>', '>=');
+  const [{ fingerprint }] = (await judge(waived)).findings;
+  const base = { ...project.base, config: { ...project.base.config, waive: [fingerprint] } };
+  const gate = await judge({ ...waived, ...edited('src/text.js', '.sort((a, b) => a - b)', '.sort()') }, { base });
+  expect(gate).toMatchObject({ status: 'failed', file: 'src/text.js' });
 });
