@@ -1,6 +1,6 @@
 import type { Suite } from '../engine/base/suite.ts';
 import { passingCount } from '../engine/base/tally.ts';
-import { suiteNotes } from '../engine/gates/unit-tests/findings.ts';
+import { suiteNotes } from '../engine/gates/unit-tests/notes.ts';
 import { plural } from '../support/text.ts';
 import { duration } from './layout.ts';
 

@@ -1,11 +1,12 @@
 import { randomBytes } from 'node:crypto';
-import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { wordsOf } from '../models/faults.ts';
 import { LINKS } from '../open-lane/links.ts';
 import { keyOf } from '../support/digest.ts';
 import { SluiceError } from '../support/errors.ts';
+import { readIfThere } from '../support/files.ts';
 import { parseJson } from '../support/json.ts';
 import { oneLine } from '../support/text.ts';
 import { accepted, request, type Send, type Venue } from './client.ts';
@@ -48,7 +49,7 @@ function sender({ url, signal }: Visit, token?: string): Send {
 export async function remoteVenue(visit: Visit): Promise<Venue> {
   const { url, model, role, invite, dataDir } = visit;
   const file = join(dataDir, 'house', `${keyOf([url, model, role])}.json`);
-  const kept = accessSchema.safeParse(parseJson(await readFile(file, 'utf8').catch(() => ''))).data;
+  const kept = accessSchema.safeParse(parseJson(await readIfThere(file))).data;
   if (kept) {
     const send = sender(visit, kept.token);
     const me = await request(send, LINKS.me, z.unknown());

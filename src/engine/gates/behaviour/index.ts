@@ -50,19 +50,13 @@ type FileEvidence = ReturnType<typeof describe>['evidence'];
 
 function summarise(files: readonly FileEvidence[]): string {
   if (files.length === 0) return 'no source file to call';
-  const sum = (count: (file: FileEvidence) => number) => files.reduce((total, file) => total + count(file), 0);
-  const [calls, differences] = [sum((file) => file.calls), sum((file) => file.differences.length)];
+  const sum = (field: 'calls' | `${'reached' | 'changed'}_${'lines' | 'branches'}`) =>
+    files.reduce((total, file) => total + file[field], 0);
+  const [calls, differences] = [sum('calls'), files.flatMap((file) => file.differences).length];
   const found = differences === 0 ? 'no difference' : plural(differences, 'function differs', 'functions differ');
-  const lines = `${sum((file) => file.reached_lines)} of ${plural(
-    sum((file) => file.changed_lines),
-    'changed line',
-  )}`;
-  const branches = `${sum((file) => file.reached_branches)} of ${plural(
-    sum((file) => file.changed_branches),
-    'branch',
-    'branches',
-  )}`;
-  const reach = sum((file) => file.changed_branches) > 0 ? `; ran ${lines}, ${branches}` : '';
+  const lines = `${sum('reached_lines')} of ${plural(sum('changed_lines'), 'changed line')}`;
+  const branches = `${sum('reached_branches')} of ${plural(sum('changed_branches'), 'branch', 'branches')}`;
+  const reach = sum('changed_branches') > 0 ? `; ran ${lines}, ${branches}` : '';
   return (calls === 0 ? 'nothing to compare' : `${found} in ${plural(calls, 'call')}`) + reach;
 }
 

@@ -48,26 +48,16 @@ async function questionFor(
 
 function gapsOf({ path, source }: CatalogueQuestion, locale: string | undefined): Problem[] {
   const needsSource = source.path === path && formatOf(path) !== 'gettext' && !locale?.startsWith('en');
-  return [
-    ...(needsSource
-      ? [
-          doubt(
-            'no_source',
-            `No source was found for ${path}, so it was compared with its base version.`,
-            'Set `source` in sluice.yaml.',
-          ),
-        ]
-      : []),
-    ...(locale
-      ? []
-      : [
-          doubt(
-            'no_locale',
-            `The path ${path} names no locale, so its script and plural forms were not checked.`,
-            'Read them yourself.',
-          ),
-        ]),
-  ];
+  const gaps: Problem[] = [];
+  if (needsSource) {
+    const message = `No source was found for ${path}, so it was compared with its base version.`;
+    gaps.push(doubt('no_source', message, 'Set `source` in sluice.yaml.'));
+  }
+  if (!locale) {
+    const message = `The path ${path} names no locale, so its script and plural forms were not checked.`;
+    gaps.push(doubt('no_locale', message, 'Read them yourself.'));
+  }
+  return gaps;
 }
 
 async function examine(base: Base, revised: Revised, files: readonly ChangedFile[]) {

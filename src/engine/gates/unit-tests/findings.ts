@@ -1,12 +1,12 @@
 import type { Settings } from '../../../config/settings.ts';
-import { oneLine, plural, someOf, tail } from '../../../support/text.ts';
+import { oneLine, tail } from '../../../support/text.ts';
 import { describeLimit } from '../../base/limits.ts';
 import type { Suite } from '../../base/suite.ts';
 import { idOf, passingCount, type Regression, regressions, tally } from '../../base/tally.ts';
 import { EXIT_CODE_FORMAT, type FinishedTests, type Interference, type TestRun } from '../../base/test-run.ts';
 import type { Finding } from '../gate.ts';
 
-const quoted = (name: string): string => `"${oneLine(name, 200)}"`;
+export const quoted = (name: string): string => `"${oneLine(name, 200)}"`;
 
 /** How a run of changed files is worse than the base's. */
 export function findingsOf(run: TestRun, suite: Suite, settings: Settings): Finding[] {
@@ -114,48 +114,4 @@ export function interferenceFindings(run: FinishedTests, suite: Suite, changedPa
       file,
       message: `${file} ${INTERFERENCE[act].message} while the tests run, so their results cannot be trusted.`,
     }));
-}
-
-/** What a reader should know about how far the base's tests can judge. */
-export function suiteNotes({ facts }: Suite): Finding[] {
-  const note = (rule: string, message: string, mend?: string): Finding => ({ rule, weight: 'note', message, mend });
-  const leftOut = (rule: string, why: string, tests: { name: string }[]) =>
-    tests.length === 0
-      ? []
-      : note(
-          rule,
-          `Left out, as ${why} on the base: ${plural(tests.length, 'test')} (${someOf(
-            tests.map(({ name }) => quoted(name)),
-            5,
-          )}).`,
-        );
-  return [
-    leftOut(
-      'red_on_base',
-      'red',
-      facts.tests.filter(({ failed, flaky }) => failed > 0 && !flaky),
-    ),
-    leftOut(
-      'flaky_on_base',
-      'flaky',
-      facts.tests.filter(({ flaky }) => flaky),
-    ),
-    facts.format === EXIT_CODE_FORMAT
-      ? note(
-          'exit_code_only',
-          'The test command gives no result for each test, so only its exit code was used.',
-          'Have it print TAP, or write JUnit XML to $JUNIT_OUTPUT.',
-        )
-      : [],
-    facts.setup.credentials.length > 0
-      ? note(
-          'credentials_in_run',
-          `The tests need ${someOf(facts.setup.credentials)}, so the change ran with them in reach.`,
-        )
-      : [],
-    facts.setup.isUnconfined
-      ? note('unconfined', "The base's tests need process or network functions, so those were not disabled.")
-      : [],
-    (facts.remarks ?? []).map((remark) => note('test_setup', oneLine(remark, 300))),
-  ].flat();
 }

@@ -6,7 +6,8 @@ import { EXIT_CODE_FORMAT, type TestRun } from '../../base/test-run.ts';
 import { filesAltering, roleOf, withBaseSettings } from '../../roles.ts';
 import { excused, excusedByDependencies } from '../excuses.ts';
 import type { Finding, Gate, GateInput } from '../gate.ts';
-import { interferenceFindings, suiteNotes } from './findings.ts';
+import { interferenceFindings } from './findings.ts';
+import { suiteNotes } from './notes.ts';
 import { type Trial, tryFiles } from './trial.ts';
 import { unloadedFindings } from './unloaded.ts';
 
@@ -30,29 +31,13 @@ export const unitTests: Gate = {
       marked: knownLoaded.length > 0 ? [] : sources,
       settings: base.settings,
     });
-    const findings = await compareWithBaseTests(
-      input,
-      suite,
-      own,
-      files.some(isTest) ? files.filter((file) => !isTest(file)) : undefined,
-    );
-    if (own.run.status === 'finished')
-      findings.push(
-        ...interferenceFindings(
-          own.run,
-          suite,
-          files.map(({ path }) => path),
-        ),
-      );
-    if (!findings.some(({ rule }) => !WEAKENING.includes(rule))) {
-      const loaded = [...knownLoaded, ...own.loaded];
-      findings.push(
-        ...(await unloadedFindings(
-          input,
-          suite,
-          sources.filter((path) => !loaded.includes(path)),
-        )),
-      );
+    const withoutTests = files.some(isTest) ? files.filter((file) => !isTest(file)) : undefined;
+    const findings = await compareWithBaseTests(input, suite, own, withoutTests);
+    const paths = files.map(({ path }) => path);
+    if (own.run.status === 'finished') findings.push(...interferenceFindings(own.run, suite, paths));
+    if (findings.every(({ rule }) => WEAKENING.includes(rule))) {
+      const unseen = sources.filter((path) => !knownLoaded.includes(path) && !own.loaded.includes(path));
+      findings.push(...(await unloadedFindings(input, suite, unseen)));
     }
     return {
       ...(await describe(input, suite, own.run)),

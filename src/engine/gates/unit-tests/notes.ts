@@ -1,0 +1,34 @@
+import { oneLine, plural, someOf } from '../../../support/text.ts';
+import type { Suite } from '../../base/suite.ts';
+import { EXIT_CODE_FORMAT } from '../../base/test-run.ts';
+import type { Finding } from '../gate.ts';
+import { quoted } from './findings.ts';
+
+const note = (rule: string, message: string, mend?: string): Finding => ({ rule, weight: 'note', message, mend });
+
+function leftOut(why: 'red' | 'flaky', tests: { name: string }[]): Finding[] {
+  if (tests.length === 0) return [];
+  const names = tests.map(({ name }) => quoted(name));
+  return [
+    note(`${why}_on_base`, `Left out, as ${why} on the base: ${plural(tests.length, 'test')} (${someOf(names, 5)}).`),
+  ];
+}
+
+/** What a reader should know about how far the base's tests can judge. */
+export function suiteNotes({ facts: { tests, format, setup, remarks = [] } }: Suite): Finding[] {
+  const red = tests.filter(({ failed, flaky }) => failed > 0 && !flaky);
+  const flaky = tests.filter((test) => test.flaky);
+  const notes = [...leftOut('red', red), ...leftOut('flaky', flaky)];
+  if (format === EXIT_CODE_FORMAT) {
+    const message = 'The test command gives no result for each test, so only its exit code was used.';
+    notes.push(note('exit_code_only', message, 'Have it print TAP, or write JUnit XML to $JUNIT_OUTPUT.'));
+  }
+  if (setup.credentials.length > 0) {
+    const message = `The tests need ${someOf(setup.credentials)}, so the change ran with them in reach.`;
+    notes.push(note('credentials_in_run', message));
+  }
+  if (setup.isUnconfined) {
+    notes.push(note('unconfined', "The base's tests need process or network functions, so those were not disabled."));
+  }
+  return [...notes, ...remarks.map((remark) => note('test_setup', oneLine(remark, 300)))];
+}
