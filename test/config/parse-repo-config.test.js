@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { defaultRepoConfig, parseRepoConfig } from '../../src/config/parse-repo-config.ts';
 import { SluiceError } from '../../src/support/errors.ts';
+import { savedOnWindows } from '../support/content.js';
 
 const parse = (text) => parseRepoConfig(Buffer.from(text), 'sluice.yaml');
 
@@ -27,7 +28,7 @@ test('a clean file', () => {
 });
 
 test.each([
-  ['a byte-order mark and CRLF', `\uFEFF${CLEAN.replaceAll('\n', '\r\n')}`],
+  ['a byte-order mark and CRLF', savedOnWindows(CLEAN)],
   ['no-break spaces', CLEAN.replaceAll(' ', '\u00a0')],
   ['CR alone', CLEAN.replaceAll('\n', '\r')],
   ['a document marker', `---\n${CLEAN}`],

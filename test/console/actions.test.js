@@ -5,6 +5,7 @@ import { addCandidates } from '../support/candidates.js';
 import { addTidyCandidate, fillConsole, serveConsole } from '../support/console.js';
 import { commit, git } from '../support/repos.js';
 import { AGENTS } from '../support/server.js';
+import { FAKE_TOKEN } from '../support/text-project.js';
 
 test('an approval must name the content, and a decline reaches the author', async () => {
   const server = await serveConsole();
@@ -133,9 +134,8 @@ test('a finished task is read, approved and rolled back like a candidate', async
 test('a running task shows its masked diff, and a blocked one is on the queue until it is resumed', async () => {
   const server = await serveConsole();
   const { folder, app } = server;
-  const secret = ['ghp', 'x7Kq2mVb9TzR4wLp8NcY3hJd6FsA1gUe5oBi'].join('_');
   git(folder, 'checkout', '-qb', 'work');
-  commit(folder, { 'notes.txt': `A note.\n${secret}\n` });
+  commit(folder, { 'notes.txt': `A note.\n${FAKE_TOKEN}\n` });
   git(folder, 'checkout', '-q', 'main');
   const id = await addTask(app, { branch: 'work', actor: 'test' });
   const set = (values) => app.store.transaction(({ db }) => db.updateTable('tasks').set(values).execute());
@@ -144,7 +144,7 @@ test('a running task shows its masked diff, and a blocked one is on the queue un
   await set({ queued_at: null, held_until: '9999-01-01T00:00:00.000Z' });
   const running = await server.admin(`/tasks/${id}`);
   expect(running.data).toMatchObject({ activity: 'running', diff: expect.stringContaining('+A note.') });
-  expect(running.text).not.toContain(secret);
+  expect(running.text).not.toContain(FAKE_TOKEN);
   expect(await stopped()).toEqual([]);
 
   const blocked = JSON.stringify({ origin: 'infra', reason: 'The model is away.', resume: 'awaiting_qa' });

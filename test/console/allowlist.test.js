@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { withEntry, withoutEntry } from '../../src/config/edit-allowlist.ts';
 import { serveConsole } from '../support/console.js';
+import { savedOnWindows } from '../support/content.js';
 import { localGitHub } from '../support/github.js';
 import { git, writeFiles } from '../support/repos.js';
 import { CONTRIB, servedRepo } from '../support/server.js';
@@ -27,7 +28,7 @@ deny: [x]   # last
 
 test.each([
   ['as written', (text) => text],
-  ['with CRLF and a byte-order mark', (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`],
+  ['with CRLF and a byte-order mark', savedOnWindows],
   ['without a final newline', (text) => text.trimEnd()],
 ])('an edit changes no other line: %s', (_, saved) => {
   const longer = COMMENTED.replace('    # - path', '    - path: docs/*.md\n      tasks: [docs]\n$&');

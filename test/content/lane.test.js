@@ -5,14 +5,14 @@ import { sluice } from '../support/cli.js';
 import { CONTENT, IMPROVED } from '../support/content-project.js';
 import { git, makeRepo } from '../support/repos.js';
 import { CONTRIB, serve } from '../support/server.js';
+import { FAKE_TOKEN } from '../support/text-project.js';
 
 test('a repository with no tests goes from init to an approved page', async () => {
-  const token = ['ghp', 'Zq7Lm2Xv9Tb4Kd8Rw1Yn6Hc3Fs5Jg0PaUeN2'].join('_');
   const folder = makeRepo({
     ...CONTENT,
     'CHANGELOG.md': '# Changes\n',
     'data.json': '{ "a": 1 }',
-    'mail/en.json': JSON.stringify({ key: token }),
+    'mail/en.json': JSON.stringify({ key: FAKE_TOKEN }),
     'mail/de.json': '{}',
   });
   const { json } = await sluice(['init', '--json'], { cwd: folder });

@@ -3,6 +3,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { syntax } from '../../src/engine/gates/syntax/index.ts';
 import { javascript } from '../../src/engine/languages/javascript/index.ts';
 import { MODE } from '../../src/repo/tree.ts';
+import { savedOnWindows } from '../support/content.js';
 import { testSandbox } from '../support/sandbox.js';
 import { findingsOf, findingsOfEach } from '../support/static-gates.js';
 import { TEXT, TIDY_TEXT } from '../support/text-project.js';
@@ -93,5 +94,5 @@ test('line endings and a byte-order mark change nothing, wherever a file is cut'
       texts.map((text) => ({ path: 'a.js', text: save(text) })),
       { sandbox },
     );
-  expect(await analyse((text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`)).toEqual(await analyse((text) => text));
+  expect(await analyse(savedOnWindows)).toEqual(await analyse((text) => text));
 });

@@ -3,6 +3,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { LANGUAGES, languageOf } from '../../src/engine/languages/index.ts';
 import { roleOf } from '../../src/engine/roles.ts';
 import { testsPathFor } from '../../src/engine/tests-path.ts';
+import { savedOnWindows } from '../support/content.js';
 import { engineOn, gateOf, outcomeOf, rulesOf } from '../support/engine.js';
 import { edit } from '../support/repos.js';
 
@@ -26,7 +27,7 @@ for (const language of LANGUAGES) {
     });
 
     test('passes a refactor, saved with CRLF and a byte-order mark, and scores it', async () => {
-      const report = await check(`\uFEFF${edited('refactor').replaceAll('\n', '\r\n')}`);
+      const report = await check(savedOnWindows(edited('refactor')));
       expect(outcomeOf(report)).toBe('passed');
       expect(gateOf(report, 'behaviour').evidence.files[0].calls).toBeGreaterThan(500);
       expect(report.score.parts.readability.value).toBeGreaterThan(0.5);

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { addCandidates, column } from '../support/candidates.js';
 import { sluice } from '../support/cli.js';
+import { savedOnWindows } from '../support/content.js';
 import { commit, edit, git, makeRepo, newFolder, writeFiles } from '../support/repos.js';
 import { BROKEN_TEXT, TEXT, TEXT_PROJECT, TIDY_TEXT, testFile } from '../support/text-project.js';
 import { watchedGit } from '../support/watched-git.js';
@@ -54,15 +55,14 @@ test('a candidate goes from the queue to one commit, and back', async () => {
 });
 
 test('the commit keeps the mode, the byte-order mark and CRLF, where git has no identity', async () => {
-  const windows = (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`;
-  const cwd = makeRepo({ ...TEXT_PROJECT, 'src/text.js': windows(TEXT) });
+  const cwd = makeRepo({ ...TEXT_PROJECT, 'src/text.js': savedOnWindows(TEXT) });
   chmodSync(join(cwd, 'src/text.js'), 0o755);
   commit(cwd);
   git(cwd, 'config', '--remove-section', 'user');
-  const [id] = await addCandidates(cwd, [{ content: TIDY_TEXT.trimEnd() }], { source: windows(TEXT) });
+  const [id] = await addCandidates(cwd, [{ content: TIDY_TEXT.trimEnd() }], { source: savedOnWindows(TEXT) });
   const env = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_SYSTEM: '/dev/null' };
   expect((await sluice(['approve', id], { cwd, env })).code).toBe(0);
-  expect(readFileSync(join(cwd, 'src/text.js'), 'utf8')).toBe(windows(TIDY_TEXT));
+  expect(readFileSync(join(cwd, 'src/text.js'), 'utf8')).toBe(savedOnWindows(TIDY_TEXT));
   expect(git(cwd, 'ls-tree', 'main', 'src/text.js')).toMatch(/^100755/);
   expect(git(cwd, 'log', '-1', '--format=%an %(trailers:key=Approved-by)')).toMatch(/^Sluice Approved-by: \S/);
 });

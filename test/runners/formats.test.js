@@ -4,6 +4,7 @@ import { readCaseLines } from '../../src/engine/test-runners/formats/case-lines.
 import { readJestJson } from '../../src/engine/test-runners/formats/jest-json.ts';
 import { readJunit } from '../../src/engine/test-runners/formats/junit.ts';
 import { readTap } from '../../src/engine/test-runners/formats/tap.ts';
+import { savedOnWindows } from '../support/content.js';
 
 const summary = ({ cases }) => cases.map(({ name, status }) => `${status} ${name}`);
 const SEEDED = { seed: 7, numRuns: 300 };
@@ -28,7 +29,7 @@ describe('JUnit XML', () => {
       'skipped outer > inner > later',
     ]);
     expect(report.cases[1]).toMatchObject({ file: 'a.js', message: 'wrong', location: { file: 'a.js', line: 3 } });
-    expect(readJunit(`\uFEFF${XML.replaceAll('\n', '\r\n')}`)).toEqual(report);
+    expect(readJunit(savedOnWindows(XML))).toEqual(report);
   });
 
   test('a cut file is never read', () => {

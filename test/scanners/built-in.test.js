@@ -19,7 +19,6 @@ describe('with no scanner listed', () => {
     ]);
     expect(JSON.stringify(kept.findings)).not.toContain(TOKEN);
     expect(kept.literals).toEqual([TOKEN]);
-    expect(kept.mask(`Use ${TOKEN}.`)).toBe('Use [secret].');
 
     const mended = await scan({
       'src/client.js': 'export const token = process.env.TOKEN;\n',

@@ -33,7 +33,7 @@ describe.skipIf(lacks('gitleaks'))('gitleaks', () => {
     );
     expect(found.findings.filter(({ isNew }) => !isNew)).toMatchObject([{ file: 'old.txt', isSecret: true }]);
     expect(JSON.stringify(found.findings)).not.toContain(RARE);
-    expect(found.mask(`${RARE} ${TOKEN}`)).toBe('[secret] [secret]');
+    expect(found.literals).toEqual(expect.arrayContaining([RARE, TOKEN]));
   });
 
   test('the owner can waive a false alarm, and the change cannot', async () => {

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { setSwitch } from '../../src/admin/switches.ts';
+import { savedOnWindows } from '../support/content.js';
 import { AGENTS, CONTRIB, serve, servedRepo } from '../support/server.js';
 import { TEXT, TIDY_TEXT } from '../support/text-project.js';
 
@@ -43,7 +44,7 @@ test('a bad body is refused with its cause, and nothing is stored', async () => 
   const { error } = await agent.call(`${CONTRIB}/candidate`, answer({ status: undefined, risks: undefined }));
   expect(error.details.fields.map(({ field }) => field)).toEqual(['status', 'risks']);
   expect((await agent.submit({ challenge_id: 'ch_\0' }, text)).outcome).toBe('404 challenge_not_found');
-  expect((await agent.submit(challenge, `\uFEFF${TEXT.replaceAll('\n', '\r\n')}`)).outcome).toBe('422 no_change');
+  expect((await agent.submit(challenge, savedOnWindows(TEXT))).outcome).toBe('422 no_change');
   expect((await agent.call(`${AGENTS}/me`)).data.recent_candidates).toEqual([]);
 });
 

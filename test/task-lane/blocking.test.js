@@ -13,6 +13,7 @@ import { commit, git, newFolder } from '../support/repos.js';
 import { standIn } from '../support/scanners.js';
 import { call } from '../support/scripted-model.js';
 import { CLEAN, courier, STORY, timelineOf } from '../support/tasks.js';
+import { FAKE_TOKEN } from '../support/text-project.js';
 
 // The changes here touch no code, which spares each run the search for differences in behaviour.
 const lane = await courier(CLEAN);
@@ -117,19 +118,18 @@ test("QA's approval falls if SecOps's correction takes away a test of its matrix
 });
 
 test('a reason that cannot be scanned for secrets is not kept', async () => {
-  const token = ['ghp', 'Hk3Vb8Nq1Zx6Cw9Lm4Rt7Yp2Sd5Gf0JaEu8K'].join('_');
   const { app, run } = await lane.open();
   const sandbox = await app.engine.sandbox();
   const breakSandbox = () => {
     vi.spyOn(sandbox, 'open').mockImplementation(() => {
       throw new Error('The sandbox is gone.');
     });
-    return { status: 400, error: `bad key ${token}` };
+    return { status: 400, error: `bad key ${FAKE_TOKEN}` };
   };
   lane.play({ first: [breakSandbox] });
   const task = await run();
   expect(task).toMatchObject(blockedBy('infra', 'in_progress', /could not be scanned.*The sandbox is gone/));
-  expect(JSON.stringify(task)).not.toContain(token);
+  expect(JSON.stringify(task)).not.toContain(FAKE_TOKEN);
 });
 
 test('a branch without a task has no model, and changes_requested ends it', async () => {

@@ -7,6 +7,7 @@ import { sluice } from '../support/cli.js';
 import { commit, git } from '../support/repos.js';
 import { call } from '../support/scripted-model.js';
 import { CLEAN, courier } from '../support/tasks.js';
+import { FAKE_TOKEN } from '../support/text-project.js';
 
 const notes = (first, last) => `${first}\n\ntwo\n\nthree\n\n${last}\n`;
 const lane = await courier({ ...CLEAN, 'NOTES.md': notes('one', 'four') });
@@ -57,12 +58,11 @@ test('a conflict stops the approval, and a declined task leaves the queue', asyn
 });
 
 test('a blocked branch cannot be approved, and is shown without a secret that SecOps never saw', async () => {
-  const token = ['ghp', 'Hk3Vb8Nq1Zx6Cw9Lm4Rt7Yp2Sd5Gf0JaEu8K'].join('_');
-  const { id } = await judged('broken', { 'src/more.js': `export const key = '${token}';;)\n` });
+  const { id } = await judged('broken', { 'src/more.js': `export const key = '${FAKE_TOKEN}';;)\n` });
   const [approval, shown] = [await sluice(['approve', id], { cwd }), await sluice(['show', id, '--json'], { cwd })];
   expect(approval).toMatchObject({ code: 1, stdout: expect.stringContaining('It is blocked') });
   expect(shown.json.diff).toContain("+export const key = '[secret]'");
-  expect(shown.stdout).not.toContain(token);
+  expect(shown.stdout).not.toContain(FAKE_TOKEN);
 });
 
 test('an unfinished task stays in the queue until it is declined, and is then neither run nor approved', async () => {

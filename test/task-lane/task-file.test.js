@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { parseTaskFile } from '../../src/task-lane/task-file.ts';
+import { savedOnWindows } from '../support/content.js';
 
 describe('a task file', () => {
   const parse = (text) => parseTaskFile(Buffer.from(text), 'task.yaml');
@@ -10,7 +11,7 @@ describe('a task file', () => {
 
   test.each([
     CLEAN,
-    `\uFEFF${CLEAN.replaceAll('\n', '\r\n')}`,
+    savedOnWindows(CLEAN),
     `---\n# task.yaml\n${CLEAN.replace('First.', 'First. # why').trimEnd()}`,
     CLEAN.replace('- First', '1: First').replace('- Second', '2: Second'),
   ])('reads %j', (text) => expect(parse(text)).toEqual(STORY));

@@ -22,7 +22,7 @@ export interface SuiteFacts {
   loaded: string[];
   interference: Interference[];
   /** What the command said about how it ran the tests, in notes that start with `remark`. */
-  remarks?: string[];
+  remarks: string[];
 }
 
 /** With more files than this, those that tests need are not told apart one by one but folder by folder. */

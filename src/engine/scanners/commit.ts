@@ -46,8 +46,6 @@ interface Scan {
   scanners: string[];
   /** The flagged secrets themselves, one line each. They must not be logged or shown. */
   literals: string[];
-  /** Puts `[secret]` in their place. */
-  mask(text: string): string;
 }
 
 /** The usual mend for a secret is to read it from outside, and to set it in a test. That must not block in its turn. */
@@ -131,5 +129,5 @@ export async function scanCommit(repo: Repository, { base, commit }: ScanRequest
   });
   findings.sort((a, b) => Number(b.blocking) - Number(a.blocking) || a.file.localeCompare(b.file) || a.line - b.line);
   const literals = [...new Set(flagged.flatMap(piecesOf))];
-  return { findings, scanners: ['secrets', 'dangerous', ...secops.scanners], literals, mask };
+  return { findings, scanners: ['secrets', 'dangerous', ...secops.scanners], literals };
 }

@@ -15,7 +15,7 @@ function leftOut(why: 'red' | 'flaky', tests: { name: string }[]): Finding[] {
 }
 
 /** What a reader should know about how far the base's tests can judge. */
-export function suiteNotes({ facts: { tests, format, setup, remarks = [] } }: Suite): Finding[] {
+export function suiteNotes({ facts: { tests, format, setup, remarks } }: Suite): Finding[] {
   const red = tests.filter(({ failed, flaky }) => failed > 0 && !flaky);
   const flaky = tests.filter((test) => test.flaky);
   const notes = [...leftOut('red', red), ...leftOut('flaky', flaky)];
