@@ -9,8 +9,8 @@ import type { GateResult, Report } from './report.ts';
 import type { Explanation } from './score/explanation.ts';
 import { isScored, scoreOf } from './score/index.ts';
 import { type Revision, revisionsOf } from './score/revisions.ts';
+import { type Started, startGate } from './start-gate.ts';
 import type { Step } from './task-types.ts';
-import { type Started, startGate } from './turns.ts';
 import { type Decided, decide, verdictOf } from './verdict.ts';
 
 export interface CheckRequest

@@ -6,7 +6,8 @@ import { isRegular } from '../../repo/tree.ts';
 import { oneLine, plural } from '../../support/text.ts';
 import { masked } from '../task.ts';
 import type { Turn } from '../turn.ts';
-import { answering, mistake, treePath } from './paths.ts';
+import { treePath } from './paths.ts';
+import { answering, mistake } from './refusals.ts';
 import { pathsInRun, runOnDraft } from './terminal.ts';
 
 const MAX_LISTED = 300;

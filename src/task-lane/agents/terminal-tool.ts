@@ -5,7 +5,7 @@ import { defineTool, type Tool } from '../../models/tools.ts';
 import { plural } from '../../support/text.ts';
 import { masked } from '../task.ts';
 import type { Turn } from '../turn.ts';
-import { answering, mistake } from './paths.ts';
+import { answering, mistake } from './refusals.ts';
 import { pathsInRun, runOnDraft, type Written, writtenIn } from './terminal.ts';
 
 const MAX_COMMAND = 32_768;

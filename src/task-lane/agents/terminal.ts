@@ -8,7 +8,7 @@ import { RESULTS_PATH } from '../../sandbox/sandbox.ts';
 import { parseJson } from '../../support/json.ts';
 import { shellWord } from '../../support/text.ts';
 import type { Draft } from './draft.ts';
-import { mistake } from './paths.ts';
+import { mistake } from './refusals.ts';
 
 /** With `paths`, a command's writes are reported. */
 export type TerminalRequest =

@@ -1,5 +1,5 @@
 import { MASK } from '../../engine/scanners/secrets.ts';
-import { mistake } from '../agents/paths.ts';
+import { mistake } from '../agents/refusals.ts';
 
 const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
