@@ -14,8 +14,18 @@ export interface App {
 }
 
 /** Opens the database and nothing more: no sandbox is tried until the engine needs one. */
-export async function openApp(options: { repo: Repository; settings: Settings; clock?: Clock }): Promise<App> {
-  const { repo, settings, clock = systemClock } = options;
-  const store = await openStore({ dataDir: dataDirOf(repo, settings), databaseUrl: settings.DATABASE_URL, clock });
+export async function openApp(options: {
+  repo: Repository;
+  settings: Settings;
+  clock?: Clock;
+  isRestoring?: boolean;
+}): Promise<App> {
+  const { repo, settings, isRestoring, clock = systemClock } = options;
+  const store = await openStore({
+    dataDir: dataDirOf(repo, settings),
+    databaseUrl: settings.DATABASE_URL,
+    isRestoring,
+    clock,
+  });
   return { repo, settings, store, engine: createEngine({ repo, settings }), clock, close: store.close };
 }

@@ -22,7 +22,9 @@ export async function runBackup(file: string, options: CommonOptions): Promise<v
 
 export async function runRestore(file: string, options: CommonOptions): Promise<void> {
   const backup = await checkBackup((await openContext(options)).repo, resolve(file));
-  const restored = await administer(options, (app, actor) => restoreBackup(app, backup, actor));
+  const restored = await administer({ ...options, isRestoring: true }, (app, actor) =>
+    restoreBackup(app, backup, actor),
+  );
   const { created_at, database, differing_refs: differing, base_lacks: lacks } = restored;
   const lines = [
     `Restored ${contents(restored)}, as of ${created_at}, into ${database}.`,

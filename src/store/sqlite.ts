@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -12,8 +13,29 @@ import { storableParameter } from './text.ts';
 const BUSY_LIMIT_MS = 30_000;
 const BUSY_PAUSE_MS = 5;
 
+const fileIn = (dataDir: string) => join(dataDir, 'sluice.db');
+
+/** For a start on an empty PostgreSQL. DATABASE_URL may be in the shell for another program's sake. */
+export function requireNoEmbeddedData(dataDir: string): void {
+  const location = fileIn(dataDir);
+  if (!existsSync(location)) return;
+  const database = new Sqlite(location);
+  try {
+    if (
+      !database.prepare('SELECT 1 FROM agents UNION ALL SELECT 1 FROM events UNION ALL SELECT 1 FROM audit_log').get()
+    )
+      return;
+  } finally {
+    database.close();
+  }
+  throw new SluiceError(`DATABASE_URL names a database that Sluice has never used, and its data is in ${location}.`, {
+    mend: 'Unset DATABASE_URL to use that data. To move it, run sluice backup without DATABASE_URL and sluice restore with it.',
+    origin: 'policy',
+  });
+}
+
 export async function sqliteBackend(dataDir: string): Promise<Backend> {
-  const location = join(dataDir, 'sluice.db');
+  const location = fileIn(dataDir);
   const database = await openFile(dataDir, location).catch((error: unknown) => {
     throw explained(error, location);
   });

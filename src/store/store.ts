@@ -37,13 +37,20 @@ interface StoreOptions {
   dataDir: string;
   /** A PostgreSQL address. Without one, the database is a file in `dataDir`. */
   databaseUrl?: string;
+  /** The data is about to come from a backup, so none is left behind in `dataDir`. */
+  isRestoring?: boolean;
   clock: Clock;
 }
 
-export async function openStore({ dataDir, databaseUrl, clock }: StoreOptions): Promise<Store> {
-  const backend = databaseUrl
-    ? await (await import('./postgres/index.ts')).postgresBackend(databaseUrl)
-    : await (await import('./sqlite.ts')).sqliteBackend(dataDir);
+async function backendFor({ dataDir, databaseUrl, isRestoring }: StoreOptions): Promise<Backend> {
+  if (!databaseUrl) return (await import('./sqlite.ts')).sqliteBackend(dataDir);
+  return (await import('./postgres/index.ts')).postgresBackend(databaseUrl, async () => {
+    if (!isRestoring) (await import('./sqlite.ts')).requireNoEmbeddedData(dataDir);
+  });
+}
+
+export async function openStore(options: StoreOptions): Promise<Store> {
+  const backend = await backendFor(options);
   const { kind, location, types, relay } = backend;
   const db = new Kysely<Database>({ dialect: backend.dialect });
   try {
@@ -54,7 +61,7 @@ export async function openStore({ dataDir, databaseUrl, clock }: StoreOptions): 
   }
 
   const listeners = new EventEmitter().setMaxListeners(0);
-  const now = () => clock().toISOString();
+  const now = () => options.clock().toISOString();
   // Writers wait here and not in the database, where each would keep a connection from the readers.
   const inTurn = pLimit(1);
   const connection: Omit<Store, 'jobs'> = {

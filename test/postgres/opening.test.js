@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import { expect, onTestFinished, test } from 'vitest';
+import { recordEvent } from '../../src/store/events.ts';
 import { openStore } from '../../src/store/store.ts';
 import { systemClock } from '../../src/support/clock.ts';
 import { newDatabase } from '../support/postgres.js';
@@ -44,6 +45,15 @@ test('an address that does not work is explained, and its password is never show
     expect([error.message, error.mend]).toEqual([expect.stringMatching(cause), expect.stringMatching(mend)]);
     expect(error.message).not.toContain('hunter2');
   }
+});
+
+test('data in the embedded database is not left behind in silence', async () => {
+  const [url, dataDir] = [newDatabase(), newFolder()];
+  const embedded = await open(undefined, dataDir);
+  await open(newDatabase(), dataDir);
+  await embedded.transaction((trx) => recordEvent(trx, 'contrib.promoted', {}));
+  await expect(open(url, dataDir)).rejects.toThrow(/has never used, and its data is in .*sluice\.db/);
+  expect(psql(url, "select count(*) from pg_namespace where nspname like 'sluice%'")).toBe('0');
 });
 
 test('a user who only owns the database is enough', async () => {

@@ -22,14 +22,15 @@ export function connectionOptions(url: string): pg.ClientConfig {
   };
 }
 
-export async function postgresBackend(url: string): Promise<Backend> {
+/** `mayBegin` is asked before the first table is made, and refuses by throwing. */
+export async function postgresBackend(url: string, mayBegin: () => Promise<void>): Promise<Backend> {
   const location = locationOf(url);
   const options = connectionOptions(url);
   const pool = new pg.Pool({ ...options, max: CONNECTIONS });
   // A lost connection fails the query that uses it, and the pool makes another.
   pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
   try {
-    const queue = await alone(pool, () => prepareSchema(pool, location).then(() => bossQueue(pool)));
+    const queue = await alone(pool, () => prepareSchema(pool, location, mayBegin).then(() => bossQueue(pool)));
     return {
       kind: 'postgres',
       dialect: postgresDialect(pool),
@@ -69,7 +70,7 @@ async function alone<T>(pool: pg.Pool, work: () => Promise<T>): Promise<T> {
   }
 }
 
-async function prepareSchema(pool: pg.Pool, location: string): Promise<void> {
+async function prepareSchema(pool: pg.Pool, location: string, mayBegin: () => Promise<void>): Promise<void> {
   const { rows } = await pool.query<{ encoding: string; schema: string | null }>(
     `select current_setting('server_encoding') as encoding, to_regnamespace('${SCHEMA}') as schema`,
   );
@@ -78,7 +79,9 @@ async function prepareSchema(pool: pg.Pool, location: string): Promise<void> {
       mend: 'Make one with: createdb --encoding UTF8 --template template0 NAME',
     });
   }
-  if (!rows[0].schema) await pool.query(`create schema ${SCHEMA}`);
+  if (rows[0].schema) return;
+  await mayBegin();
+  await pool.query(`create schema ${SCHEMA}`);
 }
 
 const MENDS: Record<string, string> = {
