@@ -52,7 +52,21 @@ export const VARIABLES = {
     type: onOff.optional(),
     help: 'Where the `auto-promote` switch starts; off when unset. On: a `stable` winner may go to production by itself.',
   },
-  CONTRIB_RUNNER_LEVEL: { type: oneOf('L1'), fallback: 'L1', help: 'The sandbox. L1 is bubblewrap.' },
+  CONTRIB_RUNNER_LEVEL: {
+    type: oneOf('L1', 'L2').default(process.platform === 'linux' ? 'L1' : 'L2'),
+    help: 'The sandbox: `L1` is bubblewrap, `L2` is gVisor or a container. When unset, `L1` on Linux and `L2` elsewhere.',
+  },
+  CONTRIB_RUNNER_ENGINE: {
+    type: oneOf('runsc', 'docker', 'podman').optional(),
+    help: 'What L2 is: `runsc` (gVisor), `docker` or `podman`. When unset, `runsc` on Linux if no image is named, and else `docker`.',
+  },
+  CONTRIB_RUNNER_IMAGE: {
+    type: z
+      .string()
+      .regex(/^\w[\w.:/@-]*$/, 'must be the name of an image, such as node:22-bookworm')
+      .optional(),
+    help: "The image for `docker` and `podman`. It holds Node.js and the project's runtimes.",
+  },
   CONTRIB_RUN_TIMEOUT: {
     type: positiveInteger(86_400),
     fallback: '30',

@@ -3,6 +3,7 @@ import type { RepoConfig } from '../config/repo-config.ts';
 import type { Settings } from '../config/settings.ts';
 import { cacheDirOf, dataDirOf, type Repository } from '../repo/repository.ts';
 import { readTree } from '../repo/tree.ts';
+import { chooseSandbox } from '../sandbox/choice.ts';
 import { openSandbox } from '../sandbox/index.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { keyOf } from '../support/digest.ts';
@@ -28,8 +29,12 @@ const BASES_IN_MEMORY = 4;
 export function createEngine({ repo, settings }: { repo: Repository; settings: Settings }): Engine {
   const machine = once(async (): Promise<Machine> => {
     const dataDir = dataDirOf(repo, settings);
-    const cache = openCache(cacheDirOf(repo, settings));
-    const sandbox = await cache.withScratch((scratch) => openSandbox(scratch, [repo.root, repo.gitDir, dataDir]));
+    const root = cacheDirOf(repo, settings);
+    const sandbox = await openCache(root).withScratch((scratch) =>
+      openSandbox(scratch, [repo.root, repo.gitDir, dataDir], chooseSandbox(settings)),
+    );
+    // Timings, results and installed binaries hold only for the sandbox that they came from.
+    const cache = openCache(root, `${keyOf(sandbox.id).slice(0, 8)}-`);
     return { repo, settings, cache, sandbox, budget: pLimit(settings.CONTRIB_RUN_BUDGET) };
   });
   const bases = oncePerKey<Base>(BASES_IN_MEMORY);

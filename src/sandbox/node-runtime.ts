@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { imageOfRuns } from './container/image.ts';
 import { type Mount, SYSTEM_PATH } from './sandbox.ts';
 
 /** What a run needs so that a language's programs start by name. */
@@ -12,14 +13,21 @@ export interface Runtime {
 
 export const SYSTEM_FOLDER = /^\/(usr|bin|lib|lib64)\//;
 
-let runtime: Runtime | undefined;
+let own: Runtime | undefined;
 
-/** The Node.js that runs Sluice. Outside the system's folders it is shown file by file, since its prefix may be a home. */
+/** The image's Node.js, or else the one that runs Sluice. */
 export function nodeRuntime(): Runtime {
-  runtime ??= describeNode(realpathSync(process.execPath));
-  return runtime;
+  const image = imageOfRuns();
+  if (image) return { id: `node ${image.node} ${image.arch}`, mounts: [], path: SYSTEM_PATH };
+  own ??= describeNode(realpathSync(process.execPath));
+  return own;
 }
 
+export const nodeVersion = (): string => imageOfRuns()?.node ?? process.versions.node;
+
+export const nodeMajor = (): number => Number.parseInt(nodeVersion(), 10);
+
+/** Outside the system's folders it is shown file by file, since its prefix may be a home. */
 function describeNode(node: string): Runtime {
   const bin = dirname(node);
   const id = `node ${process.version} ${process.arch}`;

@@ -1,12 +1,12 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { z } from 'zod';
 import { SluiceError } from '../support/errors.ts';
 import { parseJson } from '../support/json.ts';
 import { PACKAGE_ROOT } from '../support/package.ts';
+import { packageMounts } from './native-packages.ts';
 import { nodeRuntime } from './node-runtime.ts';
-import { type Mount, PROBES_PATH, type RunOutcome, type RunSpec, type Sandbox, type Session } from './sandbox.ts';
+import { type Bind, PROBES_PATH, type RunOutcome, type RunSpec, type Sandbox, type Session } from './sandbox.ts';
 
 export type ProbeReply<Answer> = { status: 'answered'; answer: Answer } | { status: 'ended'; outcome: RunOutcome };
 
@@ -54,7 +54,7 @@ export function openProbe(sandbox: Sandbox, spec: RunSpec): Probe {
  * Shows `probes/<name>` to a run; its path there is the mount's target. A probe for Node.js has a `main.ts` and is
  * built into one file. Any other is shipped as it is, and shown as a folder.
  */
-export function probeMount(name: string): Mount {
+export function probeMount(name: string): Bind {
   const folder = join(PACKAGE_ROOT, 'probes', name);
   if (existsSync(folder) && !existsSync(join(folder, 'main.ts')))
     return { source: folder, target: `${PROBES_PATH}/${name}` };
@@ -68,16 +68,6 @@ export function probeMount(name: string): Mount {
 export function nodeProbe(name: string, packages: string[] = []): Pick<RunSpec, 'command' | 'mounts' | 'env'> {
   const probe = probeMount(name);
   const { mounts, path } = nodeRuntime();
-  const installed = packages.flatMap((each) => packageMounts(each, PACKAGE_ROOT));
+  const installed = packages.flatMap((each) => packageMounts(each));
   return { command: ['node', probe.target], mounts: [...mounts, probe, ...installed], env: { PATH: path } };
-}
-
-/** An installed package, and the one of its optional packages that holds this machine's binary. */
-function packageMounts(name: string, from: string): Mount[] {
-  const folders = createRequire(join(from, 'package.json')).resolve.paths(name) ?? [];
-  const source = folders.map((folder) => join(folder, name)).find(existsSync);
-  if (!source) return [];
-  const manifest = JSON.parse(readFileSync(join(source, 'package.json'), 'utf8')) as { optionalDependencies?: object };
-  const binaries = Object.keys(manifest.optionalDependencies ?? {}).flatMap((each) => packageMounts(each, source));
-  return [{ source, target: `${PROBES_PATH}/node_modules/${name}` }, ...binaries];
 }

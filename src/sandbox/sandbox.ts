@@ -12,6 +12,10 @@ export const PROBES_PATH = '/sluice';
 
 export const SYSTEM_PATH = '/usr/local/bin:/usr/bin:/bin';
 
+export const MINIMAL_ENV = { PATH: SYSTEM_PATH, HOME: '/tmp', LANG: 'C.UTF-8' };
+
+export const MB = 1024 * 1024;
+
 export interface Limits {
   timeMs: number;
   /** For all processes of the run together. */
@@ -43,12 +47,14 @@ export interface RunSpec {
   /** Paths in the layers that the run does not have. */
   removed?: string[];
   mounts?: Mount[];
-  /** Added to a minimal `PATH`, `HOME` and `LANG`. Nothing else is inherited. */
+  /** Added to `MINIMAL_ENV`. Nothing else is inherited. */
   env?: Record<string, string>;
   /** Only for commands from the base. */
   network?: boolean;
   /** Names of files in `RESULTS_PATH` to bring back, three at most. */
   collect?: string[];
+  /** The most cores that it may use and count. */
+  cores?: number;
 }
 
 export type RunOutcome =
@@ -78,11 +84,19 @@ export interface Session {
 }
 
 export interface Sandbox {
-  readonly name: string;
+  /** Differs whenever a run might install, give or take something else. */
+  readonly id: string;
+  /** What to check when a guard does not hold. */
+  readonly mend: string;
   open(spec: RunSpec): Session;
   /** Hands a folder to the runs' user, so that it can be a layer or a writable mount. */
   adopt(folder: string): Promise<void>;
 }
+
+export const bindsOf = ({ mounts = [] }: RunSpec): Bind[] => mounts.filter((mount) => 'source' in mount);
+
+export const startFolder = ({ layers, mounts = [] }: RunSpec): string =>
+  layers || mounts.some(({ target }) => target === TREE_PATH) ? TREE_PATH : '/tmp';
 
 export function run(sandbox: Sandbox, spec: RunSpec, input?: string): Promise<RunOutcome> {
   const session = sandbox.open(spec);

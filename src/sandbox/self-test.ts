@@ -6,18 +6,17 @@ import { oneLine } from '../support/text.ts';
 import { nodeRuntime } from './node-runtime.ts';
 import { type Limits, type RunOutcome, run, type Sandbox } from './sandbox.ts';
 
-const LIMITS: Limits = { timeMs: 20_000, memoryMb: 256, diskMb: 1, processes: 64, outputBytes: 65_536 };
+const LIMITS: Limits = { timeMs: 60_000, memoryMb: 256, diskMb: 1, processes: 64, outputBytes: 65_536 };
 
 /** Each is a shell condition that holds inside a sound sandbox. `$1` is a file outside it, `$2` the host's network. */
 const GUARDS = {
   'a run is an unprivileged user': '[ "$(id -u)" != 0 ]',
   "a run cannot see the host's files": '[ ! -e "$1" ]',
   "a run has none of the host's environment": '! cat /proc/[0-9]*/environ 2>/dev/null | grep -qa SLUICE_SELF_TEST',
-  'a run has no network': '[ "$(readlink /proc/self/ns/net)" != "$2" ]',
+  'a run has no network': `[ "$(readlink /proc/self/ns/net)" != "$2" ] && ! grep -Eqsv '^(Iface|lo)' /proc/net/route`,
   "a run's system folders are read-only": '! (: >/probe) 2>/dev/null',
   'a run can write to its tree': 'echo more >>file',
   "a run's disk is capped": '! head -c 2000000 /dev/zero >large 2>/dev/null && rm large',
-  "a run's processes are capped": `grep -q 'processes  *${LIMITS.processes} ' /proc/self/limits`,
   'Node.js can be started in a run': 'node --version >/dev/null',
 };
 
@@ -26,7 +25,7 @@ export async function selfTest(sandbox: Sandbox, scratchParent: string): Promise
   const scratch = await mkdtemp(join(scratchParent, 'self-test-'));
   process.env.SLUICE_SELF_TEST = randomBytes(8).toString('hex');
   try {
-    const results = await Promise.allSettled([tryIsolation(sandbox, scratch), tryMemoryCap(sandbox)]);
+    const results = await Promise.allSettled([tryIsolation(sandbox, scratch), tryCaps(sandbox)]);
     for (const result of results) if (result.status === 'rejected') throw result.reason;
   } finally {
     delete process.env.SLUICE_SELF_TEST;
@@ -42,20 +41,25 @@ async function tryIsolation(sandbox: Sandbox, scratch: string): Promise<void> {
 
   const guards = Object.entries(GUARDS);
   const script = guards.map(([, condition], index) => `${condition} && echo held ${index}.`).join('\n');
-  const command = ['sh', '-c', `${script}\n: >left`, 'sh', scratch, await readlink('/proc/self/ns/net')];
+  const network = await readlink('/proc/self/ns/net').catch(() => 'none, as on macOS');
+  const command = ['sh', '-c', `${script}\n: >left`, 'sh', scratch, network];
   const { mounts, path } = nodeRuntime();
   const { output } = started(
     await run(sandbox, { command, layers: [layer], mounts, env: { PATH: path }, limits: LIMITS }),
   );
   const broken = guards.find((_, index) => !output.includes(`held ${index}.`));
-  if (broken) throw guardFailure(broken[0], output.replace(/held \d+\./g, ''));
-  if ((await readdir(layer)).includes('left')) throw guardFailure('what a run writes is discarded');
+  if (broken) throw guardFailure(sandbox, broken[0], output.replace(/held \d+\./g, ''));
+  if ((await readdir(layer)).includes('left')) throw guardFailure(sandbox, 'what a run writes is discarded');
 }
 
-async function tryMemoryCap(sandbox: Sandbox): Promise<void> {
-  const limits = { ...LIMITS, memoryMb: 4, timeMs: 10_000 };
-  const outcome = started(await run(sandbox, { command: ['sh', '-c', 'held=$(printf %8000000s); sleep 9'], limits }));
-  if (outcome.status !== 'limit' || outcome.limit !== 'memory') throw guardFailure("a run's memory is capped");
+/** Asks for 24 processes, and then for 128 MB, doubling from one byte. */
+async function tryCaps(sandbox: Sandbox): Promise<void> {
+  const limits = { ...LIMITS, memoryMb: 24, processes: 5 };
+  const script = `(${'sleep 9 & '.repeat(24)} echo uncapped); echo tried; held=x; ${'held=$held$held; '.repeat(27)} exec sleep 9`;
+  const outcome = started(await run(sandbox, { command: ['sh', '-c', script], limits }));
+  if (!/^tried$/m.test(outcome.output) || outcome.output.includes('uncapped'))
+    throw guardFailure(sandbox, "a run's processes are capped");
+  if (outcome.status !== 'limit' || outcome.limit !== 'memory') throw guardFailure(sandbox, "a run's memory is capped");
 }
 
 function started(outcome: RunOutcome): Exclude<RunOutcome, { status: 'sandbox_failed' }> {
@@ -63,12 +67,10 @@ function started(outcome: RunOutcome): Exclude<RunOutcome, { status: 'sandbox_fa
   return outcome;
 }
 
-function guardFailure(guard: string, output = ''): SluiceError {
+function guardFailure({ mend }: Sandbox, guard: string, output = ''): SluiceError {
   const said = oneLine(output, 300);
   return new SluiceError(
     `The sandbox failed its self-test, so nothing runs: it does not hold that ${guard}${said && ` (${said})`}.`,
-    {
-      mend: 'Check that the bwrap on PATH is bubblewrap 0.8 or later, and that other users may read Node.js.',
-    },
+    { mend },
   );
 }

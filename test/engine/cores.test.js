@@ -1,6 +1,6 @@
 import { cpus } from 'node:os';
 import { expect, test } from 'vitest';
-import { coresIn } from '../../src/engine/base/cores.ts';
+import { coresIn } from '../../src/sandbox/bubblewrap/cores.ts';
 import { engineOn } from '../support/engine.js';
 import { TEXT_PROJECT } from '../support/text-project.js';
 

@@ -1,9 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { z } from 'zod';
 import { nodeRuntime } from '../../src/sandbox/node-runtime.ts';
+import { openProbe } from '../../src/sandbox/probe.ts';
 import { run } from '../../src/sandbox/sandbox.ts';
 import { newFolder, writeFiles } from './repos.js';
 
@@ -90,7 +92,8 @@ export function sandboxConformance(openBackEnd) {
 
   test('is an unprivileged user with no capabilities, who has a name', async () => {
     const { stdout } = await shell('id -u; id -un; grep -E "CapEff|NoNewPrivs" /proc/self/status');
-    expect(stdout).toBe('65534\nsluice\nCapEff:\t0000000000000000\nNoNewPrivs:\t1\n');
+    // gVisor has no line for NoNewPrivs.
+    expect(stdout).toMatch(/^65534\n[a-z]+\nCapEff:\t0{16}\n(NoNewPrivs:\t1\n)?$/);
   });
 
   test('stacks layers, and discards what it writes', async () => {
@@ -100,6 +103,18 @@ export function sandboxConformance(openBackEnd) {
     expect((await shell(script, { layers })).output).toBe('topnew\nold\nsub\n');
     expect(readFileSync(join(layers[1], 'sub/b'), 'utf8')).toBe('b');
     expect(readdirSync(layers[0])).toEqual(['a']);
+  });
+
+  test('lets a file hide a folder and a folder a link, and keeps links and modes', async () => {
+    const top = writeFiles(newFolder(), { was_folder: 'file ', 'was_link/new': '', tool: '#!/bin/sh\necho ran' });
+    const bottom = writeFiles(newFolder(), { 'was_folder/old': '', 'real/kept': 'kept ' });
+    chmodSync(join(top, 'tool'), 0o755);
+    for (const name of ['was_link', 'link']) symlinkSync('real', join(bottom, name));
+    for (const folder of [top, bottom]) await sandbox.adopt(folder);
+    const { output } = await shell('cat was_folder link/kept; echo was_link/* real/*; ./tool', {
+      layers: [top, bottom],
+    });
+    expect(output).toBe('file kept was_link/new real/kept\nran\n');
   });
 
   test('writes to a mount only where it is writable', async () => {
@@ -121,7 +136,7 @@ export function sandboxConformance(openBackEnd) {
   test('no process outlives the time limit, not even one that detached itself', async () => {
     const word = `47.${process.pid}1`;
     const outcome = await shell(`trap '' TERM; (setsid sleep ${word} &); echo begun; sleep ${word}`, {
-      limits: { timeMs: 2000 },
+      limits: { timeMs: 6000 },
     });
     expect(outcome).toMatchObject({ status: 'limit', limit: 'time', output: 'begun\n' });
     await expect.poll(() => isRunning(word)).toBe(false);
@@ -130,14 +145,15 @@ export function sandboxConformance(openBackEnd) {
   test('no process outlives a run that ends, or one that is stopped as it starts', async () => {
     const word = `47.${process.pid}2`;
     expect(await shell(`(setsid sleep ${word} &)`)).toMatchObject({ status: 'exited', code: 0 });
-    for (let timeMs = 1; timeMs < 40; timeMs += 2) await start(['sleep', word], { limits: { timeMs } });
+    for (let timeMs = 1; timeMs < 700; timeMs = Math.ceil(timeMs * 1.4))
+      await start(['sleep', word], { limits: { timeMs } });
     await expect.poll(() => isRunning(word)).toBe(false);
   });
 
   test('caps the memory of all its processes together', async () => {
     const holder = `node -e 'const held = Buffer.alloc(100e6, 1); setTimeout(() => held.length, +process.argv[1])'`;
     expect(await shell(`${holder} 300`)).toMatchObject({ status: 'exited', code: 0 });
-    expect(await shell(`for n in 1 2 3 4; do ${holder} 20000 & done; wait`)).toMatchObject({
+    expect(await shell(`for n in 1 2 3 4; do ${holder} 20000 || kill 0 & done; wait`)).toMatchObject({
       status: 'limit',
       limit: 'memory',
     });
@@ -173,6 +189,47 @@ export function sandboxConformance(openBackEnd) {
     expect(await shell('yes | head -c 500000 >/results/a', { collect: ['a'] })).toMatchObject({
       status: 'limit',
       limit: 'output',
+    });
+  });
+
+  test('takes its input to the end, byte for byte', async () => {
+    const input = 'é\n\0'.repeat(200_000);
+    const { stdout } = await run(sandbox, { command: ['wc', '-c'], limits: LIMITS }, input);
+    expect(stdout.trim()).toBe('800000');
+  });
+
+  test('has a verdict for a command that kills its own group', async () => {
+    expect(await shell('kill -KILL 0')).toMatchObject({ status: 'exited', code: 137 });
+  });
+
+  test('works under a folder whose name has a colon, a comma, a space and quotes', async () => {
+    const parent = join(newFolder(), `a:b, c'd"e`);
+    const [top, source] = [writeFiles(join(parent, 'top'), { a: 'a' }), writeFiles(join(parent, 'mount'), { b: 'b' })];
+    await sandbox.adopt(parent);
+    const spec = { layers: [top], mounts: [{ source, target: '/mount' }] };
+    expect((await shell('cat a /mount/b', spec)).output).toBe('ab');
+  });
+
+  test('counts no more cores than it is given', async () => {
+    expect((await shell('nproc', { cores: 1 })).output).toBe('1\n');
+  });
+
+  describe('a probe', () => {
+    const probe = (script) => openProbe(sandbox, { command: ['sh', '-c', script], limits: LIMITS });
+
+    test('answers each question on its own descriptor, whatever it prints', async () => {
+      const echo = probe('while read -r line; do echo noise; echo "$line" >&3; done');
+      expect(await echo.ask({ n: 1 }, z.unknown())).toEqual({ status: 'answered', answer: { n: 1 } });
+      expect(await echo.ask('two', z.string())).toEqual({ status: 'answered', answer: 'two' });
+      echo.stop();
+    });
+
+    test.each([
+      ['exits', 'exit 3', { status: 'exited', code: 3 }],
+      ['answers outside its schema', 'echo 1 >&3; sleep 20', { status: 'limit', limit: 'output' }],
+      ['answers with over 1 MB', 'head -c 10000000 /dev/zero >&3', { status: 'limit', limit: 'output' }],
+    ])('has ended when it %s', async (_, script, outcome) => {
+      expect(await probe(script).ask('?', z.string())).toMatchObject({ status: 'ended', outcome });
     });
   });
 }

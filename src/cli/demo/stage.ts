@@ -13,6 +13,7 @@ import { readSettings, VARIABLES } from '../../config/settings.ts';
 import type { Report } from '../../engine/report.ts';
 import { listPromotions, readPromotion } from '../../release/view.ts';
 import { openRepository } from '../../repo/repository.ts';
+import { sandboxVariables } from '../../sandbox/choice.ts';
 import { signInLink } from '../../server/console/sign-in.tsx';
 import { shellWord } from '../../support/text.ts';
 import { EXECUTABLE, invocation } from '../invocation.ts';
@@ -21,7 +22,7 @@ import { openShop, type Shop } from './shop.ts';
 
 const HOST = '127.0.0.1';
 
-/** The demo's only settings. The user's own could point it at their data. */
+/** The demo's only settings, besides the choice of sandbox. The user's own could point it at their data. */
 const SETTINGS = {
   CONTRIB_RUN_TIMEOUT: '3',
   CONTRIB_BETA_WINDOW: '3',
@@ -63,7 +64,7 @@ async function isFree(port: number): Promise<boolean> {
 }
 
 function commandsFor(folder: string): Pick<Stage, 'sluice' | 'commandLine'> {
-  const inherited = Object.keys(VARIABLES).filter((name) => process.env[name]);
+  const inherited = Object.keys(VARIABLES).filter((name) => process.env[name] && !(name in sandboxVariables()));
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !inherited.includes(name)));
   const unset = inherited.length > 0 ? ['env', ...inherited.map((name) => `-u ${name}`)] : [];
   return {
@@ -99,7 +100,10 @@ export async function withStage<T>(port: number, play: (stage: Stage) => Promise
     await copySampleTo(folder);
     const shop = await openShop(folder);
     undo.unshift(shop.close);
-    const app = await openApp({ repo: await openRepository(folder), settings: readSettings(SETTINGS) });
+    const app = await openApp({
+      repo: await openRepository(folder),
+      settings: readSettings({ ...SETTINGS, ...sandboxVariables() }),
+    });
     undo.unshift(app.close);
     const where = { host: HOST, port: (await isFree(port)) ? port : 0 };
     const server = await startServer(app, { ...where, worker: true, logTo: { write: () => {} } });

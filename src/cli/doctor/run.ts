@@ -1,12 +1,9 @@
-import { tmpdir } from 'node:os';
 import { CONFIG_FILE } from '../../config/repo-config.ts';
 import { readSettings, VARIABLES } from '../../config/settings.ts';
-import { createEngine, type Engine } from '../../engine/engine.ts';
+import { createEngine } from '../../engine/engine.ts';
 import type { Progress } from '../../engine/progress.ts';
 import { type BaseBranch, findBase } from '../../repo/base-branch.ts';
 import { openRepository } from '../../repo/repository.ts';
-import { describeHost } from '../../sandbox/bubblewrap/host.ts';
-import { openSandbox } from '../../sandbox/index.ts';
 import { LEAST_NODE_VERSION } from '../../support/package.ts';
 import { plural } from '../../support/text.ts';
 import { type BaseOptions, withGivenCommands } from '../base-options.ts';
@@ -18,11 +15,11 @@ import { beginExamination, diagnosisLines, type Examination, type Finding, ok, w
 import { examineModels } from './models.ts';
 import { programVersion, requireVersion } from './programs.ts';
 import { examineRelease } from './release.ts';
+import { trySandbox } from './sandbox.ts';
 import { examineScanners } from './scanners.ts';
 
 /** For `rev-parse --path-format`. */
 const LEAST_GIT = '2.31';
-const LEAST_BUBBLEWRAP = '0.8';
 
 const ALL_STEPS = [
   'node',
@@ -51,12 +48,6 @@ function describeBase({ name, commit, hasConfig, notes }: BaseBranch): Finding[]
   return [ok(`${name} at ${commit.slice(0, 7)}, ${settings}`), ...notes.map((note) => warning(note))];
 }
 
-async function trySandbox(engine: Engine | undefined): Promise<string> {
-  const version = await programVersion('bubblewrap', describeHost([]).programs.bwrap, LEAST_BUBBLEWRAP);
-  await (engine ? engine.sandbox() : openSandbox(tmpdir()));
-  return `bubblewrap ${version} passes its self-test`;
-}
-
 async function examine(examination: Examination, options: BaseOptions, progress: Progress): Promise<void> {
   const { attempt } = examination;
   await attempt('node', async () => requireVersion('Node.js', process.versions.node, LEAST_NODE_VERSION), asItIs);
@@ -68,7 +59,11 @@ async function examine(examination: Examination, options: BaseOptions, progress:
     ({ root }) => [ok(root)],
   );
   const engine = repo && settings && createEngine({ repo, settings });
-  const sandbox = await attempt('sandbox', () => trySandbox(engine), asItIs);
+  const sandbox = await attempt(
+    'sandbox',
+    () => trySandbox(settings, engine),
+    (findings) => findings,
+  );
   if (!repo) return;
 
   const find = async () =>

@@ -8,7 +8,7 @@ import { SluiceError } from '../../support/errors.ts';
 import { VERSION } from '../../support/package.ts';
 
 /** How many entries of each kind stay, besides those in recent use. */
-const KEPT = { tree: 4, prepared: 3, cores: 2, fact: 2000, scratch: 0 };
+const KEPT = { tree: 4, prepared: 3, fact: 2000, scratch: 0 };
 type Kind = keyof typeof KEPT;
 
 /** Longer than any one step, since another process may be in the middle of one. */
@@ -18,7 +18,7 @@ const IN_USE_MS = 60 * 60 * 1000;
 export interface Cache {
   root: string;
   /** The folder for `key`, which `build` fills if it is missing. It appears whole or not at all. */
-  folder(kind: 'tree' | 'prepared' | 'cores', key: string, build: (folder: string) => Promise<void>): Promise<string>;
+  folder(kind: 'tree' | 'prepared', key: string, build: (folder: string) => Promise<void>): Promise<string>;
   forget(kind: 'tree' | 'prepared', key: string): Promise<void>;
   readFact<T>(key: string): Promise<T | undefined>;
   writeFact(key: string, value: unknown): Promise<void>;
@@ -26,7 +26,8 @@ export interface Cache {
   withScratch<T>(work: (folder: string) => Promise<T>): Promise<T>;
 }
 
-export function openCache(root: string): Cache {
+/** Entries are found only under the `scope` that made them. */
+export function openCache(root: string, scope = ''): Cache {
   try {
     // Private, because under root its files belong to the runs' user, whom other services may share.
     mkdirSync(root, { recursive: true, mode: 0o700 });
@@ -35,7 +36,7 @@ export function openCache(root: string): Cache {
       mend: 'Set CONTRIB_DATA_DIR to a folder that this user may write.',
     });
   }
-  const pathOf = (kind: Kind, key: string) => join(root, `${kind}-${key}`);
+  const pathOf = (kind: Kind, key: string) => join(root, `${kind}-${scope}${key}`);
   const factPath = (key: string) => pathOf('fact', `${VERSION}-${key}.json`);
   const building = new Map<string, Promise<void>>();
 

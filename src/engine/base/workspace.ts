@@ -11,7 +11,6 @@ import { SluiceError } from '../../support/errors.ts';
 import { prepare } from '../prepare/index.ts';
 import type { Progress } from '../progress.ts';
 import type { Cache } from './cache.ts';
-import { fewerCores } from './cores.ts';
 import { folderOf, type Layer, TRACKED_FILES } from './layers.ts';
 import { MAX_OUTPUT_MB } from './limits.ts';
 import { type PlacedFile, readInBatches, writeLayer } from './write-tree.ts';
@@ -73,6 +72,10 @@ interface WorkspaceRequest {
 
 const SLOW_SUITE_FACTOR = 5;
 const UNKNOWN_TIME_FACTOR = 20;
+const WORKER_MB = 512;
+
+/** No more than a run's memory can feed. Runners start a worker for every core but one, however deep in a script. */
+const coresFor = (memoryMb: number): number => Math.floor(memoryMb / WORKER_MB) + 1;
 
 export async function openWorkspace(machine: Machine, request: WorkspaceRequest): Promise<Workspace> {
   const { repo, settings, cache, sandbox, budget } = machine;
@@ -107,13 +110,9 @@ export async function openWorkspace(machine: Machine, request: WorkspaceRequest)
       });
     });
 
-  async function runIn(view: TreeView, { script, timeMs, env, mounts = [], collect }: TreeRun): Promise<TreeOutcome> {
-    const cores = await fewerCores(limits.memoryMb, cache, sandbox);
-    const command = [...cores.launcher, 'sh', '-c', script];
-    const outcome = await run(
-      sandbox,
-      specIn(view, { command, env, mounts: [...mounts, ...cores.mounts], collect }, timeMs),
-    );
+  async function runIn(view: TreeView, { script, timeMs, env, mounts, collect }: TreeRun): Promise<TreeOutcome> {
+    const spec = specIn(view, { command: ['sh', '-c', script], env, mounts, collect }, timeMs);
+    const outcome = await run(sandbox, { ...spec, cores: coresFor(limits.memoryMb) });
     if (outcome.status === 'sandbox_failed') throw new SluiceError(outcome.cause, { mend: outcome.mend });
     return outcome;
   }

@@ -1,5 +1,6 @@
 import type { RepoConfig, ScannerName } from '../../config/repo-config.ts';
 import { MODE } from '../../repo/tree.ts';
+import { imageOfRuns } from '../../sandbox/container/image.ts';
 import { TREE_PATH } from '../../sandbox/sandbox.ts';
 import { sha256 } from '../../support/digest.ts';
 import { SluiceError } from '../../support/errors.ts';
@@ -32,7 +33,8 @@ export async function openScanner(name: ScannerName, base: Base): Promise<Listed
   const scanner = SCANNERS[name];
   const program = await locateProgram(name, scanner.companions);
   if (!program) {
-    throw new SluiceError(`${name} is listed under secops.scanners, and is not on PATH.`, { mend: scanner.install });
+    const where = imageOfRuns() ? 'in the image' : 'on PATH';
+    throw new SluiceError(`${name} is listed under secops.scanners, and is not ${where}.`, { mend: scanner.install });
   }
   const rules = await scanner.rules(base, program);
 

@@ -3,6 +3,7 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { basename, dirname, join, normalize } from 'node:path';
 import { promisify } from 'node:util';
+import { askImage, type Image, imageOfRuns } from '../../sandbox/container/image.ts';
 import { findProgram } from '../../sandbox/find-program.ts';
 import { SYSTEM_FOLDER } from '../../sandbox/node-runtime.ts';
 import { type Mount, SYSTEM_PATH } from '../../sandbox/sandbox.ts';
@@ -75,17 +76,36 @@ async function modulesOf(python: string): Promise<Needs> {
 /** pip names the interpreter on the first line, or on the second where its path is long or has a space. */
 const PYTHON_SCRIPT = /^#!(\/\S*\/python[\d.]*)(?:\s|$)|^#!\/bin\/sh\n'''exec' ["']?(\/.*?\/python[\d.]*)["' ]/;
 
+const pythonOf = (head: string) => PYTHON_SCRIPT.exec(head)?.slice(1).find(Boolean);
+
 async function needsOf(path: string): Promise<Needs> {
   const head = await headOf(path);
-  const python = PYTHON_SCRIPT.exec(head)?.slice(1).find(Boolean);
+  const python = pythonOf(head);
   if (python) return modulesOf(python);
   return head.startsWith('#!') ? { mounts: [] } : librariesOf(path);
 }
 
 const needs = oncePerKey<Needs>(16);
 
-/** The program of this name on PATH, or undefined. */
+const inImages = oncePerKey<Program | undefined>(16);
+
+async function locateInImage(name: string, image: Image): Promise<Program | undefined> {
+  const answer = askImage(image, [
+    'sh',
+    '-ec',
+    'path=$(command -v "$0"); readlink -f "$path"; head -c 4096 "$path"',
+    name,
+  ]);
+  if (answer === undefined) return undefined;
+  const [path = '', ...head] = answer.split('\n');
+  const env = { PATH: `${dirname(path)}:${SYSTEM_PATH}` };
+  return { path, id: keyOf(image.id, path), mounts: [], env, python: pythonOf(head.join('\n')) };
+}
+
+/** The program of this name on PATH, or on the image's where runs have one; or undefined. */
 export async function locateProgram(name: string, companions: string[] = []): Promise<Program | undefined> {
+  const image = imageOfRuns();
+  if (image) return inImages(keyOf(image.id, name), () => locateInImage(name, image));
   const found = findProgram(name, process.env.PATH ?? '');
   if (!found) return undefined;
   const path = realpathSync(await behindShim(found));

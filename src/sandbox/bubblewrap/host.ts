@@ -1,19 +1,17 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { SluiceError } from '../../support/errors.ts';
 import { findProgram } from '../find-program.ts';
+import { isRoot } from '../run-user.ts';
 import INSTALL_COMMANDS from './install-commands.json' with { type: 'json' };
 import { type Architecture, isSupportedArchitecture } from './seccomp.ts';
-
-/** The user that a run is, inside and, where root starts it, outside. */
-export const RUN_USER = 65534;
 
 /** What a launch needs to know about this machine. */
 export interface Host {
   isRoot: boolean;
   architecture: Architecture;
   programs: Record<'bwrap' | 'setpriv' | 'unshare' | 'mount', string>;
-  /** Arguments to bwrap that show the system's programs and libraries. */
-  systemFolders: string[];
+  /** The system's programs and libraries. */
+  systemFolders: { path: string; link?: string }[];
   /** Folders among those that hold people's files and not programs. */
   hiddenFolders: string[];
 }
@@ -28,13 +26,11 @@ function requireProgram(name: string): string {
   });
 }
 
-function systemFolders(): string[] {
+function systemFolders(): Host['systemFolders'] {
   const present = ['/usr', '/bin', '/sbin', '/lib', '/lib64', '/etc/alternatives', '/etc/ld.so.cache'].filter(
     existsSync,
   );
-  return present.flatMap((path) =>
-    lstatSync(path).isSymbolicLink() ? ['--symlink', readlinkSync(path), path] : ['--ro-bind', path, path],
-  );
+  return present.map((path) => (lstatSync(path).isSymbolicLink() ? { path, link: readlinkSync(path) } : { path }));
 }
 
 function hiddenFolders(privateFolders: string[]): string[] {
@@ -48,12 +44,12 @@ function hiddenFolders(privateFolders: string[]): string[] {
 export function describeHost(privateFolders: string[]): Host {
   const { platform, arch } = process;
   if (platform !== 'linux' || !isSupportedArchitecture(arch)) {
-    throw new SluiceError(`The sandbox needs Linux on x64 or arm64, and this is ${platform} on ${arch}.`, {
-      mend: 'Run Sluice in a Linux virtual machine, or in WSL 2.',
+    throw new SluiceError(`This sandbox needs Linux on x64 or arm64, and this is ${platform} on ${arch}.`, {
+      mend: 'Use containers, with CONTRIB_RUNNER_LEVEL=L2 and CONTRIB_RUNNER_ENGINE=docker, or a Linux virtual machine.',
     });
   }
   return {
-    isRoot: process.geteuid?.() === 0,
+    isRoot: isRoot(),
     architecture: arch,
     programs: {
       bwrap: requireProgram('bwrap'),

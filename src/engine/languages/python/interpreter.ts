@@ -1,10 +1,10 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
+import { askRuntime, missingRuntime } from '../../../sandbox/ask-runtime.ts';
+import { imageOfRuns } from '../../../sandbox/container/image.ts';
 import { type Runtime, SYSTEM_FOLDER } from '../../../sandbox/node-runtime.ts';
 import { type Mount, SYSTEM_PATH } from '../../../sandbox/sandbox.ts';
-import { SluiceError } from '../../../support/errors.ts';
 
 export interface Interpreter extends Runtime {
   version: string;
@@ -56,7 +56,7 @@ function withLinks(library: string): Mount[] {
 
 /** Outside the system's folders it is shown part by part, since its prefix may be a home. */
 function mountsFor({ program, folders, libraries }: z.infer<typeof descriptionSchema>): Mount[] {
-  if (SYSTEM_FOLDER.test(program)) return [];
+  if (SYSTEM_FOLDER.test(program) || imageOfRuns()) return [];
   const isInside = (path: string) => SYSTEM_FOLDER.test(path) || folders.some((each) => path.startsWith(`${each}/`));
   const isWanted = (path: string) => existsSync(path) && !isInside(path);
   const names = ['python3', 'python'].filter((name) => name !== basename(program));
@@ -68,10 +68,9 @@ function mountsFor({ program, folders, libraries }: z.infer<typeof descriptionSc
 }
 
 export function describeInterpreter(candidate: string): Interpreter | undefined {
-  // Away from the repository, whose `.python-version` a change could write.
-  const { status, stdout } = spawnSync(candidate, ['-I', '-S', '-c', DESCRIBE], { cwd: '/', timeout: 60_000 });
-  if (status !== 0) return undefined;
-  const description = descriptionSchema.parse(JSON.parse(stdout.toString()));
+  const answer = askRuntime(candidate, ['-I', '-S', '-c', DESCRIBE]);
+  if (answer === undefined) return undefined;
+  const description = descriptionSchema.parse(JSON.parse(answer));
   const { version, program, hasPytest, modules } = description;
   return {
     id: `python ${version} ${program}`,
@@ -97,7 +96,5 @@ export function findInterpreter(): Interpreter | undefined {
 export function interpreter(): Interpreter {
   const found = findInterpreter();
   if (found) return found;
-  throw new SluiceError('There is no python3 of version 3.9 or later on PATH.', {
-    mend: 'Install one. On Debian and Ubuntu: apt-get install python3 python3-venv python3-pytest',
-  });
+  throw missingRuntime('has no python3 of version 3.9 or later on its PATH', 'python3 python3-venv python3-pytest');
 }

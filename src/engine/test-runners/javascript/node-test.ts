@@ -1,7 +1,8 @@
+import { nodeMajor } from '../../../sandbox/node-runtime.ts';
 import { PROBES_PATH } from '../../../sandbox/sandbox.ts';
 import { readCaseLines } from '../formats/case-lines.ts';
 import { REPORT_PATH } from '../test-runner.ts';
-import { NODE_MAJOR, type Runner, workersUpTo } from './runner.ts';
+import { type Runner, workersUpTo } from './runner.ts';
 
 export const nodeTest: Runner = {
   name: 'node:test',
@@ -16,7 +17,7 @@ export const nodeTest: Runner = {
       ...['--test-reporter=spec', '--test-reporter-destination=stdout'],
       ...[`--test-reporter=${PROBES_PATH}/node-test-reporter.cjs`, `--test-reporter-destination=${REPORT_PATH}`],
       ...(says(/--test-concurrency/) ? [] : [`--test-concurrency=${workersUpTo(4)}`]),
-      ...(NODE_MAJOR < 21 ? withGlobsExpanded(args) : args),
+      ...(nodeMajor() < 21 ? withGlobsExpanded(args) : args),
     ],
   }),
   read: ({ report }) => readCaseLines('node:test', report),

@@ -22,8 +22,6 @@ export interface Runner {
   read(run: FinishedRun): TestReport;
 }
 
-export const NODE_MAJOR = Number.parseInt(process.versions.node, 10);
-
 /** Runners start a worker for each core, and a run's memory is the same on every machine. */
 export const workersUpTo = (cap: number): number => Math.max(1, Math.min(cap, availableParallelism() - 1));
 

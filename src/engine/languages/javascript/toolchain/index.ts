@@ -1,4 +1,4 @@
-import { nodeRuntime } from '../../../../sandbox/node-runtime.ts';
+import { nodeRuntime, nodeVersion } from '../../../../sandbox/node-runtime.ts';
 import { probeMount } from '../../../../sandbox/probe.ts';
 import { TREE_PATH } from '../../../../sandbox/sandbox.ts';
 import { TOOLS_PATH, type Toolchain } from '../../toolchain.ts';
@@ -16,7 +16,7 @@ export const toolchain: Toolchain = {
   testCommand: async (command, tree) => testCommand(command, await readProject(tree)),
   installation: async (command, tree) => installation(command, await readProject(tree)),
   programsIn: (script) => Array.from(script.matchAll(PROGRAM), ([, path = '']) => path),
-  describeRuntime: async () => `Node.js ${process.versions.node}`,
+  describeRuntime: async () => `Node.js ${nodeVersion()}`,
   async runtime(tree) {
     const { id, mounts, path } = nodeRuntime();
     return {

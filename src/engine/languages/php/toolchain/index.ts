@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { imageOfRuns } from '../../../../sandbox/container/image.ts';
 import { nodeRuntime } from '../../../../sandbox/node-runtime.ts';
 import { probeMount } from '../../../../sandbox/probe.ts';
 import { PROBES_PATH, TREE_PATH } from '../../../../sandbox/sandbox.ts';
@@ -29,7 +30,7 @@ export const toolchain: Toolchain = {
   async runtime(tree) {
     const { id = 'no php', mounts = [], path } = phpRuntime() ?? {};
     const { bin, vendor, manifest } = await readProject(tree);
-    const source = manifest && CERTIFICATES.sources.find(existsSync);
+    const source = manifest && !imageOfRuns() && CERTIFICATES.sources.find(existsSync);
     const { target } = CERTIFICATES;
     return {
       id,

@@ -1,10 +1,10 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync, realpathSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import { z } from 'zod';
+import { askRuntime, missingRuntime } from '../../../../sandbox/ask-runtime.ts';
+import { imageOfRuns } from '../../../../sandbox/container/image.ts';
 import type { Runtime } from '../../../../sandbox/node-runtime.ts';
 import { type Mount, PROBES_PATH } from '../../../../sandbox/sandbox.ts';
-import { SluiceError } from '../../../../support/errors.ts';
 
 const BIN_PATH = `${PROBES_PATH}/php-bin`;
 
@@ -38,13 +38,16 @@ function onPath(name: string): string | undefined {
 }
 
 function describePhp(): PhpRuntime | undefined {
-  const program = onPath('php');
-  const answer = program && spawnSync(program, ['-r', DESCRIBE], { cwd: '/', encoding: 'utf8', timeout: 60_000 });
-  const line = answer ? /^\{"version".*/m.exec(answer.stdout)?.[0] : undefined;
+  const isInImage = imageOfRuns() !== undefined;
+  const program = isInImage ? 'php' : onPath('php');
+  const line = program && /^\{"version".*/m.exec(askRuntime(program, ['-r', DESCRIBE]) ?? '')?.[0];
   if (!line) return undefined;
   const { version, binary, extensions, ini, scanned, maps } = descriptionSchema.parse(JSON.parse(line));
   const settings = scanned.split(/,?\n/).filter(Boolean);
   const settingsFolders = [...new Set(settings.map(dirname))];
+  const runtime = { id: `php ${version} ${extensions}`, version, settingsFolders };
+  if (isInImage) return { ...runtime, mounts: [], path: dirname(binary) };
+
   const libraries = maps.match(/\/\S+\.so[.\d]*$/gm) ?? [];
   // Only the settings of the command line: those of a web server, beside them, often hold passwords.
   const shown = [binary, ini, ...settingsFolders, ...settings.map((file) => dirname(realpathSync(file))), ...libraries];
@@ -57,7 +60,7 @@ function describePhp(): PhpRuntime | undefined {
     const source = found && realpathSync(found);
     if (source) mounts.push(VISIBLE.test(source) ? { link: source, target } : { source, target });
   }
-  return { id: `php ${version} ${extensions}`, version, mounts, path: BIN_PATH, settingsFolders };
+  return { ...runtime, mounts, path: BIN_PATH };
 }
 
 let known: { runtime?: PhpRuntime } | undefined;
@@ -71,10 +74,6 @@ export function phpRuntime(): PhpRuntime | undefined {
 export function requirePhp(): PhpRuntime {
   const runtime = phpRuntime();
   if (runtime && Number.parseInt(runtime.version, 10) >= 8) return runtime;
-  throw new SluiceError(
-    `PHP files need PHP 8, and this machine has ${runtime ? runtime.version : 'no php on its PATH'}.`,
-    {
-      mend: 'Install it. On Debian or Ubuntu: sudo apt-get install php-cli php-mbstring php-xml composer phpunit',
-    },
-  );
+  const found = runtime ? `PHP ${runtime.version}` : 'no php on its PATH';
+  throw missingRuntime(`has ${found}, and PHP files need PHP 8`, 'php-cli php-mbstring php-xml composer phpunit');
 }
