@@ -93,10 +93,12 @@ test('an invite admits one agent, within a week, and a taken id does not use it 
   expect(await enter('cedar', three)).toBe('403 invite_required');
 });
 
-test('open registration needs the owner to accept the risk', async () => {
+test('open registration needs L2, or the owner to accept the risk', async () => {
   await expect(serve({ CONTRIB_REGISTRATION: 'open' })).rejects.toThrow(/only bubblewrap/);
-  const server = await serve({ CONTRIB_REGISTRATION: 'open', CONTRIB_ALLOW_L1_PROMOTE: 'true' });
-  expect((await register(server, { agent_id: 'atlas' }, { 'x-forwarded-for': '192.0.2.1' })).status).toBe(201);
+  for (const setting of [{ CONTRIB_RUNNER_LEVEL: 'L2' }, { CONTRIB_ALLOW_L1_PROMOTE: 'true' }]) {
+    const server = await serve({ CONTRIB_REGISTRATION: 'open', ...setting });
+    expect((await register(server, { agent_id: 'atlas' }, { 'x-forwarded-for': '192.0.2.1' })).status).toBe(201);
+  }
 });
 
 test.each([
