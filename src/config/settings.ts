@@ -172,7 +172,7 @@ export const VARIABLES = {
   CONTRIB_ALLOW_L1_PROMOTE: {
     type: onOff,
     fallback: 'false',
-    help: 'Accepts that bubblewrap alone stands between strangers and this machine; `open` registration and promotion without a person need it.',
+    help: 'Accepts that bubblewrap alone stands between strangers and this machine; `open` registration and promotion without a person need it at L1.',
   },
   CONTRIB_QUERY_TOKEN: { type: onOff, fallback: 'false', help: 'Accept `?token=`, which proxies write to their logs.' },
   CONTRIB_TRUSTED_PROXIES: {

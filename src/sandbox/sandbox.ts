@@ -88,6 +88,8 @@ export interface Sandbox {
   readonly id: string;
   /** What to check when a guard does not hold. */
   readonly mend: string;
+  /** The smallest cap under which a few shells still run. */
+  readonly leastMemoryMb: number;
   open(spec: RunSpec): Session;
   /** Hands a folder to the runs' user, so that it can be a layer or a writable mount. */
   adopt(folder: string): Promise<void>;

@@ -54,8 +54,8 @@ async function tryIsolation(sandbox: Sandbox, scratch: string): Promise<void> {
 
 /** Asks for 24 processes, and then for 128 MB, doubling from one byte. */
 async function tryCaps(sandbox: Sandbox): Promise<void> {
-  const limits = { ...LIMITS, memoryMb: 24, processes: 5 };
-  const script = `(${'sleep 9 & '.repeat(24)} echo uncapped); echo tried; held=x; ${'held=$held$held; '.repeat(27)} exec sleep 9`;
+  const limits = { ...LIMITS, memoryMb: sandbox.leastMemoryMb, processes: 5 };
+  const script = `(${'sleep 9 & '.repeat(24)} echo uncapped); echo tried; held=x; ${'held=$held$held; '.repeat(27)} exec sleep 5`;
   const outcome = started(await run(sandbox, { command: ['sh', '-c', script], limits }));
   if (!/^tried$/m.test(outcome.output) || outcome.output.includes('uncapped'))
     throw guardFailure(sandbox, "a run's processes are capped");

@@ -17,6 +17,7 @@ export function bubblewrap(privateFolders: string[]): Sandbox {
   return {
     id: 'bubblewrap',
     mend: 'Check that the bwrap on PATH is bubblewrap 0.8 or later, and that other users may read Node.js.',
+    leastMemoryMb: 4,
     open: (spec) => supervise(launch(spec, host, isolation(spec, host)), spec),
     adopt: giveToRunUser,
   };

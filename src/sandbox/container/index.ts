@@ -17,6 +17,7 @@ export async function container(choice: ContainerChoice): Promise<Sandbox> {
   return {
     id: `${engine} ${image.id} ${ownership.writer ?? ''}`,
     mend: `Check that \`${engine} info\` warns of no missing limit: they need cgroups v2. The image needs sh, grep and coreutils.`,
+    leastMemoryMb: 4,
     open: (spec) => supervise(launch(spec, image, ownership), spec),
     adopt: ownership.adopt,
   };

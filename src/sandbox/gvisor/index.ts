@@ -37,6 +37,7 @@ export function gvisor(privateFolders: string[]): Sandbox {
   return {
     id: `gvisor ${keyOf(size, mtimeMs)}`,
     mend: `${INSTALL}. Check too that other users may read Node.js.`,
+    leastMemoryMb: 40,
     open: (spec) => supervise(launch(spec, host, isolation(spec, host, runsc)), spec),
     adopt: giveToRunUser,
   };
