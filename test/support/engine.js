@@ -3,13 +3,14 @@ import { createEngine } from '../../src/engine/engine.ts';
 import { findBase } from '../../src/repo/base-branch.ts';
 import { openRepository } from '../../src/repo/repository.ts';
 import { MODE } from '../../src/repo/tree.ts';
+import { sandboxVariables } from '../../src/sandbox/choice.ts';
 import { makeRepo } from './repos.js';
 
 /** The real engine on a new repository of `files`, or on the repository in a folder. */
 export async function engineOn(files, env = {}) {
   const folder = typeof files === 'string' ? files : makeRepo(files);
   const repo = await openRepository(folder);
-  const engine = createEngine({ repo, settings: readSettings(env) });
+  const engine = createEngine({ repo, settings: readSettings({ ...sandboxVariables(), ...env }) });
   const base = await engine.base(await findBase(repo));
 
   /** `edits` maps paths to their new text, or to null for a deletion. */

@@ -30,9 +30,19 @@ as_json = json.JSONEncoder(separators=(",", ":")).encode
 def limit_memory():
     """So that a huge allocation fails at once, as a MemoryError, and does not bring the sandbox down."""
     with open("/proc/self/statm") as sizes:
-        wanted = int(sizes.read().split()[5]) * resource.getpagesize() + SPARE_MEMORY
-    hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
-    resource.setrlimit(resource.RLIMIT_DATA, (wanted if hard < 0 else min(wanted, hard), hard))
+        mapped, _, _, _, _, data = map(int, sizes.read().split()[:6])
+    # gVisor neither counts a process's data nor caps it.
+    limit, pages = (resource.RLIMIT_DATA, data) if data else (resource.RLIMIT_AS, mapped)
+    wanted, hard = pages * resource.getpagesize() + SPARE_MEMORY, resource.getrlimit(limit)[1]
+    resource.setrlimit(limit, (wanted if hard < 0 else min(wanted, hard), hard))
+
+
+def nameless_file():
+    """Not by O_TMPFILE, which gVisor lacks."""
+    path = f"/tmp/.records-{os.getpid()}"
+    file = os.fdopen(os.open(path, os.O_CREAT | os.O_EXCL | os.O_RDWR, 0o600), "w+b")
+    os.unlink(path)
+    return file
 
 
 class Runner:
@@ -90,7 +100,7 @@ class Runner:
 
     def in_fork(self, cases, allowance, deadline):
         """(the records of the cases that it finished, how the fork ended)"""
-        with os.fdopen(os.open("/tmp", os.O_TMPFILE | os.O_RDWR), "w+b") as file:
+        with nameless_file() as file:
             child = os.fork()
             if child == 0:
                 try:
