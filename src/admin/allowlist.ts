@@ -8,6 +8,7 @@ import { type AllowedFile, pathsOf } from '../repo/allowlist.ts';
 import type { BaseBranch } from '../repo/base-branch.ts';
 import { writeBlob, writeCommit, writeTree } from '../repo/commits.ts';
 import { deniedBecause } from '../repo/denylist.ts';
+import { findCommit } from '../repo/repository.ts';
 import { readTree, type Tree } from '../repo/tree.ts';
 import { recordAudit } from '../store/audit.ts';
 import { SluiceError } from '../support/errors.ts';
@@ -23,9 +24,16 @@ interface Order {
   edit(source: Buffer, base: BaseBranch, tree: Tree): Buffer;
 }
 
+/** The home is opened again, since a second clone may have handed the base to the remote. */
+async function advance({ repo }: Release, commit: string): Promise<Landing> {
+  const { base, home } = await openHome(repo);
+  const isOnTip = base.commit === (await findCommit(repo, `${commit}^`));
+  return isOnTip ? home.branch(home.name).advance(commit) : { status: 'overtaken' };
+}
+
 /** On a forge it goes the way of any change: a pull request, its checks, a merge. */
 async function land(release: Release, home: Home, commit: string): Promise<Landing> {
-  if (!home.pulls) return whileNothingMoves(release, () => home.branch(home.name).advance(commit));
+  if (!home.pulls) return whileNothingMoves(release, () => advance(release, commit));
   const offer: Offer = {
     commit,
     branch: `contrib/allowlist/${commit.slice(0, 12)}`,
@@ -59,6 +67,7 @@ function commitAllowlist(release: Release, { actor, action, path, title, edit }:
     if (outcome.status === 'overtaken') throw refusal(`${base.name} moved meanwhile.`, 'Try again.');
     const { commit } = outcome;
     await store.transaction((trx) => recordAudit(trx, { actor, action, subject: path, details: { commit } }));
+    await repo.clones?.refresh();
     return { path, base: base.name, commit };
   });
 }

@@ -1,5 +1,6 @@
 import type { Settings } from '../config/settings.ts';
 import { createEngine, type Engine } from '../engine/engine.ts';
+import { joinClones } from '../release/clones/index.ts';
 import { dataDirOf, type Repository } from '../repo/repository.ts';
 import { openStore, type Store } from '../store/store.ts';
 import { type Clock, systemClock } from '../support/clock.ts';
@@ -13,19 +14,24 @@ export interface App {
   close(): Promise<void>;
 }
 
-/** Opens the database and nothing more: no sandbox is tried until the engine needs one. */
-export async function openApp(options: {
+interface AppOptions {
   repo: Repository;
   settings: Settings;
   clock?: Clock;
   isRestoring?: boolean;
-}): Promise<App> {
-  const { repo, settings, isRestoring, clock = systemClock } = options;
-  const store = await openStore({
-    dataDir: dataDirOf(repo, settings),
-    databaseUrl: settings.DATABASE_URL,
-    isRestoring,
-    clock,
+}
+
+/** The database alone, whether or not this clone may use it. */
+export const storeOf = ({ repo, settings, isRestoring, clock = systemClock }: AppOptions): Promise<Store> =>
+  openStore({ dataDir: dataDirOf(repo, settings), databaseUrl: settings.DATABASE_URL, isRestoring, clock });
+
+/** Opens the database and nothing more: no sandbox is tried until the engine needs one. */
+export async function openApp(options: AppOptions): Promise<App> {
+  const { settings, clock = systemClock } = options;
+  const store = await storeOf(options);
+  const repo = await joinClones(options.repo, store).catch(async (error: unknown) => {
+    await store.close();
+    throw error;
   });
   return { repo, settings, store, engine: createEngine({ repo, settings }), clock, close: store.close };
 }

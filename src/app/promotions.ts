@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isOn } from '../admin/switches.ts';
 import { credentialsOf } from '../open-lane/decisions/credentials.ts';
 import { followPromotion } from '../open-lane/decisions/follow-promotion.ts';
-import { finishInterrupted } from '../release/approve.ts';
+import { finishInterrupted, isAnyVerifying } from '../release/approve.ts';
 import { advanceByItself } from '../release/automation.ts';
 import { watchBeta } from '../release/beta/watch.ts';
 import { fetchBase } from '../release/homes/index.ts';
@@ -15,6 +15,7 @@ import type { App } from './app.ts';
 const WATCH_MS = 500;
 const AUTOMATE_MS = 2000;
 const FOLLOW_MS = 10_000;
+const FINISH_MS = 10_000;
 
 export function releaseOf(app: App): Release {
   const { repo, store, settings, engine } = app;
@@ -29,20 +30,29 @@ export function releaseOf(app: App): Release {
 /** For the server's start. It may verify, so the server does not wait for it. */
 export const finishPromotions = (app: App): Promise<void> => finishInterrupted(releaseOf(app));
 
-/** Watches beta, takes the steps that need no person, and follows a forge's base. */
+/** Fetches a base that lives on a remote. The catalogue says what is wrong with one that cannot be read. */
+export function followRemote({ repo }: App, onError: (error: unknown) => void) {
+  const follow = async () => {
+    if (repo.clones && (await repo.clones.shared())) await repo.clones.refresh();
+    else if ((await findBase(repo).catch(() => undefined))?.followed) await fetchBase(repo);
+  };
+  return repeat(follow, FOLLOW_MS, onError);
+}
+
+/** Watches beta, takes the steps that need no person, finishes interrupted ones, and follows the remote. */
 export function tendReleases(app: App, stopping: AbortSignal, onError: (error: unknown) => void) {
   const release = releaseOf(app);
   const report = (error: unknown) => stopping.aborted || onError(error);
-  // The catalogue says what is wrong with a base that cannot be read.
   const readBase = () => findBase(app.repo).catch(() => undefined);
-  const follow = async () => {
-    await finishMoves(release);
-    const base = await readBase();
-    if (base) await fetchBase(app.repo, base);
+  // A clone whose process has died may never start again, so there its approvals wait for no start.
+  const finishOthers = async () => {
+    if ((await app.repo.clones?.shared()) && (await isAnyVerifying(release))) await finishInterrupted(release);
   };
   const watcher = repeat(() => watchBeta(release, stopping), WATCH_MS, report);
   const others = [
-    repeat(follow, FOLLOW_MS, report),
+    followRemote(app, report),
+    repeat(() => finishMoves(release), FINISH_MS, report),
+    repeat(finishOthers, FINISH_MS, report),
     repeat(() => advanceByItself(release, readBase), AUTOMATE_MS, report),
   ];
   return {

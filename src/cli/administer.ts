@@ -4,7 +4,7 @@ import type { CommonOptions } from './command.ts';
 import { openContext } from './context.ts';
 
 /** A container may run under a user id that has no name. */
-function loginName(): string {
+export function loginName(): string {
   try {
     return userInfo().username;
   } catch {

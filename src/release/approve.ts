@@ -124,11 +124,17 @@ function pass(release: Release, promotion: Promotion, { ref }: Home, commit: str
   return whileNothingMoves(release, toProduction, progress);
 }
 
+const beingVerified = ({ store }: Release) =>
+  store.db.selectFrom('promotions').where('status', '=', 'verifying').where('undo', 'is', null);
+
+export async function isAnyVerifying(release: Release): Promise<boolean> {
+  return (await beingVerified(release).select('id').executeTakeFirst()) !== undefined;
+}
+
 /** Finishes whatever a crash interrupted, in the name of whoever had approved it. */
 export function finishInterrupted(release: Release): Promise<void> {
   return exclusively(release, async () => {
-    const interrupted = release.store.db.selectFrom('promotions').selectAll().where('status', '=', 'verifying');
-    for (const promotion of await interrupted.where('undo', 'is', null).orderBy('updated_at').execute()) {
+    for (const promotion of await beingVerified(release).selectAll().orderBy('updated_at').execute()) {
       await approvePromotion(release, promotion, { actor: promotion.decided_by ?? 'unknown' });
     }
   });

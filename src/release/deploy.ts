@@ -22,6 +22,7 @@ export async function commandsAt(repo: Repository, source: string): Promise<Comm
 }
 
 export async function commandsBefore(repo: Repository, commit: string | null): Promise<Commands> {
+  if (commit) await repo.clones?.bring(commit);
   return commandsAt(repo, await repo.git.text(['rev-parse', '--verify', `${commit}^`]));
 }
 
@@ -41,8 +42,17 @@ export async function deploy(release: Release, { source, config }: Commands, dep
     await freshCopy(release, channel, commit),
   ];
   const env = { CHANNEL: channel, COMMIT: commit, TREE: tree };
+  const signal = release.repo.clones?.lockLost();
   try {
-    await runOnHost({ label: `The deploy to ${channel}`, command: config.deploy, cwd, inherits: config.env, env });
+    signal?.throwIfAborted();
+    await runOnHost({
+      label: `The deploy to ${channel}`,
+      command: config.deploy,
+      cwd,
+      inherits: config.env,
+      env,
+      signal,
+    });
   } catch (error) {
     await removeCopy(cwd);
     throw error;

@@ -8,7 +8,7 @@ import { evidenceOf, proposalOf, verificationOf } from './proposal.ts';
 import { pullRequestOf } from './records.ts';
 import type { Release } from './release.ts';
 
-export function offerOf({ store }: Release, promotion: Promotion, commit: string): Offer {
+export function offerOf({ repo, store }: Release, promotion: Promotion, commit: string): Offer {
   const proposal = proposalOf(promotion);
   const verification = verificationOf(promotion);
   const isRevert = promotion.undo !== null;
@@ -23,6 +23,7 @@ export function offerOf({ store }: Release, promotion: Promotion, commit: string
       : promotionBody(proposal, verification && evidenceOf(verification)),
     pull: pull?.branch === branch ? pull : undefined,
     async remember(opened) {
+      await repo.clones?.share(opened.commit);
       const set = { pull_request: JSON.stringify(opened) };
       await store.transaction(({ db }) =>
         db.updateTable('promotions').set(set).where('id', '=', promotion.id).execute(),
@@ -34,6 +35,7 @@ export function offerOf({ store }: Release, promotion: Promotion, commit: string
 /** A pull request's commit is used again while it fits, since a new one would lose its checks and reviews. */
 export async function commitFor(repo: Repository, promotion: Promotion, wanted: Parameters<typeof writeCommit>[1]) {
   const earlier = pullRequestOf(promotion)?.commit;
+  if (earlier) await repo.clones?.bring(earlier);
   const facts =
     earlier && (await repo.git.attempt(['rev-parse', `${earlier}^`, `${earlier}^{tree}`])).stdout.toString();
   return earlier && facts === `${wanted.parent}\n${wanted.tree}\n` ? earlier : writeCommit(repo, wanted);
@@ -46,11 +48,17 @@ export async function landRecorded(
   commit: string | null,
   open: (commit: string) => Promise<Home>,
 ): Promise<(Landing & { home?: Home }) | { status: 'unfinished'; error: unknown }> {
-  // Weeks after a crash, git may have collected a commit that no ref names.
-  if (!commit || !(await findCommit(release.repo, commit))) return { status: 'overtaken' };
+  const { repo } = release;
+  if (!commit) return { status: 'overtaken' };
   try {
+    await repo.clones?.bring(commit);
+    // Weeks after a crash, git may have collected a commit that no ref names.
+    if (!(await findCommit(repo, commit))) return { status: 'overtaken' };
     const home = await open(commit);
-    return { ...(await home.land(offerOf(release, promotion, commit))), home };
+    const landing = await home.land(offerOf(release, promotion, commit));
+    // No clone may go on with the old base once the step counts.
+    if (landing.status === 'moved') await repo.clones?.refresh();
+    return { ...landing, home };
   } catch (error) {
     return { status: 'unfinished', error };
   }

@@ -42,14 +42,18 @@ export function propose(release: Release, proposal: Proposal, { silently = false
 }
 
 /** Commits a step together with its event, its audit entry and whatever the lanes make of it. It clears `reason`. */
-export function update(
+export async function update(
   release: Release,
   promotion: Promotion,
   { step, set, audit, alert }: Update,
 ): Promise<Promotion> {
   const state = step ? nextState(promotion, step) : {};
   if (!state) throw new SluiceError(`${promotion.id} is ${promotion.status}, which does not allow the step ${step}.`);
+  const { clones } = release.repo;
+  for (const commit of [set?.promoted_commit, set?.beta_commit, set?.revert_commit])
+    if (commit) await clones?.share(commit);
   return release.store.transaction(async (trx) => {
+    clones?.lockLost()?.throwIfAborted();
     const reason = set?.reason ? storable(set.reason) : null;
     const updated = await trx.db
       .updateTable('promotions')

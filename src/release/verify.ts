@@ -22,6 +22,7 @@ export async function placeOnBase({ repo }: Release, promotion: Promotion, base:
   const changelog = changelogOf(proposal, base.config.release.changelog);
   const line = changelog ? [await changelogEdit(await readTree(repo, base.commit), changelog, proposal)] : [];
   const change = { ...proposal.change, files: [...proposal.change.files, ...line] };
+  if (isTask) await repo.clones?.bring(change.baseCommit);
   const placement = await (isTask ? mergeChange : placeChange)(repo, change, base.commit);
   if (placement.status === 'conflict') throw new SluiceError(placement.reason, { origin: 'policy' });
   return { change: await changeBetween(repo, base.commit, placement.tree), tree: placement.tree };

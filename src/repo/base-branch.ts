@@ -18,8 +18,8 @@ export interface BaseBranch extends Tip {
   /** False where the defaults apply for want of a settings file. */
   hasConfig: boolean;
   notes: string[];
-  /** With a forge, the base is the remote's branch, and `ref` is this clone's copy of that. */
-  followed?: { forge: ForgeConfig; ref: string };
+  /** With a forge or several clones, the base is the remote's branch, and `ref` is this clone's copy of that. */
+  followed?: { remote: string; ref: string; forge: ForgeConfig | undefined };
 }
 
 const LOCAL = 'refs/heads/';
@@ -32,6 +32,7 @@ export async function findBase(
   repo: Repository,
   options: { base?: string; configFile?: string } = {},
 ): Promise<BaseBranch> {
+  if (repo.clones) return repo.clones.base();
   const given = options.configFile === undefined ? undefined : await readConfigFile(options.configFile);
   const branches = await listBranches(repo);
   const asked = options.base ?? given?.config.base;
@@ -60,6 +61,7 @@ async function followForge(repo: Repository, branches: Branches, base: BaseBranc
   if (!forge || !base.ref) return base;
   const followed = {
     forge,
+    remote: forge.remote,
     ref: base.ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, () => `${REMOTE}${forge.remote}/`),
   };
   const tip = firstOf(branches, [followed.ref]);

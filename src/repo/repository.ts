@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import type { Settings } from '../config/settings.ts';
 import { SluiceError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
+import type { Clones } from './clones.ts';
 import { type Git, gitIn } from './git.ts';
 
 export interface Repository {
@@ -12,6 +13,8 @@ export interface Repository {
   /** The git folder that all work trees share. */
   gitDir: string;
   git: Git;
+  /** Present where the database is one that other clones may use too. */
+  clones?: Clones;
 }
 
 export async function openRepository(folder: string): Promise<Repository> {

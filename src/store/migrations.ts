@@ -7,6 +7,7 @@ import { createAgentTables } from './tables/agents.ts';
 import { createBoardTables } from './tables/board.ts';
 import { createCandidatesTable } from './tables/candidates.ts';
 import { addHouseChallenges, createChallengesTable } from './tables/challenges.ts';
+import { createCloneTables } from './tables/clones.ts';
 import { createOperationTables } from './tables/operations.ts';
 import { createPromotionsTable } from './tables/promotions.ts';
 import { createReleaseTables } from './tables/releases.ts';
@@ -36,6 +37,7 @@ const MIGRATIONS: Migration[] = [
   createWebhooksTable,
   createAdminTables,
   addRetention,
+  createCloneTables,
 ];
 
 export const DATABASE_VERSION = MIGRATIONS.length;

@@ -3,6 +3,7 @@ import type { AgentTables } from './tables/agents.ts';
 import type { BoardTables } from './tables/board.ts';
 import type { CandidatesTable } from './tables/candidates.ts';
 import type { ChallengesTable, DeclinesTable } from './tables/challenges.ts';
+import type { CloneTables } from './tables/clones.ts';
 import type { OperationTables } from './tables/operations.ts';
 import type { PromotionsTable } from './tables/promotions.ts';
 import type { ReleaseTables } from './tables/releases.ts';
@@ -18,6 +19,7 @@ export interface Database
   extends AdminTables,
     AgentTables,
     BoardTables,
+    CloneTables,
     OperationTables,
     ReleaseTables,
     ReputationTables,

@@ -23,3 +23,17 @@ export function oncePerKey<T>(capacity = Number.POSITIVE_INFINITY) {
     return result;
   };
 }
+
+/** Runs take turns, and callers share one that has not yet begun: each gets a result from after its call. */
+export function inTurns<T>(work: () => Promise<T>): () => Promise<T> {
+  let last: Promise<unknown> = Promise.resolve();
+  let next: Promise<T> | undefined;
+  return () => {
+    next ??= last.then(() => {
+      next = undefined;
+      return work();
+    });
+    last = next.catch(() => {});
+    return next;
+  };
+}

@@ -68,6 +68,7 @@ async function add(
   for (const role of story ? (['dev', 'qa'] as const) : []) requireModel(base.config.models, role);
   const start =
     branch === undefined ? { base_commit: base.commit, tip: base.commit } : await findSource(repo, base, branch);
+  await repo.clones?.share(start.tip);
   const id = newId(story ? 'task' : 'pr');
   const state = {
     status: branch === undefined ? 'in_progress' : 'awaiting_qa',

@@ -5,6 +5,7 @@ import { isAncestor } from '../repo/commits.ts';
 import { findCommit, type Repository } from '../repo/repository.ts';
 import { SluiceError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
+import { isWorking } from './states.ts';
 import { branchOf, type Task } from './task.ts';
 
 /** The tip of a branch to copy, and the commit at which it left the base. */
@@ -30,6 +31,14 @@ export async function findSource(
     });
   }
   return { base_commit: shared, tip };
+}
+
+/** Another clone may have made the task's commits. Once it no longer works, its branch follows where it can. */
+export async function bringTask(repo: Repository, task: Task): Promise<void> {
+  if (!repo.clones) return;
+  const isNew = !(await findCommit(repo, task.tip));
+  await repo.clones.bring(task.tip);
+  if (!isWorking(task.status) && isNew) await alignBranch(repo, task).catch(() => {});
 }
 
 /** Brings the task's branch to its recorded tip. Safe to repeat. It drops nobody's commit and touches no work tree. */

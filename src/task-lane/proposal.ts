@@ -3,6 +3,7 @@ import type { Release } from '../release/release.ts';
 import { changeBetween } from '../repo/change-between.ts';
 import { plural } from '../support/text.ts';
 import { bulleted, numbered, paragraphs } from './agents/wording.ts';
+import { bringTask } from './branch.ts';
 import { withoutSecrets } from './hide.ts';
 import { ROLE_NAMES } from './states.ts';
 import { hasRules, masked, type Task } from './task.ts';
@@ -29,6 +30,7 @@ export function emptyProposalFor(task: Task): Proposal {
 /** The commit that SecOps approved, as one change without its history. */
 export async function proposalFor(release: Release, task: Task): Promise<Proposal> {
   const { repo, store } = release;
+  await bringTask(repo, task);
   const gates = task.report ? evidenceOf(task.report) : { lines: [], flagged: [] };
   const last = new Map((await readVerdicts(store, task)).map((verdict) => [verdict.gate, verdict]));
   const lines = [...last.values()].map(({ gate, summary }) => `${ROLE_NAMES[gate]} approved: ${summary}`);

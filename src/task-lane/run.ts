@@ -6,7 +6,7 @@ import type { Release } from '../release/release.ts';
 import { SluiceError } from '../support/errors.ts';
 import { repeat } from '../support/repeat.ts';
 import { type Draft, openDraft } from './agents/draft.ts';
-import { alignBranch } from './branch.ts';
+import { alignBranch, bringTask } from './branch.ts';
 import { develop } from './dev/develop.ts';
 import { withoutSecrets } from './hide.ts';
 import { type Hold, holdTask } from './hold.ts';
@@ -83,6 +83,7 @@ async function takeTurn(
   let draft: Draft | undefined;
   try {
     signal.throwIfAborted();
+    await bringTask(repo, hold.task);
     await alignBranch(repo, hold.task);
     base = await baseOf(release, hold.task);
     draft = await openDraft(repo, base.tree, hold.task.tip);

@@ -8,6 +8,7 @@ import { changeBetween } from '../repo/change-between.ts';
 import { maskedDiff } from '../repo/masked-diff.ts';
 import type { Store } from '../store/store.ts';
 import type { Promotion } from '../store/tables/promotions.ts';
+import { bringTask } from './branch.ts';
 import { isWorking, UNFINISHED } from './states.ts';
 import { branchOf, loadTask, masked, subjectOf, type Task, taskOf } from './task.ts';
 import { readTimeline, readVerdicts } from './timeline.ts';
@@ -138,6 +139,7 @@ export async function readTask(store: Store, id: string, options?: { after?: num
 export async function taskDiff(release: Release, id: string): Promise<string> {
   const { repo, store } = release;
   const task = await loadTask(store, id);
+  await bringTask(repo, task);
   const change = await changeBetween(repo, task.base_commit, task.tip);
   if (task.status === 'awaiting_user') return maskedDiff(change, (text) => masked(task, text));
   const base = await baseOf(release, task);

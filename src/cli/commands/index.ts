@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { adminsCommand } from './admins.ts';
+import { adoptCommand } from './adopt.ts';
 import { agentsCommand } from './agents.ts';
 import { alertsCommand } from './alerts.ts';
 import { approveCommand } from './approve.ts';
@@ -42,4 +43,5 @@ export const COMMANDS: Command[] = [
   switchCommand,
   backupCommand,
   restoreCommand,
+  adoptCommand,
 ];

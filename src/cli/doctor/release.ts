@@ -16,7 +16,7 @@ export async function examineRelease({ attempt }: Examination, repo: Repository,
   if (forge)
     await attempt(
       'forge',
-      () => tryForge(repo, base, forge),
+      () => tryForge(repo, forge),
       (found) => found,
     );
   if (release.deploy || release.beta)
@@ -27,7 +27,7 @@ export async function examineRelease({ attempt }: Examination, repo: Repository,
     );
 }
 
-async function tryForge(repo: Repository, base: BaseBranch, forge: ForgeConfig): Promise<Finding[]> {
+async function tryForge(repo: Repository, forge: ForgeConfig): Promise<Finding[]> {
   const { code, stdout } = await repo.git.attempt(['remote', 'get-url', forge.remote]);
   if (code !== 0) {
     throw new SluiceError(`This clone has no remote ${forge.remote}.`, {
@@ -39,7 +39,7 @@ async function tryForge(repo: Repository, base: BaseBranch, forge: ForgeConfig):
       mend: 'Give its user write access.',
     });
   }
-  const fetched = await fetchBase(repo, base);
+  const fetched = await fetchBase(repo);
   if (!fetched.config.release.forge) {
     throw new SluiceError(`The settings on ${fetched.name} name no forge.`, {
       mend: 'Push or pull, so that the two agree.',

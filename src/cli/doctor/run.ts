@@ -11,6 +11,7 @@ import { sections } from '../layout.ts';
 import { printResult } from '../output.ts';
 import { withProgress } from '../progress.ts';
 import { examineBase } from './base.ts';
+import { examineClones } from './clones.ts';
 import { beginExamination, diagnosisLines, type Examination, type Finding, ok, warning } from './examination.ts';
 import { examineModels } from './models.ts';
 import { programVersion, requireVersion } from './programs.ts';
@@ -66,8 +67,13 @@ async function examine(examination: Examination, options: BaseOptions, progress:
   );
   if (!repo) return;
 
+  const shared = settings && (await examineClones(examination, repo, settings));
+  const isGiven = options.base !== undefined || options.config !== undefined;
   const find = async () =>
-    withGivenCommands(await findBase(repo, { base: options.base, configFile: options.config }), options);
+    withGivenCommands(
+      (!isGiven && shared) || (await findBase(repo, { base: options.base, configFile: options.config })),
+      options,
+    );
   const branch = await attempt('base', find, describeBase);
   if (engine && sandbox && branch) await examineScanners(examination, await engine.base(branch));
   if (branch) await examineRelease(examination, repo, branch);

@@ -29,7 +29,7 @@ export async function findOpenChallenge({ store, catalogue, houseAgent }: Lane, 
 
   const edition = await catalogue.present();
   if (!edition) {
-    const message = "The repository's settings cannot be read, and its owner has been told. Try again later.";
+    const message = 'The base or its settings cannot be read, and the owner has been told. Try again later.';
     throw new Refusal('base_unavailable', message, { retryAfter: 60 });
   }
   const file = await listingOf(edition, challenge);

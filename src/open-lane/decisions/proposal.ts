@@ -21,6 +21,7 @@ export function titleOf({ path, task_type }: Pick<Entry['challenge'], 'path' | '
 export async function proposalFor(repo: Repository, { candidate, challenge, model }: Entry): Promise<Proposal> {
   const report = reportOf(candidate);
   if (!report) throw new SluiceError(`${candidate.id} has no report.`);
+  await repo.clones?.bring(report.base_commit);
   const change = await changeOf(await readTree(repo, report.base_commit), challenge, candidate);
   return {
     subjectId: candidate.id,

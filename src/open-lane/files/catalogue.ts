@@ -2,8 +2,13 @@ import type { Engine } from '../../engine/engine.ts';
 import { unmatchedEntries } from '../../repo/allowlist.ts';
 import { findCommit, type Repository } from '../../repo/repository.ts';
 import { asSluiceError } from '../../support/errors.ts';
+import { inTurns } from '../../support/once.ts';
+import { atMost } from '../waiting.ts';
 import { type Notice, type Qualifier, qualifierFor } from './qualifier.ts';
 import { readTip, type Tip } from './tip.ts';
+
+/** A clone that lags behind the others must fetch, and the remote may be silent. */
+const CATCH_UP_MS = 15_000;
 
 /** A tip with what is known about its files. */
 export interface Edition extends Tip, Omit<Qualifier, 'warm'> {
@@ -13,7 +18,7 @@ export interface Edition extends Tip, Omit<Qualifier, 'warm'> {
 
 /** Follows the base, whoever moves it. */
 export interface Catalogue {
-  /** Asks git each time. Undefined while the base cannot be read; the owner has then been told why. */
+  /** Looks each time. Undefined while the base cannot be read; the owner has then been told why. */
   present(): Promise<Edition | undefined>;
   /** As `present`, and also notices that another branch has become the base. */
   refresh(): Promise<Edition | undefined>;
@@ -30,8 +35,6 @@ interface CatalogueOptions {
 export async function openCatalogue({ repo, engine, tell, stopping }: CatalogueOptions): Promise<Catalogue> {
   let latest = editionOf(await readTip(repo, engine, undefined));
   let failure: string | undefined;
-  let reading: Promise<unknown> = Promise.resolve();
-  let nextReading: Promise<Edition | undefined> | undefined;
 
   function editionOf(tip: Tip): Edition {
     for (const entry of unmatchedEntries(tip.base.tree, tip.base.config)) tell({ type: 'unmatched', entry });
@@ -42,7 +45,6 @@ export async function openCatalogue({ repo, engine, tell, stopping }: CatalogueO
   }
 
   async function read(): Promise<Edition | undefined> {
-    nextReading = undefined;
     try {
       const tip = await readTip(repo, engine, latest);
       if (tip !== latest) latest = editionOf(tip);
@@ -56,17 +58,30 @@ export async function openCatalogue({ repo, engine, tell, stopping }: CatalogueO
     }
   }
 
-  // Readings take turns, so that an older tip never replaces a newer; callers share one that has not yet begun.
-  function refresh(): Promise<Edition | undefined> {
-    nextReading ??= reading.then(read);
-    reading = nextReading;
-    return nextReading;
+  // Readings take turns, so that an older tip never replaces a newer.
+  const readInTurn = inTurns(read);
+
+  async function refresh(): Promise<Edition | undefined> {
+    const reading = readInTurn();
+    if (!latest.branch.followed) return reading;
+    let edition: Edition | undefined;
+    await atMost(
+      reading.then((read) => {
+        edition = read;
+      }),
+      CATCH_UP_MS,
+      stopping,
+    );
+    return edition;
+  }
+
+  async function tipNow({ branch: { ref, commit } }: Edition): Promise<string | undefined> {
+    return (await repo.clones?.shared())?.commit ?? findCommit(repo, ref ?? commit);
   }
 
   async function present(): Promise<Edition | undefined> {
     const edition = latest;
-    const { ref, commit } = edition.branch;
-    const unmoved = failure === undefined && (await findCommit(repo, ref ?? commit)) === commit;
+    const unmoved = failure === undefined && (await tipNow(edition).catch(() => undefined)) === edition.branch.commit;
     return unmoved ? edition : refresh();
   }
 

@@ -62,7 +62,9 @@ export async function openDraft(repo: Repository, base: Tree, tip: string): Prom
     if (edits.length === 0) return tip;
     const placement = await treeOfEdits(repo, tip, edits);
     if (placement.status === 'conflict') throw new SluiceError(placement.reason, { origin: 'model' });
-    return writeCommit(repo, { tree: placement.tree, parent: tip, message });
+    const made = await writeCommit(repo, { tree: placement.tree, parent: tip, message });
+    await repo.clones?.share(made);
+    return made;
   }
 
   return {
