@@ -36,7 +36,9 @@ export function followRemote({ repo }: App, onError: (error: unknown) => void) {
     if (repo.clones && (await repo.clones.shared())) await repo.clones.refresh();
     else if ((await findBase(repo).catch(() => undefined))?.followed) await fetchBase(repo);
   };
-  return repeat(follow, FOLLOW_MS, onError);
+  const { stop } = repeat(follow, FOLLOW_MS, onError);
+  // A remote that is silent must not hold up the end.
+  return { stop: async () => void stop() };
 }
 
 /** Watches beta, takes the steps that need no person, finishes interrupted ones, and follows the remote. */

@@ -5,6 +5,7 @@ import type { App } from './app.ts';
 import { judgeCandidates } from './candidates.ts';
 import { FOLLOW_BASE_MS, openLane } from './lane.ts';
 import { createLog, failureLog, logNotice } from './log.ts';
+import { followRemote } from './promotions.ts';
 import { requireFitSandbox } from './strangers.ts';
 import { startTaskWorker } from './tasks.ts';
 
@@ -29,7 +30,8 @@ export async function startWorker(app: App, logTo: DestinationStream = process.s
   const { lane, abort } = await openLane(app, { worker: true, tell: (notice) => logNotice(log, notice) });
   const followBase = async () => void (await lane.catalogue.refresh());
   const follower = repeat(followBase, FOLLOW_BASE_MS, failureLog(log, 'The base could not be read.'));
-  const { stop } = together([work(app, lane, log), follower]);
+  const fetcher = followRemote(app, failureLog(log, 'The base could not be fetched.'));
+  const { stop } = together([work(app, lane, log), follower, fetcher]);
   return {
     stop() {
       abort();
