@@ -26,7 +26,9 @@ function mustRun(command) {
 }
 
 function checkNode() {
-  const least = readJson('package.json').engines.node.replace('>=', '');
+  const leastOfEach = readJson('package.json').engines.node.match(/\d+\.\d+/g);
+  const major = Number.parseInt(process.versions.node, 10);
+  const least = leastOfEach.find((version) => Number.parseInt(version, 10) >= major) ?? leastOfEach.at(-1);
   if (process.versions.node.localeCompare(least, 'en', { numeric: true }) >= 0) return;
   stop(`Sluice needs Node.js ${least} or later, and this is ${process.versions.node}. Install a newer one.`);
 }

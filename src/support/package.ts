@@ -10,4 +10,11 @@ const manifest = require('sluice/package.json') as { version: string; engines: {
 
 export const VERSION = manifest.version;
 
-export const LEAST_NODE_VERSION = manifest.engines.node.replace('>=', '');
+/** `engines` gives the least version of each major one, as in `^20.19 || >=22.12`. */
+const leastNodes = manifest.engines.node.match(/\d+\.\d+/g) ?? [];
+
+/** The one to which the running Node.js is held. */
+export const LEAST_NODE_VERSION =
+  leastNodes.find((least) => Number.parseInt(least, 10) >= Number.parseInt(process.versions.node, 10)) ??
+  leastNodes.at(-1) ??
+  '';

@@ -1,4 +1,4 @@
-import { appendFile, cp, readFile } from 'node:fs/promises';
+import { appendFile, mkdir, readdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { gitIn } from '../../repo/git.ts';
@@ -42,7 +42,13 @@ const GIT_SETTINGS = {
 };
 
 export async function copySampleTo(folder: string): Promise<void> {
-  await cp(join(SAMPLE, 'repository'), folder, { recursive: true });
+  await mkdir(folder, { recursive: true });
+  // File by file, since a copy would keep the modes of an install that is read-only.
+  const source = join(SAMPLE, 'repository');
+  for (const path of (await readdir(source, { recursive: true })).sort()) {
+    if ((await stat(join(source, path))).isDirectory()) await mkdir(join(folder, path), { recursive: true });
+    else await writeFile(join(folder, path), await readFile(join(source, path)));
+  }
   await appendFile(join(folder, 'sluice.yaml'), releaseSection(folder));
   const git = gitIn(folder);
   await git.text(['init', '--quiet', '--template=', '--initial-branch=main']);

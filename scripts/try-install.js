@@ -1,0 +1,126 @@
+// Installs Sluice outside the checkout, as an ordinary user, and runs `demo --once` and `check` from each install.
+// Usage: node scripts/try-install.js [WAY...]. It tries the Node.js that runs it; the git URL gives the last commit.
+import { spawnSync } from 'node:child_process';
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const CHECKOUT = fileURLToPath(new URL('..', import.meta.url));
+const NOBODY = 65_534;
+const WAYS = ['pack-global', 'pack-project', 'git-global', 'git-project'];
+const ALLOW_SCRIPTS = 'better-sqlite3';
+
+const ways = process.argv.length > 2 ? process.argv.slice(2) : WAYS;
+const isRoot = process.getuid() === 0;
+const user = isRoot ? { uid: NOBODY, gid: NOBODY } : {};
+const home = mkdtempSync(join(tmpdir(), 'sluice-install-'));
+
+function run(command, options) {
+  const { status, stdout, stderr, error } = spawnSync(command[0], command.slice(1), { encoding: 'utf8', ...options });
+  if (status !== (options?.exit ?? 0)) {
+    throw new Error(`${command.join(' ')} ended with ${error ?? status}:\n${stdout}${stderr}`);
+  }
+  return { stdout: stdout.trim(), stderr };
+}
+
+/** Node.js may be installed under root's home. */
+function readableNode() {
+  const prefix = dirname(dirname(realpathSync(process.execPath)));
+  if (spawnSync(join(prefix, 'bin/node'), ['-v'], { ...user, cwd: '/' }).status === 0) return prefix;
+  run(['cp', '-a', prefix, join(home, 'node')]);
+  return join(home, 'node');
+}
+
+/** Offers the checkout's SQLite as the prebuilt file that users download. One for another Node.js is compiled. */
+function sqliteVariables() {
+  const require = createRequire(import.meta.url);
+  try {
+    new (require('better-sqlite3'))(':memory:').close();
+  } catch {
+    return { npm_config_build_from_source: 'true', CFLAGS: '-O0', CXXFLAGS: '-O0' };
+  }
+  const manifest = require.resolve('better-sqlite3/package.json');
+  const name = `better-sqlite3-v${require(manifest).version}-node-v${process.versions.modules}-linux-${process.arch}.tar.gz`;
+  run(['tar', '-czf', join(home, name), '-C', dirname(manifest), 'build/Release/better_sqlite3.node']);
+  return { npm_config_better_sqlite3_local_prebuilds: home };
+}
+
+function userEnvironment() {
+  const node = readableNode();
+  const network = Object.entries(process.env).filter(([name]) =>
+    /^(NODE_EXTRA_CA|SSL_CERT|(HTTPS?|NO)_PROXY)/i.test(name),
+  );
+  return {
+    ...Object.fromEntries(network),
+    ...sqliteVariables(),
+    HOME: home,
+    PATH: `${node}/bin:/usr/local/bin:/usr/bin:/bin`,
+    NO_COLOR: '1',
+    npm_config_registry: run(['npm', 'config', 'get', 'registry']).stdout,
+    npm_config_nodedir: node,
+  };
+}
+
+function install(way, source, asUser) {
+  const folder = join(home, way);
+  asUser(['mkdir', folder]);
+  const isGlobal = way.endsWith('global');
+  if (!isGlobal) writeFileSync(join(folder, 'package.json'), '{ "private": true }\n', { mode: 0o666 });
+  if (isRoot) run(['chown', '-R', `${NOBODY}:${NOBODY}`, folder]);
+  const where = isGlobal ? ['--global', '--prefix', folder, `--allow-scripts=${ALLOW_SCRIPTS}`] : ['--save-dev'];
+  const { stderr } = asUser(['npm', 'install', '--no-audit', '--no-fund', ...where, source], { cwd: folder });
+  if (stderr.includes('EBADENGINE')) throw new Error(stderr);
+  if (process.env.SHOW) console.log(stderr);
+  asUser(['chmod', '-R', 'a-w', folder]);
+  return join(folder, isGlobal ? 'bin/sluice' : 'node_modules/.bin/sluice');
+}
+
+/** The sample's own refactor must pass, and the one that changes behaviour must not. */
+function check(sluice, asUser) {
+  const cwd = join(home, 'sample');
+  const candidates = JSON.parse(readFileSync(join(CHECKOUT, 'sample/candidates/index.json'), 'utf8'));
+  for (const expected of ['passed', 'behaviour']) {
+    const { file, answer } = candidates.find(({ expect }) => expect === expected);
+    writeFileSync(join(cwd, file), readFileSync(join(CHECKOUT, 'sample/candidates', answer)));
+    const { stdout } = asUser([sluice, 'check', '--task', 'refactor', '--json'], {
+      cwd,
+      exit: expected === 'passed' ? 0 : 1,
+    });
+    const { verdict, reject_code } = JSON.parse(stdout);
+    if ((reject_code ?? verdict) !== expected) throw new Error(`check gave ${stdout}`);
+    asUser(['git', 'checkout', '-q', '.'], { cwd });
+  }
+}
+
+try {
+  const unknown = ways.find((way) => !WAYS.includes(way));
+  if (unknown) throw new Error(`${unknown} is not one of ${WAYS.join(', ')}.`);
+  const env = userEnvironment();
+  const asUser = (command, options) => run(command, { ...user, env, cwd: home, ...options });
+  const packed = run(['npm', 'pack', '--silent', '--pack-destination', home], { cwd: CHECKOUT })
+    .stdout.split('\n')
+    .at(-1);
+  run(['git', 'clone', '-q', '--bare', '--depth=1', `file://${CHECKOUT}`, join(home, 'sluice.git')]);
+  mkdirSync(join(home, 'sample'));
+  cpSync(join(CHECKOUT, 'sample/repository'), join(home, 'sample'), { recursive: true });
+  if (isRoot) run(['chown', '-hR', `${NOBODY}:${NOBODY}`, home]);
+  const commit =
+    'git init -qb main && git add -A && git -c user.name=Owner -c user.email=owner@example.test commit -qm Start';
+  asUser(['sh', '-c', commit], { cwd: join(home, 'sample') });
+
+  for (const way of ways) {
+    const sluice = install(way, way.startsWith('git') ? `git+file://${home}/sluice.git` : join(home, packed), asUser);
+    asUser([sluice, 'demo', '--once']);
+    check(sluice, asUser);
+    console.log(`${way}: demo and check work on Node.js ${process.versions.node}`);
+  }
+} catch (error) {
+  console.error(error.message);
+  process.exitCode = 1;
+} finally {
+  if (process.env.SHOW) process.exit();
+  spawnSync('chmod', ['-R', 'u+w', home]);
+  rmSync(home, { recursive: true, force: true });
+}
