@@ -19,8 +19,11 @@ export interface Access {
 
 export const COOKIE = { path: CONSOLE, httpOnly: true, sameSite: 'Lax' } as const;
 
-/** A browser shares cookies between ports, and one machine may serve several repositories. */
-export const cookieName = (c: RequestContext, what: string) => `sluice_${what}_${c.env.incoming.socket.localPort}`;
+/**
+ * A browser shares cookies between ports, and one machine may serve several repositories. The port is the one that the
+ * browser asked for, so that all servers behind one proxy agree.
+ */
+export const cookieName = (c: RequestContext, what: string) => `sluice_${what}_${new URL(c.req.url).port}`;
 
 export function keepSession(c: RequestContext, session: string): void {
   // Behind a proxy, only the form's origin tells whether the browser speaks https.
