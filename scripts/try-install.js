@@ -10,7 +10,6 @@ import { fileURLToPath } from 'node:url';
 const CHECKOUT = fileURLToPath(new URL('..', import.meta.url));
 const NOBODY = 65_534;
 const WAYS = ['pack-global', 'pack-project', 'git-global', 'git-project'];
-const ALLOW_SCRIPTS = 'better-sqlite3';
 
 const ways = process.argv.length > 2 ? process.argv.slice(2) : WAYS;
 const isRoot = process.getuid() === 0;
@@ -20,7 +19,7 @@ const home = mkdtempSync(join(tmpdir(), 'sluice-install-'));
 function run(command, options) {
   const { status, stdout, stderr, error } = spawnSync(command[0], command.slice(1), { encoding: 'utf8', ...options });
   if (status !== (options?.exit ?? 0)) {
-    throw new Error(`${command.join(' ')} ended with ${error ?? status}:\n${stdout}${stderr}`);
+    throw new Error(`${command.join(' ')} ended with ${error ?? status}:\n${`${stdout}${stderr}`.slice(-4000)}`);
   }
   return { stdout: stdout.trim(), stderr };
 }
@@ -60,6 +59,7 @@ function userEnvironment() {
     NO_COLOR: '1',
     npm_config_registry: run(['npm', 'config', 'get', 'registry']).stdout,
     npm_config_nodedir: node,
+    npm_config_update_notifier: 'false',
   };
 }
 
@@ -69,7 +69,7 @@ function install(way, source, asUser) {
   const isGlobal = way.endsWith('global');
   if (!isGlobal) writeFileSync(join(folder, 'package.json'), '{ "private": true }\n', { mode: 0o666 });
   if (isRoot) run(['chown', '-R', `${NOBODY}:${NOBODY}`, folder]);
-  const where = isGlobal ? ['--global', '--prefix', folder, `--allow-scripts=${ALLOW_SCRIPTS}`] : ['--save-dev'];
+  const where = isGlobal ? ['--global', '--prefix', folder] : ['--save-dev'];
   const { stderr } = asUser(['npm', 'install', '--no-audit', '--no-fund', ...where, source], { cwd: folder });
   if (stderr.includes('EBADENGINE')) throw new Error(stderr);
   if (process.env.SHOW) console.log(stderr);
