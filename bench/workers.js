@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { copySampleTo, sampleCandidates } from '../src/cli/demo/sample.ts';
-import { coresIn } from '../src/engine/base/cores.ts';
+import { coresIn } from '../src/sandbox/bubblewrap/cores.ts';
 import { onPostgres } from './support/databases.js';
 import { inScratch, median, timeOf } from './support/measure.js';
 import { NO_LIMITS, passes, readyAgent, SLUICE, withProcess, withServer } from './support/service.js';

@@ -85,7 +85,7 @@ test('a container is confined, its command line holds no secret, and a failing e
   const session = sandbox.open({ command: ['sh', '-c', 'echo >&3; sleep 60'], limits: LIMITS });
   await new Promise((resolve) => session.replies.once('data', resolve));
   const name = engine.containers().find((each) => each !== others);
-  spawn('podman', ['rm', '--force', name.replace('container-', '')]);
+  spawn(join(engine.state, 'bin/podman'), ['rm', '--force', name.replace('container-', '')]);
   expect(await session.outcome).toMatchObject({ status: 'sandbox_failed' });
 
   writeFileSync(join(engine.state, 'down'), '');

@@ -1,4 +1,7 @@
 const MENDS: [symptom: RegExp, mend: string][] = [
+  [/flag provided but not defined/, 'Install runsc from December 2022 or later.'],
+  [/unrecognized option '--map-user/, 'Install util-linux 2.36 or later.'],
+  [/ptrace/i, 'gVisor traces its own children. Set kernel.yama.ptrace_scope to 0 or 1.'],
   [/Unknown option/, 'Install bubblewrap 0.8 or later.'],
   [
     /RTM_NEWADDR|uid.map|setgroups/,
