@@ -13,12 +13,18 @@ import { releaseOf } from './promotions.ts';
 const TASKS_AT_ONCE = 2;
 const MAX_TRIES = 3;
 
+/** A clone that lags and cannot fetch would only block a task that another can run. */
+async function isCutOff({ repo: { clones } }: App): Promise<boolean> {
+  return clones !== undefined && (await clones.shared()) !== undefined && !(await clones.base().catch(() => undefined));
+}
+
 /** Runs queued tasks. `stop` leaves each in its state, and its job in the queue. */
 export function startTaskWorker(app: App, log: Logger): { stop(): Promise<void> } {
   const stopper = new AbortController();
   const running = new Set<Promise<unknown>>();
 
   async function handle(job: Job): Promise<void> {
+    if (await isCutOff(app)) return job.postpone(HOLD_SECONDS / 2);
     const died = `The worker died ${MAX_TRIES} times while it ran this task.`;
     const failure = job.tries > MAX_TRIES ? new SluiceError(died) : undefined;
     const run = runTask(releaseOf(app), job.subject, { stopping: stopper.signal, job: { failure } });

@@ -121,6 +121,11 @@ const codeOf = (error: unknown): string => (error instanceof Sqlite.SqliteError 
 function explained(error: unknown, location: string): SluiceError {
   if (error instanceof SluiceError) return error;
   const { message } = asSluiceError(error);
+  if (/bindings file|NODE_MODULE_VERSION/.test(message)) {
+    return new SluiceError(`SQLite's native module was not built for Node.js ${process.versions.node}.`, {
+      mend: "Install Sluice again with this Node.js, and let npm run better-sqlite3's install script.",
+    });
+  }
   if (/^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error))) {
     return new SluiceError(`The database ${location} is damaged: ${message}.`, {
       mend: 'Restore it from a copy, or move it away to start with an empty one.',

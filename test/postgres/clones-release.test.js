@@ -1,7 +1,6 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { addToAllowlist } from '../../src/admin/allowlist.ts';
-import { finishInterrupted } from '../../src/release/approve.ts';
 import { finishMoves } from '../../src/release/turns.ts';
 import { findBase } from '../../src/repo/base-branch.ts';
 import { addCandidates, column } from '../support/candidates.js';
@@ -10,6 +9,7 @@ import { withRemote } from '../support/clones.js';
 import { localGitHub } from '../support/github.js';
 import { databaseOf } from '../support/postgres.js';
 import { git, newFolder } from '../support/repos.js';
+import { serve } from '../support/server.js';
 import { BETA, operate, siteRepo, WINDOW } from '../support/site.js';
 import { TEXT } from '../support/text-project.js';
 import { watchedGit } from '../support/watched-git.js';
@@ -95,7 +95,6 @@ test('a promotion counts only once its push succeeds', async () => {
 });
 
 test.for([
-  ['before its commit', 'commit-tree', ''],
   ['before its push', 'push', ''],
   ['after its push', 'push', 'git "$@";'],
 ])('an approval that is killed %s is finished by another clone, with one commit', async ([, step, first]) => {
@@ -105,9 +104,20 @@ test.for([
   const [recorded] = await column(cwd, 'promotions', 'promoted_commit');
   // As if the dead holder's locks had lapsed, which clone-locks.test.js shows.
   await b.app.store.transaction(({ db }) => db.deleteFrom('release_locks').execute());
-  await (recorded ? finishMoves : finishInterrupted)(b.release);
+  await finishMoves(b.release);
   expect(await column(cwd, 'promotions', 'status')).toEqual(['promoted']);
-  expect([subjects().length, deploys(), tip()]).toEqual([2, ['production new'], recorded ?? tip()]);
+  expect([subjects().length, deploys(), tip()]).toEqual([2, ['production new'], recorded]);
+});
+
+test('a server that was already running takes over the lock of an approval that was killed, and finishes it', async () => {
+  const { cwd, deploys } = siteRepo();
+  const { env, clone, subjects } = withRemote(cwd);
+  await serve({ folder: clone(), env, worker: false });
+  const [id] = await addCandidates(cwd);
+  const killer = watchedGit('if [ $command = commit-tree ]; then kill -9 $PPID; exit 1; fi');
+  expect((await sluice(['approve', id], { cwd, env: { ...env, ...killer.env } })).code).toBe('SIGKILL');
+  await vi.waitUntil(() => deploys().length > 0, { timeout: 300_000, interval: 500 });
+  expect([subjects(), deploys()]).toEqual([['Refactor src/text.js', 'Start'], ['production new']]);
 });
 
 test('with a forge, a pull request from one clone is rolled back by another', async () => {

@@ -40,6 +40,8 @@ export async function restoreBackup(
     await undo();
     throw error;
   }
+  // Or whichever clone came first would claim the base, however far behind it is.
+  await repo.clones?.refresh();
   const refs = { refs: made, differing_refs: differing, base_lacks: lacked };
   return { file, created_at: header.created_at, database: store.location, ...counts, ...refs };
 }
