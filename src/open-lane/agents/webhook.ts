@@ -17,6 +17,7 @@ const SHOWN = new Map<string, string[]>([
   ['contrib.candidate.received', [...CANDIDATE, 'path']],
   ['contrib.candidate.validated', VERDICT],
   ['contrib.candidate.rejected', VERDICT],
+  ['contrib.gc.expired', CANDIDATE],
   ['contrib.review.parsed', ['review_id', 'agent_id']],
   ['contrib.review.rejected', ['agent_id', 'places']],
   ['contrib.promotion.beta', DECISION],
