@@ -29,13 +29,16 @@ async function oldestUndelivered(store: Store): Promise<number> {
 async function trim(store: Store, log: Log): Promise<boolean> {
   const newest = await store.db.selectFrom(log).select('id').orderBy('id', 'desc').limit(1).executeTakeFirst();
   const surplus = (newest?.id ?? 0) - LOG_ROWS;
-  if (surplus <= 0) return false;
-  const last = log === 'events' ? Math.min(surplus, (await oldestUndelivered(store)) - 1) : surplus;
-  const { numDeletedRows } = await store.transaction(({ db }) => {
-    const oldest = db.selectFrom(log).select('id').where('id', '<=', last).where(sql.raw<boolean>(DISPENSABLE[log]));
-    return db.deleteFrom(log).where('id', 'in', oldest.orderBy('id').limit(BATCH)).executeTakeFirst();
-  });
-  return numDeletedRows > 0n;
+  const dispensable = store.db
+    .selectFrom(log)
+    .select('id')
+    .where('id', '<=', surplus)
+    .where(sql.raw<boolean>(DISPENSABLE[log]));
+  const oldest = await dispensable.orderBy('id').limit(BATCH).execute();
+  const kept = log === 'events' && oldest.length > 0 ? await oldestUndelivered(store) : Number.POSITIVE_INFINITY;
+  const ids = oldest.map(({ id }) => id).filter((id) => id < kept);
+  if (ids.length > 0) await store.transaction(({ db }) => db.deleteFrom(log).where('id', 'in', ids).execute());
+  return ids.length > 0;
 }
 
 /** Says whether more may be left. */

@@ -27,6 +27,7 @@ const INDEXES = {
   agents_by_last_request: 'agents (asked_at) where asked_at is not null',
   review_tasks_by_reviewer: 'review_tasks (reviewer_id, created_at)',
   promotions_by_status_and_age: 'promotions (status, created_at, id)',
+  promotions_being_undone: 'promotions (subject_id) where undo is not null',
   audit_by_actor: 'audit_log (actor, id)',
   audit_by_action: 'audit_log (action, id)',
   invites_by_expiry: 'invites (expires_at, code_hash)',
