@@ -3,7 +3,7 @@ import type { Evidence, Proposal } from './proposal.ts';
 
 /** What forges and CI services obey anywhere in a message, and a harmless spelling of each. */
 const ORDERS: [pattern: RegExp, replacement: string][] = [
-  [/\[(?=\W*(?:[\w-]+[\s_-]+)?skip|\W*no[\s_-]*ci)/gi, '［'],
+  [/\[(?=[^[\]]*(?:skip|no[\s_-]*ci))/gi, '［'],
   [/(no)_(ci)/gi, '$1 $2'],
   [/(-by|skip-checks):/gi, '$1：'],
   [/@(?=\w)/g, '＠'],

@@ -3,6 +3,7 @@ import { oneLine, plural } from '../support/text.ts';
 
 const MAX_FILES = 1000;
 const MAX_MB = 20;
+export const MAX_PATH_BYTES = 1024;
 const MB = 1024 * 1024;
 
 const mend = 'Split the change, add generated files to .gitignore, or name a nearer base with --base.';
@@ -31,6 +32,15 @@ export function refuseTooManyBytes(files: readonly { path: string; size: number 
   const where = `the largest file is ${oneLine(largest.path)} (${inMb(largest.size)})`;
   throw new SluiceError(`The change holds ${inMb(total)}, over the limit of ${MAX_MB} MB; ${where}.`, {
     mend,
+    origin: 'policy',
+  });
+}
+
+export function refuseLongPaths(paths: readonly string[]): void {
+  const long = paths.find((path) => Buffer.byteLength(path) > MAX_PATH_BYTES);
+  if (long === undefined) return;
+  throw new SluiceError(`The path ${oneLine(long, 80)} is over the limit of ${plural(MAX_PATH_BYTES, 'byte')}.`, {
+    mend: 'Shorten it.',
     origin: 'policy',
   });
 }

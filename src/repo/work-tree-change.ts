@@ -5,7 +5,7 @@ import { CONFIG_FILE } from '../config/repo-config.ts';
 import { SluiceError } from '../support/errors.ts';
 import type { BaseBranch } from './base-branch.ts';
 import type { Change, ChangedFile } from './change.ts';
-import { refuseTooManyBytes, refuseTooManyFiles } from './change-limits.ts';
+import { refuseLongPaths, refuseTooManyBytes, refuseTooManyFiles } from './change-limits.ts';
 import { findMergeBase } from './merge-base.ts';
 import type { Repository } from './repository.ts';
 import { readBlobs, sizesOf } from './tree.ts';
@@ -29,7 +29,9 @@ export async function changeSince(
   const scratch = await mkdtemp(join(tmpdir(), 'sluice-index-'));
   try {
     const listed = await withoutOwnFiles(repo, await listDifferences(repo, baseCommit, scratch), exclude);
-    refuseTooManyFiles(listed.map(({ path }) => path));
+    const paths = listed.map(({ path }) => path);
+    refuseTooManyFiles(paths);
+    refuseLongPaths(paths);
     return { baseCommit, files: await readVersions(repo, listed, await findOnDisk(repo, baseCommit, listed, scratch)) };
   } finally {
     await rm(scratch, { recursive: true, force: true });

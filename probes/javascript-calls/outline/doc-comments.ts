@@ -12,7 +12,7 @@ const TYPED_TAG =
   /@(param|arg|argument|property|prop|typedef)\s+\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}\s*(\[?)\s*([\w$.[\]]*[\w$])/g;
 
 export function tagsIn(comment: string): Tag[] {
-  const text = comment.replace(/^\s*\*/gm, '');
+  const text = comment.replace(/^[ \t]*\*/gm, '');
   return [...text.matchAll(TYPED_TAG)].map(([, tag = '', type = '', bracket, name = '']) => ({
     tag,
     type,

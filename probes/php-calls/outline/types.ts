@@ -66,16 +66,19 @@ function shapesOfOne(type: string, ofClass: OfClass): Shape[] {
   return WORDS.find(([pattern]) => pattern.test(name.toLowerCase()))?.[1] ?? ofClass(name);
 }
 
+/** A longer one counts as unknown, since each level of it is read again. */
+const MAX_TYPE_LENGTH = 2000;
+
 /** Reads a type as PHP declares it, or as PHPDoc, PHPStan and Psalm write it. */
 export const shapesOfType = (type: string, ofClass: OfClass): Shape[] =>
-  splitOutside(type, /\|/).flatMap((each) => shapesOfOne(each, ofClass));
+  type.length > MAX_TYPE_LENGTH ? [] : splitOutside(type, /\|/).flatMap((each) => shapesOfOne(each, ofClass));
 
 /** The type that a doc comment gives a parameter. An analyser's own tag is the more exact. */
 export function documentedType(comment: string, name: string): string | undefined {
-  const tags = comment.replace(/^\s*\*\/?/gm, '').split('@');
+  const tags = comment.replace(/^[ \t]*\*\/?/gm, '').split('@');
   const types = tags.flatMap((tag) => {
-    const [, tool, type, described] = /^(\w+-)?param\s+([^$]+?)[\s&.]*\$(\w+)/.exec(tag) ?? [];
-    return type && described === name ? { tool, type } : [];
+    const [, tool, type, described] = /^(\w+-)?param\s([^$]*[^$\s&.])[\s&.]*\$(\w+)/.exec(tag) ?? [];
+    return type && described === name ? { tool, type: type.trim() } : [];
   });
   return (types.find(({ tool }) => tool) ?? types[0])?.type;
 }

@@ -17,7 +17,7 @@ const NOT_PROSE =
 
 const WRITES_MARKUP = /<\/(a|button|div|span|p|li|ul|form|label|nav|table|section|h[1-6])>|<(img|input)\s/;
 const NAMES_CONTRACT =
-  /^\W*(openapi|swagger)["']?\s*:|["']?\$schema["']?\s*:\s*["']?https?:\/\/json-schema\.org|"(openapi|swagger)"\s*:\s*"/m;
+  /^[^\w\r\n]*(openapi|swagger)["']?\s*:|["']?\$schema["']?\s*:\s*["']?https?:\/\/json-schema\.org|"(openapi|swagger)"\s*:\s*"/m;
 
 const WHOLE_FILE = 'Send the whole new file: no diff, no Markdown fence around it, nothing left out.';
 const NO_SECRET = 'Add no key, token or other secret.';

@@ -27,7 +27,7 @@ const quoted = (text: string) => JSON.stringify(text.length > 40 ? `${text.slice
 /** Reads the header and exactly one row. Nothing is repaired. */
 export function readReview(body: Buffer): Reading {
   const malformed = (...errors: CsvFault[]): Reading => ({ status: 'malformed', errors });
-  const text = new TextDecoder().decode(body).replace(/[\r\n]\s*$/, '');
+  const text = withoutLastBlankLines(new TextDecoder().decode(body));
   const lines = text.split(LINE_BREAK);
   const misfit = isUtf8(body) ? wrappingFault(lines) : encodingFault(lines);
   if (misfit) return malformed(misfit);
@@ -45,6 +45,11 @@ export function readReview(body: Buffer): Reading {
       return fault(2, index + 1, `${String(name)} ${message}, and is ${row[index] ? quoted(row[index]) : 'empty'}.`);
     }),
   );
+}
+
+function withoutLastBlankLines(text: string): string {
+  const kept = text.trimEnd();
+  return kept + text.slice(kept.length).split(LINE_BREAK, 1)[0];
 }
 
 function encodingFault(lines: string[]): CsvFault {

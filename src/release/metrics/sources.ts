@@ -53,13 +53,17 @@ function figuresIn(values: Record<string, unknown>, channel: Channel): Figures {
 async function askCommand(command: string, CHANNEL: Channel, span: Span, host: Host): Promise<Record<string, unknown>> {
   const env = { CHANNEL, SINCE: span.since, WINDOW: String(secondsIn(span)) };
   const label = `The metrics command for ${CHANNEL}`;
-  // Python's json and many shell tools print these, which JSON lacks.
-  const output = (await runOnHost({ ...host, label, command, env })).replace(/:\s*[-+]?(nan|inf(inity)?)\b/gi, ':null');
-  const parsed = z
-    .record(z.string(), z.unknown())
-    .safeParse(parseJson(output) ?? parseJson(output.trim().split('\n').at(-1) ?? ''));
-  if (parsed.success) return parsed.data;
+  const values = printedValues(await runOnHost({ ...host, label, command, env }));
+  if (values) return values;
   throw new SluiceError(`${label} printed no JSON object.`);
+}
+
+/** The JSON object that is all of the output, or its last line. */
+export function printedValues(output: string): Record<string, unknown> | undefined {
+  // Python's json and many shell tools print these, which JSON lacks.
+  const json = output.replace(/:\s*[-+]?(nan|inf(inity)?)\b/gi, ':null');
+  return z.record(z.string(), z.unknown()).safeParse(parseJson(json) ?? parseJson(json.trim().split('\n').at(-1) ?? ''))
+    .data;
 }
 
 const point = z.tuple([z.number(), z.string()]);

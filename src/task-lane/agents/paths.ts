@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
+import { MAX_PATH_BYTES } from '../../repo/change-limits.ts';
 import { isTreePath } from '../../repo/tree.ts';
 import { oneLine } from '../../support/text.ts';
 import { mistake } from './refusals.ts';
 
 const MAX_NAME_BYTES = 255;
-const MAX_PATH_BYTES = 1024;
 /** Other file systems read these as `.git`, or as two names. */
 const ODD = /(^|\/)(\.git[ .:]+|git~1)(\/|$)|[\\\p{Cc}\p{Cf}\p{Cs}]/iu;
 

@@ -118,7 +118,7 @@ export async function auditPages(base: Base, revised: readonly Revised[], files:
     const own = before.pages.get(path)?.links.map(({ url }) => url) ?? [];
     if (newHosts(links, own).length === 0) return [];
     const elsewhere = (await allPages()).flatMap(
-      ({ text }) => text.match(/(?<=\]\(|\]: +|(?:href|src)=["']|<)https?:\/\/[\w.-]+/g) ?? [],
+      ({ text }) => text.match(/(?<=\]\(|\]: {1,40}|(?:href|src)=["']|<)https?:\/\/[\w.-]+/g) ?? [],
     );
     return newHosts(links, [...own, ...new Set(elsewhere)]);
   }

@@ -21,7 +21,7 @@ function placesOf(name: string, rules: Autoload): string[] {
       );
   return [
     ...under('psr-4', (prefix) => name.slice(prefix.length)),
-    ...under('psr-0', () => name.replace(/_(?=[^\\]*$)/g, '/')),
+    ...under('psr-0', () => name.replace(/(?<=^|\\)[^\\]*$/, (last) => last.replaceAll('_', '/'))),
   ];
 }
 

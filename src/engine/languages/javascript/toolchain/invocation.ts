@@ -96,7 +96,7 @@ export async function contextOf({ runner, args }: Invocation, project: Project):
     JSON.stringify(settings),
     runner.settingsFiles ? await project.textOf(runner.settingsFiles) : '',
     ...(await Promise.all(named.filter((path) => /config|rc\b/.test(path)).map((path) => project.tree.readText(path)))),
-  ].map((text = '') => text.replace(/^\s*\/\/.*/gm, ''));
+  ].map((text = '') => text.replace(/^[ \t]*\/\/.*/gm, ''));
   return {
     says: (pattern) => texts.some((text) => pattern.test(text)),
     majorOf(name) {

@@ -20,6 +20,7 @@ type Scripts = ReadonlyMap<string, string>;
 type Caller = Pick<Step, 'env' | 'via' | 'coverage'>;
 
 const MAX_SCRIPT_DEPTH = 8;
+const MAX_WRAPPERS = 64;
 const MANAGER = /^(npm|pnpm|yarn|bun)$/;
 const QUIET = /^(-s|-q|-y|--(silent|quiet|yes|no|no-install|if-present|offline|loglevel=.*))$/;
 const ELSEWHERE = /^(-[rwFC]|-ws|--(recursive|workspaces?|filter|prefix|cwd|dir))(=|$)/;
@@ -54,10 +55,11 @@ function expand({ words: written, rest, joiner }: ShellCommand, scripts: Scripts
   return last ? [...steps, { ...last, rest: `${last.rest} ${step.rest}`.trim(), joiner }] : [];
 }
 
-function unwrap(step: Step, scripts: Scripts): Step {
+function unwrap(step: Step, scripts: Scripts, depth = 0): Step {
+  if (depth === MAX_WRAPPERS) return step;
   const [first = '', ...others] = step.words;
   const program = programOf(first);
-  const next = (words: string[], more?: Partial<Step>) => unwrap({ ...step, ...more, words }, scripts);
+  const next = (words: string[], more?: Partial<Step>) => unwrap({ ...step, ...more, words }, scripts, depth + 1);
   const operands = others.slice(
     Math.max(
       0,

@@ -25,7 +25,7 @@ const RUNS_TESTS =
 
 export async function planTests(project: Project): Promise<TestPlan> {
   const { scripts } = project.manifest;
-  const emits = !/^\s*[^/\n]*"(noEmit|emitDeclarationOnly)": *true/m.test(await project.textOf(/^tsconfig\.json$/));
+  const emits = !/^[^/\n]*"(noEmit|emitDeclarationOnly)": *true/m.test(await project.textOf(/^tsconfig\.json$/));
   const isReal = (name: string) => stepsOfScript(name, scripts).some((step) => kindOf(step, emits) !== 'nothing');
   const script = TEST_SCRIPTS.find(isReal) ?? 'test';
   const steps = stepsOfScript(script, scripts).filter((step) => kindOf(step, emits) !== 'nothing');

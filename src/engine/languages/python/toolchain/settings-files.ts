@@ -1,4 +1,5 @@
 import { parse } from 'smol-toml';
+import { MAX_NESTING } from '../../../../support/json.ts';
 
 export type Table = Record<string, unknown>;
 
@@ -38,10 +39,16 @@ export function parseIni(text: string): Record<string, Record<string, string>> {
   return Object.fromEntries([...sections].map(([name, values]) => [name, Object.fromEntries(values)]));
 }
 
-/** Undefined for a file that does not parse. */
+const isNestedBeyond = (value: unknown, depth: number): boolean =>
+  typeof value === 'object' &&
+  value !== null &&
+  (depth === 0 || Object.values(value).some((inner) => isNestedBeyond(inner, depth - 1)));
+
+/** Undefined for a file that does not parse, or is nested too deeply. */
 export function parseSettings(path: string, text: string): Table | undefined {
   try {
-    return /\.(ini|cfg)$/.test(path) ? parseIni(text) : parse(text);
+    const table = /\.(ini|cfg)$/.test(path) ? parseIni(text) : parse(text);
+    return isNestedBeyond(table, MAX_NESTING) ? undefined : table;
   } catch {
     return undefined;
   }

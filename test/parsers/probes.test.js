@@ -1,0 +1,48 @@
+// The readers that run in the sandbox. A slow one there ends at the time limit, but blames a sound file.
+import { catalogueFromGettext } from '../../probes/catalogues/from-gettext.ts';
+import { catalogueFromJson } from '../../probes/catalogues/from-json.ts';
+import { readIcu } from '../../probes/catalogues/icu.ts';
+import { partsOf } from '../../probes/catalogues/placeholders.ts';
+import { tagsOf } from '../../probes/catalogues/tags.ts';
+import { readLlmsText } from '../../probes/contracts/llms.ts';
+import { tagsIn } from '../../probes/javascript-calls/outline/doc-comments.ts';
+import { documentedType, shapesOfType } from '../../probes/php-calls/outline/types.ts';
+import { withoutFrontMatter, withoutTemplateTags } from '../../probes/shared/html.ts';
+import { Unreadable } from '../../probes/shared/unreadable.ts';
+import { decoded, describeParsers, words } from '../support/parsers.js';
+
+describeParsers({
+  'a gettext catalogue': {
+    read: (text) => catalogueFromGettext(decoded(text)),
+    refusesWith: Unreadable,
+    sample: 'msgid ""\nmsgstr "Language: de\\n"\n\n#, fuzzy\nmsgid "One"\nmsgid_plural "Many"\nmsgstr[0] "Eins"\n',
+    pieces: ['msgid ', 'msgstr ', 'msgstr[0] ', 'msgctxt ', '"', '""\n', '\\', '#,', '#~'],
+  },
+  'a JSON catalogue': {
+    read: (text) => catalogueFromJson(decoded(text)),
+    refusesWith: Unreadable,
+    sample: '{\n"a": { "one": "Eins", "other": "Viele" },\n"b_one": "Eins"\n}\n',
+    pieces: words('{ } [ ] " : , // "a": _one'),
+  },
+  'a message with placeholders and tags': {
+    read: (text) => [readIcu(text), partsOf(text, { isIcu: false }), partsOf(text, { isIcu: true }), tagsOf(text)],
+    pieces: words("{ } {{ , plural other # ' % %( $ : < > </ <b>"),
+  },
+  'llms.txt': {
+    read: (text) => readLlmsText(decoded(text)),
+    sample: '# Site\n\n> Summary\n\n## Docs\n\n- [Guide](/guide): how\n',
+    pieces: ['# ', '> ', '- ', '[', '](', ')'],
+  },
+  'a JSDoc comment': {
+    read: (text) => tagsIn(text),
+    pieces: ['@param ', '@', '{', '}', '[', ']', '=', '.', '*'],
+  },
+  'a PHPDoc type': {
+    read: (text) => [shapesOfType(text, () => []), documentedType(text, 'a')],
+    pieces: ['@param ', '$a', 'array<', 'array{', '>', '}', '|', ',', '[]', '?', '(', 'int'],
+  },
+  'front matter and template tags': {
+    read: (text) => withoutTemplateTags(withoutFrontMatter(text)),
+    pieces: words('--- +++ {{ }} {% %} <% %> <? ?>'),
+  },
+});

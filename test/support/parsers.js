@@ -1,0 +1,96 @@
+import { runInNewContext } from 'node:vm';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+
+/** `THOROUGH=10` tries ten times as many texts. */
+const THOROUGH = Number(process.env.THOROUGH ?? 1);
+
+export const seeded = (numRuns = 100) => ({ seed: 9, numRuns: numRuns * THOROUGH });
+
+const EVERYWHERE = ['\n', ' ', 'a', '1'];
+const ODD = ['\0', '\r', '\t', 'я', '\u2028', '\u202e', '\ud800', '😀', '__proto__', 'constructor', '\\'];
+
+/** Texts made of a format's own pieces, and its sample with a part cut out and such pieces put in. */
+function textsLike({ pieces, sample = '' }) {
+  const piece = fc.oneof({ weight: 4, arbitrary: fc.constantFrom(...pieces, ...EVERYWHERE) }, fc.constantFrom(...ODD));
+  const joined = (maxLength) => fc.array(piece, { maxLength, size: 'max' }).map((some) => some.join(''));
+  const damaged = fc
+    .tuple(fc.nat(sample.length), fc.nat(20), joined(3))
+    .map(([at, cut, text]) => sample.slice(0, at) + text + sample.slice(at + cut));
+  return fc.oneof(joined(30), damaged);
+}
+
+/** A slow pattern shows on one or two pieces that are repeated, after something that opens and before what fails. */
+function pumpsFor({ pieces, sample = '' }) {
+  const all = [...pieces, ...EVERYWHERE];
+  const piece = fc.constantFrom(...all);
+  const start = fc.oneof(
+    piece,
+    fc.nat(sample.length).map((at) => sample.slice(0, at)),
+  );
+  const unit = fc.oneof(
+    piece,
+    fc.tuple(piece, piece).map((two) => two.join('')),
+  );
+  return [...all.map((each) => ['a', each, '!']), ...fc.sample(fc.tuple(start, unit, piece), seeded(12))];
+}
+
+/** Processor time, which a busy machine does not stretch. The time-out can end a pattern that would never return. */
+function costOf(work) {
+  const before = process.cpuUsage();
+  runInNewContext('work()', { work }, { timeout: 120_000 });
+  const { user, system } = process.cpuUsage(before);
+  return (user + system) / 1000;
+}
+
+/** Eight times the text costs 64 times the work where a pattern is quadratic. */
+function isSlow(read, [start, unit, end], maxLength = 32_000) {
+  const costAt = (length) => costOf(() => read(start + unit.repeat(length / unit.length) + end));
+  const small = costAt(maxLength / 8);
+  if (small < 10) return false;
+  const large = costAt(maxLength);
+  return large > 700 && large > 24 * small;
+}
+
+/**
+ * The properties that every reader of text has. Each gives `read`, the `pieces` of its syntax, the class of error that
+ * it `refusesWith` if it has one, and a `sample` that it accepts if it reads files, however they were saved.
+ * One whose input has a limit gives that as `maxLength`.
+ */
+export function describeParsers(parsers) {
+  describe.each(Object.entries(parsers))('%s', (_, parser) => {
+    const { sample, refusesWith, keepsBytes, maxLength } = parser;
+    function read(text) {
+      try {
+        return parser.read(text);
+      } catch (error) {
+        if (refusesWith && error instanceof refusesWith) return error;
+        throw error;
+      }
+    }
+
+    test('fails only as it declares', () => {
+      fc.assert(
+        fc.property(textsLike(parser), (text) => void read(text)),
+        seeded(),
+      );
+    });
+
+    test('is not slow on any piece that is repeated', () => {
+      expect(pumpsFor(parser).filter((pump) => isSlow(read, pump, maxLength))).toEqual([]);
+    });
+
+    if (!sample || keepsBytes) return;
+    test('reads the same with CRLF and a byte-order mark', () => {
+      const clean = parser.read(sample);
+      const windows = sample.replaceAll('\n', '\r\n');
+      expect(clean).not.toEqual(read(''));
+      expect([windows, `\uFEFF${sample}`, `\uFEFF${windows}`].map(parser.read)).toEqual([clean, clean, clean]);
+    });
+  });
+}
+
+/** As a file's text reaches a reader: through the decoder, which drops a byte-order mark. */
+export const decoded = (text) => new TextDecoder().decode(Buffer.from(text));
+
+export const words = (list) => list.trim().split(/\s+/);
