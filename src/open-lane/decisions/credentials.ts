@@ -20,7 +20,7 @@ export async function credentialsOf({ db }: Store, id: string): Promise<Credenti
     .innerJoin('review_answers', 'review_answers.id', 'reviews.answer_id')
     .innerJoin('agents', 'agents.id', 'review_tasks.reviewer_id')
     .select(['reviewer_id as agent_id', 'address', 'banned_at'])
-    .where('challenge_id', '=', winner.challenge_id)
+    .where('review_tasks.challenge_id', '=', winner.challenge_id)
     .where((where) => where('side_a', '=', id).or('side_b', '=', id))
     .execute();
   const author = await db
