@@ -24,10 +24,9 @@ const askForge = (url) => {
   return cappedSluice(['doctor'], { cwd, env: { FORGE_TOKEN: 'of-the-test' } });
 };
 const askSluice = (url) => cappedSluice(['review', '--url', url], { cwd: repoWith(modelAt(url)) });
-const askModel = (provider) => (url) => {
-  const cwd = writeFiles(repoWith(modelAt(url, provider)), { 'task.yaml': 'title: A\nrules: [It holds.]\n' });
-  return cappedSluice(['run', 'task.yaml'], { cwd, env: { OPENAI_API_KEY: '', ANTHROPIC_API_KEY: '' } });
-};
+const withTask = (url, provider) =>
+  writeFiles(repoWith(modelAt(url, provider)), { 'task.yaml': 'title: A\nrules: [It holds.]\n' });
+const askModel = (provider) => (url) => cappedSluice(['run', 'task.yaml'], { cwd: withTask(url, provider) });
 
 test.each([
   ["a forge's answer", askForge, [' ', 200 * MB], /over the limit of 20 MB/],
@@ -62,6 +61,15 @@ test.each([
       z.any().transform(() => []),
     ),
   ).rejects.toThrow(name);
+});
+
+test("a model's silence ends at the limit that is set", async () => {
+  const model = await scriptedModel([{ silent: true }]);
+  const outcome = await cappedSluice(['run', 'task.yaml'], {
+    cwd: withTask(model.url),
+    env: { LLM_TURN_TIMEOUT_MS: '200' },
+  });
+  expect(outcome).toEqual({ code: 1, said: expect.stringMatching(/silent for 200 ms.*LLM_TURN_TIMEOUT_MS/) });
 });
 
 test("a tenfold answer from Prometheus is a sample's problem", async () => {

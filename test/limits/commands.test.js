@@ -61,6 +61,22 @@ const REFUSED = {
     },
     /200 MB, over the limit of 20 MB/,
   ],
+  'a path on a branch': [
+    () => {
+      const cwd = makeRepo(TEXT_PROJECT);
+      git(cwd, 'switch', '-qc', 'deep');
+      git(
+        cwd,
+        'update-index',
+        '--add',
+        '--cacheinfo',
+        `100644,${git(cwd, 'rev-parse', ':package.json')},${`${'a'.repeat(99)}/`.repeat(103)}a`,
+      );
+      git(cwd, 'commit', '-qm', 'Add');
+      return { cwd, args: ['run', '--branch', 'deep'] };
+    },
+    /path .* over the limit of 1,024 bytes/,
+  ],
   'a file of the base': [
     () => ({ cwd: hugeBase(), args: ['check', '--file', 'huge.js', '--candidate', fileOf('1')] }),
     /huge\.js on the base is over the limit of 64 MB/,
@@ -73,6 +89,7 @@ const REFUSED = {
   "the settings' nesting": [() => settings(`deny: ${nested(640)}`), /nested deeper than the limit of 64/],
   "the settings' nesting, as deep as their size allows": [() => settings(nested(120_000)), /limit of 64/],
   "the settings' aliases": [() => settings(ALIASES), /aliases that cannot be expanded/],
+  "a task's turns": [() => settings('lane: { max_turns: 10000 }'), /max_turns.*1,?000/],
   mutants: [() => settings('mutants: 10000'), /mutants.*1,?000/],
   'a task file': [() => task({ description: 'a'.repeat(2560 * KB) }), /limit of 256 KB/],
   "a task file's nesting": [() => task({ rules: JSON.parse(nested(640)) }), /nested deeper than the limit of 64/],

@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { request } from 'node:http';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { withStore } from '../support/candidates.js';
-import { cappedServer, KB, nested, repeated } from '../support/capped.js';
+import { cappedServer, firstChallenge, KB, nested, repeated } from '../support/capped.js';
 import { CONSOLE, FORM, OWNER_TOKEN, TWIN } from '../support/console.js';
 import { AGENTS, CONTRIB, call, NO_LIMITS, registerAgent, servedRepo } from '../support/server.js';
 import { TIDY_TEXT } from '../support/text-project.js';
@@ -18,7 +18,7 @@ let challenge;
 beforeAll(async () => {
   server = await cappedServer(['--no-worker'], { cwd, env: { ...NO_LIMITS, CONTRIB_ADMIN_TOKEN: OWNER_TOKEN } });
   agent = await registerAgent(server.url, 'atlas', { roles: ['contributor', 'reviewer'] });
-  challenge = (await agent.next()).data;
+  challenge = await firstChallenge(agent);
 });
 
 afterAll(async () => {
@@ -142,4 +142,12 @@ test('with 10,000 candidates waiting, the next is told the limit', async () => {
     outcome: '503 queue_full',
     text: expect.stringMatching(/limit of 1,?000 candidates/),
   });
+});
+
+test('with 1,000 replies to a post, the next is told the limit', async () => {
+  const { post_id } = (await post()).data;
+  const reply = (body) => agent.call(`${POSTS}/${post_id}/replies`, { json: { body } });
+  const { data } = await reply('First.');
+  await multiply('board_posts', ['id', '=', data.post_id], 1000, (n) => ({ fingerprint: `copy ${n}` }));
+  expect(await reply('Last.')).toMatchObject({ status: 409, text: expect.stringMatching(/100 replies/) });
 });

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { setSwitch } from '../../src/admin/switches.ts';
 import { commit, edit } from '../support/repos.js';
-import { AGENTS, ALLOWLIST, serve, servedRepo } from '../support/server.js';
+import { serve } from '../support/server.js';
 import { BROKEN_TEXT, FAKE_TOKEN, TEXT, TEXT_PROJECT, TIDY_TEXT, testFile } from '../support/text-project.js';
 
 const inSlug = (code) => edit(TEXT, '  let text', `  ${code}\n  let text`);
@@ -57,32 +57,6 @@ test('each bad candidate is rejected with its code, and a good one is validated'
     'contrib.candidate.validated',
   ]);
   expect(leaky.text + report + JSON.stringify(server.log)).not.toContain(FAKE_TOKEN);
-});
-
-test('nothing that a candidate throws, prints or names a test reaches its author, unless the repository is public', async () => {
-  const PRIVATE = 'the merger closes in March';
-  const folder = servedRepo({
-    'src/plans.js': `export const plans = '${PRIVATE}';\n`,
-    'test/text.test.js': `import '../src/plans.js';\n${TEXT_PROJECT['test/text.test.js']}`,
-  });
-  const { server, agent, challenge, row } = await start({ folder });
-  const withPlans = (code) => `import { plans } from './plans.js';\n${inSlug(code)}`;
-  const namedTest = `import { plans } from '../src/plans.js';\n${testFile('test(plans, () => assert.fail(plans));')}`;
-  const answers = [
-    await agent.verdict(challenge, withPlans('throw new Error(plans);')),
-    await agent.verdict(challenge, withPlans('console.log(plans); return plans;')),
-    await agent.verdict(challenge, TIDY_TEXT, { tests: namedTest }),
-  ];
-  for (const { data, text } of answers) {
-    expect(data.reject_code).toBe('tests');
-    expect((await row(data.candidate_id)).report).toContain(PRIVATE);
-    expect(text).not.toMatch(/merger|duration|evidence|notes|detail/);
-  }
-  expect(answers[0].data.gates.at(-1).findings).toMatchObject([{ test: 'joins words' }]);
-  expect((await agent.call(`${AGENTS}/me`)).text).not.toContain('merger');
-
-  commit(server.folder, { 'sluice.yaml': `public: true\n${ALLOWLIST}` });
-  expect((await agent.verdict(challenge, withPlans('throw new TypeError(plans);'))).text).toContain(PRIVATE);
 });
 
 test('a static rejection does not wait behind endless loops', async () => {

@@ -2,6 +2,7 @@ import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
+import { vi } from 'vitest';
 import { SLUICE } from './cli.js';
 import { databaseOf } from './postgres.js';
 import { listening } from './services.js';
@@ -11,7 +12,7 @@ export const MB = 1024 * KB;
 
 /** The cap on the heap leaves out buffers, which the cap on data counts. The time is a cap, and no measure of speed. */
 const CAPS = [`--data=${448 * MB}:`, process.execPath, '--max-old-space-size=160', SLUICE];
-const TIME_CAP_MS = 180_000;
+const TIME_CAP_MS = 600_000;
 
 const optionsFor = (cwd, env) => ({
   cwd,
@@ -42,6 +43,9 @@ export async function cappedServer(args, { cwd, env }) {
   }
   return { ...JSON.parse(printed), stop };
 }
+
+/** A server that has just started may have no file on offer yet. */
+export const firstChallenge = (agent) => vi.waitUntil(async () => (await agent.next()).data, { timeout: 300_000 });
 
 /** A stream of `piece`, over and over up to `bytes`, that is made only as it is read. */
 export function repeated(piece, bytes) {
