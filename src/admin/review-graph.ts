@@ -18,13 +18,12 @@ export interface Edge {
 export async function reviewGraph(store: Store) {
   const latest = store.db
     .selectFrom('reviews')
-    .innerJoin('review_tasks', 'review_tasks.id', 'reviews.task_id')
-    .select(['reviewer_id', 'side_a', 'side_b', 'fields'])
-    .where('kind', '=', 'real')
-    .orderBy('reviews.id', 'desc')
+    .select(['task_id', 'fields'])
+    .orderBy('id', 'desc')
     .limit(GRAPHED_REVIEWS);
   const sides = await store.db
     .selectFrom(latest.as('latest'))
+    .innerJoin('review_tasks', 'review_tasks.id', 'task_id')
     .innerJoin('candidates', (join) => join.on((eb) => eb('candidates.id', 'in', [eb.ref('side_a'), eb.ref('side_b')])))
     .select(['reviewer_id', 'agent_id', 'candidates.id', 'side_a', 'fields'])
     .select((eb) =>

@@ -13,11 +13,8 @@ export function loginName(): string {
 }
 
 /** Opens the app for one administration command. `actor` is who the audit log names. */
-export async function administer<T>(
-  options: CommonOptions & { isRestoring?: boolean },
-  work: (app: App, actor: string) => Promise<T>,
-): Promise<T> {
-  const app = await openApp({ ...(await openContext(options)), isRestoring: options.isRestoring });
+export async function administer<T>(options: CommonOptions, work: (app: App, actor: string) => Promise<T>): Promise<T> {
+  const app = await openApp(await openContext(options));
   try {
     return await work(app, loginName());
   } finally {

@@ -1,8 +1,9 @@
 import { resolve } from 'node:path';
 import { checkBackup, restoreBackup } from '../admin/backup/restore.ts';
 import { writeBackup } from '../admin/backup/write.ts';
+import { storeOf } from '../app/app.ts';
 import { oneLine, plural, someOf } from '../support/text.ts';
-import { administer } from './administer.ts';
+import { administer, loginName } from './administer.ts';
 import type { CommonOptions } from './command.ts';
 import { openContext } from './context.ts';
 import { printResult } from './output.ts';
@@ -21,10 +22,11 @@ export async function runBackup(file: string, options: CommonOptions): Promise<v
 }
 
 export async function runRestore(file: string, options: CommonOptions): Promise<void> {
-  const backup = await checkBackup((await openContext(options)).repo, resolve(file));
-  const restored = await administer({ ...options, isRestoring: true }, (app, actor) =>
-    restoreBackup(app, backup, actor),
-  );
+  const context = await openContext(options);
+  const backup = await checkBackup(context.repo, resolve(file));
+  // Not the whole app: a refused restore must not have joined this clone to those of a database in use.
+  const store = await storeOf({ ...context, isRestoring: true });
+  const restored = await restoreBackup({ ...context, store }, backup, loginName()).finally(store.close);
   const { created_at, database, differing_refs: differing, base_lacks: lacks } = restored;
   const lines = [
     `Restored ${contents(restored)}, as of ${created_at}, into ${database}.`,

@@ -32,9 +32,7 @@ export function exclusively<T>(release: Release, work: () => Promise<T>, progres
 
 /** Finishes a step whose process has died, or that an outage held up. */
 export async function finishMoves(release: Release): Promise<void> {
-  const unfinished = release.store.db
-    .selectFrom('promotions')
-    .select('id')
-    .where((where) => where('status', '=', 'deploying').or('undo', 'is not', null));
+  const promotions = release.store.db.selectFrom('promotions').select('id');
+  const unfinished = promotions.where('status', '=', 'deploying').unionAll(promotions.where('undo', 'is not', null));
   if (await unfinished.executeTakeFirst()) await whileNothingMoves(release, async () => {});
 }

@@ -24,7 +24,8 @@ function finishedCandidates({ db }: Reader, before: string | undefined) {
     db
       .selectFrom('candidates')
       .select(['id', 'created_at as at'])
-      .where(sql<boolean>`status in ('rejected', 'out') and purged_at is null and not ${isBeingDecided}`)
+      // Worded as its own index is, and so that SQLite cannot prefer that of the status, which holds the purged too.
+      .where(sql<boolean>`status || '' in ('rejected', 'out') and purged_at is null and not ${isBeingDecided}`)
       // One that is out by a veto comes back if the votes against it are dropped.
       .where(
         before

@@ -10,9 +10,8 @@ export const VETO_REASON = 'Too many reviewers called its risk of regression hig
 export const vetoedEntrants = ({ db }: Pick<Reader, 'db'>) =>
   db
     .selectFrom('candidates as vetoed')
-    .innerJoin('challenges', 'challenges.id', 'vetoed.challenge_id')
     .select('vetoed.id')
-    .where('challenges.status', '=', 'reviewing')
+    .where('vetoed.challenge_id', 'in', db.selectFrom('challenges').select('id').where('status', '=', 'reviewing'))
     .where('vetoed.status', '=', 'out')
     .where('vetoed.reason', '=', VETO_REASON);
 

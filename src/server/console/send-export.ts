@@ -1,4 +1,5 @@
 import { Readable } from 'node:stream';
+import { setImmediate as pause } from 'node:timers/promises';
 import { recordAudit } from '../../store/audit.ts';
 import type { RequestContext } from '../context.ts';
 import { CSV_HEADERS, csvText } from '../csv.ts';
@@ -17,6 +18,8 @@ export async function sendExport(c: RequestContext, desk: Desk, { path, columns,
   async function* chunks() {
     yield Buffer.from(csvText(columns, page.rows));
     while (page.next) {
+      // The embedded database answers without a pause, so other requests would wait for the whole list.
+      await pause();
       page = await pageAfter(page.next);
       yield Buffer.from(csvText(columns, page.rows, { header: false }));
     }

@@ -19,7 +19,7 @@ const COLUMNS = {
 
 const INDEXES = {
   challenges_to_purge: `challenges (closed_at) where closed_at is not null and purged_at is null`,
-  candidates_to_purge: `candidates (created_at) where status in ('rejected', 'out') and purged_at is null`,
+  candidates_to_purge: `candidates (created_at) where status || '' in ('rejected', 'out') and purged_at is null`,
   answers_to_purge: 'review_answers (at) where challenge_id is null and purged_at is null',
   posts_to_purge: 'board_posts (hidden_at) where hidden_at is not null and purged_at is null',
   candidates_by_verdict_time: 'candidates (judged_at, created_at) where judged_at is not null',
