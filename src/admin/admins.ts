@@ -1,6 +1,6 @@
 import { newCredential } from '../open-lane/agents/credentials.ts';
 import { recordAudit } from '../store/audit.ts';
-import { lock, type Transaction } from '../store/store.ts';
+import type { Transaction } from '../store/store.ts';
 import { storable } from '../store/text.ts';
 import { sha256 } from '../support/digest.ts';
 import { SluiceError } from '../support/errors.ts';
@@ -85,7 +85,6 @@ export async function removeAdmin(deployment: Deployment, given: string, actor: 
 /** Sees to it that a server has an owner. Returns the token if it had to make one, which the caller must show. */
 export function provideOwner(deployment: Deployment): Promise<string | undefined> {
   return deployment.store.transaction(async (trx) => {
-    await lock(trx, 'admins');
     // Setting the variable replaces the token of the first start for good.
     if (isFromSettings(deployment, FIRST_OWNER.name)) return void (await erase(trx, FIRST_OWNER.name, SLUICE));
     const owner = await trx.db.selectFrom('admins').select('name').where('role', '=', 'owner').executeTakeFirst();

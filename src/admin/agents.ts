@@ -3,7 +3,6 @@ import { agentsWithTotals, hasBadge } from '../open-lane/reputation/ledger.ts';
 import { reviewerStanding } from '../open-lane/reviews/reviewers.ts';
 import { recordAudit } from '../store/audit.ts';
 import type { Reader, Store, Transaction } from '../store/store.ts';
-import { storable } from '../store/text.ts';
 import { SluiceError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
 import { type PageRequest, pageFrom } from './paging.ts';
@@ -40,7 +39,7 @@ export function listAgents(store: Store, actor: string): Promise<AgentSummary[]>
 }
 
 export async function findAgent({ db }: Pick<Reader, 'db'>, id: string): Promise<AgentSummary | undefined> {
-  return (await readAgents(agentsWithTotals(db).where('id', '=', storable(id))))[0];
+  return (await readAgents(agentsWithTotals(db).where('id', '=', id)))[0];
 }
 
 /** `q` is any part of an id. */

@@ -3,7 +3,6 @@ import { EVENT_NAMES } from '../store/events.ts';
 import { insertWebhook, namesEvent, webhookUrlSchema } from '../store/outbox.ts';
 import type { Reader, Store, Transaction } from '../store/store.ts';
 import type { Webhook } from '../store/tables/webhooks.ts';
-import { storable } from '../store/text.ts';
 import { SluiceError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
 
@@ -41,14 +40,14 @@ interface WebhookFilter {
 export async function listWebhooks({ db }: Pick<Reader, 'db'>, filter: WebhookFilter = {}): Promise<WebhookSummary[]> {
   const { agentId, waiting, after, limit = 50 } = filter;
   let query = db.selectFrom('webhooks').selectAll().orderBy('id').limit(limit);
-  if (agentId) query = query.where('agent_id', '=', storable(agentId));
+  if (agentId) query = query.where('agent_id', '=', agentId);
   if (waiting) query = query.where('reach', 'is', null);
-  if (after) query = query.where('id', '>', storable(after));
+  if (after) query = query.where('id', '>', after);
   return (await query.execute()).map(summaryOf);
 }
 
 export async function findWebhook({ db }: Pick<Reader, 'db'>, id: string): Promise<Webhook> {
-  const webhook = await db.selectFrom('webhooks').selectAll().where('id', '=', storable(id)).executeTakeFirst();
+  const webhook = await db.selectFrom('webhooks').selectAll().where('id', '=', id).executeTakeFirst();
   if (webhook) return webhook;
   throw new SluiceError(`There is no webhook "${oneLine(id, 80)}".`, {
     mend: "Give an id from `sluice webhooks list`. An agent's webhook gets a new id when the agent asks again.",

@@ -1,6 +1,5 @@
 import type { Transaction } from '../store/store.ts';
 import type { CandidateStatus } from '../store/tables/candidates.ts';
-import { storable } from '../store/text.ts';
 
 export const IN_GATES: CandidateStatus[] = ['quarantined', 'validating'];
 export const IN_THE_RUNNING: CandidateStatus[] = [...IN_GATES, 'validated', 'reviewing'];
@@ -21,7 +20,7 @@ export async function closeChallenge(
     .execute();
   const losers = await trx.db
     .updateTable('candidates')
-    .set({ status: 'out', reason: storable(reason) })
+    .set({ status: 'out', reason })
     .where('challenge_id', '=', challengeId)
     .where('status', 'in', IN_THE_RUNNING)
     .where('id', '!=', winner ?? '')

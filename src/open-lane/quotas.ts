@@ -1,5 +1,5 @@
 import type { RateWindow, Settings } from '../config/settings.ts';
-import { lock, type Reader, type Transaction } from '../store/store.ts';
+import type { Reader, Transaction } from '../store/store.ts';
 import { secondsAfter } from '../support/clock.ts';
 import { plural } from '../support/text.ts';
 import type { Caller, Lane, Visitor } from './lane.ts';
@@ -100,7 +100,6 @@ export async function spendQuota(
 ): Promise<Quota | undefined> {
   const buckets = await bucketsOf(trx, settings, name, who);
   if (buckets.length === 0) return undefined;
-  await lock(trx, `quota:${name}`);
   const quota = await tightest(trx, buckets);
   if (quota?.remaining === 0) throw exhausted(name, quota, trx.now);
 

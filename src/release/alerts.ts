@@ -3,7 +3,6 @@ import { recordEvent } from '../store/events.ts';
 import type { Reader, Store, Transaction } from '../store/store.ts';
 import type { Promotion } from '../store/tables/promotions.ts';
 import type { Alert, AlertKind } from '../store/tables/releases.ts';
-import { storable } from '../store/text.ts';
 
 export interface Alarm {
   kind: AlertKind;
@@ -13,7 +12,7 @@ export interface Alarm {
 
 /** While an alert of the same kind is open for the promotion, that one gets the new message. */
 export async function raiseAlert(trx: Transaction, promotion: Promotion, { kind, message }: Alarm): Promise<void> {
-  const news = { message: storable(message), at: trx.now };
+  const news = { message, at: trx.now };
   const open = await trx.db
     .updateTable('alerts')
     .set(news)
@@ -76,7 +75,7 @@ export function acknowledgeAlert(store: Store, id: number, actor: string): Promi
   return store.transaction(async (trx) => {
     const { numUpdatedRows } = await trx.db
       .updateTable('alerts')
-      .set({ acknowledged_at: trx.now, acknowledged_by: storable(actor) })
+      .set({ acknowledged_at: trx.now, acknowledged_by: actor })
       .where('id', '=', id)
       .where('acknowledged_at', 'is', null)
       .executeTakeFirst();

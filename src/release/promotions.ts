@@ -3,7 +3,6 @@ import { type EventName, recordEvent } from '../store/events.ts';
 import { newId } from '../store/ids.ts';
 import type { Transaction } from '../store/store.ts';
 import type { Promotion } from '../store/tables/promotions.ts';
-import { storable } from '../store/text.ts';
 import { asSluiceError, SluiceError } from '../support/errors.ts';
 import { type Alarm, closeSettledAlerts, raiseAlert } from './alerts.ts';
 import { type Proposal, serialise } from './proposal.ts';
@@ -54,7 +53,7 @@ export async function update(
     if (commit) await clones?.share(commit);
   return release.store.transaction(async (trx) => {
     clones?.lockLost()?.throwIfAborted();
-    const reason = set?.reason ? storable(set.reason) : null;
+    const reason = set?.reason || null;
     const updated = await trx.db
       .updateTable('promotions')
       .set({ origin: null, ...set, ...state, reason, updated_at: trx.now })

@@ -1,5 +1,4 @@
 import type { Transaction } from './store.ts';
-import { storable } from './text.ts';
 
 interface AuditEntry {
   actor: string;
@@ -16,6 +15,6 @@ export async function recordAudit(
 ): Promise<void> {
   await trx.db
     .insertInto('audit_log')
-    .values({ actor: storable(actor), action, subject, details: JSON.stringify(details), at: trx.now })
+    .values({ actor, action, subject, details: JSON.stringify(details), at: trx.now })
     .execute();
 }

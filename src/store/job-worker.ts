@@ -8,14 +8,10 @@ const POLL_MS = 500;
 
 type Connection = Omit<Store, 'jobs'>;
 
-const topicOf = (queue: string) => `jobs:${queue}`;
+export const topicOf = (queue: string) => `jobs:${queue}`;
 
 export function jobsIn(store: Connection, kept: JobQueue): Jobs {
   return {
-    async enqueue(trx, queue, subject) {
-      await kept.add(trx, queue, subject);
-      trx.announce(topicOf(queue));
-    },
     waiting: kept.waiting,
     count: (queue) => kept.count(store.db, queue),
     work: (options) => work(store, kept, options),

@@ -46,7 +46,6 @@ export interface JobQueue {
 }
 
 export interface Jobs extends Pick<JobQueue, 'waiting'> {
-  enqueue(trx: Transaction, queue: string, subject: string): Promise<void>;
   /** Jobs that are not done, those in hand too. */
   count(queue: string): Promise<number>;
   /** `stop` gives back the jobs in hand without waiting for them; that costs them no try. */

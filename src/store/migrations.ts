@@ -8,7 +8,7 @@ import { createBoardTables } from './tables/board.ts';
 import { createCandidatesTable } from './tables/candidates.ts';
 import { addHouseChallenges, createChallengesTable } from './tables/challenges.ts';
 import { createCloneTables } from './tables/clones.ts';
-import { createOperationTables } from './tables/operations.ts';
+import { createOperationTables, dropLocks } from './tables/operations.ts';
 import { createPromotionsTable } from './tables/promotions.ts';
 import { createReleaseTables } from './tables/releases.ts';
 import { createReputationTables } from './tables/reputation.ts';
@@ -38,6 +38,7 @@ const MIGRATIONS: Migration[] = [
   createAdminTables,
   addRetention,
   createCloneTables,
+  dropLocks,
 ];
 
 export const DATABASE_VERSION = MIGRATIONS.length;

@@ -13,7 +13,7 @@ export type Row = Record<string, string | number | Buffer | null>;
 export type Piece = { table: string; row: Row } | { job: { queue: string; subject: string } };
 
 /** The version and the jobs are copied in other ways. Locks and the record of the clones hold only where they were made. */
-const NOT_COPIED = ['migrations', 'jobs', 'locks', 'release_locks', 'true_base'];
+const NOT_COPIED = ['migrations', 'jobs', 'release_locks', 'true_base'];
 /** Triggers write these while the others are loaded, so they come last and replace that. */
 const SUMS = ['tallies', 'totals'];
 

@@ -3,7 +3,7 @@ import { Kysely } from 'kysely';
 import pLimit from 'p-limit';
 import type { Clock } from '../support/clock.ts';
 import type { Backend } from './dialect.ts';
-import { jobsIn } from './job-worker.ts';
+import { jobsIn, topicOf } from './job-worker.ts';
 import type { Jobs } from './jobs.ts';
 import { migrate } from './migrations.ts';
 import type { Database } from './schema.ts';
@@ -78,7 +78,10 @@ export async function openStore(options: StoreOptions): Promise<Store> {
             db: inside,
             now: now(),
             announce: (topic) => topics.add(topic),
-            enqueue: (queue, subject) => jobs.enqueue(trx, queue, subject),
+            async enqueue(queue, subject) {
+              await backend.queue.add(trx, queue, subject);
+              topics.add(topicOf(queue));
+            },
           };
           const done = await work(trx);
           if (topics.size > 0) await relay?.send(inside, [...topics]);
@@ -97,15 +100,5 @@ export async function openStore(options: StoreOptions): Promise<Store> {
       await Promise.all([relay?.close(), db.destroy()]);
     },
   };
-  const jobs = jobsIn(connection, backend.queue);
-  return { ...connection, jobs };
-}
-
-/** Makes transactions that lock the same name take turns, for a rule that no unique constraint can state. */
-export async function lock({ db }: Transaction, name: string): Promise<void> {
-  await db
-    .insertInto('locks')
-    .values({ name })
-    .onConflict((conflict) => conflict.column('name').doUpdateSet({ name }))
-    .execute();
+  return { ...connection, jobs: jobsIn(connection, backend.queue) };
 }

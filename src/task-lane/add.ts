@@ -4,7 +4,6 @@ import type { Repository } from '../repo/repository.ts';
 import { recordAudit } from '../store/audit.ts';
 import { newId } from '../store/ids.ts';
 import type { Store, Transaction } from '../store/store.ts';
-import { storable } from '../store/text.ts';
 import { SluiceError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
 import { findSource } from './branch.ts';
@@ -34,18 +33,18 @@ export function addTask(home: Home, request: Request): Promise<string> {
 
 /** Records a task for the server's worker, and gives its id. `story` is checked here. */
 export async function queueTask(home: Home, { story, actor }: { story: unknown; actor: string }): Promise<string> {
-  return add(home, { story: validStory(story), actor }, (trx, id) => enqueue(home.store, trx, id));
+  return add(home, { story: validStory(story), actor }, enqueue);
 }
 
 /** Has the server's worker resume a task that is blocked or was interrupted. */
 export function requeueTask(store: Store, id: string, actor: string): Promise<void> {
   return store.transaction(async (trx) => {
-    await enqueue(store, trx, id);
+    await enqueue(trx, id);
     await recordAudit(trx, { actor, action: 'resume_task', subject: id });
   });
 }
 
-async function enqueue(store: Store, trx: Transaction, id: string): Promise<void> {
+async function enqueue(trx: Transaction, id: string): Promise<void> {
   const { numUpdatedRows } = await trx.db
     .updateTable('tasks')
     .set({ queued_at: trx.now })
@@ -55,7 +54,7 @@ async function enqueue(store: Store, trx: Transaction, id: string): Promise<void
     .where((where) => where('held_until', 'is', null).or('held_until', '<=', trx.now))
     .executeTakeFirst();
   if (numUpdatedRows === 0n) throw new SluiceError(`${id} is queued, running or finished.`, { origin: 'policy' });
-  await store.jobs.enqueue(trx, TASK_QUEUE, id);
+  await trx.enqueue(TASK_QUEUE, id);
 }
 
 async function add(
@@ -91,7 +90,7 @@ async function add(
       queued_at: null,
       holder: null,
       held_until: null,
-      created_by: storable(actor),
+      created_by: actor,
       created_at: trx.now,
       updated_at: trx.now,
     };

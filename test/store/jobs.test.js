@@ -20,14 +20,14 @@ async function worker(dataDir, { aheadSeconds = 0, concurrency = 1 } = {}) {
     onError: expect.fail,
   });
   onTestFinished(stop);
-  const enqueue = (subject) => store.transaction((trx) => store.jobs.enqueue(trx, 'q', subject));
+  const enqueue = (subject) => store.transaction((trx) => trx.enqueue('q', subject));
   return { store, taken, stop, enqueue, took: (count) => expect.poll(() => taken.length, PATIENT).toBe(count) };
 }
 
 test('a job exists only if its transaction commits', async () => {
   const { store, taken, enqueue, took } = await worker(newFolder(), { concurrency: 2 });
   const undone = store.transaction(async (trx) => {
-    await store.jobs.enqueue(trx, 'q', 'undone');
+    await trx.enqueue('q', 'undone');
     throw new Error('no');
   });
   await expect(undone).rejects.toThrow('no');

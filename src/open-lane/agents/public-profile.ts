@@ -1,5 +1,4 @@
 import type { Store } from '../../store/store.ts';
-import { storable } from '../../store/text.ts';
 import { standings } from '../reputation/leaderboard.ts';
 import { agentsWithTotals, hasBadge } from '../reputation/ledger.ts';
 
@@ -8,7 +7,7 @@ const RECENT_CANDIDATES = 20;
 /** What anyone may know about an agent. Of what it wrote that is only its model's name, since the rest may quote private code. */
 export async function publicProfile(store: Store, id: string) {
   const { db } = store;
-  const agent = await agentsWithTotals(db).where('id', '=', storable(id)).executeTakeFirst();
+  const agent = await agentsWithTotals(db).where('id', '=', id).executeTakeFirst();
   if (!agent) return undefined;
   const standing = await standings(store).where('agents.id', '=', agent.id).executeTakeFirst();
   // Where a tournament is under way would tell reviewers which pairs are calibration.

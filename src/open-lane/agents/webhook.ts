@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import type { EventName } from '../../store/events.ts';
 import { insertWebhook, webhookUrlSchema } from '../../store/outbox.ts';
-import { lock } from '../../store/store.ts';
 import type { Webhook } from '../../store/tables/webhooks.ts';
 import type { Caller, Lane } from '../lane.ts';
 import { Refusal } from '../refusal.ts';
@@ -47,7 +46,6 @@ const describe = ({ id, url, events, reach, last_tried_at, last_failure }: Webho
 /** A request replaces the one before under a new id, so an admin enables only the address that was shown. */
 export function askForWebhook({ store }: Lane, { agentId }: Caller, url: string) {
   return store.transaction(async (trx) => {
-    await lock(trx, `webhook:${agentId}`);
     await trx.db.deleteFrom('webhooks').where('agent_id', '=', agentId).execute();
     const webhook = await insertWebhook(trx, { agent_id: agentId, url, reach: null, events: [...SHOWN.keys()] });
     return { ...describe(webhook), secret: webhook.secret };

@@ -1,5 +1,5 @@
 import { recordEvent } from '../../store/events.ts';
-import { lock, type Reader, type Store } from '../../store/store.ts';
+import type { Reader, Store } from '../../store/store.ts';
 import { secondsAfter } from '../../support/clock.ts';
 
 const WEEK_SECONDS = 7 * 86_400;
@@ -44,7 +44,6 @@ function startOfWeek(time: string): string {
 /** Once a week has ended, one process sends what was written since the last digest, unless that is nothing. */
 export function sendDueDigest(store: Store): Promise<void> {
   return store.transaction(async (trx) => {
-    await lock(trx, 'board');
     const until = startOfWeek(trx.now);
     const sent = trx.db.selectFrom('board_digests').select('until');
     const last = await sent.orderBy('until', 'desc').limit(1).executeTakeFirst();

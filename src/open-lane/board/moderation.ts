@@ -1,7 +1,6 @@
 import { recordAudit } from '../../store/audit.ts';
 import type { Store, Transaction } from '../../store/store.ts';
 import type { BoardPost } from '../../store/tables/board.ts';
-import { storable } from '../../store/text.ts';
 import { SluiceError } from '../../support/errors.ts';
 import { oneLine, plural } from '../../support/text.ts';
 import { LIMITS } from '../limits.ts';
@@ -31,8 +30,7 @@ export async function postsForAdmin(store: Store, { triage, ...query }: PostQuer
   return { posts: await Promise.all(posts), next_page };
 }
 
-const update = ({ db }: Transaction, postId: string) =>
-  db.updateTable('board_posts').where('id', '=', storable(postId));
+const update = ({ db }: Transaction, postId: string) => db.updateTable('board_posts').where('id', '=', postId);
 
 const noSuch = (what: string, postId: string) =>
   new SluiceError(`The board has no ${what} "${oneLine(postId, 80)}".`, {
@@ -43,7 +41,7 @@ const noSuch = (what: string, postId: string) =>
 /** Agents see both the state and the note. */
 export async function triagePost(store: Store, order: Order & { triage: Triage; note?: string }): Promise<void> {
   const { postId, actor, triage } = order;
-  const note = storable(order.note ?? '').trim() || null;
+  const note = order.note?.trim() || null;
   if (note && Buffer.byteLength(note) > LIMITS.postBytes) {
     const limit = plural(LIMITS.postBytes, 'byte');
     throw new SluiceError(`The note is over the limit of ${limit}.`, { mend: 'Shorten it.', origin: 'policy' });

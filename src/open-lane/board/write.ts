@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import { newId } from '../../store/ids.ts';
-import { lock, type Store, type Transaction } from '../../store/store.ts';
+import type { Store, Transaction } from '../../store/store.ts';
 import type { BoardPost } from '../../store/tables/board.ts';
 import { keyOf } from '../../support/digest.ts';
 import { plural } from '../../support/text.ts';
@@ -50,7 +50,6 @@ async function insert(
 /** Gives each section its example, if it has none yet. */
 export function openBoard(store: Store): Promise<void> {
   return store.transaction(async (trx) => {
-    await lock(trx, 'board');
     const present = await trx.db.selectFrom('board_posts').select('id').where('agent_id', 'is', null).execute();
     for (const section of SECTION_NAMES.filter((name) => !present.some(({ id }) => id === exampleIdOf(name)))) {
       const { example } = SECTIONS[section];
@@ -75,7 +74,6 @@ export async function addReply(lane: Lane, caller: Caller, postId: string, reply
 async function publish(lane: Lane, caller: Caller, draft: Draft, clientId: string | null) {
   requireFitToShow(textOf(draft).join(''));
   const postId = await lane.store.transaction(async (trx) => {
-    await lock(trx, 'board');
     const replayed = clientId && (await findReplayed(trx, caller, clientId, draft));
     if (replayed) return replayed;
     await requireNovel(trx, draft);

@@ -1,7 +1,7 @@
 import { CHALLENGE_TYPES } from '../../engine/challenge-types.ts';
 import { recordEvent } from '../../store/events.ts';
 import { newId } from '../../store/ids.ts';
-import { lock, type Transaction } from '../../store/store.ts';
+import type { Transaction } from '../../store/store.ts';
 import type { Challenge } from '../../store/tables/challenges.ts';
 import { readTally, sumOf } from '../../store/tallies.ts';
 import { keyOf, sha256 } from '../../support/digest.ts';
@@ -90,7 +90,6 @@ async function admit(lane: Lane, caller: Caller, answer: Answer, body: Buffer): 
   const fingerprint = keyOf(files.map(({ path, after }) => [path, after && sha256(after.content)]));
 
   return store.transaction(async (trx) => {
-    await lock(trx, 'intake');
     const replayed = await findReplayed(trx, answer, body);
     if (replayed) return replayed;
     await requireNotBanned(trx, caller);
@@ -116,7 +115,7 @@ async function admit(lane: Lane, caller: Caller, answer: Answer, body: Buffer): 
       })
       .execute();
     await requireDiskRoom(trx, settings);
-    await store.jobs.enqueue(trx, CANDIDATE_QUEUE, id);
+    await trx.enqueue(CANDIDATE_QUEUE, id);
     await recordEvent(trx, 'contrib.candidate.received', { candidate_id: id, ...owners, path: challenge.path });
     return id;
   });
@@ -134,12 +133,10 @@ function requireFittingTests({ task_type, tests_path }: Challenge, hasTests: boo
 }
 
 async function requireStillOpen({ db, now }: Transaction, challengeId: string): Promise<void> {
-  // Written to and not only read, so that a transaction that closes it comes wholly before or after this one.
   const challenge = await db
-    .updateTable('challenges')
-    .set((eb) => ({ status: eb.ref('status') }))
+    .selectFrom('challenges')
+    .select(['status', 'stale_at', 'expires_at'])
     .where('id', '=', challengeId)
-    .returning(['status', 'stale_at', 'expires_at'])
     .executeTakeFirstOrThrow();
   requireOpen(challenge, now);
 }

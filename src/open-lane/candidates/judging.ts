@@ -2,7 +2,6 @@ import type { Report } from '../../engine/report.ts';
 import { recordEvent } from '../../store/events.ts';
 import type { Store, Transaction } from '../../store/store.ts';
 import type { Candidate } from '../../store/tables/candidates.ts';
-import { storable } from '../../store/text.ts';
 import { candidateTopic, IN_GATES } from '../close-challenge.ts';
 import { refundQuota } from '../quotas.ts';
 import { enterVerdict, onlyScannersReject } from '../reputation/verdicts.ts';
@@ -71,8 +70,8 @@ export async function recordVerdict(
       sandbox_level: sandboxLevel,
       judged_at: trx.now,
       ...(texts && {
-        diff: storable(texts.diff),
-        explanation: storable(texts.explanation),
+        diff: texts.diff,
+        explanation: texts.explanation,
         masked: JSON.stringify(texts.masked),
       }),
       ...(verdict === 'error' && { fingerprint: null }),

@@ -4,7 +4,6 @@ import { testsPathFor } from '../../engine/tests-path.ts';
 import { recordEvent } from '../../store/events.ts';
 import { newId } from '../../store/ids.ts';
 import type { Transaction } from '../../store/store.ts';
-import { lock } from '../../store/store.ts';
 import type { Challenge } from '../../store/tables/challenges.ts';
 import { addToTally } from '../../store/tallies.ts';
 import { secondsAfter } from '../../support/clock.ts';
@@ -94,7 +93,6 @@ async function issue(lane: Lane, caller: Caller, edition: Edition, offer: Offer)
   const draft = await draftChallenge(lane, edition, offer);
   if (!draft) return undefined;
   return store.transaction(async (trx) => {
-    await lock(trx, 'challenges');
     const shared = trx.db
       .selectFrom('challenges')
       .selectAll()

@@ -1,5 +1,5 @@
 import { AUTOMATIC } from '../../release/release.ts';
-import { lock, type Transaction } from '../../store/store.ts';
+import type { Transaction } from '../../store/store.ts';
 import type { Candidate } from '../../store/tables/candidates.ts';
 import type { Promotion } from '../../store/tables/promotions.ts';
 import { candidateTopic, closeChallenge } from '../close-challenge.ts';
@@ -11,7 +11,6 @@ type Standing = Pick<Candidate, 'status' | 'reason'>;
 /** Keeps a candidate's status in step with its promotion's. */
 export async function followPromotion(trx: Transaction, promotion: Promotion): Promise<void> {
   const id = promotion.subject_id;
-  await lock(trx, 'tournaments');
   const entry = await trx.db
     .selectFrom('candidates')
     .innerJoin('challenges', 'challenges.id', 'candidates.challenge_id')

@@ -1,6 +1,5 @@
 import { recordAudit } from '../../store/audit.ts';
-import type { Reader } from '../../store/store.ts';
-import { lock, type Transaction } from '../../store/store.ts';
+import type { Reader, Transaction } from '../../store/store.ts';
 import { candidateTopic, IN_THE_RUNNING } from '../close-challenge.ts';
 import type { Caller, Lane, Visitor } from '../lane.ts';
 import { Refusal } from '../refusal.ts';
@@ -14,7 +13,6 @@ export const AUTHOR_BANNED = { status: 'out', reason: 'Its author was banned.' }
 
 /** Counts one strike for a subject, and bans at the third. */
 export async function strike(trx: Transaction, agentId: string, subject: string): Promise<void> {
-  await lock(trx, 'tournaments');
   await enter(trx, agentId, 'strike', subject);
   if ((await totalsOf(trx.db, agentId)).strikes < MAX_STRIKES) return;
   const reason = `It has ${MAX_STRIKES} strikes.`;
@@ -26,7 +24,6 @@ export async function strike(trx: Transaction, agentId: string, subject: string)
 /** Drops the agent's entries and votes for good. False if it was banned already. */
 export async function ban(trx: Transaction, agentId: string, reason: string): Promise<boolean> {
   const { db, now } = trx;
-  await lock(trx, 'tournaments');
   const { numUpdatedRows } = await db
     .updateTable('agents')
     .set({ banned_at: now, ban_reason: reason })

@@ -1,7 +1,6 @@
 import { recordEvent } from '../../store/events.ts';
-import { lock, type Transaction } from '../../store/store.ts';
+import type { Transaction } from '../../store/store.ts';
 import type { ReviewTask } from '../../store/tables/tournaments.ts';
-import { storable } from '../../store/text.ts';
 import { markCalibration } from '../calibration/draw.ts';
 import { tendChallenges } from '../challenges/upkeep.ts';
 import type { Caller, Lane } from '../lane.ts';
@@ -40,13 +39,12 @@ export async function receiveReview(lane: Lane, caller: Caller, body: Buffer): P
 
   // A refusal is returned, and thrown afterwards, so that what it costs is committed.
   const outcome = await store.transaction(async (trx) => {
-    await lock(trx, 'tournaments');
     if (reading.status === 'malformed') return refuseMalformed(trx, answer, reading.errors);
     const { review } = reading;
     const task = await trx.db
       .selectFrom('review_tasks')
       .selectAll()
-      .where('id', '=', storable(review.review_id))
+      .where('id', '=', review.review_id)
       .executeTakeFirst();
     if (task?.reviewer_id !== caller.agentId) return refuseStranger(trx, answer, task);
     if (task.status === 'answered') return repeated(trx, review);

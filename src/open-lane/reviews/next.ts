@@ -1,6 +1,5 @@
 import { randomInt } from 'node:crypto';
 import { sharedKey } from '../../store/keys.ts';
-import { lock } from '../../store/store.ts';
 import { secondsAfter } from '../../support/clock.ts';
 import { CALIBRATION } from '../calibration/balance.ts';
 import { drawCalibration } from '../calibration/draw.ts';
@@ -64,7 +63,6 @@ async function handOut(lane: Lane, caller: Caller): Promise<Handout | 'no_work' 
   const key = await sharedKey(store, 'decoys');
 
   return store.transaction(async (trx) => {
-    await lock(trx, 'tournaments');
     await requireNotBanned(trx, caller);
     const standing = reviewerStanding(
       await agentsWithTotals(trx.db).where('id', '=', agentId).executeTakeFirstOrThrow(),

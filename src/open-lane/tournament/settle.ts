@@ -1,6 +1,5 @@
 import type { Settings } from '../../config/settings.ts';
-import type { Reader } from '../../store/store.ts';
-import { lock, type Transaction } from '../../store/store.ts';
+import type { Reader, Transaction } from '../../store/store.ts';
 import { candidateTopic, closeChallenge, IN_GATES } from '../close-challenge.ts';
 import { enter } from '../reputation/ledger.ts';
 import { bestUndefeated, type Defeat, decideTournament } from './decide.ts';
@@ -82,8 +81,6 @@ export async function dueStep(reader: Reader, settings: Settings, id: string): P
 
 /** Starts, ends or expires a challenge's tournament, as far as that is due. Safe to call at any time. */
 export async function settle(trx: Transaction, settings: Settings, id: string): Promise<void> {
-  await lock(trx, 'tournaments');
-  await lock(trx, 'intake');
   for (let due = await dueStep(trx, settings, id); due.step !== 'wait'; due = await dueStep(trx, settings, id)) {
     if (due.step === 'end') return end(trx, id, due);
     await trx.db

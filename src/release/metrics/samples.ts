@@ -1,5 +1,4 @@
 import type { Reader, Transaction } from '../../store/store.ts';
-import { storable } from '../../store/text.ts';
 import type { Sample } from './figures.ts';
 
 /** For one promotion. Figures are cumulative, so dropping every other sample loses only detail. */
@@ -32,7 +31,7 @@ export async function addSample(trx: Transaction, promotionId: string, sample: S
       at,
       beta: beta && JSON.stringify(beta),
       production: production && JSON.stringify(production),
-      problem: problem && storable(problem),
+      problem,
     })
     .onConflict((conflict) => conflict.doNothing())
     .execute();

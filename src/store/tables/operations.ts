@@ -14,8 +14,6 @@ export interface OperationTables {
   switches: { name: string; position: 'on' | 'off' };
   /** Random keys that all processes share. */
   keys: { name: string; value: string };
-  /** Writing a row locks its name until the transaction ends. */
-  locks: { name: string };
 }
 
 export async function createOperationTables({ schema }: Kysely<Database>, types: ColumnTypes): Promise<void> {
@@ -55,3 +53,6 @@ export async function createOperationTables({ schema }: Kysely<Database>, types:
   await schema.createTable('keys').addColumn('name', 'text', primaryKey).addColumn('value', 'text', required).execute();
   await schema.createTable('locks').addColumn('name', 'text', primaryKey).execute();
 }
+
+/** It never held data: writers take turns without it. */
+export const dropLocks = ({ schema }: Kysely<Database>): Promise<void> => schema.dropTable('locks').execute();
