@@ -1,7 +1,7 @@
 // Installs Sluice outside the checkout, as an ordinary user, and runs `demo --once` and `check` from each install.
 // Usage: node scripts/try-install.js [WAY...]. It tries the Node.js that runs it; the git URL gives the last commit.
 import { spawnSync } from 'node:child_process';
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -67,12 +67,11 @@ function install(way, source, asUser) {
   const folder = join(home, way);
   asUser(['mkdir', folder]);
   const isGlobal = way.endsWith('global');
-  if (!isGlobal) writeFileSync(join(folder, 'package.json'), '{ "private": true }\n', { mode: 0o666 });
+  if (!isGlobal) writeFileSync(join(folder, 'package.json'), '{ "private": true }\n');
   if (isRoot) run(['chown', '-R', `${NOBODY}:${NOBODY}`, folder]);
   const where = isGlobal ? ['--global', '--prefix', folder] : ['--save-dev'];
   const { stderr } = asUser(['npm', 'install', '--no-audit', '--no-fund', ...where, source], { cwd: folder });
   if (stderr.includes('EBADENGINE')) throw new Error(stderr);
-  if (process.env.SHOW) console.log(stderr);
   asUser(['chmod', '-R', 'a-w', folder]);
   return join(folder, isGlobal ? 'bin/sluice' : 'node_modules/.bin/sluice');
 }
@@ -103,7 +102,6 @@ try {
     .stdout.split('\n')
     .at(-1);
   run(['git', 'clone', '-q', '--bare', '--depth=1', `file://${CHECKOUT}`, join(home, 'sluice.git')]);
-  mkdirSync(join(home, 'sample'));
   cpSync(join(CHECKOUT, 'sample/repository'), join(home, 'sample'), { recursive: true });
   if (isRoot) run(['chown', '-hR', `${NOBODY}:${NOBODY}`, home]);
   const commit =
@@ -120,7 +118,6 @@ try {
   console.error(error.message);
   process.exitCode = 1;
 } finally {
-  if (process.env.SHOW) process.exit();
   spawnSync('chmod', ['-R', 'u+w', home]);
   rmSync(home, { recursive: true, force: true });
 }
