@@ -63,7 +63,7 @@ export async function sharedAddresses({ db }: Store, agentId?: string) {
     ? all
         .select('address')
         .where('agent_id', '=', agentId)
-        .where((eb) => eb.exists(shared.where('name', '=', eb.ref('address')).where('amount', '>', 1)))
+        .where((eb) => eb(shared.clearSelect().select('amount').where('name', '=', eb.ref('address')), '>', 1))
         .limit(MAX_ADDRESSES)
     : shared.where('amount', '>', 1).orderBy('amount', 'desc').orderBy('name').limit(MAX_ADDRESSES);
   const uses = await all.select(['address', 'agent_id']).where('address', 'in', crowded).orderBy('agent_id').execute();

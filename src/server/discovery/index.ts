@@ -9,7 +9,7 @@ import { LANGUAGES } from '../portal/languages.ts';
 import { originOf } from '../visitors.ts';
 import type { OpenApiDocument } from './openapi.ts';
 
-const PROFILES_IN_SITEMAP = 1000;
+const PROFILES_IN_SITEMAP = 100;
 
 /** The files at which programs look first. They answer whatever the switches say, as `ping` does. */
 export function addDiscovery(api: Api, lane: Lane, document: () => Promise<OpenApiDocument>): void {
