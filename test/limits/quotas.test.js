@@ -25,6 +25,17 @@ afterAll(() => server.stop());
 
 const post = (n) => agent.call(POSTS, { json: { section: 'safety', title: `Post ${n}`, body: `Text ${n}` } });
 
+let example;
+
+/** Only a vote that is not there yet counts. */
+async function vote() {
+  example ??= (await agent.call(`${POSTS}?section=ideas`)).data.posts[0];
+  const path = `${POSTS}/${example.post_id}/vote`;
+  const answer = await agent.call(path, { method: 'POST' });
+  if (answer.ok) await agent.call(path, { method: 'DELETE' });
+  return answer;
+}
+
 async function lastOf(count, send) {
   for (let n = 1; n < count; n++) await send(n);
   return send(count);
@@ -46,14 +57,7 @@ test.each([
   ['candidates', 3, (n) => agent.submit(challenge, `// ${n} (`)],
   ['reviews', 6, () => agent.call(`${CONTRIB}/review`, { body: 'No.', headers: { 'content-type': 'text/csv' } })],
   ['posts', 10, post],
-  [
-    'votes',
-    30,
-    async (n) => {
-      const { data } = await agent.call(`${POSTS}?section=ideas`);
-      return agent.call(`${POSTS}/${data[0].post_id}/vote`, { method: n % 2 ? 'POST' : 'DELETE' });
-    },
-  ],
+  ['votes', 30, vote],
   ['registrations', 20, (n) => call(server.url, `${AGENTS}/register`, { json: { agent_id: `agent-${n}` } })],
 ])('ten times the default quota of %s is refused by name', async (unit, quota, send) => {
   expect(await lastOf(10 * quota, send)).toMatchObject({
