@@ -27,7 +27,7 @@ x-sluice: &sluice
 
 services:
   database:
-    image: docker.io/library/postgres:17
+    image: postgres:17
     environment:
       POSTGRES_USER: sluice
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?Set it to the output of openssl rand -hex 24}
@@ -61,7 +61,7 @@ services:
       server: { condition: service_healthy }
 
   proxy:
-    image: docker.io/library/caddy:2
+    image: caddy:2
     environment:
       SLUICE_HOST: ${SLUICE_HOST:?Set it to the public name of this machine}
       SLUICE_SERVERS: server:8080

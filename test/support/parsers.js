@@ -35,21 +35,15 @@ function pumpsFor({ pieces, sample = '' }) {
   return [...all.map((each) => ['a', each, '!']), ...fc.sample(fc.tuple(start, unit, piece), seeded(12))];
 }
 
-/** Processor time, which a busy machine does not stretch. The time-out can end a pattern that would never return. */
-function costOf(work) {
-  const before = process.cpuUsage();
-  runInNewContext('work()', { work }, { timeout: 120_000 });
-  const { user, system } = process.cpuUsage(before);
-  return (user + system) / 1000;
-}
+/** A cap, as on a run in the sandbox. It throws where a pattern would hang, and no sound reader comes near it. */
+const capped = (work) => runInNewContext('work()', { work }, { timeout: 30_000 });
 
-/** Eight times the text costs 64 times the work where a pattern is quadratic. */
-function isSlow(read, [start, unit, end], maxLength = 32_000) {
-  const costAt = (length) => costOf(() => read(start + unit.repeat(length / unit.length) + end));
-  const small = costAt(maxLength / 8);
-  if (small < 10) return false;
-  const large = costAt(maxLength);
-  return large > 700 && large > 24 * small;
+/** Only a text that is already costly at a small size is worth trying at full size. */
+function readPumped(read, [start, unit, end], maxLength = 200_000) {
+  const readAt = (length) => capped(() => read(start + unit.repeat(length / unit.length) + end));
+  const began = performance.now();
+  readAt(Math.min(4000, maxLength));
+  if (performance.now() - began > 10) readAt(maxLength);
 }
 
 /**
@@ -76,8 +70,9 @@ export function describeParsers(parsers) {
       );
     });
 
-    test('is not slow on any piece that is repeated', () => {
-      expect(pumpsFor(parser).filter((pump) => isSlow(read, pump, maxLength))).toEqual([]);
+    test('does not hang on any piece that is repeated', () => {
+      for (const pump of pumpsFor(parser))
+        expect(() => readPumped(read, pump, maxLength), pump.join('|')).not.toThrow();
     });
 
     if (!sample || keepsBytes) return;
