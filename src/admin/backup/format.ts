@@ -11,6 +11,9 @@ import { asSluiceError, SluiceError } from '../../support/errors.ts';
 /** Every file begins with this, so that no other is read to its first line break. */
 const OPENING = '{"sluice_backup":';
 
+/** Each chunk is a trip to zlib's thread, which line by line would take most of the time. */
+const CHUNK = 1 << 18;
+
 const commitSchema = z.string().regex(/^[0-9a-f]{40,64}$/);
 
 const headerSchema = z.object({
@@ -40,13 +43,18 @@ const encoded = (value: unknown) => (Buffer.isBuffer(value) ? { base64: value.to
 export async function* linesFor(header: Header, entries: AsyncIterable<Entry>): AsyncGenerator<string> {
   const lineOf = (document: object) => `${JSON.stringify(document)}\n`;
   const flat = (row: object) => Object.fromEntries(Object.entries(row).map(([name, value]) => [name, encoded(value)]));
-  yield lineOf(headerSchema.parse(header));
-  for await (const entry of entries) yield lineOf('row' in entry ? { ...entry, row: flat(entry.row) } : flat(entry));
-  yield lineOf({ end: true });
+  let lines = lineOf(headerSchema.parse(header));
+  for await (const entry of entries) {
+    lines += lineOf('row' in entry ? { ...entry, row: flat(entry.row) } : flat(entry));
+    if (lines.length < CHUNK) continue;
+    yield lines;
+    lines = '';
+  }
+  yield lines + lineOf({ end: true });
 }
 
 async function* documentsIn(file: string): AsyncGenerator<unknown> {
-  const text = pipeline(createReadStream(file), createGunzip({ chunkSize: 1 << 18 }), () => {}).setEncoding('utf8');
+  const text = pipeline(createReadStream(file), createGunzip({ chunkSize: CHUNK }), () => {}).setEncoding('utf8');
   let rest: string | undefined;
   for await (const chunk of text as AsyncIterable<string>) {
     if (rest === undefined && !chunk.startsWith(OPENING)) throw notABackup(file);
