@@ -28,7 +28,7 @@ export interface Limits {
   outputBytes: number;
 }
 
-export type LimitName = 'time' | 'memory' | 'disk' | 'output';
+export type LimitName = 'time' | 'memory' | 'disk' | 'processes' | 'output';
 
 /** A file or folder of the host. It is read-only unless it says otherwise, and then no cap on disk applies. */
 export interface Bind {

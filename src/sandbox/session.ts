@@ -7,6 +7,7 @@ export const STATUS = {
   started: 'started',
   diskFull: 'disk-full',
   outOfMemory: 'out-of-memory',
+  outOfProcesses: 'out-of-processes',
   ended: 'ended',
 } as const;
 
@@ -82,6 +83,7 @@ export function supervise(launch: Launch, { limits, collect = [] }: RunSpec): Se
 
 function limitIn(status: string): LimitName | undefined {
   if (status.includes(STATUS.outOfMemory)) return 'memory';
+  if (status.includes(STATUS.outOfProcesses)) return 'processes';
   return status.includes(STATUS.diskFull) ? 'disk' : undefined;
 }
 

@@ -124,6 +124,12 @@ describe('a change that passes a limit of the sandbox tenfold is rejected by its
     ['time', act('sleep 600'), /did not end within \d+ s/, { CONTRIB_RUN_TIMEOUT: '1' }],
     ['memory', act(`for n in 1 2 3 4; do ${write(320)} | tail & done; wait`), /more than 128 MB of memory/],
     ['disk', act(`${write(80)} >/tmp/large`), /more than 8 MB to disk/, { CONTRIB_RUN_DISK_MB: '8' }],
+    [
+      'processes',
+      act('for n in $(seq 10240); do sleep 60 & done'),
+      /more than 1024 processes/,
+      { CONTRIB_RUN_MEMORY_MB: '2048' },
+    ],
     ['output', act(write(320)), /more than 32 MB/],
     ["a report's size", act(`truncate -s ${320 * MB} $JUNIT_OUTPUT`), /more than 32 MB/],
     ["a report's nesting", act(report(nested(640, ['<testsuite>', '</testsuite>']))), /deeper than the limit of 64/],

@@ -4,11 +4,17 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
+import { z } from 'zod';
 import { pauseAfter } from '../../src/app/webhooks/deliver.ts';
+import { readSettings } from '../../src/config/settings.ts';
+import { askEach } from '../../src/engine/languages/ask-probe.ts';
 import { remoteVenue } from '../../src/house/remote.ts';
+import { smokeTest } from '../../src/release/deploy.ts';
 import { awaitChecks } from '../../src/release/forges/checks.ts';
 import { runOnHost } from '../../src/release/host-command.ts';
+import { request } from '../../src/release/http.ts';
 import { openRepository } from '../../src/repo/repository.ts';
+import { nodeRuntime } from '../../src/sandbox/node-runtime.ts';
 import { ARRIVAL_LIMITS, refuseUnread } from '../../src/server/unread-request.ts';
 import { engineOn } from '../support/engine.js';
 import { loopWith } from '../support/model-loop.js';
@@ -59,6 +65,50 @@ test('a host command ends after 10 minutes', async () => {
   const start = () => runOnHost({ label: 'It', command: 'touch begun; sleep 6000', cwd, inherits: [], env: {} });
   const hasBegun = () => existsSync(join(cwd, 'begun'));
   expect(await failureWithin(600, start, hasBegun, ['performance'])).toMatch(/limit of 600 seconds/);
+});
+
+test('each try of a smoke test ends after 2 minutes', async () => {
+  const cwd = makeRepo({});
+  const release = { repo: await openRepository(cwd), settings: readSettings({}) };
+  const commands = { source: commit(cwd), config: { env: [], beta: { smoke: 'sleep 1200' } } };
+  vi.useFakeTimers({ toFake: ['performance'] });
+  const clock = setInterval(() => vi.advanceTimersByTime(120_000), 50);
+  onTestFinished(() => clearInterval(clock));
+  await expect(smokeTest(release, commands, commands.source)).rejects.toThrow(/limit of 120 seconds/);
+});
+
+test.each([
+  ['GET', 20],
+  ['POST', 120],
+])('a %s to a silent forge ends after %i seconds', async (method, seconds) => {
+  const server = await silentServer();
+  const { timeout } = AbortSignal;
+  const fast = vi.spyOn(AbortSignal, 'timeout').mockImplementation((ms) => timeout.call(AbortSignal, ms / 1000));
+  onTestFinished(() => fast.mockRestore());
+  await expect(request(new URL(server.url), { method })).rejects.toThrow(`no answer in ${seconds} seconds`);
+  expect(fast).toHaveBeenCalledWith(seconds * 1000);
+});
+
+test.each([
+  ['time', 5000, 'for (;;);', /more than 30 seconds/],
+  [
+    'memory',
+    120_000,
+    'const held = []; while (held.length < 160) held.push(Buffer.alloc(1 << 26, 1));',
+    /more than 1024 MB/,
+  ],
+])('a file that takes a parser past its limit on %s is invalid by name', async (_, timeMs, stuck, name) => {
+  const { base } = await engineOn({ 'index.js': '' });
+  const parser = `require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
+    if (JSON.parse(line).text) { ${stuck} }
+    require('fs').writeSync(3, '{}\\n');
+  })`;
+  const { mounts, path } = nodeRuntime();
+  const launch = { command: ['node', '-e', parser], mounts, env: { PATH: path } };
+  const sandbox = await base.sandbox();
+  const shorter = { open: (spec) => sandbox.open({ ...spec, limits: { ...spec.limits, timeMs } }) };
+  const answers = await askEach([{ path: 'a.js', text: 'a' }], z.object({}), shorter, launch);
+  expect(answers).toEqual([{ status: 'invalid', message: expect.stringMatching(name) }]);
 });
 
 test("a house agent waits 3 minutes for the end of a server's answer", async () => {

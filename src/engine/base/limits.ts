@@ -5,6 +5,8 @@ import { SluiceError } from '../../support/errors.ts';
 /** Enough for the report of a suite of 100,000 tests. */
 export const MAX_OUTPUT_MB = 32;
 
+export const MAX_PROCESSES = 1024;
+
 /** `words` completes "The tests …"; `mend` is for the owner, where the base itself passes the limit. */
 export function describeLimit(limit: LimitName, settings: Settings): { words: string; mend: string } {
   switch (limit) {
@@ -23,6 +25,8 @@ export function describeLimit(limit: LimitName, settings: Settings): { words: st
         words: `wrote more than ${settings.CONTRIB_RUN_DISK_MB} MB to disk`,
         mend: 'Raise CONTRIB_RUN_DISK_MB.',
       };
+    case 'processes':
+      return { words: `started more than ${MAX_PROCESSES} processes and threads`, mend: 'Run fewer of them at once.' };
     case 'output':
       return { words: `printed or reported more than ${MAX_OUTPUT_MB} MB`, mend: 'Make them quieter.' };
   }

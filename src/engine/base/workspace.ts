@@ -12,7 +12,7 @@ import { prepare } from '../prepare/index.ts';
 import type { Progress } from '../progress.ts';
 import type { Cache } from './cache.ts';
 import { folderOf, type Layer, TRACKED_FILES } from './layers.ts';
-import { MAX_OUTPUT_MB } from './limits.ts';
+import { MAX_OUTPUT_MB, MAX_PROCESSES } from './limits.ts';
 import { type PlacedFile, readInBatches, writeLayer } from './write-tree.ts';
 
 /** What all bases of one repository share. */
@@ -83,7 +83,7 @@ export async function openWorkspace(machine: Machine, request: WorkspaceRequest)
   const limits: Omit<Limits, 'timeMs'> = {
     memoryMb: settings.CONTRIB_RUN_MEMORY_MB,
     diskMb: settings.CONTRIB_RUN_DISK_MB,
-    processes: 1024,
+    processes: MAX_PROCESSES,
     outputBytes: MAX_OUTPUT_MB * 1024 * 1024,
   };
   const preparation = { repo, tree, command, config, sandbox, cache };

@@ -13,6 +13,7 @@ const LIMIT_NAMES = {
   time: `${LIMITS.timeMs / 1000} seconds`,
   memory: `${LIMITS.memoryMb} MB of memory`,
   disk: `${LIMITS.diskMb} MB of disk`,
+  processes: `${LIMITS.processes} processes`,
   output: 'a 1 MB description',
 };
 

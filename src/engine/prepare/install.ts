@@ -13,7 +13,13 @@ import {
 import { maskText } from './credentials.ts';
 
 const LIMITS: Limits = { timeMs: 600_000, memoryMb: 8192, diskMb: 4096, processes: 2048, outputBytes: 64 << 20 };
-const LIMIT_NAMES = { time: '10 minutes', memory: '8 GB of memory', disk: '4 GB in /tmp', output: '64 MB of output' };
+const LIMIT_NAMES = {
+  time: '10 minutes',
+  memory: '8 GB of memory',
+  disk: '4 GB in /tmp',
+  processes: '2,048 processes',
+  output: '64 MB of output',
+};
 
 export interface Install {
   command: string;

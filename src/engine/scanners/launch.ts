@@ -19,6 +19,7 @@ const LIMIT_MENDS = {
   time: 'If it is slow and not stuck, raise SECOPS_SCAN_TIMEOUT_MS.',
   memory: `Raise CONTRIB_RUN_MEMORY_MB above ${LEAST_MEMORY_MB}.`,
   disk: 'Raise CONTRIB_RUN_DISK_MB.',
+  processes: 'Narrow its rules.',
   output: 'Narrow its rules.',
 };
 

@@ -23,6 +23,8 @@ export function inside({ command, env, limits, removed = [], collect = [] }: Run
     `(prlimit=$(command -v prlimit); ${words('export', ...variables.map((pair) => pair.join('=')))}`,
     `exec "$prlimit" ${words(`--data=${dataBytes}`, `--nproc=${limits.processes}`, '--core=0', '--', ...command)}) ${closed}`,
     'code=$?',
+    // What failed to fork has ended, and left the others. A pattern counts them, since no program could start.
+    `[ $code = 0 ] || { set -- /proc/[0-9]*/task/*; [ $# -lt ${limits.processes - 2} ] || echo ${STATUS.outOfProcesses} >&${FD.status}; }`,
     'kill -KILL -1 2>/dev/null',
     `[ $code = 0 ] || case $(stat -f -c ' %a %d ' /tmp) in *' 0 '*) echo ${STATUS.diskFull} >&${FD.status};; esac`,
     ...collect.map((name, index) => {
