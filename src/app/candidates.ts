@@ -11,7 +11,7 @@ import { SluiceError } from '../support/errors.ts';
 import { type Stoppable, together } from '../support/repeat.ts';
 import { failedOutcome, judge } from './judge.ts';
 import { failureLog } from './log.ts';
-import { mayRunCandidates } from './strangers.ts';
+import { sandboxRefusal } from './strangers.ts';
 
 /** For candidates that passed the static gates while every run was taken. */
 const RUN_QUEUE = 'runs';
@@ -68,12 +68,21 @@ export function judgeCandidates(lane: Lane, engine: Engine, log: Logger): Stoppa
     });
   }
 
+  let isRefusalLogged = false;
+  async function isSandboxFit(): Promise<boolean> {
+    const refusal = await sandboxRefusal(lane);
+    if (!refusal) return true;
+    if (!isRefusalLogged) log.error({ mend: refusal.mend }, `This process judges no candidate. ${refusal.message}`);
+    isRefusalLogged = true;
+    return false;
+  }
+
   const onError = failureLog(log, 'A job failed.');
   const work = (queue: string, concurrency: number) =>
     store.jobs.work({
       queue,
       concurrency,
-      mayStart: async () => (await isOn(lane, 'runner')) && mayRunCandidates(lane),
+      mayStart: async () => (await isOn(lane, 'runner')) && isSandboxFit(),
       handle(job) {
         if (queue === RUN_QUEUE) running.add(job);
         return handle(job).finally(() => running.delete(job));

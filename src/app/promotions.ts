@@ -11,6 +11,7 @@ import { finishMoves } from '../release/turns.ts';
 import { findBase } from '../repo/base-branch.ts';
 import { repeat } from '../support/repeat.ts';
 import type { App } from './app.ts';
+import { sandboxRefusal } from './strangers.ts';
 
 const WATCH_MS = 500;
 const AUTOMATE_MS = 2000;
@@ -22,6 +23,7 @@ export function releaseOf(app: App): Release {
   return {
     ...{ repo, store, settings, engine },
     isOn: (name) => isOn(app, name),
+    sandboxRefusal: () => sandboxRefusal(app),
     onStatus: followPromotion,
     credentialsOf: (id) => credentialsOf(store, id),
   };

@@ -9,23 +9,24 @@ const MARK = 'strangers';
 const suitsStrangers = ({ CONTRIB_RUNNER_LEVEL, CONTRIB_ALLOW_L1_PROMOTE }: Settings): boolean =>
   CONTRIB_RUNNER_LEVEL !== 'L1' || CONTRIB_ALLOW_L1_PROMOTE;
 
-/** False in a process whose sandbox is weaker than the one for which another process opened registration. */
-export async function mayRunCandidates({ store, settings }: Deployment): Promise<boolean> {
-  if (suitsStrangers(settings)) return true;
-  return !(await store.db.selectFrom('keys').select('name').where('name', '=', MARK).executeTakeFirst());
-}
-
-export async function requireFitSandbox(deployment: Deployment): Promise<void> {
-  const { store, settings } = deployment;
+/** Undefined unless this process's sandbox is too weak for those whom it, or another process, has let in. */
+export async function sandboxRefusal({ store, settings }: Deployment): Promise<SluiceError | undefined> {
+  if (suitsStrangers(settings)) return undefined;
   const isOpen = settings.CONTRIB_REGISTRATION === 'open';
-  if (isOpen ? suitsStrangers(settings) : await mayRunCandidates(deployment)) {
-    if (isOpen && !settings.CONTRIB_ALLOW_L1_PROMOTE) await sharedKey(store, MARK);
-    return;
-  }
+  if (!isOpen && !(await store.db.selectFrom('keys').select('name').where('name', '=', MARK).executeTakeFirst()))
+    return undefined;
   const cause = isOpen ? 'With CONTRIB_REGISTRATION=open,' : 'Registration has been open on this database, and';
   const invites = isOpen ? 'Hand out invites with sluice agents invite, set' : 'Set';
-  throw new SluiceError(`${cause} only bubblewrap would stand between strangers and this machine.`, {
+  return new SluiceError(`${cause} only bubblewrap would stand between strangers and this machine.`, {
     mend: `${invites} CONTRIB_RUNNER_LEVEL=L2, or accept that with CONTRIB_ALLOW_L1_PROMOTE=true.`,
     origin: 'policy',
   });
+}
+
+/** For the start of a process that judges or takes candidates. */
+export async function requireFitSandbox(deployment: Deployment): Promise<void> {
+  const { store, settings } = deployment;
+  const refusal = await sandboxRefusal(deployment);
+  if (refusal) throw refusal;
+  if (settings.CONTRIB_REGISTRATION === 'open' && !settings.CONTRIB_ALLOW_L1_PROMOTE) await sharedKey(store, MARK);
 }

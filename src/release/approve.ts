@@ -71,6 +71,8 @@ async function attempt(release: Release, verifying: Promotion, { actor, progress
     const mend = 'Run sluice switch runner on, then approve it again.';
     throw new SluiceError('The runner is switched off, so nothing can be verified.', { mend, origin: 'policy' });
   }
+  const refusal = proposalOf(promotion).lane !== 'task' && (await release.sandboxRefusal());
+  if (refusal) throw refusal;
   const betaBranch = channelFor(promotion, base) === 'beta' ? base.config.release.beta?.branch : undefined;
   // Only with `approval: auto` does nobody look, and that never means production.
   if (!betaBranch && actor === AUTOMATIC.beta)

@@ -4,6 +4,7 @@ import type { Progress } from '../engine/progress.ts';
 import type { Repository } from '../repo/repository.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import type { Promotion } from '../store/tables/promotions.ts';
+import type { SluiceError } from '../support/errors.ts';
 
 /** What promotion needs from the rest of Sluice. */
 export interface Release {
@@ -12,6 +13,8 @@ export interface Release {
   settings: Settings;
   engine: Pick<Engine, 'base' | 'verify'>;
   isOn(name: 'runner' | 'auto-promote'): Promise<boolean>;
+  /** Why this process may not run a candidate's code, if it may not. */
+  sandboxRefusal(): Promise<SluiceError | undefined>;
   /** Tells the lanes of each change of status, inside the transaction that makes it. */
   onStatus(trx: Transaction, promotion: Promotion): Promise<void>;
   /** Undefined for all but a tournament's reviewed winner: nothing else ever moves without a person. */
