@@ -3,6 +3,7 @@ import { requireFitSandbox } from '../../src/app/strangers.ts';
 import { startWorker } from '../../src/app/worker.ts';
 import { addCandidates } from '../support/candidates.js';
 import { sluice } from '../support/cli.js';
+import { ON_POSTGRES } from '../support/postgres.js';
 import { git } from '../support/repos.js';
 import { serve, serveNothing } from '../support/server.js';
 
@@ -32,4 +33,12 @@ test('a worker at L1 that was running by then says why it judges no more, and an
   const refusals = () => log.filter(({ msg }) => msg.startsWith('This process judges no candidate.'));
   await expect.poll(refusals, { timeout: 60_000 }).toMatchObject([{ mend: expect.stringContaining('=L2') }]);
   await expect(startWorker(app)).rejects.toThrow(/Registration has been open/);
+});
+
+test.runIf(ON_POSTGRES)('the doctor fails a clone whose worker would be refused', async () => {
+  const { app, folder } = await serveNothing();
+  await openAtL2(app);
+  const { json } = await sluice(['doctor', '--json', '--base', 'absent'], { cwd: folder });
+  const finding = json.checks.find(({ name }) => name === 'clones');
+  expect(finding).toMatchObject({ status: 'failed', mend: expect.stringContaining('=L2') });
 });

@@ -6,15 +6,19 @@ import { type Examination, type Finding, ok, warning } from './examination.ts';
 /** With PostgreSQL, says where the base lives, without joining. Gives the base if several clones share it. */
 export async function examineClones({ attempt }: Examination, repo: Repository, settings: Settings) {
   if (!settings.DATABASE_URL) return undefined;
-  const [{ storeOf }, { standingOf }] = await Promise.all([
+  const [{ storeOf }, { sandboxRefusal }, { standingOf }] = await Promise.all([
     import('../../app/app.ts'),
+    import('../../app/strangers.ts'),
     import('../../release/clones/index.ts'),
   ]);
   const look = async () => {
     const store = await storeOf({ repo, settings });
-    return standingOf(repo, store).finally(store.close);
+    return Promise.all([standingOf(repo, store), sandboxRefusal({ store, settings })]).finally(store.close);
   };
-  const standing = await attempt('clones', look, (found) => [describe(found)]);
+  const [standing] =
+    (await attempt('clones', look, ([found, refusal]) => [
+      refusal ? { status: 'failed', summary: refusal.message, mend: refusal.mend } : describe(found),
+    ])) ?? [];
   return standing?.status === 'one_of_several' ? standing.base : undefined;
 }
 
