@@ -1,11 +1,14 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { sql } from 'kysely';
 import { expect, onTestFinished, test } from 'vitest';
 import { recordEvent } from '../../src/store/events.ts';
 import { openStore } from '../../src/store/store.ts';
 import { systemClock } from '../../src/support/clock.ts';
+import { sluice } from '../support/cli.js';
 import { newDatabase } from '../support/postgres.js';
 import { psql, startPostgres } from '../support/postgres-server.js';
-import { newFolder } from '../support/repos.js';
+import { makeRepo, newFolder } from '../support/repos.js';
 import { listening } from '../support/services.js';
 
 async function open(databaseUrl, dataDir = newFolder()) {
@@ -45,6 +48,25 @@ test('an address that does not work is explained, and its password is never show
     expect([error.message, error.mend]).toEqual([expect.stringMatching(cause), expect.stringMatching(mend)]);
     expect(error.message).not.toContain('hunter2');
   }
+});
+
+test('a password that is asked for and missing is named, and the command ends', async () => {
+  const request = (code, text) => {
+    const head = Buffer.from('R'.padEnd(9));
+    head.writeInt32BE(8 + text.length, 1);
+    head.writeInt32BE(code, 5);
+    return Buffer.concat([head, Buffer.from(text)]);
+  };
+  // Like PostgreSQL, it then waits for the client's proof.
+  const server = createServer((socket) => {
+    const replies = [request(10, 'SCRAM-SHA-256\0\0'), request(11, 'r=a,s=YQ==,i=1')];
+    socket.on('data', () => socket.write(replies.shift() ?? '')).on('error', () => {});
+  }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  onTestFinished(() => server.close());
+  const env = { DATABASE_URL: `postgres://sluice@127.0.0.1:${server.address().port}/sluice`, PGPASSWORD: '' };
+  const { code, stderr } = await sluice(['queue'], { cwd: makeRepo({ 'README.md': 'Text.\n' }), env });
+  expect([code, stderr]).toEqual([2, expect.stringContaining('asks for a password, and DATABASE_URL has none')]);
 });
 
 test('data in the embedded database is not left behind in silence', async () => {

@@ -30,7 +30,7 @@ export async function postgresBackend(url: string, mayBegin: () => Promise<void>
   // A lost connection fails the query that uses it, and the pool makes another.
   pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
   try {
-    const queue = await alone(pool, () => prepareSchema(pool, location, mayBegin).then(() => bossQueue(pool)));
+    const queue = await alone(options, () => prepareSchema(pool, location, mayBegin).then(() => bossQueue(pool)));
     return {
       kind: 'postgres',
       dialect: postgresDialect(pool),
@@ -60,13 +60,15 @@ function locationOf(url: string): string {
 }
 
 /** Processes that start at once would each make the schemas. */
-async function alone<T>(pool: pg.Pool, work: () => Promise<T>): Promise<T> {
-  const client = await pool.connect();
+async function alone<T>(options: pg.ClientConfig, work: () => Promise<T>): Promise<T> {
+  // Not the pool's: it leaves a connection open when signing in fails on this side, and the process could not end.
+  const client = new pg.Client(options).on('error', () => {});
   try {
+    await client.connect();
     await client.query(`select pg_advisory_lock(hashtext('${SCHEMA} start'))`);
     return await work();
   } finally {
-    client.release(true);
+    await client.end();
   }
 }
 
@@ -95,6 +97,11 @@ function explained(error: unknown, location: string): SluiceError {
   if (error instanceof SluiceError) return error;
   // A name with several addresses fails with one error for each, and no message of its own.
   const { message } = asSluiceError(error instanceof AggregateError ? error.errors[0] : error);
+  if (message.includes('client password must be')) {
+    return new SluiceError(`The database ${location} asks for a password, and DATABASE_URL has none.`, {
+      mend: 'Write it as postgres://USER:PASSWORD@HOST/DATABASE.',
+    });
+  }
   const mend = error instanceof pg.DatabaseError && MENDS[error.code ?? ''];
   return new SluiceError(`The database ${location} cannot be opened: ${message}.`, {
     mend: mend || 'Start PostgreSQL, or correct DATABASE_URL. Unset it for the embedded database.',
