@@ -15,7 +15,9 @@ export async function runBackup(file: string, options: CommonOptions): Promise<v
   const written = await administer(options, (app, actor) => writeBackup(app, resolve(file), actor));
   printResult(options, written, (look) =>
     [
-      oneLine(`Wrote ${contents(written)} to ${written.file} (${plural(written.bytes, 'byte')}).`),
+      oneLine(
+        `Wrote ${contents(written)} from ${written.database} to ${written.file} (${plural(written.bytes, 'byte')}).`,
+      ),
       look.dim("It holds submissions as they arrived and webhooks' secrets, so keep it private."),
     ].join('\n'),
   );

@@ -58,12 +58,17 @@ export async function* piecesOf(store: Store, db: Db): AsyncGenerator<Piece> {
   for (const { queue, subject } of await store.jobs.waiting(db)) yield { job: { queue, subject } };
 }
 
-export async function requireEmpty({ kind, location, jobs }: Store, db: Db): Promise<void> {
+export async function holdsData({ jobs }: Store, db: Db): Promise<boolean> {
   let isUsed = (await jobs.waiting(db)).length > 0;
   for (const table of (await copiedTables(db)).filter((name) => !SUMS.includes(name))) {
     isUsed ||= (await sql`select 1 from ${sql.table(table)} limit 1`.execute(db)).rows.length > 0;
   }
-  if (!isUsed) return;
+  return isUsed;
+}
+
+export async function requireEmpty(store: Store, db: Db): Promise<void> {
+  if (!(await holdsData(store, db))) return;
+  const { kind, location } = store;
   throw new SluiceError(`The database ${location} holds data already, which restoring would overwrite.`, {
     mend:
       kind === 'postgres'

@@ -84,6 +84,13 @@ test('a backup overwrites no file, and leaves none where it cannot write', async
   expect([nowhere.code, nowhere.stderr]).toEqual([2, expect.stringContaining('cannot be written: ENOENT')]);
 });
 
+test('a backup names its database, and refuses one that was never used', async () => {
+  expect((await sluice(['backup', newFile()], { cwd: source })).stdout).toMatch(/ from (\S+sluice\.db|"test_\w+" at)/);
+  const file = newFile();
+  const { code, stderr } = await sluice(['backup', file], { cwd: cloneOf(source) });
+  expect([code, stderr, existsSync(file)]).toEqual([2, expect.stringMatching(/is empty.*DATABASE_URL/), false]);
+});
+
 test('a restore keeps every byte, brings commits that the base lacks, and never overwrites data', async () => {
   const { stdout } = await sluice(['restore', kept], { cwd: behind });
   expect(stdout).toContain(`git merge ${lost}`);

@@ -7,7 +7,7 @@ import { createGzip } from 'node:zlib';
 import type { Repository } from '../../repo/repository.ts';
 import { recordAudit } from '../../store/audit.ts';
 import { DATABASE_VERSION } from '../../store/migrations.ts';
-import { atOneMoment, type Piece, piecesOf } from '../../store/snapshot.ts';
+import { atOneMoment, holdsData, type Piece, piecesOf } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { SluiceError } from '../../support/errors.ts';
 import { countOf, type Entry, linesFor, noCounts } from './format.ts';
@@ -45,6 +45,12 @@ async function writeWhole(file: string, lines: AsyncIterable<string>): Promise<v
 
 export async function writeBackup({ repo, store }: { repo: Repository; store: Store }, file: string, actor: string) {
   await requireUnused(file);
+  if (!(await holdsData(store, store.db))) {
+    throw new SluiceError(`The database ${store.location} is empty, so there is nothing to back up.`, {
+      mend: "Run this in the server's repository, with the server's DATABASE_URL and CONTRIB_DATA_DIR.",
+      origin: 'policy',
+    });
+  }
   // Refs first. Sluice records a commit before it moves a ref there, so it can finish from refs that are behind.
   const git = await readGitState(repo);
   const header = { sluice_backup: DATABASE_VERSION, created_at: store.now(), ...git };
