@@ -3,6 +3,7 @@ import { createEngine, type Engine } from '../engine/engine.ts';
 import { joinClones } from '../release/clones/index.ts';
 import { dataDirOf, type Repository } from '../repo/repository.ts';
 import { openStore, type Store } from '../store/store.ts';
+import { noteWhereabouts } from '../store/whereabouts.ts';
 import { type Clock, systemClock } from '../support/clock.ts';
 
 export interface App {
@@ -29,9 +30,12 @@ export const storeOf = ({ repo, settings, isRestoring, clock = systemClock }: Ap
 export async function openApp(options: AppOptions): Promise<App> {
   const { settings, clock = systemClock } = options;
   const store = await storeOf(options);
-  const repo = await joinClones(options.repo, store).catch(async (error: unknown) => {
+  try {
+    const repo = await joinClones(options.repo, store);
+    await noteWhereabouts(dataDirOf(repo, settings), store);
+    return { repo, settings, store, engine: createEngine({ repo, settings }), clock, close: store.close };
+  } catch (error) {
     await store.close();
     throw error;
-  });
-  return { repo, settings, store, engine: createEngine({ repo, settings }), clock, close: store.close };
+  }
 }

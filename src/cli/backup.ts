@@ -2,6 +2,8 @@ import { resolve } from 'node:path';
 import { checkBackup, restoreBackup } from '../admin/backup/restore.ts';
 import { writeBackup } from '../admin/backup/write.ts';
 import { storeOf } from '../app/app.ts';
+import { dataDirOf } from '../repo/repository.ts';
+import { noteWhereabouts } from '../store/whereabouts.ts';
 import { oneLine, plural, someOf } from '../support/text.ts';
 import { administer, loginName } from './administer.ts';
 import type { CommonOptions } from './command.ts';
@@ -29,6 +31,7 @@ export async function runRestore(file: string, options: CommonOptions): Promise<
   // Not the whole app: a refused restore must not have joined this clone to those of a database in use.
   const store = await storeOf({ ...context, isRestoring: true });
   const restored = await restoreBackup({ ...context, store }, backup, loginName()).finally(store.close);
+  await noteWhereabouts(dataDirOf(context.repo, context.settings), store);
   const { created_at, database, differing_refs: differing, base_lacks: lacks } = restored;
   const lines = [
     `Restored ${contents(restored)}, as of ${created_at}, into ${database}.`,

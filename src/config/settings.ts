@@ -222,6 +222,9 @@ export type Settings = { [Name in keyof typeof VARIABLES]: z.output<(typeof VARI
 export function readSettings(env: Record<string, string | undefined>): Settings {
   const entries = Object.entries(VARIABLES).map(([name, variable]) => {
     const text = env[name]?.trim() || ('fallback' in variable ? variable.fallback : undefined);
+    // A shell takes quotes away, but `docker run --env-file` and others keep them.
+    if (/^(["']).*\1$/.test(text ?? ''))
+      throw new SluiceError(`${name} has quotes around its value.`, { mend: 'Take them away.' });
     const parsed = variable.type.safeParse(text);
     if (parsed.success) return [name, parsed.data];
     const given = 'isSecret' in variable ? '' : `, and is ${JSON.stringify(text)}`;

@@ -7,6 +7,7 @@ import { jobsIn, topicOf } from './job-worker.ts';
 import type { Jobs } from './jobs.ts';
 import { migrate } from './migrations.ts';
 import type { Database } from './schema.ts';
+import { requireNotInPostgres } from './whereabouts.ts';
 
 export interface Transaction {
   db: Kysely<Database>;
@@ -37,13 +38,16 @@ interface StoreOptions {
   dataDir: string;
   /** A PostgreSQL address. Without one, the database is a file in `dataDir`. */
   databaseUrl?: string;
-  /** The data is about to come from a backup, so none is left behind in `dataDir`. */
+  /** The data is about to come from a backup, so it may come to another database than before. */
   isRestoring?: boolean;
   clock: Clock;
 }
 
 async function backendFor({ dataDir, databaseUrl, isRestoring }: StoreOptions): Promise<Backend> {
-  if (!databaseUrl) return (await import('./sqlite.ts')).sqliteBackend(dataDir);
+  if (!databaseUrl) {
+    if (!isRestoring) requireNotInPostgres(dataDir);
+    return (await import('./sqlite.ts')).sqliteBackend(dataDir);
+  }
   return (await import('./postgres/index.ts')).postgresBackend(databaseUrl, async () => {
     if (!isRestoring) (await import('./sqlite.ts')).requireNoEmbeddedData(dataDir);
   });

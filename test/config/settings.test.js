@@ -40,3 +40,10 @@ test.each([
 ])('%s=%j is refused by name', (name, text, rule) => {
   expect(() => readSettings({ [name]: text })).toThrow(`${name} ${rule}`);
 });
+
+test.each([
+  ['CONTRIB_DATA_DIR', '"/var/lib/sluice"'],
+  ['DATABASE_URL', "'postgres://sluice:secret@127.0.0.1/sluice'"],
+])('quotes that an env file left around %s are named', (name, value) => {
+  expect(() => readSettings({ [name]: value })).toThrow(`${name} has quotes around its value.`);
+});

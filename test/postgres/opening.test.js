@@ -1,5 +1,7 @@
 import { once } from 'node:events';
+import { rmSync } from 'node:fs';
 import { createServer } from 'node:net';
+import { join } from 'node:path';
 import { sql } from 'kysely';
 import { expect, onTestFinished, test } from 'vitest';
 import { recordEvent } from '../../src/store/events.ts';
@@ -9,6 +11,7 @@ import { sluice } from '../support/cli.js';
 import { newDatabase } from '../support/postgres.js';
 import { psql, startPostgres } from '../support/postgres-server.js';
 import { makeRepo, newFolder } from '../support/repos.js';
+import { servedRepo } from '../support/server.js';
 import { listening } from '../support/services.js';
 
 async function open(databaseUrl, dataDir = newFolder()) {
@@ -76,6 +79,20 @@ test('data in the embedded database is not left behind in silence', async () => 
   await embedded.transaction((trx) => recordEvent(trx, 'contrib.promoted', {}));
   await expect(open(url, dataDir)).rejects.toThrow(/has never used, and its data is in .*sluice\.db/);
   expect(psql(url, "select count(*) from pg_namespace where nspname like 'sluice%'")).toBe('0');
+});
+
+test('once a clone has moved to PostgreSQL, a command without DATABASE_URL is refused, until it moves back', async () => {
+  const cwd = servedRepo();
+  const [there, back] = ['there.gz', 'back.gz'].map((name) => join(newFolder(), name));
+  const embedded = (...args) => sluice(args, { cwd, env: { DATABASE_URL: '' } });
+  await embedded('switch', 'runner', 'off');
+  await embedded('backup', there);
+  expect((await sluice(['restore', there], { cwd })).code).toBe(0);
+  expect(await embedded('backup', back)).toMatchObject({ code: 2, stderr: expect.stringMatching(/is in PostgreSQL/) });
+
+  await sluice(['backup', back], { cwd });
+  rmSync(join(cwd, '.git/sluice/sluice.db'));
+  expect([(await embedded('restore', back)).code, (await embedded('queue')).code]).toEqual([0, 0]);
 });
 
 test('a user who only owns the database is enough', async () => {

@@ -12,8 +12,14 @@ export const workerCommand = defineCommand('worker', {
   ]);
   await untilSignal(options, {
     start: startWorker,
-    announce({ store: { location: database }, settings: { CONTRIB_RUN_BUDGET: slots } }) {
-      printResult(options, { database, slots }, () => `Working on ${database}, ${plural(slots, 'run')} at a time.`);
+    announce({ store: { kind, location: database }, settings: { CONTRIB_RUN_BUDGET: slots } }) {
+      const reach =
+        kind === 'embedded' ? '\nDATABASE_URL is not set, so only a server in this clone can give it work.' : '';
+      printResult(
+        options,
+        { database, slots },
+        () => `Working on ${database}, ${plural(slots, 'run')} at a time.${reach}`,
+      );
     },
   });
 });

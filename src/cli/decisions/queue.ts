@@ -56,7 +56,7 @@ interface Queue {
 }
 
 function queueText({ tasks, candidates, unjudged }: Queue, sluice: string, look: Look): string {
-  const inGates = `${plural(unjudged, 'candidate has', 'candidates have')} yet to be judged, which needs \`sluice serve\` with the runner on.`;
+  const inGates = `${plural(unjudged, 'candidate has', 'candidates have')} yet to be judged, which needs the runner on, and \`sluice worker\` or a \`sluice serve\` with its own.`;
   const first = tasks[0]?.id ?? candidates[0]?.candidate_id;
   if (!first) {
     const hint = unjudged > 0 ? inGates : 'Agents send candidates to `sluice serve`, and those that pass appear here.';

@@ -8,7 +8,7 @@ import { notifyRelay } from './relay.ts';
 const CONNECTIONS = 8;
 const { INT8, NUMERIC } = pg.types.builtins;
 
-export function connectionOptions(url: string): pg.ClientConfig {
+function connectionOptions(url: string): pg.ClientConfig {
   // Counts and sums arrive as numbers, as they do from SQLite.
   const types = new pg.TypeOverrides();
   for (const type of [INT8, NUMERIC]) types.setTypeParser(type, Number);
@@ -104,6 +104,6 @@ function explained(error: unknown, location: string): SluiceError {
   }
   const mend = error instanceof pg.DatabaseError && MENDS[error.code ?? ''];
   return new SluiceError(`The database ${location} cannot be opened: ${message}.`, {
-    mend: mend || 'Start PostgreSQL, or correct DATABASE_URL. Unset it for the embedded database.',
+    mend: mend || 'Start PostgreSQL, or correct DATABASE_URL.',
   });
 }
