@@ -2,13 +2,14 @@ import { readFileSync } from 'node:fs';
 import { copySampleTo, sampleCandidates } from '../src/cli/demo/sample.ts';
 import { coresIn } from '../src/sandbox/bubblewrap/cores.ts';
 import { onPostgres } from './support/databases.js';
-import { inScratch, median, timeOf } from './support/measure.js';
+import { inScratch, timeOf } from './support/measure.js';
 import { NO_LIMITS, passes, readyAgent, SLUICE, withProcess, withServer } from './support/service.js';
 
 export const title = 'Workers of one slot on PostgreSQL, each held to a core as if on a machine of its own';
 
 const CANDIDATES = 24;
-const ROUNDS = 3;
+/** In this order, so that a drift in the machine's speed falls on both alike. */
+const WORKERS_IN_ROUND = [1, 2, 2, 1];
 
 // One slot spreads a candidate's runs over every core that it may use, so unheld workers would share one machine's work.
 const withWorkers = ([core, ...others], cwd, env, work) =>
@@ -29,14 +30,14 @@ const measure = (cores, env) =>
       while (agents.length < CANDIDATES)
         agents.push(await readyAgent(url, agents.length, good[agents.length % good.length]));
 
-      const rateWith = (count) =>
+      const timeWith = (count) =>
         withWorkers(cores.slice(0, count), folder, env, async () => {
           await Promise.all(agents.slice(0, good.length).map(passes));
-          return (CANDIDATES * 60_000) / (await timeOf(() => Promise.all(agents.map(passes))));
+          return timeOf(() => Promise.all(agents.map(passes)));
         });
-      const rounds = [];
-      while (rounds.length < ROUNDS) rounds.push([await rateWith(1), await rateWith(2)]);
-      const [one, two] = [0, 1].map((index) => median(rounds.map((round) => round[index])));
+      const spent = [0, 0];
+      for (const count of WORKERS_IN_ROUND) spent[count - 1] += await timeWith(count);
+      const [one, two] = spent.map((ms) => (2 * CANDIDATES) / (ms / 60_000));
       return [
         {
           measure: 'good candidates judged by two',
