@@ -10,8 +10,8 @@ import { BROKEN_TEXT, TIDY_TEXT } from '../support/text-project.js';
 import { contest, reviewCsv } from '../support/tournament.js';
 
 const OPENAPI = '/api/v1/openapi.json';
-/** The errors of the console, and of a method that a path does not have. */
-const OF_NO_OPERATION = ['forbidden', 'method_not_allowed', 'not_done'];
+/** The errors of the console, of /readyz, and of a method that a path does not have. */
+const OF_NO_OPERATION = ['forbidden', 'method_not_allowed', 'not_done', 'not_ready'];
 
 /** Calls a route and holds its answer against the file, in which a field that is not described counts as a fault. */
 async function checkedCalls(server) {
