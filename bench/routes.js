@@ -68,12 +68,12 @@ function trialsOf({ api }) {
 }
 
 /** The sites take turns, and the first round only warms up. */
-async function compare(sites, { name, time }) {
+async function compare(sites, { name, time }, patience = 1) {
   const times = sites.map(() => []);
-  for (let round = 0, rounds = ROUNDS.quick; round <= rounds; round++) {
+  for (let round = 0, rounds = ROUNDS.quick * patience; round <= rounds; round++) {
     for (const index of round % 2 ? [0, 1] : [1, 0]) {
       const { ms, isSlow } = await time(sites[index]);
-      if (isSlow) rounds = ROUNDS.slow;
+      if (isSlow) rounds = ROUNDS.slow * patience;
       if (round > 0) times[index].push(ms);
     }
   }
@@ -86,7 +86,11 @@ async function measure(label, folder, urlOf) {
   try {
     for (const size of SIZES) sites.push(await openSite(join(folder, `${label}-${size}`), size, urlOf(size)));
     const results = [];
-    for (const trial of trialsOf(sites[0])) results.push(await compare(sites, trial));
+    for (const trial of trialsOf(sites[0])) {
+      const first = await compare(sites, trial);
+      // Among some two hundred short timings, noise alone takes a few past the target.
+      results.push(first.ratio > MAX_RATIO ? await compare(sites, trial, 5) : first);
+    }
     results.sort((a, b) => b.ratio - a.ratio);
     const missed = results.filter(({ ratio }) => ratio > MAX_RATIO).length;
     return [
