@@ -1,16 +1,19 @@
+import { execFileSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import autocannon from 'autocannon';
 import { copySampleTo, sampleCandidates } from '../src/cli/demo/sample.ts';
 import { onPostgres } from './support/databases.js';
 import { inScratch, median } from './support/measure.js';
-import { readyAgent, withProcess, withServer } from './support/service.js';
+import { NO_LIMITS, readyAgent, SLUICE, withProcess, withServer } from './support/service.js';
 
-export const title = 'Status requests for a judged candidate, against a bare Hono route';
+export const title = 'Status requests, against a bare Hono route';
 
-const ROUNDS = 5;
-const LOAD = { connections: 32, duration: 3 };
-/** The limit is counted as always, but is too high to refuse. */
-const SETTINGS = { RATE_LIMIT_GLOBAL: '100000000:60' };
+const ROUNDS = 3;
+const AGENTS = 4;
+const LOAD = { connections: 32, duration: 2 };
+/** The limit on requests is counted as always, but is too high to refuse. */
+const SETTINGS = { ...NO_LIMITS, RATE_LIMIT_GLOBAL: '100000000:60' };
 
 async function rateOf(target) {
   const { requests, duration, non2xx, errors } = await autocannon({ ...LOAD, ...target });
@@ -20,32 +23,50 @@ async function rateOf(target) {
 
 const perSecond = (rate) => `${Math.round(rate).toLocaleString('en')} a second`;
 
+/** Agents, each asking about a candidate of its own. */
+async function askersAt(url, good) {
+  const askers = [];
+  for (let number = 0; number < AGENTS; number++) {
+    const agent = await readyAgent(url, randomUUID().slice(0, 8), good);
+    askers.push({ agent, receipt: await agent.submit() });
+  }
+  return askers;
+}
+
+const targetOf = (url, askers) => ({
+  url,
+  requests: askers.map(({ agent, receipt }) => ({ path: receipt.status_url, headers: agent.headers })),
+});
+
 const measure = (database, bareUrl, env) =>
   inScratch(async (folder) => {
     await copySampleTo(folder);
     return withServer(folder, { env: { ...SETTINGS, ...env } }, async ({ url, peakMb }) => {
       const [good] = await sampleCandidates();
-      const agent = await readyAgent(url, 1, good);
-      const receipt = await agent.submit();
-      await agent.verdictOf(receipt);
+      const judged = await askersAt(url, good);
+      for (const { agent, receipt } of judged) await agent.verdictOf(receipt);
+      execFileSync(process.execPath, [SLUICE, 'switch', 'runner', 'off'], {
+        cwd: folder,
+        env: { PATH: process.env.PATH, ...env },
+      });
+      const targets = [{ url: `${bareUrl}/status/1` }, targetOf(url, await askersAt(url, good)), targetOf(url, judged)];
 
-      const targets = [{ url: url + receipt.status_url, headers: agent.headers }, { url: `${bareUrl}/status/1` }];
-      const rates = [[], []];
+      const rates = targets.map(() => []);
       for (let round = 0; round <= ROUNDS; round++) {
         for (const [index, target] of targets.entries()) rates[index].push(await rateOf(target));
       }
       // The first round warms up.
-      const [own, bare] = rates.map((each) => median(each.slice(1)));
+      const [bare, ...own] = rates.map((each) => median(each.slice(1)));
       return [
-        {
-          measure: `rate, ${database}`,
-          value: `${(own / bare).toFixed(2)}× (${perSecond(own)})`,
+        ...['a candidate that waits', 'a verdict, with its report'].map((what, index) => ({
+          measure: `${database}, ${what}`,
+          value: `${(own[index] / bare).toFixed(2)}× (${perSecond(own[index])})`,
           peer: `bare Hono ${perSecond(bare)}`,
           target: '0.2×',
-          holds: own >= bare / 5,
-        },
+          holds: own[index] >= bare / 5,
+        })),
         {
-          measure: `peak memory, ${database}`,
+          measure: `${database}, peak memory`,
           value: `${Math.round(peakMb())} MB`,
           target: '300 MB',
           holds: peakMb() < 300,

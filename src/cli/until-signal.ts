@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
 import { type App, openApp } from '../app/app.ts';
 import { SluiceError } from '../support/errors.ts';
 import type { Stoppable } from '../support/repeat.ts';
@@ -19,6 +20,8 @@ export async function untilSignal<Running extends Stoppable>(
   options: CommonOptions,
   { start, announce }: Service<Running>,
 ): Promise<never> {
+  // Where memory is plentiful, V8 lets the heap grow to four times what is in use before it collects.
+  setFlagsFromString('--heap-growing-percent=30');
   const app = await openApp(await openContext(options));
   try {
     const running = await start(app);

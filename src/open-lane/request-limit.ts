@@ -31,7 +31,7 @@ export function requestLimit({ store, settings }: Lane): (visitor: Visitor) => P
       await store.transaction((trx) =>
         spendQuota(trx, { ...settings, RATE_LIMIT_GLOBAL: inBatches }, { name: 'global', who }),
       );
-      return { left: size, until: Date.parse(store.now()) + lifeMs };
+      return { left: size, until: store.clock().getTime() + lifeMs };
     } catch (error) {
       const quota = error instanceof Refusal && error.particulars.quota;
       if (!quota) batches.delete(who.address);
@@ -45,9 +45,8 @@ export function requestLimit({ store, settings }: Lane): (visitor: Visitor) => P
     for (;;) {
       const booked = batches.get(who.address);
       const batch = await booked;
-      const now = store.now();
-      if (batch && Date.parse(now) < batch.until) {
-        if (batch.refused) throw exhausted('global', batch.refused, now);
+      if (batch && store.clock().getTime() < batch.until) {
+        if (batch.refused) throw exhausted('global', batch.refused, store.now());
         if (batch.left-- > 0) return;
       }
       if (batches.get(who.address) === booked) batches.set(who.address, book(who));

@@ -26,6 +26,7 @@ export interface Store extends Pick<Backend, 'kind' | 'location' | 'types'> {
   /** For reading. Inside a transaction use the transaction's own: this one does not see it, and may wait for it. */
   db: Kysely<Database>;
   jobs: Jobs;
+  clock: Clock;
   now(): string;
   /** Every write goes through here. Other writers wait, so `work` should await nothing but the database. */
   transaction<T>(work: (trx: Transaction) => Promise<T>): Promise<T>;
@@ -73,6 +74,7 @@ export async function openStore(options: StoreOptions): Promise<Store> {
     location,
     types,
     db,
+    clock: options.clock,
     now,
     async transaction(work) {
       const topics = new Set<string>();
