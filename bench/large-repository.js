@@ -115,11 +115,12 @@ export const run = () =>
     }
 
     const row = (measure, timeIn, hasTarget) => {
+      const [wholeSmall, wholeLarge] = sides.map(timeIn);
       const [small, large] = sides.map((side) => timeIn(side) - median(side.times.get('bare')));
       return {
         measure: `${measure}, less the bare tests`,
-        value: `${(large / small).toFixed(2)}× (${ms(large)})`,
-        peer: `2,000 files ${ms(small)}`,
+        value: `${(large / small).toFixed(2)}× (${ms(large)} of ${ms(wholeLarge)})`,
+        peer: `2,000 files ${ms(small)} of ${ms(wholeSmall)}`,
         ...(hasTarget && { target: '2×', holds: large <= 2 * small }),
       };
     };
