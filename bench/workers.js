@@ -3,7 +3,7 @@ import { copySampleTo, sampleCandidates } from '../src/cli/demo/sample.ts';
 import { coresIn } from '../src/sandbox/bubblewrap/cores.ts';
 import { onPostgres } from './support/databases.js';
 import { inScratch, timeOf } from './support/measure.js';
-import { NO_LIMITS, passes, readyAgent, SLUICE, withProcess, withServer } from './support/service.js';
+import { NO_LIMITS, NO_TOURNAMENT, passes, readyAgent, SLUICE, withProcess, withServer } from './support/service.js';
 
 export const title = 'Workers of one slot on PostgreSQL, each held to a core as if on a machine of its own';
 
@@ -17,7 +17,7 @@ const withWorkers = ([core, ...others], cwd, env, work) =>
     ? work()
     : withProcess(
         ['taskset', '--cpu-list', `${core}`, process.execPath, SLUICE, 'worker', '--json'],
-        { cwd, env: { ...env, CONTRIB_RUN_BUDGET: '1' } },
+        { cwd, env: { ...env, ...NO_TOURNAMENT, CONTRIB_RUN_BUDGET: '1' } },
         () => withWorkers(others, cwd, env, work),
       );
 

@@ -33,11 +33,13 @@ export async function withProcess([program, ...args], { cwd, env }, work) {
   }
 }
 
-/** No tournament starts, so that every challenge stays open. */
+/** So that every challenge stays open. */
+export const NO_TOURNAMENT = { CONTRIB_REVIEW_MIN: '1000' };
+
 export const withServer = (cwd, { env, args = [] }, work) =>
   withProcess(
     [process.execPath, SLUICE, 'serve', '--port', '0', '--json', ...args],
-    { cwd, env: { CONTRIB_REVIEW_MIN: '1000', ...env } },
+    { cwd, env: { ...NO_TOURNAMENT, ...env } },
     work,
   );
 
