@@ -25,12 +25,13 @@ function attributesOf(text: string): string {
 export function tagsOf(text: string): { tags: Set<string>; isBalanced: boolean } {
   const tags = new Set<string>();
   const open: string[] = [];
+  const closing = new Set(text.match(/<\/[^\s/>]+>/g));
   let isBalanced = true;
   for (const [, slash, written = '', rest = ''] of text.matchAll(TAG)) {
     const name = written.toLowerCase();
-    const isPaired = slash !== '' || text.includes(`</${written}>`);
+    const isPaired = slash !== '' || closing.has(`</${written}>`);
     if (!isPaired && !HTML_NAME.test(name) && !/=|\/$/.test(rest)) continue;
-    tags.add(`<${slash}${name}${slash ? '' : attributesOf(rest)}>`);
+    tags.add(`<${slash}${name}${slash || !rest ? '' : attributesOf(rest)}>`);
     if (slash) isBalanced &&= open.pop() === name;
     else if (isPaired) open.push(name);
   }
