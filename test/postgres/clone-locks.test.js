@@ -7,13 +7,14 @@ import { openStore } from '../../src/store/store.ts';
 import { systemClock } from '../../src/support/clock.ts';
 import { addCandidates, column } from '../support/candidates.js';
 import { startPostgres } from '../support/postgres-server.js';
+import { newFolder } from '../support/repos.js';
 import { operate, siteRepo } from '../support/site.js';
 
 const server = await startPostgres({ durable: false });
 afterAll(server.remove);
 
 async function locksOf(id, pace) {
-  const store = await openStore({ databaseUrl: server.url, clock: systemClock });
+  const store = await openStore({ dataDir: newFolder(), databaseUrl: server.url, clock: systemClock });
   onTestFinished(store.close);
   const { locked, lockLost } = cloneLocks(
     { id, store },

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { inviteAgent } from '../../src/admin/invite-agent.ts';
+import { everyRow } from '../support/history.js';
 import { AGENTS, serve as serveAny, servedRepo } from '../support/server.js';
 
 const serve = (env) => serveAny({ folder: servedRepo({ 'sluice.yaml': 'files: []\n' }), env, worker: false });
@@ -39,8 +40,9 @@ test('an agent registers, rotates and recovers, and each step ends the token bef
   const dataDir = join(server.folder, '.git/sluice');
   const files = readdirSync(dataDir).filter((name) => /^sluice\.db(-wal)?$/.test(name));
   const kept = files.map((name) => readFileSync(join(dataDir, name), 'latin1')).join() + JSON.stringify(server.log);
-  expect(kept).toContain('atlas');
-  expect(kept).not.toMatch(/sluice_(token|recovery)_/);
+  const rows = JSON.stringify(await everyRow(server.app.store));
+  expect(rows).toContain('atlas');
+  expect(kept + rows).not.toMatch(/sluice_(token|recovery)_/);
 });
 
 test('a retry with the same Idempotency-Key gets a fresh token, for ten minutes', async () => {

@@ -36,7 +36,12 @@ export async function watchBeta(release: Release, signal?: AbortSignal): Promise
   if (signal?.aborted) return;
   const act = async () => {
     const promotion = await reread(release, watched);
-    if (isWatched(promotion) && promotion.window_start === window.start) await actOn(release, promotion, health);
+    if (!isWatched(promotion) || promotion.window_start !== window.start) return;
+    await actOn(release, promotion, health).catch(async (error: unknown) => {
+      // An approval or a rollback may overtake a look that found no breach, and that is no failure.
+      const { status, undo } = await reread(release, watched);
+      if (health.status === 'breach' || (status === promotion.status && undo === promotion.undo)) throw error;
+    });
   };
   await (health.status === 'breach' ? whileNothingMoves(release, act) : act());
 }
