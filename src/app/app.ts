@@ -11,7 +11,6 @@ export interface App {
   settings: Settings;
   store: Store;
   engine: Engine;
-  clock: Clock;
   close(): Promise<void>;
 }
 
@@ -28,12 +27,12 @@ export const storeOf = ({ repo, settings, isRestoring, clock = systemClock }: Ap
 
 /** Opens the database and nothing more: no sandbox is tried until the engine needs one. */
 export async function openApp(options: AppOptions): Promise<App> {
-  const { settings, clock = systemClock } = options;
+  const { settings } = options;
   const store = await storeOf(options);
   try {
     const repo = await joinClones(options.repo, store);
     await noteWhereabouts(dataDirOf(repo, settings), store);
-    return { repo, settings, store, engine: createEngine({ repo, settings }), clock, close: store.close };
+    return { repo, settings, store, engine: createEngine({ repo, settings }), close: store.close };
   } catch (error) {
     await store.close();
     throw error;

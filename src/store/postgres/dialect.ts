@@ -8,7 +8,6 @@ import {
   PostgresDriver,
   PostgresQueryCompiler,
   RawNode,
-  type TransactionSettings,
 } from 'kysely';
 import type pg from 'pg';
 import { storableParameter } from '../text.ts';
@@ -28,8 +27,7 @@ const AS_IN_SQLITE: Record<string, string> = { text: 'text collate "C"', integer
 type Connection = Parameters<PostgresDriver['rollbackTransaction']>[0];
 
 class Driver extends PostgresDriver {
-  override async beginTransaction(connection: Connection, settings: TransactionSettings): Promise<void> {
-    if (settings.accessMode === 'read only') return super.beginTransaction(connection, settings);
+  override async beginTransaction(connection: Connection): Promise<void> {
     try {
       await connection.executeQuery(
         CompiledQuery.raw(`begin isolation level read committed; ${TURN_LIMITS}; ${WRITE_LOCK}`),
