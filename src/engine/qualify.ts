@@ -25,8 +25,7 @@ export async function qualifyFile(
   const suite = await base.suite({ command: options.testCommand, progress: options.progress });
   const isLoaded = suite.facts.loaded.includes(path);
   if (type.needs === 'suite' && !isLoaded) return { status: 'qualified', tests: [] };
-  options.progress?.({ type: 'step', text: `Trying whether the tests need ${path}` });
-  const tests = await suite.testsThatNeed(path);
+  const tests = await suite.testsThatNeed(path, options.progress);
   if (tests?.length || (!tests && isLoaded) || type.needs === 'suite')
     return { status: 'qualified', tests: [...new Set(tests)] };
   return withheld(isLoaded ? 'the tests still pass when it is emptied' : 'no test loads it');

@@ -26,11 +26,16 @@ beforeAll(async () => {
   ({ base } = await engineOn(folder));
 });
 
-test('a tested file qualifies, with the tests that need it', async () => {
-  expect(await qualifyFile(base, 'src/text.js')).toEqual({
-    status: 'qualified',
-    tests: ['joins words', 'cuts long titles', 'finds the middle'],
-  });
+test('a tested file qualifies, with the tests that need it, and is tried once for all task types', async () => {
+  const steps = [];
+  const progress = ({ text }) => steps.push(text);
+  for (const taskType of ['refactor', 'perf', 'fix']) {
+    expect(await qualifyFile(base, 'src/text.js', { taskType, progress })).toEqual({
+      status: 'qualified',
+      tests: ['joins words', 'cuts long titles', 'finds the middle'],
+    });
+  }
+  expect(steps.filter((text) => text.startsWith('Trying'))).toEqual(['Trying whether the tests need src/text.js']);
 });
 
 test.each([

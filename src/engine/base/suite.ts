@@ -34,7 +34,7 @@ export interface Suite {
   /** Runs the base again before a failure is blamed on a change, since a flaky test may pass twice by luck. */
   lookForFlakes(): Promise<void>;
   /** The names of the tests that stop passing when the file is emptied; undefined when it broke the run as a whole. */
-  testsThatNeed(path: string): Promise<string[] | undefined>;
+  testsThatNeed(path: string, progress?: Progress): Promise<string[] | undefined>;
 }
 
 /** The base is run this often at most, and beyond a third time only while its suite is quick. */
@@ -70,10 +70,11 @@ export async function openSuite(
     }
   }
 
-  async function testsThatNeed(path: string): Promise<string[] | undefined> {
+  async function testsThatNeed(path: string, progress?: Progress): Promise<string[] | undefined> {
     const emptiedKey = keyOf('emptied', key, path);
     const cached = options.fresh ? undefined : await machine.cache.readFact<{ names?: string[] }>(emptiedKey);
     if (cached) return cached.names;
+    progress?.({ type: 'step', text: `Trying whether the tests need ${path}` });
     const emptied = await run([{ path, after: { mode: MODE.file, content: Buffer.alloc(0) } }]);
     const broken = emptied.status === 'finished' ? regressions(facts.tests, emptied.cases) : undefined;
     const names = broken?.filter(({ onBase }) => onBase).map(({ name }) => name);
@@ -98,6 +99,6 @@ export async function openSuite(
     canNarrow: command.only !== undefined,
     mutantHost: command.mutantHost,
     lookForFlakes,
-    testsThatNeed: (path) => emptiedFiles(path, () => testsThatNeed(path)),
+    testsThatNeed: (path, progress) => emptiedFiles(path, () => testsThatNeed(path, progress)),
   };
 }
