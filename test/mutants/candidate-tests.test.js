@@ -1,4 +1,4 @@
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { candidateTests } from '../../src/engine/gates/candidate-tests/index.ts';
 import { survivingMutants } from '../../src/engine/mutants/survivors.ts';
 import { engineOn } from '../support/engine.js';
@@ -26,6 +26,7 @@ beforeAll(async () => {
   project = await engineOn({
     'package.json': '{ "type": "module", "scripts": { "test": "node --test test/sign.test.js" } }\n',
     'src/sign.js': SOURCE,
+    'src/unrelated.js': 'export const unrelated = 1;\n',
     'test/sign.test.js': tests(`test('plus', () => assert.equal(sign(1), 'plus'));
 test('asserts nothing', () => void total(2));
 test('is red', () => assert.equal(sign(-1), 'wrong'));`),
@@ -76,13 +77,17 @@ test('a fix needs a test, and one that lacks only a new name does not show it', 
   expect(await judge('show_fix', edits)).toMatchObject({ rules: ['needs_new_name:doubt'], shows_fix: false });
 });
 
-test('tests that kill a mutant count, though the command names its own files', async () => {
+test('tests that kill a mutant count, though the command names its own files, and no other source is copied', async () => {
+  const run = vi.spyOn(await project.base.workspace(), 'run');
+  onTestFinished(() => run.mockRestore());
   const body = "test('negates', () => assert.equal(unused(2), -2));";
   expect(await judge('kill_mutants', { 'test/new.test.js': tests(body) })).toMatchObject({
     rules: ['not_picked_up:note', 'newly_killed:note'],
     newly_killed: 2,
     survivors_before: 9,
   });
+  const copied = new Set(run.mock.calls.flatMap(([{ files }]) => files.map(({ path }) => path)));
+  expect([...copied].filter((path) => path.startsWith('src/'))).toEqual(['src/sign.js']);
 });
 
 test.each([

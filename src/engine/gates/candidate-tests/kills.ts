@@ -1,32 +1,32 @@
 import { posix } from 'node:path';
-import { isRegular } from '../../../repo/tree.ts';
 import { plural, someOf } from '../../../support/text.ts';
 import { tally } from '../../base/tally.ts';
 import { readInBatches } from '../../base/write-tree.ts';
+import { languageOf } from '../../languages/index.ts';
 import { newKills } from '../../mutants/new-kills.ts';
 import { censusOf, survivorIds } from '../../mutants/survivors.ts';
-import { roleOf } from '../../roles.ts';
 import type { Finding, GateInput, GateOutcome } from '../gate.ts';
 import type { Outcome, SentTests } from './sent.ts';
 import { isSource } from './soundness.ts';
 
 const MAX_SUBJECTS = 5;
 
-/** The base's version of the files that the tests are for: the one named, or else those that they load. */
-export async function subjectsOf({ base, subject }: GateInput, sent: SentTests) {
-  const { machine } = await base.workspace();
-  const sources = [...base.tree.entries].filter(([path, entry]) => isRegular(entry) && roleOf(path) === 'source');
-  const files = [];
-  for await (const batch of readInBatches(machine.repo, base.tree, subject ? [subject] : sources.map(([path]) => path)))
-    files.push(...batch.map(({ path, ...after }) => ({ path, after })).filter(isSource));
-  if (subject) return files;
-
-  const { run } = await sent.run(files, { marked: files.map(({ path }) => path) });
-  const loaded = files.filter(({ path }) => run.status === 'finished' && run.loaded.includes(path));
-  const named = loaded.filter(({ path }) =>
+/** Of the source files that the tests load, those that they are named after, or else all. */
+async function likelySubjects(sent: SentTests): Promise<string[]> {
+  const loaded = (await sent.loadedSources()).filter((path) => languageOf(path)?.mutation);
+  const named = loaded.filter((path) =>
     sent.paths.some((test) => posix.basename(test).includes(posix.parse(path).name)),
   );
   return (named.length > 0 ? named : loaded).slice(0, MAX_SUBJECTS);
+}
+
+/** The base's version of the files that the tests are for: the one named, or else those that they load. */
+export async function subjectsOf({ base, subject }: GateInput, sent: SentTests) {
+  const { machine } = await base.workspace();
+  const files = [];
+  for await (const batch of readInBatches(machine.repo, base.tree, subject ? [subject] : await likelySubjects(sent)))
+    files.push(...batch.map(({ path, ...after }) => ({ path, after })).filter(isSource));
+  return files;
 }
 
 /** Tries the tests sent on the mutants of `paths` that the base's tests miss. */

@@ -20,7 +20,9 @@ export interface SentTests {
   /** Set where they run without the base's. */
   only?: string[];
   /** Runs them on the base with `files` on top. */
-  run(files: Files, options?: { timeMs?: number; marked?: string[] }): Promise<Outcome>;
+  run(files: Files, options?: { timeMs?: number }): Promise<Outcome>;
+  /** Runs them on the base, and gives those of its source files that were loaded. */
+  loadedSources(): Promise<string[]>;
 }
 
 export interface Outcome {
@@ -50,20 +52,27 @@ function sentAs(suite: Suite, change: Change, isAlone: boolean): SentTests {
   };
   const only = isAlone ? paths : undefined;
   const hasNoNames = suite.facts.format === EXIT_CODE_FORMAT;
+  const narrowing = only && { paths, stopsEarly: false };
 
-  async function run(others: Files, { timeMs, marked = [] }: Parameters<SentTests['run']>[1] = {}): Promise<Outcome> {
-    const options = {
+  async function run(others: Files, { timeMs }: Parameters<SentTests['run']>[1] = {}): Promise<Outcome> {
+    const run = await suite.run([...others, ...testFiles], {
       timeMs,
-      only: only && { paths, stopsEarly: false },
-      marked: hasNoNames ? [...marked, ...paths] : marked,
-    };
-    const run = await suite.run([...others, ...testFiles], options);
+      only: narrowing,
+      marked: hasNoNames ? paths : [],
+    });
     if (run.status !== 'finished') return { run, cases: [] };
     if (!hasNoNames) return { run, cases: run.cases.filter(isSent) };
     // With an exit code alone, a failure may have come before the end of the file.
     return { run, cases: run.code !== 0 || paths.some((path) => run.loaded.includes(path)) ? run.cases : [] };
   }
-  return { suite, paths, testFiles, otherFiles: files.filter((file) => !testFiles.includes(file)), only, run };
+
+  async function loadedSources(): Promise<string[]> {
+    const run = await suite.run(testFiles, { only: narrowing, marked: 'sources' });
+    return run.status === 'finished' ? run.loaded : [];
+  }
+
+  const otherFiles = files.filter((file) => !testFiles.includes(file));
+  return { suite, paths, testFiles, otherFiles, only, run, loadedSources };
 }
 
 /** Runs the tests sent on the whole change: alone, or else with the base's, whose set-up they may need. */
