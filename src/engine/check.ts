@@ -14,7 +14,7 @@ import type { Step } from './task-types.ts';
 import { type Decided, decide, verdictOf } from './verdict.ts';
 
 export interface CheckRequest
-  extends Pick<GateInput, 'base' | 'change' | 'maxFileBytes' | 'testCommand' | 'subject' | 'isBrief'> {
+  extends Pick<GateInput, 'base' | 'change' | 'maxFileBytes' | 'testCommand' | 'subject' | 'isBrief' | 'signal'> {
   taskType: TaskTypeName;
   seed?: number;
   progress?: Progress;
@@ -35,7 +35,8 @@ type Conclusion = Pick<Report, 'verdict' | 'reject_code' | 'origin' | 'summary' 
 
 /** Runs the steps in order until one fails. It never throws: what stops it from judging is the verdict `error`. */
 export async function runGates(steps: readonly Step[], request: CheckRequest): Promise<Judgement> {
-  const { base, change, taskType, explanation, seed = randomInt(2 ** 31), progress = () => {} } = request;
+  const { base, change, taskType, explanation, seed = randomInt(2 ** 31), signal } = request;
+  const progress: Progress = (event) => signal?.aborted || request.progress?.(event);
   const started = performance.now();
   const gates: GateResult[] = [];
   const reportOf = (conclusion: Conclusion, revisions: Revision[] = []): Report => ({
@@ -74,6 +75,7 @@ export async function runGates(steps: readonly Step[], request: CheckRequest): P
     let mayRunCode: boolean | undefined;
     try {
       for (const [index, step] of steps.entries()) {
+        signal?.throwIfAborted();
         if (step.when && !(await step.when(request))) continue;
         if (step.gate.runsCode) {
           mayRunCode ??= request.mayRunCode?.() ?? true;

@@ -70,6 +70,20 @@ test('a check that may not run code ends after the static gates, with no verdict
   expect(report.gates.map(({ gate }) => gate)).toEqual(['size', 'syntax', 'secrets', 'dangerous', 'api_compat']);
 });
 
+test('a check whose signal is aborted starts no other gate, and tells no more', async () => {
+  const { engine, base, changeOf } = await engineOn(TEXT_PROJECT);
+  const change = await changeOf({ 'src/text.js': TIDY_TEXT });
+  const stopper = new AbortController();
+  const events = [];
+  const progress = (event) => {
+    events.push(event.type);
+    if (event.gate === 'syntax') stopper.abort(new Error('Stopped.'));
+  };
+  const { report } = await engine.check({ base, change, taskType: 'refactor', signal: stopper.signal, progress });
+  expect(report).toMatchObject({ verdict: 'error', gates: [{ gate: 'size' }, { gate: 'syntax' }] });
+  expect(events).toEqual(['gate_started', 'gate_ended', 'gate_started']);
+});
+
 test('what the built-in scan finds is masked even where a listed scanner fails', async () => {
   const inspection = {
     secrets: async () => [{ before: [], after: [{ kind: 'token', value: FAKE_TOKEN }] }],

@@ -21,6 +21,8 @@ export interface GateInput {
   seed: number;
   inspection: Inspection;
   progress: Progress;
+  /** Once it is aborted, no gate starts and no progress is told. The verdict is then `error`. */
+  signal?: AbortSignal;
   /** The open lane's cap on one file. */
   maxFileBytes?: number;
   /** A narrower test command than the project's. */

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Progress } from '../../engine/progress.ts';
 import { defineTool, type Tool } from '../../models/tools.ts';
 import { inert } from '../../release/commit-message.ts';
 import { storable } from '../../store/text.ts';
@@ -20,7 +21,7 @@ const MAX_WORDS_LENGTH = 4000;
 
 type Ending = { status: 'finished' | 'gave_up'; words: string };
 
-function closingTools({ base, draft, progress }: Turn): Tool<Ending>[] {
+function closingTools({ base, draft, signal, progress }: Turn): Tool<Ending>[] {
   return [
     defineTool({
       name: 'finish',
@@ -28,8 +29,8 @@ function closingTools({ base, draft, progress }: Turn): Tool<Ending>[] {
       parameters: z.object({ summary: z.string().describe('What you changed, and why.') }),
       closing: true,
       async run({ summary }) {
-        const steps = (event: Parameters<typeof progress>[0]) => event.type === 'step' && progress(event);
-        const red = await redTests({ base, change: draft.change(), progress: steps });
+        const steps: Progress = (event) => event.type === 'step' && progress(event);
+        const red = await redTests({ base, change: draft.change(), signal, progress: steps });
         if (red.length === 0) return { status: 'closed', result: { status: 'finished', words: summary } };
         return {
           status: 'error',

@@ -1,9 +1,8 @@
 import type { Base } from '../../engine/base/base.ts';
-import { runGates } from '../../engine/check.ts';
+import { type CheckRequest, runGates } from '../../engine/check.ts';
 import { dangerous } from '../../engine/gates/dangerous/index.ts';
 import { protectedPathFindings } from '../../engine/gates/dangerous/protected-paths.ts';
 import type { Gate } from '../../engine/gates/gate.ts';
-import type { Progress } from '../../engine/progress.ts';
 import type { Report, ReportedFinding } from '../../engine/report.ts';
 import { withBaseSettings } from '../../engine/roles.ts';
 import { type Step, TASK_TYPES } from '../../engine/task-types.ts';
@@ -26,8 +25,10 @@ export const QA_GATES: Step[] = TASK_TYPES.feature
 
 const TESTS_ALONE: Step[] = QA_GATES.filter(({ gate }) => gate.name === 'unit_tests');
 
+type Request = Required<Pick<CheckRequest, 'base' | 'change' | 'signal' | 'progress'>>;
+
 /** Throws where the gates could not judge. */
-export async function judgeChange(steps: Step[], request: { base: Base; change: Change; progress: Progress }) {
+export async function judgeChange(steps: Step[], request: Request) {
   // The listed scanners are SecOps's too, so one that is broken shows there and nowhere else.
   const { config } = request.base;
   const base = { ...request.base, config: { ...config, secops: { ...config.secops, scanners: [] } } };
@@ -37,7 +38,7 @@ export async function judgeChange(steps: Step[], request: { base: Base; change: 
 }
 
 /** Also those that the gate only doubts, because the change alters scripts or dependencies that no run gets. */
-export async function redTests(request: Parameters<typeof judgeChange>[1]): Promise<Item[]> {
+export async function redTests(request: Request): Promise<Item[]> {
   const findings = (await judgeChange(TESTS_ALONE, request)).gates.flatMap((gate) => gate.findings);
   return findings
     .filter(({ effect, rule }) => effect === 'reject' || (effect === 'flag' && rule === 'test_failed'))

@@ -13,12 +13,11 @@ import { verdictTool } from './verdict-tool.ts';
 
 function runQaGates({ base, draft, hold, signal, progress }: Turn): Promise<Report> {
   const record: Progress = (event) => {
-    signal.throwIfAborted();
     if (event.type !== 'gate_ended') return progress(event);
     const { gate, status, summary } = event.result;
     hold.save({}, { type: 'gate', gate, status, summary }).catch(() => 'The write that ends the turn fails too.');
   };
-  return judgeChange(QA_GATES, { base, change: draft.change(), progress: record });
+  return judgeChange(QA_GATES, { base, change: draft.change(), signal, progress: record });
 }
 
 /** What the gates flagged goes with every verdict, for the person. */

@@ -18,6 +18,8 @@ export const unitTests: Gate = {
   async run(input) {
     const { change, base, progress, testCommand } = input;
     const suite = await base.suite({ command: testCommand, progress });
+    // Preparing the base may have taken minutes.
+    input.signal?.throwIfAborted();
     const files = withBaseSettings(change.files);
     const isTest = ({ path }: ChangedFile) => suite.owns(path);
     const sources = files
