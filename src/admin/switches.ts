@@ -1,10 +1,11 @@
+import type { Expression } from 'kysely';
 import { recordAudit } from '../store/audit.ts';
 import { prepared } from '../store/prepared.ts';
 import { SluiceError } from '../support/errors.ts';
 import type { Deployment } from './deployment.ts';
 import { SWITCHES, type SwitchName } from './switch-names.ts';
 
-const positionOf = prepared((db, name: string) =>
+const positionOf = prepared((db, name: Expression<string>) =>
   db.selectFrom('switches').select('position').where('name', '=', name),
 );
 
@@ -12,7 +13,7 @@ const positionOf = prepared((db, name: string) =>
 export async function isOn({ store, settings }: Deployment, name: SwitchName): Promise<boolean> {
   const setting = settings[SWITCHES[name]];
   if (setting === false) return false;
-  const stored = await positionOf(store.db, name);
+  const stored = await positionOf(store, name);
   return stored ? stored.position === 'on' : setting === true;
 }
 

@@ -1,25 +1,50 @@
-import type { Compilable, CompiledQuery, Kysely } from 'kysely';
+import DataLoader from 'dataloader';
+import { type Expression, type Kysely, type SelectQueryBuilder, sql } from 'kysely';
 import type { Database } from './schema.ts';
-import { storableParameter } from './text.ts';
+import type { Store } from './store.ts';
+import { storable } from './text.ts';
 
 type Db = Kysely<Database>;
+type Query<Row> = SelectQueryBuilder<Database, never, Row>;
+type Lookup<Row> = (values: string[]) => Promise<Row | undefined>;
 
-/** A query for one row that is built once, for those that nearly every request makes. Building costs more than running. */
-export function prepared<Values extends string[], Row>(build: (db: Db, ...values: Values) => Compilable<Row>) {
-  const slots = Array.from({ length: build.length - 1 }, (_, index) => `slot ${index}`);
-  const built = new WeakMap<Db, (values: Values) => CompiledQuery<Row>>();
+const MAX_BATCH = 100;
 
-  function buildFor(db: Db) {
-    const { sql, query, queryId, parameters } = build(db, ...(slots as Values)).compile();
-    const places = parameters.map((parameter) => slots.indexOf(parameter as string));
-    const fill = (values: Values) => {
-      const filled = places.map((place, index) => (place < 0 ? parameters[index] : storableParameter(values[place])));
-      return { sql, query, queryId, parameters: filled };
-    };
-    built.set(db, fill);
-    return fill;
+/** The query is built once, since building costs more than running. */
+function oneByOne<Row>(db: Db, slots: string[], build: (...values: Expression<string>[]) => Query<Row>): Lookup<Row> {
+  const compiled = build(...slots.map((slot) => sql.val(slot))).compile();
+  const places = compiled.parameters.map((parameter) => slots.indexOf(parameter as string));
+  return async (values) => {
+    const parameters = places.map((place, index) => (place < 0 ? compiled.parameters[index] : values[place]));
+    return (await db.executeQuery<Row>({ ...compiled, parameters })).rows[0];
+  };
+}
+
+/** Lookups that arrive together share one round trip, which begins after them all. */
+function inBatches<Row>(db: Db, slots: string[], build: (...values: Expression<string>[]) => Query<Row>): Lookup<Row> {
+  const query = build(...slots.map((slot) => sql.id('asked', slot) as Expression<string>)).limit(1);
+  async function lookUp(batch: readonly string[][]) {
+    const columns = slots.map((_, index) => sql`${batch.map((values) => values[index])}::text[]`);
+    const { rows } = await sql<Row & { asked_as: number }>`
+      select asked_as, found.* from unnest(${sql.join(columns)})
+      with ordinality asked(${sql.join(slots.map((slot) => sql.id(slot)))}, asked_as), lateral ${query} found
+    `.execute(db);
+    const found = new Map(rows.map(({ asked_as, ...row }) => [asked_as, row as Row]));
+    return batch.map((_, index) => found.get(index + 1));
   }
+  const loader = new DataLoader(lookUp, { cache: false, maxBatchSize: MAX_BATCH, batchScheduleFn: setImmediate });
+  return (values) => loader.load(values);
+}
 
-  return async (db: Db, ...values: Values): Promise<Row | undefined> =>
-    (await db.executeQuery<Row>((built.get(db) ?? buildFor(db))(values))).rows[0];
+/** A query for one row, for those that nearly every request makes. */
+export function prepared<Values extends Expression<string>[], Row>(build: (db: Db, ...values: Values) => Query<Row>) {
+  const slots = Array.from({ length: build.length - 1 }, (_, index) => `slot ${index}`);
+  const lookups = new WeakMap<Db, Lookup<Row>>();
+
+  return ({ db, kind }: Store, ...values: { [Index in keyof Values]: string }): Promise<Row | undefined> => {
+    const way = kind === 'postgres' ? inBatches : oneByOne;
+    const lookup = lookups.get(db) ?? way(db, slots, (...given) => build(db, ...(given as Values)));
+    lookups.set(db, lookup);
+    return lookup(values.map(storable));
+  };
 }

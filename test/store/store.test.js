@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { recordEvent, takeUnloggedEvents } from '../../src/store/events.ts';
+import { prepared } from '../../src/store/prepared.ts';
 import { storable } from '../../src/store/text.ts';
 import { newFolder } from '../support/repos.js';
 import { open } from '../support/store.js';
@@ -64,6 +65,27 @@ test('text is stored, found and sorted alike in every database', async () => {
   await store.transaction(({ db }) => db.insertInto('keys').values(rows).execute());
   const found = await store.db.selectFrom('keys').select('name').where('name', 'in', names).orderBy('name').execute();
   expect(found.map(({ name }) => name)).toEqual(names.map(storable).sort());
+});
+
+test('lookups that are made at once each get their own row, whatever their text', async () => {
+  const store = await open();
+  const names = ['plain', 'NULL', '', 'a,b', '{"c"}', 'back\\slash', 'nul\0', 'half\ud83d', 'slot 1'];
+  const rows = names.map((name, index) => ({ name, value: String(index) }));
+  await store.transaction(({ db }) => db.insertInto('keys').values(rows).execute());
+  const keyOf = prepared((db, name, but) =>
+    db.selectFrom('keys').select('value').where('name', '=', name).where('value', 'not in', [but, '8']),
+  );
+  const asks = fc.array(fc.tuple(fc.constantFrom(...names, 'absent'), fc.constantFrom('0', '1')), {
+    maxLength: 250,
+    size: 'max',
+  });
+  for (const batch of fc.sample(asks, { seed: 1, numRuns: 10 })) {
+    const expected = batch.map(([name, but]) =>
+      rows.find((row) => row.name === name && ![but, '8'].includes(row.value)),
+    );
+    const found = await Promise.all(batch.map((values) => keyOf(store, ...values)));
+    expect(found).toEqual(expected.map((row) => row && { value: row.value }));
+  }
 });
 
 test('counts and sums are numbers', async () => {

@@ -1,4 +1,4 @@
-import { sql } from 'kysely';
+import { type Expression, sql } from 'kysely';
 import { z } from 'zod';
 import { prepared } from '../../store/prepared.ts';
 import { sha256 } from '../../support/digest.ts';
@@ -18,7 +18,7 @@ const unknownToken = () =>
   );
 
 /** With all that the usual request needs to know: that the agent has used this address, and that neither is banned. */
-const holderOf = prepared((db, tokenHash: string, address: string) => {
+const holderOf = prepared((db, tokenHash: Expression<string>, address: Expression<string>) => {
   const uses = db.selectFrom('agent_addresses').select('agent_id').where('address', '=', address);
   return db
     .selectFrom('agents')
@@ -31,7 +31,7 @@ const holderOf = prepared((db, tokenHash: string, address: string) => {
 /** Who holds `token`. The address is noted as one of theirs. */
 export async function authenticate(lane: Lane, token: string, { address }: Visitor, evenIfBanned: boolean) {
   const { store, houseAgent } = lane;
-  const holder = houseAgent ? undefined : await holderOf(store.db, sha256(token), address);
+  const holder = houseAgent ? undefined : await holderOf(store, sha256(token), address);
   const agentId = houseAgent ?? holder?.id;
   if (!agentId) throw unknownToken();
   const caller: Caller = { agentId, address };

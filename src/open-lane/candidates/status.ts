@@ -1,3 +1,4 @@
+import type { Expression } from 'kysely';
 import type { Report } from '../../engine/report.ts';
 import { prepared } from '../../store/prepared.ts';
 import type { Candidate } from '../../store/tables/candidates.ts';
@@ -19,7 +20,7 @@ interface Patience {
 
 const isInGates = ({ status }: Pick<Candidate, 'status'>) => IN_GATES.includes(status);
 
-const ownCandidate = prepared((db, id: string, agentId: string) =>
+const ownCandidate = prepared((db, id: Expression<string>, agentId: Expression<string>) =>
   db
     .selectFrom('candidates')
     .select(['challenge_id', 'status', 'reason', 'report', 'reject_code', 'purged_at'])
@@ -29,7 +30,7 @@ const ownCandidate = prepared((db, id: string, agentId: string) =>
 
 export async function candidateStatus(lane: Lane, caller: Caller, id: string, patience?: Patience) {
   const read = async () => {
-    const candidate = await ownCandidate(lane.store.db, id, caller.agentId);
+    const candidate = await ownCandidate(lane.store, id, caller.agentId);
     if (!candidate)
       throw new Refusal('not_found', 'You have no such candidate. Use the status_url that you were given.');
     return candidate;
