@@ -13,7 +13,7 @@ const positionOf = prepared((db, name: Expression<string>) =>
 export async function isOn({ store, settings }: Deployment, name: SwitchName): Promise<boolean> {
   const setting = settings[SWITCHES[name]];
   if (setting === false) return false;
-  const stored = await positionOf(store, name);
+  const stored = await positionOf(store.db, name);
   return stored ? stored.position === 'on' : setting === true;
 }
 

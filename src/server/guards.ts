@@ -1,5 +1,4 @@
 import { isUtf8 } from 'node:buffer';
-import { setImmediate } from 'node:timers/promises';
 import type { MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { every } from 'hono/combine';
@@ -9,7 +8,6 @@ import { authenticate } from '../open-lane/agents/tokens.ts';
 import type { Lane } from '../open-lane/lane.ts';
 import { invalid, Refusal, type RefusalCode } from '../open-lane/refusal.ts';
 import { isTooDeep, MAX_NESTING } from '../support/json.ts';
-import { inTurns } from '../support/once.ts';
 import { plural } from '../support/text.ts';
 import type { Env, RequestContext } from './context.ts';
 
@@ -19,14 +17,11 @@ export type Guard = MiddlewareHandler<Env> & { refuses: RefusalCode[] };
 export const guard = (refuses: RefusalCode[], middleware: MiddlewareHandler<Env>): Guard =>
   Object.assign(middleware, { refuses });
 
-export function whileEnabled(lane: Lane) {
-  // Requests that arrive together share one look, which begins after them all.
-  const isEnabled = inTurns(() => isOn(lane, 'enabled'), setImmediate);
-  return guard(['contrib_disabled'], async (_, next) => {
-    if (await isEnabled()) return next();
+export const whileEnabled = (lane: Lane) =>
+  guard(['contrib_disabled'], async (_, next) => {
+    if (await isOn(lane, 'enabled')) return next();
     throw new Refusal('contrib_disabled', 'The owner has turned contributions off. Ping says when they are on again.');
   });
-}
 
 export const bearerOf = (c: RequestContext) => c.req.header('authorization')?.match(/^Bearer +(\S+)$/i)?.[1];
 

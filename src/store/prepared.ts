@@ -1,50 +1,53 @@
 import DataLoader from 'dataloader';
 import { type Expression, type Kysely, type SelectQueryBuilder, sql } from 'kysely';
+import { isPostgres } from './layout.ts';
 import type { Database } from './schema.ts';
-import type { Store } from './store.ts';
 import { storable } from './text.ts';
 
 type Db = Kysely<Database>;
-type Query<Row> = SelectQueryBuilder<Database, never, Row>;
-type Lookup<Row> = (values: string[]) => Promise<Row | undefined>;
+type Build<Values extends unknown[], Row> = (db: Db, ...values: Values) => SelectQueryBuilder<Database, never, Row>;
 
 const MAX_BATCH = 100;
+/** Stands for the parameter that holds a batch: a JSON list of each lookup's values. */
+const BATCH = '[["batch"]]';
 
-/** The query is built once, since building costs more than running. */
-function oneByOne<Row>(db: Db, slots: string[], build: (...values: Expression<string>[]) => Query<Row>): Lookup<Row> {
-  const compiled = build(...slots.map((slot) => sql.val(slot))).compile();
-  const places = compiled.parameters.map((parameter) => slots.indexOf(parameter as string));
-  return async (values) => {
-    const parameters = places.map((place, index) => (place < 0 ? compiled.parameters[index] : values[place]));
-    return (await db.executeQuery<Row>({ ...compiled, parameters })).rows[0];
-  };
-}
-
-/** Lookups that arrive together share one round trip, which begins after them all. */
-function inBatches<Row>(db: Db, slots: string[], build: (...values: Expression<string>[]) => Query<Row>): Lookup<Row> {
-  const query = build(...slots.map((slot) => sql.id('asked', slot) as Expression<string>)).limit(1);
-  async function lookUp(batch: readonly string[][]) {
-    const columns = slots.map((_, index) => sql`${batch.map((values) => values[index])}::text[]`);
-    const { rows } = await sql<Row & { asked_as: number }>`
-      select asked_as, found.* from unnest(${sql.join(columns)})
-      with ordinality asked(${sql.join(slots.map((slot) => sql.id(slot)))}, asked_as), lateral ${query} found
-    `.execute(db);
-    const found = new Map(rows.map(({ asked_as, ...row }) => [asked_as, row as Row]));
-    return batch.map((_, index) => found.get(index + 1));
+/** Each row of its result has the place of its lookup in the batch. */
+function batchQuery<Values extends Expression<string>[], Row>(db: Db, build: Build<Values, Row>) {
+  const indexes = Array.from({ length: build.length - 1 }, (_, index) => index);
+  const columns = sql.raw(indexes.map((index) => `value ->> ${index} as value_${index}`).join(', '));
+  const query = build(db, ...(indexes.map((index): Expression<string> => sql.ref(`asked.value_${index}`)) as Values));
+  if (isPostgres(db)) {
+    const asked = sql`(select ordinality - 1 as place, ${columns} from json_array_elements(${BATCH}) with ordinality)`;
+    // The limit keeps the planner from reading a whole table for a batch.
+    return sql`select place, found.* from ${asked} asked, lateral ${query.limit(1)} found`.compile(db);
   }
-  const loader = new DataLoader(lookUp, { cache: false, maxBatchSize: MAX_BATCH, batchScheduleFn: setImmediate });
-  return (values) => loader.load(values);
+  const asked = sql`(select key as place, ${columns} from json_each(${BATCH}))`;
+  return query
+    .innerJoin(asked.as('asked'), (join) => join.onTrue())
+    .select(sql`place`.as('place'))
+    .compile();
 }
 
-/** A query for one row, for those that nearly every request makes. */
-export function prepared<Values extends Expression<string>[], Row>(build: (db: Db, ...values: Values) => Query<Row>) {
-  const slots = Array.from({ length: build.length - 1 }, (_, index) => `slot ${index}`);
-  const lookups = new WeakMap<Db, Lookup<Row>>();
+/**
+ * A query for one row by a unique key, for those that nearly every request makes. It is built once, since building
+ * costs more than running, and lookups that arrive together share one run, which begins after them all.
+ */
+export function prepared<Values extends Expression<string>[], Row>(build: Build<Values, Row>) {
+  const loaders = new WeakMap<Db, DataLoader<string[], Row | undefined>>();
 
-  return ({ db, kind }: Store, ...values: { [Index in keyof Values]: string }): Promise<Row | undefined> => {
-    const way = kind === 'postgres' ? inBatches : oneByOne;
-    const lookup = lookups.get(db) ?? way(db, slots, (...given) => build(db, ...(given as Values)));
-    lookups.set(db, lookup);
-    return lookup(values.map(storable));
-  };
+  function loaderFor(db: Db) {
+    const compiled = batchQuery(db, build);
+    async function lookUp(batch: readonly string[][]) {
+      const parameters = compiled.parameters.map((each) => (each === BATCH ? JSON.stringify(batch) : each));
+      const { rows } = await db.executeQuery<Row & { place: number }>({ ...compiled, parameters });
+      const found = new Map(rows.map(({ place, ...row }) => [place, row as Row]));
+      return batch.map((_, place) => found.get(place));
+    }
+    const loader = new DataLoader(lookUp, { cache: false, maxBatchSize: MAX_BATCH, batchScheduleFn: setImmediate });
+    loaders.set(db, loader);
+    return loader;
+  }
+
+  return (db: Db, ...values: { [Index in keyof Values]: string }): Promise<Row | undefined> =>
+    (loaders.get(db) ?? loaderFor(db)).load(values.map(storable));
 }

@@ -24,15 +24,12 @@ export function oncePerKey<T>(capacity = Number.POSITIVE_INFINITY) {
   };
 }
 
-/**
- * Runs take turns, and callers share one that has not yet begun: each gets a result from after its call. A run first
- * waits for `gather`, so that more callers may share it.
- */
-export function inTurns<T>(work: () => Promise<T>, gather?: () => Promise<unknown>): () => Promise<T> {
+/** Runs take turns, and callers share one that has not yet begun: each gets a result from after its call. */
+export function inTurns<T>(work: () => Promise<T>): () => Promise<T> {
   let last: Promise<unknown> = Promise.resolve();
   let next: Promise<T> | undefined;
   return () => {
-    next ??= last.then(gather).then(() => {
+    next ??= last.then(() => {
       next = undefined;
       return work();
     });

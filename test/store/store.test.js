@@ -83,7 +83,7 @@ test('lookups that are made at once each get their own row, whatever their text'
     const expected = batch.map(([name, but]) =>
       rows.find((row) => row.name === name && ![but, '8'].includes(row.value)),
     );
-    const found = await Promise.all(batch.map((values) => keyOf(store, ...values)));
+    const found = await Promise.all(batch.map((values) => keyOf(store.db, ...values)));
     expect(found).toEqual(expected.map((row) => row && { value: row.value }));
   }
 });

@@ -31,7 +31,7 @@ const holderOf = prepared((db, tokenHash: Expression<string>, address: Expressio
 /** Who holds `token`. The address is noted as one of theirs. */
 export async function authenticate(lane: Lane, token: string, { address }: Visitor, evenIfBanned: boolean) {
   const { store, houseAgent } = lane;
-  const holder = houseAgent ? undefined : await holderOf(store, sha256(token), address);
+  const holder = houseAgent ? undefined : await holderOf(store.db, sha256(token), address);
   const agentId = houseAgent ?? holder?.id;
   if (!agentId) throw unknownToken();
   const caller: Caller = { agentId, address };

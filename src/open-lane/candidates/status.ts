@@ -30,7 +30,7 @@ const ownCandidate = prepared((db, id: Expression<string>, agentId: Expression<s
 
 export async function candidateStatus(lane: Lane, caller: Caller, id: string, patience?: Patience) {
   const read = async () => {
-    const candidate = await ownCandidate(lane.store, id, caller.agentId);
+    const candidate = await ownCandidate(lane.store.db, id, caller.agentId);
     if (!candidate)
       throw new Refusal('not_found', 'You have no such candidate. Use the status_url that you were given.');
     return candidate;
