@@ -7,6 +7,8 @@ export const SWITCHES = {
 
 export type SwitchName = keyof typeof SWITCHES;
 
+export const SWITCH_NAMES = Object.keys(SWITCHES) as SwitchName[];
+
 export const SWITCH_EFFECTS: Record<SwitchName, { on: string; off: string }> = {
   enabled: { on: 'Agents may contribute.', off: "Agents' routes answer contrib_disabled." },
   runner: { on: 'Candidates are judged.', off: 'Candidates wait in quarantine; runs under way finish.' },

@@ -3,7 +3,7 @@ import { recordAudit } from '../store/audit.ts';
 import { prepared } from '../store/prepared.ts';
 import { SluiceError } from '../support/errors.ts';
 import type { Deployment } from './deployment.ts';
-import { SWITCHES, type SwitchName } from './switch-names.ts';
+import { SWITCH_NAMES, SWITCHES, type SwitchName } from './switch-names.ts';
 
 const positionOf = prepared((db, name: Expression<string>) =>
   db.selectFrom('switches').select('position').where('name', '=', name),
@@ -15,6 +15,16 @@ export async function isOn({ store, settings }: Deployment, name: SwitchName): P
   if (setting === false) return false;
   const stored = await positionOf(store.db, name);
   return stored ? stored.position === 'on' : setting === true;
+}
+
+export async function readSwitches(deployment: Deployment) {
+  const read = async (name: SwitchName) =>
+    ({
+      switch: name,
+      position: (await isOn(deployment, name)) ? 'on' : 'off',
+      held_off_by: deployment.settings[SWITCHES[name]] === false ? SWITCHES[name] : null,
+    }) as const;
+  return { switches: await Promise.all(SWITCH_NAMES.map(read)) };
 }
 
 export async function setSwitch(

@@ -2,6 +2,7 @@ import { type DestinationStream, type Logger, pino } from 'pino';
 import type { Notice } from '../open-lane/files/qualifier.ts';
 import { takeUnloggedEvents } from '../store/events.ts';
 import type { Store } from '../store/store.ts';
+import { repeat, type Stoppable } from '../support/repeat.ts';
 import { plural } from '../support/text.ts';
 
 export function createLog(destination: DestinationStream): Logger {
@@ -21,6 +22,22 @@ export function failureLog(log: Logger, message: string): (error: unknown) => vo
     setTimeout(() => recent.delete(text), REPEAT_AFTER_MS).unref();
     log.error({ err: error }, message);
   };
+}
+
+const WATCH_DATABASE_MS = 2000;
+
+/** Says when the database goes away and when it is back, which the failures in between do not. */
+export function logOutages(store: Store, log: Logger): Stoppable {
+  let isAway = false;
+  const look = async () => {
+    const answers = await store.answers();
+    if (answers && isAway) log.info(`The database ${store.location} answers again.`);
+    if (!answers && !isAway) log.error(`The database ${store.location} does not answer. Work goes on when it is back.`);
+    isAway = !answers;
+  };
+  const { stop } = repeat(look, WATCH_DATABASE_MS, () => {});
+  // A database that is silent must not hold up the end.
+  return { stop: async () => void stop() };
 }
 
 /** Also those that an administration command recorded, with or without a server running then. */

@@ -9,7 +9,7 @@ import { repeat, together } from '../support/repeat.ts';
 import type { App } from './app.ts';
 import { sendDigests } from './board.ts';
 import { FOLLOW_BASE_MS, openLane } from './lane.ts';
-import { createLog, failureLog, logEvents, logNotice } from './log.ts';
+import { createLog, failureLog, logEvents, logNotice, logOutages } from './log.ts';
 import { finishPromotions, releaseOf, tendReleases } from './promotions.ts';
 import { keepCacheSmall, keepRetention } from './retention.ts';
 import { requireFitSandbox } from './strangers.ts';
@@ -53,6 +53,7 @@ export async function startServer(app: App, options: ServerOptions): Promise<Run
   store.listen(WINNERS_TOPIC, proposer.wake);
   const background = [
     proposer,
+    logOutages(store, log),
     tendReleases(app, stopping, onError),
     sendDigests(store, onError),
     keepRetention(app, stopping, onError),

@@ -4,7 +4,7 @@ import { repeat, type Stoppable, together } from '../support/repeat.ts';
 import type { App } from './app.ts';
 import { judgeCandidates } from './candidates.ts';
 import { FOLLOW_BASE_MS, openLane } from './lane.ts';
-import { createLog, failureLog, logNotice } from './log.ts';
+import { createLog, failureLog, logNotice, logOutages } from './log.ts';
 import { followRemote } from './promotions.ts';
 import { requireFitSandbox } from './strangers.ts';
 import { startTaskWorker } from './tasks.ts';
@@ -31,7 +31,7 @@ export async function startWorker(app: App, logTo: DestinationStream = process.s
   const followBase = async () => void (await lane.catalogue.refresh());
   const follower = repeat(followBase, FOLLOW_BASE_MS, failureLog(log, 'The base could not be read.'));
   const fetcher = followRemote(app, failureLog(log, 'The base could not be fetched.'));
-  const { stop } = together([work(app, lane, log), follower, fetcher]);
+  const { stop } = together([work(app, lane, log), follower, fetcher, logOutages(app.store, log)]);
   return {
     stop() {
       abort();

@@ -11,27 +11,10 @@ const PATIENCE_MS = 2000;
  * its address must not make the server look down. So these tell nothing private, and cost next to nothing.
  */
 export function addHealthRoutes(api: Api, { store, stopping }: Lane): void {
-  // Probes share one query, or those that meet a silent database would pile up in its pool.
-  let asking: Promise<boolean> | undefined;
-  const ask = () =>
-    store.db
-      .selectFrom('migrations')
-      .select('version')
-      .limit(1)
-      .execute()
-      .then(
-        () => true,
-        () => false,
-      )
-      .finally(() => {
-        asking = undefined;
-      });
-
   api.get('/healthz', (c) => c.json(envelope(c, { status: 'ok' })));
   api.get('/readyz', async (c) => {
     let hasAnswered = false;
-    asking ??= ask();
-    const answer = asking.then((answered) => {
+    const answer = store.answers().then((answered) => {
       hasAnswered = answered;
     });
     await atMost(answer, PATIENCE_MS, stopping);

@@ -51,9 +51,12 @@ function work(store: Connection, kept: JobQueue, { queue, concurrency, mayStart,
     const { subject, tries } = lease;
     const end = async (giveUp: (trx: Transaction) => Promise<boolean>, then?: (trx: Transaction) => Promise<void>) => {
       if (stopped) return;
-      await store.transaction(async (trx) => {
-        if (await giveUp(trx)) await then?.(trx);
+      const wasHeld = await store.transaction(async (trx) => {
+        if (!(await giveUp(trx))) return false;
+        await then?.(trx);
+        return true;
       });
+      if (!wasHeld) onError(new Error(`Another worker has taken over ${subject}, so this one's result is dropped.`));
     };
     return {
       subject,

@@ -32,6 +32,8 @@ export interface Store extends Pick<Backend, 'kind' | 'location' | 'types'> {
   transaction<T>(work: (trx: Transaction) => Promise<T>): Promise<T>;
   /** Returns a function that stops listening. What other processes announce may not arrive, so a listener also polls. */
   listen(topic: string, listener: () => void): () => void;
+  /** Whether the database answers. Callers share one query, or those that meet a silent one would pile up in its pool. */
+  answers(): Promise<boolean>;
   close(): Promise<void>;
 }
 
@@ -69,6 +71,17 @@ export async function openStore(options: StoreOptions): Promise<Store> {
   const now = () => options.clock().toISOString();
   // Writers wait here and not in the database, where each would keep a connection from the readers.
   const inTurn = pLimit(1);
+  let asking: Promise<boolean> | undefined;
+  const ask = () =>
+    db
+      .selectFrom('migrations')
+      .select('version')
+      .limit(1)
+      .execute()
+      .then(
+        () => true,
+        () => false,
+      );
   const connection: Omit<Store, 'jobs'> = {
     kind,
     location,
@@ -101,6 +114,12 @@ export async function openStore(options: StoreOptions): Promise<Store> {
       relay?.receive((heard) => listeners.emit(heard));
       listeners.on(topic, listener);
       return () => listeners.off(topic, listener);
+    },
+    answers() {
+      asking ??= ask().finally(() => {
+        asking = undefined;
+      });
+      return asking;
     },
     async close() {
       await Promise.all([relay?.close(), db.destroy()]);

@@ -80,6 +80,7 @@ test('a backup overwrites no file, and leaves none where it cannot write', async
   const again = await sluice(['backup', kept], { cwd: source });
   expect([again.code, readFileSync(kept).equals(before)]).toEqual([2, true]);
   expect(again.stderr).toContain('exists already');
+  expect((await sluice(['backup', newFolder()], { cwd: source })).stderr).toContain('is a folder');
   const nowhere = await sluice(['backup', join(newFolder(), 'no/such.gz')], { cwd: source });
   expect([nowhere.code, nowhere.stderr]).toEqual([2, expect.stringContaining('cannot be written: ENOENT')]);
 });

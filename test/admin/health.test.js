@@ -41,6 +41,24 @@ test('it is alive but not ready while the database fails or is silent, and while
   expect(await complaint()).toBe('The server is stopping.');
 });
 
+test('while the database fails, the log and the console say so, and the log says when it is back', async () => {
+  const server = await serveNothing();
+  const rename = (from, to) =>
+    server.app.store.transaction(({ db }) => sql.raw(`alter table ${from} rename to ${to}`).execute(db));
+  const logged = (words) =>
+    expect.poll(() => server.log.filter(({ msg }) => msg.includes(words)).length, { timeout: 20_000 }).toBe(1);
+  for (const table of ['migrations', 'admins']) await rename(table, `no_${table}`);
+  await logged('does not answer');
+  const open = (accept) => server.call('/admin/contrib', { token: OWNER_TOKEN, headers: { accept } });
+  expect(await open('text/html')).toMatchObject({
+    status: 500,
+    text: expect.stringMatching(/<h1.*The server failed/s),
+  });
+  expect((await open('*/*')).outcome).toBe('500 internal_error');
+  await rename('no_migrations', 'migrations');
+  await logged('answers again');
+});
+
 test("metrics need an admin's token, and name a request by its route alone", async () => {
   const server = await serveConsole();
   const agent = await server.agent();

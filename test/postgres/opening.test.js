@@ -41,6 +41,7 @@ test('an address that does not work is explained, and its password is never show
     ['mysql://sluice:hunter2@127.0.0.1/shop', /not a PostgreSQL address/, /postgres:\/\//],
     ['postgres://sluice:hunter2#/@127.0.0.1/shop', /cannot be read/, /%23/],
     [changed(url, { port: closed.port }), /ECONNREFUSED/, /Start PostgreSQL/],
+    [changed(url, { search: 'sslmode=verify-full' }), /does not support SSL/, /certificate/],
     [changed(url, { pathname: 'missing' }), /"missing" does not exist/, /createdb/],
     [changed(url, { username: 'nobody' }), /"nobody" does not exist/, /user/],
     [changed(url, { username: 'reader' }), /permission denied/, /GRANT CREATE/],

@@ -63,6 +63,11 @@ test('switch and invite reach a running server, and are audited', async () => {
     position: 'off',
   });
   expect((await call(url, `${CONTRIB}/files`)).outcome).toBe('403 contrib_disabled');
+  expect((await sluice(['switch', '--json'], { cwd: folder })).json.switches).toEqual([
+    { switch: 'enabled', position: 'off', held_off_by: null },
+    { switch: 'runner', position: 'on', held_off_by: null },
+    { switch: 'auto-promote', position: 'off', held_off_by: null },
+  ]);
 
   const locked = await sluice(['switch', 'enabled', 'on'], { cwd: folder, env: { CONTRIB_ENABLED: 'false' } });
   expect(locked).toMatchObject({ code: 2, stderr: expect.stringContaining('CONTRIB_ENABLED is false') });

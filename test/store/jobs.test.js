@@ -8,7 +8,7 @@ import { open } from '../support/store.js';
 const PATIENT = { timeout: 20_000 };
 
 /** A store with a worker whose handlers never end, so that the test decides what becomes of each job. */
-async function worker(dataDir, { aheadSeconds = 0, concurrency = 1 } = {}) {
+async function worker(dataDir, { aheadSeconds = 0, concurrency = 1, onError = expect.fail } = {}) {
   const store = await open(dataDir, () => new Date(Date.now() + aheadSeconds * 1000));
   const taken = [];
   const handle = (job) => new Promise(() => taken.push(job));
@@ -17,7 +17,7 @@ async function worker(dataDir, { aheadSeconds = 0, concurrency = 1 } = {}) {
     concurrency,
     mayStart: async () => true,
     handle,
-    onError: expect.fail,
+    onError,
   });
   onTestFinished(stop);
   const enqueue = (subject) => store.transaction((trx) => trx.enqueue('q', subject));
@@ -38,7 +38,8 @@ test('a job exists only if its transaction commits', async () => {
 
 test('a job whose lease has run out is taken over, and only the new holder can finish it', async () => {
   const dataDir = newFolder();
-  const slow = await worker(dataDir);
+  const errors = [];
+  const slow = await worker(dataDir, { onError: (error) => errors.push(error.message) });
   await slow.enqueue('a');
   await slow.took(1);
   const next = await worker(dataDir, { aheadSeconds: 60 });
@@ -52,6 +53,7 @@ test('a job whose lease has run out is taken over, and only the new holder can f
   const finished = [];
   for (const job of [slow.taken[0], next.taken[0]]) await job.finish(async () => finished.push(job.tries));
   expect(finished).toEqual([2]);
+  expect(errors).toEqual([expect.stringContaining('Another worker has taken over a,')]);
   expect(await next.store.jobs.waiting(next.store.db)).toEqual([]);
 });
 

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
 import { lstat, open, rename, rm, stat } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import type { Repository } from '../../repo/repository.ts';
@@ -20,7 +20,12 @@ function commitsIn(piece: Piece): string[] {
 }
 
 async function requireUnused(file: string): Promise<void> {
-  if (!(await lstat(file).catch(() => undefined))) return;
+  const found = await lstat(file).catch(() => undefined);
+  if (!found) return;
+  if (found.isDirectory()) {
+    const mend = `Name a new file in it, such as ${join(file, 'sluice.gz')}.`;
+    throw new SluiceError(`${file} is a folder.`, { mend, origin: 'policy' });
+  }
   throw new SluiceError(`${file} exists already.`, { mend: 'Name a new file, or remove that one.', origin: 'policy' });
 }
 

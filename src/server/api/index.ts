@@ -10,8 +10,9 @@ import { newId } from '../../store/ids.ts';
 import { sharedKey } from '../../store/keys.ts';
 import { once } from '../../support/once.ts';
 import { ADMIN_API } from '../console/define.ts';
+import { showFailure, wantsConsolePage } from '../console/failure.tsx';
 import { ADMIN_PATHS, addConsole } from '../console/index.ts';
-import type { Api, Env } from '../context.ts';
+import type { Api, Env, RequestContext } from '../context.ts';
 import { addDiscovery } from '../discovery/index.ts';
 import { describeOperations } from '../discovery/openapi.ts';
 import { refusalResponse } from '../envelope.ts';
@@ -98,17 +99,20 @@ export async function createApi(lane: Lane, { host, log, release }: ApiOptions):
   });
 
   api.onError((error, c) => {
-    const { requestId } = c.var;
-    if (error instanceof Refusal) return refusalResponse(error, requestId);
-    if (error instanceof HTTPException)
-      return refusalResponse(invalid({ field: 'body', message: error.message }), requestId);
-    // The path has no query, where a token may be.
-    if (!c.req.raw.signal.aborted)
-      log.error({ err: error, request_id: requestId, path: c.req.path }, 'A request failed.');
-    const message = "The server failed. Try again; if it goes on, give the request_id to the repository's owner.";
-    return refusalResponse(new Refusal('internal_error', message), requestId);
+    const refusal = refusalFor(error, c, log);
+    return wantsConsolePage(c) ? showFailure(c, refusal) : refusalResponse(refusal, c.var.requestId);
   });
   return api;
+}
+
+function refusalFor(error: Error, c: RequestContext, log: Logger): Refusal {
+  if (error instanceof Refusal) return error;
+  if (error instanceof HTTPException) return invalid({ field: 'body', message: error.message });
+  // The path has no query, where a token may be.
+  if (!c.req.raw.signal.aborted)
+    log.error({ err: error, request_id: c.var.requestId, path: c.req.path }, 'A request failed.');
+  const message = "The server failed. Try again; if it goes on, give the request_id to the repository's owner.";
+  return new Refusal('internal_error', message);
 }
 
 function refuseOtherMethods(api: Api): void {

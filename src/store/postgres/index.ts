@@ -93,6 +93,10 @@ const MENDS: Record<string, string> = {
   '42501': 'Let its user create schemas: GRANT CREATE ON DATABASE name TO user.',
 };
 
+const TLS_MEND =
+  'Give PostgreSQL a certificate for its name and, if no public authority signed it, add sslrootcert=FILE to DATABASE_URL. ' +
+  'On a network that you trust, sslmode=disable goes without TLS.';
+
 function explained(error: unknown, location: string): SluiceError {
   if (error instanceof SluiceError) return error;
   // A name with several addresses fails with one error for each, and no message of its own.
@@ -102,7 +106,8 @@ function explained(error: unknown, location: string): SluiceError {
       mend: 'Write it as postgres://USER:PASSWORD@HOST/DATABASE.',
     });
   }
-  const mend = error instanceof pg.DatabaseError && MENDS[error.code ?? ''];
+  const mend =
+    error instanceof pg.DatabaseError ? MENDS[error.code ?? ''] : /\b(SSL|TLS|certificate)\b/.test(message) && TLS_MEND;
   return new SluiceError(`The database ${location} cannot be opened: ${message}.`, {
     mend: mend || 'Start PostgreSQL, or correct DATABASE_URL.',
   });

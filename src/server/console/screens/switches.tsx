@@ -1,8 +1,8 @@
-import { SWITCH_EFFECTS, SWITCHES, type SwitchName } from '../../../admin/switch-names.ts';
-import { isOn, setSwitch } from '../../../admin/switches.ts';
+import { SWITCH_EFFECTS, SWITCH_NAMES, type SwitchName } from '../../../admin/switch-names.ts';
+import { readSwitches, setSwitch } from '../../../admin/switches.ts';
 import { oneOf } from '../../../open-lane/schemas.ts';
 import { Card, Heading } from '../../pages/components.tsx';
-import { type Desk, defineAction, defineView, type Screen } from '../define.ts';
+import { defineAction, defineView, type Screen } from '../define.ts';
 import { Status } from '../parts/bits.tsx';
 import { Button } from '../parts/forms.tsx';
 import { Frame } from '../parts/frame.tsx';
@@ -12,12 +12,11 @@ const TITLES: Record<SwitchName, string> = {
   runner: 'Runner',
   'auto-promote': 'Automatic promotion',
 };
-const NAMES = Object.keys(SWITCHES) as SwitchName[];
 
 const flip = defineAction({
   path: '/switches/:name',
   role: 'owner',
-  fields: { name: oneOf(NAMES), position: oneOf(['on', 'off']) },
+  fields: { name: oneOf(SWITCH_NAMES), position: oneOf(['on', 'off']) },
   async run(desk, { name, position }, actor) {
     await setSwitch(desk, { name, position, actor });
     return { switch: name, position };
@@ -27,19 +26,10 @@ const flip = defineAction({
   }),
 });
 
-async function readSwitch(desk: Desk, name: SwitchName) {
-  const position = (await isOn(desk, name)) ? 'on' : 'off';
-  return {
-    switch: name,
-    position,
-    held_off_by: desk.settings[SWITCHES[name]] === false ? SWITCHES[name] : null,
-  } as const;
-}
-
 const view = defineView({
   path: '/switches',
   role: 'viewer',
-  read: async (desk) => ({ switches: await Promise.all(NAMES.map((name) => readSwitch(desk, name))) }),
+  read: readSwitches,
   page: ({ switches }) => (
     <Frame title="Switches">
       <Heading
