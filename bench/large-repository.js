@@ -26,7 +26,8 @@ export function slug(title) {
 `;
 
 const PROJECT = {
-  'package.json': '{ "type": "module", "scripts": { "test": "node --test" } }\n',
+  // The file is named, or the bare tests would search every folder, and hide what a check adds.
+  'package.json': '{ "type": "module", "scripts": { "test": "node --test test/slug.test.js" } }\n',
   '.gitignore': 'node_modules\n*.log\n',
   'src/slug.js': SLUG,
   'test/slug.test.js': `import assert from 'node:assert/strict';
@@ -63,7 +64,7 @@ function repositoryIn(cwd) {
     git,
     write,
     commit: () => git('commit', '-qam', 'Edit'),
-    test: () => start(process.execPath, '--test'),
+    test: () => start(process.execPath, '--test', 'test/slug.test.js'),
     // Any verdict but `passed` is an exit code, and so throws.
     check: () => start(process.execPath, SLUICE, 'check', '--seed', '1'),
   };
