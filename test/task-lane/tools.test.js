@@ -97,3 +97,14 @@ test('QA can write nothing, and is given its protocol', async () => {
     /are not tools.*3\. Rule 1, .*4\. Rule 2, .*one row for each rule.*Approve only if/s,
   );
 });
+
+test("a change to the base's credentials shows QA nothing of them, in the diff or in a run", async () => {
+  const branch = lane.branch('environment', { '.env': 'MODE=hidden-from-models\nPORT=80\n', 'PORT.md': 'It is 80.\n' });
+  const steps = [
+    [call('search', { pattern: 'models$' }), /^No line matches/],
+    [terminal('cat .env'), /^exit code 1/],
+  ];
+  await play('qa', steps, { branch });
+  expect(lane.requests[0].text).toMatch(/- \.env\n.*\+It is 80/s);
+  expect(lane.requests[0].text).not.toContain('hidden-from-models');
+});

@@ -2,6 +2,7 @@ import type { Change, ChangedFile, FileVersion } from '../../repo/change.ts';
 import { changeBetween } from '../../repo/change-between.ts';
 import { refuseTooManyBytes, refuseTooManyFiles } from '../../repo/change-limits.ts';
 import { type Difference, writeBlob, writeCommit } from '../../repo/commits.ts';
+import { holdsCredentials } from '../../repo/denylist.ts';
 import { treeOfEdits } from '../../repo/place-change.ts';
 import type { Repository } from '../../repo/repository.ts';
 import type { FileMode, Tree } from '../../repo/tree.ts';
@@ -12,6 +13,8 @@ export interface Draft {
   /** Sorted. */
   paths(): string[];
   modeOf(path: string): FileMode | undefined;
+  /** Whether it is one of the base's `.env` and key files. No model sees those, even once the task has changed them. */
+  hides(path: string): boolean;
   read(path: string): Promise<FileVersion | undefined>;
   /** Without `after`, it removes the file. It throws where the change would pass its limits. */
   write(path: string, after: FileVersion | undefined): Promise<void>;
@@ -20,6 +23,8 @@ export interface Draft {
   /** A commit that no ref names yet; the same as before if nothing has changed. */
   commit(message: string): Promise<string>;
 }
+
+const TEMPLATE = /\.(example|sample|template|dist)$/i;
 
 export const sameVersion = (a?: FileVersion, b?: FileVersion): boolean =>
   a && b ? a.mode === b.mode && a.content.equals(b.content) : a === b;
@@ -70,9 +75,16 @@ export async function openDraft(repo: Repository, base: Tree, tip: string): Prom
   return {
     paths: () => [...new Set([...base.entries.keys(), ...changed.keys()])].filter(modeOf).sort(),
     modeOf,
+    hides: (path) => holdsCredentials(path) && base.entries.has(path) && !TEMPLATE.test(path),
     read,
     write,
     change: () => ({ baseCommit: base.commit, files: [...changed.values()] }),
     commit,
   };
+}
+
+/** The part of the change that a model may see. */
+export function visibleChange(draft: Draft): Change {
+  const change = draft.change();
+  return { ...change, files: change.files.filter(({ path }) => !draft.hides(path)) };
 }

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { defineTool, type Tool } from '../../models/tools.ts';
 import { textOf } from '../../repo/change.ts';
-import { holdsCredentials } from '../../repo/denylist.ts';
 import { isRegular } from '../../repo/tree.ts';
 import { oneLine, plural } from '../../support/text.ts';
 import { masked } from '../task.ts';
@@ -13,21 +12,18 @@ import { pathsInRun, runOnDraft } from './terminal.ts';
 const MAX_LISTED = 300;
 const MAX_MATCHES = 100;
 const MAX_FILE_CHARACTERS = 60_000;
-const TEMPLATE = /\.(example|sample|template|dist)$/i;
 
 export const pathParameter = z.string().describe('From the root of the repository.');
 
 /** A regular file that a model may see. */
-export async function readable({ draft, base }: Turn, path: string) {
+export async function readable({ draft }: Turn, path: string) {
   const file = await draft.read(path);
   if (!file) {
     const isFolder = draft.paths().some((each) => each.startsWith(`${path}/`));
     throw mistake(`${isFolder ? `${path} is a folder` : `There is no file ${path}`}. Use list_files.`);
   }
   if (!isRegular(file)) throw mistake(`${path} is a link or a submodule, and those are not followed.`);
-  if (holdsCredentials(path) && base.tree.entries.has(path) && !TEMPLATE.test(path)) {
-    throw mistake(`${path} may hold credentials, so it is shown to no model.`);
-  }
+  if (draft.hides(path)) throw mistake(`${path} may hold credentials, so it is shown to no model.`);
   if (file.content.includes(0)) throw mistake(`${path} is not a text file.`);
   return file;
 }

@@ -7,7 +7,7 @@ import { nodeProbe, probeMount } from '../../sandbox/probe.ts';
 import { RESULTS_PATH } from '../../sandbox/sandbox.ts';
 import { parseJson } from '../../support/json.ts';
 import { shellWord } from '../../support/text.ts';
-import type { Draft } from './draft.ts';
+import { type Draft, visibleChange } from './draft.ts';
 import { mistake } from './refusals.ts';
 
 /** With `paths`, a command's writes are reported. */
@@ -36,7 +36,7 @@ export async function runOnDraft(base: Base, draft: Draft, request: TerminalRequ
   const content = Buffer.from(JSON.stringify(request));
   return workspace.run({
     script: `exec ${node} ${probeMount('terminal').target} ${REQUEST_FILE} ${RESULTS_PATH}/${RESULT_FILE}`,
-    files: [...draft.change().files, { path: REQUEST_FILE, after: { mode: MODE.file, content } }],
+    files: [...visibleChange(draft).files, { path: REQUEST_FILE, after: { mode: MODE.file, content } }],
     credentials: [],
     timeMs: suite.timeLimitMs,
     mounts,
@@ -54,7 +54,7 @@ export async function isIgnored(base: Base, draft: Draft, path: string): Promise
 
 /** The files that a run has: no submodule, and none of the base's `.env` and key files. */
 export function pathsInRun(draft: Draft): string[] {
-  const changed = new Set(draft.change().files.map(({ path }) => path));
+  const changed = new Set(visibleChange(draft).files.map(({ path }) => path));
   return draft
     .paths()
     .filter((path) => draft.modeOf(path) !== MODE.submodule && (changed.has(path) || !holdsCredentials(path)));

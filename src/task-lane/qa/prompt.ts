@@ -2,6 +2,7 @@ import type { TestCase } from '../../engine/test-runners/test-runner.ts';
 import { maskedDiff } from '../../repo/masked-diff.ts';
 import { oneLine } from '../../support/text.ts';
 import { modelOf } from '../agents/converse.ts';
+import { visibleChange } from '../agents/draft.ts';
 import { bulleted, changedFiles, numbered, paragraphs, storyText } from '../agents/wording.ts';
 import { testCommandOf } from '../dev/prompt.ts';
 import { masked } from '../task.ts';
@@ -27,8 +28,7 @@ async function testNames({ base, draft }: Turn, cases: readonly TestCase[]): Pro
 
 export async function qaPrompt(turn: Turn, cases: readonly TestCase[]): Promise<string> {
   const { task } = turn.hold;
-  const change = turn.draft.change();
-  const diff = maskedDiff(change, (text) => masked(task, text));
+  const diff = maskedDiff(visibleChange(turn.draft), (text) => masked(task, text));
   // A character for each token of the context is about a third of it.
   const diffFits = diff.length <= Math.min(modelOf(turn, 'qa').context, 40_000) && !diff.includes('\0');
   const protocol = [
@@ -44,7 +44,7 @@ export async function qaPrompt(turn: Turn, cases: readonly TestCase[]): Promise<
   ];
   return paragraphs(
     storyText(task),
-    `# Changed files\n\n${changedFiles(change)}`,
+    `# Changed files\n\n${changedFiles(turn.draft.change())}`,
     diffFits && `# Diff\n\n${diff.trimEnd()}`,
     `# Tests, as Sluice ran them\n\n${await testNames(turn, cases)}`,
     `# Protocol\n\n${numbered(protocol)}`,
