@@ -1,10 +1,11 @@
 import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
-import { isMap, isScalar, isSeq, Scalar } from 'yaml';
+import { isMap, isScalar, isSeq } from 'yaml';
 import { nearest } from '../config/mistakes.ts';
 import { offsetOf, plainValue, readYaml } from '../config/read-yaml.ts';
 import { SluiceError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
+import { misreadingOf, proseOf } from './prose.ts';
 import { STORY_MEND, type Story, storySchema } from './story.ts';
 
 const MAX_BYTES = 256 * 1024;
@@ -23,10 +24,16 @@ export function parseTaskFile(bytes: Uint8Array, label: string): Story {
   }
   const { text, document, refuse } = readYaml(bytes, label, 'failsafe');
   const plain = plainValue(document, label);
+  const [title, description] = [document.get('title', true), document.get('description', true)];
+  const rules = rulesIn(document.get('rules', true));
+  for (const node of [title, description, ...(rules ?? [])].filter(isScalar)) {
+    const mistake = misreadingOf(node, text, { isRule: rules?.includes(node) ?? false });
+    if (mistake) throw refuse(mistake, node.range?.[0] ?? 0);
+  }
   const written = {
-    title: sentenceOf(document.get('title', true), text),
-    description: sentenceOf(document.get('description', true), text),
-    rules: rulesOf(document.get('rules', true), text),
+    title: proseOf(title, text, { hasComments: true }),
+    description: proseOf(description, text),
+    rules: rules?.map((rule) => proseOf(rule, text) ?? rule),
   };
   const known = Object.entries(written).filter(([, value]) => value !== undefined);
   const parsed = storySchema.safeParse(
@@ -42,21 +49,14 @@ export function parseTaskFile(bytes: Uint8Array, label: string): Story {
     throw refuse({ cause: `unknown key "${oneLine(unknown, 60)}"`, mend }, offsetOf(document, [unknown]));
   }
   const { message = '', path = [] } = issues[0] ?? {};
-  throw refuse({ cause: message, mend: STORY_MEND }, offsetOf(document, path));
+  const isUnlisted = path[0] === 'rules' && !rules && document.has('rules');
+  const mend = isUnlisted ? 'Put each rule on a line of its own, after "- ".' : STORY_MEND;
+  throw refuse({ cause: message, mend }, offsetOf(document, path));
 }
 
-/** A list, or a mapping from the rules' numbers. */
-function rulesOf(node: unknown, text: string): unknown[] | undefined {
-  if (isSeq(node)) return node.items.map((item) => sentenceOf(item, text) ?? item);
+/** The entries of a list, or of a mapping from the rules' numbers. */
+function rulesIn(node: unknown): unknown[] | undefined {
+  if (isSeq(node)) return node.items;
   const isNumbered = isMap(node) && node.items.every(({ key }, index) => String(key) === String(index + 1));
-  return isNumbered ? node.items.map(({ value }) => sentenceOf(value, text) ?? value) : undefined;
-}
-
-/** Prose as it was typed: YAML alone would make a mapping of "send(): throws", and cut "Closes #12" short. */
-function sentenceOf(node: unknown, text: string): string | undefined {
-  if (!(isScalar(node) || isMap(node)) || !node.range) return undefined;
-  const [start, end] = node.range;
-  if (isMap(node)) return text.slice(start, end).trim().replace(/\s+/g, ' ');
-  const [cutOff = ''] = (node.type === Scalar.PLAIN && /^[ \t]+#\S.*/.exec(text.slice(end))) || [];
-  return `${node.value ?? ''}${cutOff}`;
+  return isNumbered ? node.items.map(({ value }) => value) : undefined;
 }

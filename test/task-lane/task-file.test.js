@@ -20,6 +20,8 @@ describe('a task file', () => {
     'send(): throws a RangeError.',
     'Closes #12 for good.',
     'Note: see #12',
+    '#12 is fixed.',
+    'Lines that start with # are skipped.',
     '1.10',
     'null',
     'It returns { a: 1 }',
@@ -34,9 +36,22 @@ describe('a task file', () => {
     ['title: T\nrules: []\n', /line 2: the task has no rules/],
     ['title: T\nrules:\n  - A\n  -\n', /line 4: a rule is empty/],
     ['title: T\nrules:\n  - A\nrules:\n  - B\n', /appears twice/],
+    ['title: T\nrules:\n  - A\n  - &amp; is decoded\n', /line 4: YAML drops a first word that starts with &/],
+    ['title: T\nrules:\n  - ! is escaped\n', /line 3: YAML drops a first word that starts with !/],
+    ['title: T\nrules:\n  - A\n    - B\n', /line 3: YAML joins this rule/],
     [`title: T\nrules:\n${'  - A\n'.repeat(51)}`, /limit of 50 rules/],
     [`# ${'x'.repeat(300_000)}`, /limit of 256 KB/],
   ])('refuses case %#', (text, cause) => expect(() => parse(text)).toThrow(cause));
+
+  test('keeps a description that starts with #, and no comment on a title', () => {
+    const story = parse('title: T # short\ndescription: #12 is broken\nrules: [A]\n');
+    expect(story).toEqual({ title: 'T', description: '#12 is broken', rules: ['A'] });
+  });
+
+  test('says how to list rules that were numbered by hand', () => {
+    const saying = expect.objectContaining({ mend: expect.stringContaining('after "- "') });
+    expect(() => parse('title: T\nrules:\n  1. A\n  2. B\n')).toThrow(saying);
+  });
 
   test('whatever a YAML writer saves is read back', () => {
     const words = fc.string({ minLength: 1 }).map((text) => text.trim() || 'x');
