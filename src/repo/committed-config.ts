@@ -1,10 +1,9 @@
-import { createReadStream } from 'node:fs';
 import { lstat, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import { configTooLarge, defaultRepoConfig, MAX_CONFIG_BYTES, parseRepoConfig } from '../config/parse-repo-config.ts';
 import { CONFIG_FILE, type RepoConfig } from '../config/repo-config.ts';
 import { SluiceError } from '../support/errors.ts';
+import { readNamedFile } from '../support/files.ts';
 import type { Repository } from './repository.ts';
 import { type FileMode, isRegular } from './tree.ts';
 
@@ -41,11 +40,7 @@ export async function readCommittedConfig(
 }
 
 export async function readConfigFile(path: string): Promise<LoadedConfig> {
-  const source = await buffer(createReadStream(path, { end: MAX_CONFIG_BYTES })).catch((error) => {
-    const { code } = error as NodeJS.ErrnoException;
-    const cause = code === 'ENOENT' ? `There is no file ${path}.` : `${path} cannot be read (${code}).`;
-    throw new SluiceError(cause, { mend: 'Give --config the path of a settings file.' });
-  });
+  const source = await readNamedFile(path, MAX_CONFIG_BYTES, { mend: 'Give --config the path of a settings file.' });
   return { config: parseRepoConfig(source, path), source };
 }
 

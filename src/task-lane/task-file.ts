@@ -1,9 +1,8 @@
-import { createReadStream } from 'node:fs';
-import { buffer } from 'node:stream/consumers';
 import { isMap, isScalar, isSeq } from 'yaml';
 import { nearest } from '../config/mistakes.ts';
 import { offsetOf, plainValue, readYaml } from '../config/read-yaml.ts';
 import { SluiceError } from '../support/errors.ts';
+import { readNamedFile } from '../support/files.ts';
 import { oneLine } from '../support/text.ts';
 import { misreadingOf, proseOf } from './prose.ts';
 import { STORY_MEND, type Story, storySchema } from './story.ts';
@@ -11,11 +10,7 @@ import { STORY_MEND, type Story, storySchema } from './story.ts';
 const MAX_BYTES = 256 * 1024;
 
 export async function readTaskFile(path: string): Promise<Story> {
-  const bytes = await buffer(createReadStream(path, { end: MAX_BYTES })).catch(({ code }: NodeJS.ErrnoException) => {
-    const cause = code === 'ENOENT' ? `There is no file ${path}.` : `${path} cannot be read (${code}).`;
-    throw new SluiceError(cause, { mend: 'Give the path of a task file.' });
-  });
-  return parseTaskFile(bytes, path);
+  return parseTaskFile(await readNamedFile(path, MAX_BYTES, { mend: 'Give the path of a task file.' }), path);
 }
 
 export function parseTaskFile(bytes: Uint8Array, label: string): Story {

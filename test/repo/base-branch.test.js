@@ -116,7 +116,7 @@ describe('the settings', () => {
     expect(await refusalIn(makeRepo({ 'sluice.yml': '' }))).toMatch(/has sluice.yml.*Rename it/);
     expect(await refusalIn(makeRepo({ 'sluice.yaml': 'tset: x' }))).toMatch(/^sluice.yaml on main, line 1/);
     const folder = makeRepo({ a: 'public: true' });
-    expect(await refusalIn(folder, { configFile: join(folder, 'none') })).toMatch(/There is no file/);
+    expect(await refusalIn(folder, { configFile: join(folder, 'none') })).toMatch(/none does not exist/);
     symlinkSync('a', join(folder, 'sluice.yaml'));
     commit(folder);
     expect(await refusalIn(folder)).toMatch(/is a link/);

@@ -132,7 +132,8 @@ test('the demo fails when its model cannot close the task', async () => {
 
 test.each([
   [[], /nothing to run/],
-  [['absent.yaml'], /There is no file absent.yaml/],
+  [['absent.yaml'], /absent.yaml does not exist/],
+  [['.'], /is a folder/],
   [['--branch', 'absent'], /no branch "absent"/],
   [['--branch', 'main'], /nothing that main lacks/],
   [['--resume', 'task_0000'], /There is no candidate, task or promotion/],

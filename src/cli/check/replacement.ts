@@ -1,20 +1,13 @@
-import { createReadStream, existsSync, realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import type { Repository } from '../../repo/repository.ts';
 import type { Tree } from '../../repo/tree.ts';
 import { SluiceError } from '../../support/errors.ts';
+import { readNamedFile } from '../../support/files.ts';
 import { someOf } from '../../support/text.ts';
 import type { CheckOptions } from '../commands/check.ts';
 
 const MAX_INPUT_MB = 20;
-
-const READ_FAILURES: Record<string, string> = {
-  ENOENT: 'does not exist',
-  ENOTDIR: 'does not exist',
-  EISDIR: 'is a folder',
-  EACCES: 'cannot be read by this user',
-};
 
 export interface Replacement {
   /** As it was typed. */
@@ -23,15 +16,12 @@ export interface Replacement {
   tests?: Buffer;
 }
 
-/** Reads up to the limit and no further, so that a pipe or a device will do too. */
 async function readInput(option: string, path: string): Promise<Buffer> {
   const maxBytes = MAX_INPUT_MB * 1024 * 1024;
-  const content = await buffer(createReadStream(path, { end: maxBytes })).catch((error: NodeJS.ErrnoException) => {
-    const cause = READ_FAILURES[error.code ?? ''] ?? `cannot be read (${error.message})`;
-    throw new SluiceError(`${option} ${path} ${cause}.`, { mend: 'Name a file, relative to the current folder.' });
-  });
+  const label = `${option} ${path}`;
+  const content = await readNamedFile(path, maxBytes, { label, mend: 'Name a file, relative to the current folder.' });
   if (content.length <= maxBytes) return content;
-  throw new SluiceError(`${option} ${path} is over the limit of ${MAX_INPUT_MB} MB.`, { mend: 'Name a source file.' });
+  throw new SluiceError(`${label} is over the limit of ${MAX_INPUT_MB} MB.`, { mend: 'Name a source file.' });
 }
 
 /** The files of the one-file form, or undefined for the form that takes the work tree. */
