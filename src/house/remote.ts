@@ -38,6 +38,7 @@ function sender({ url, signal }: Visit, token?: string): Send {
       signal: AbortSignal.any([signal, late.signal]),
       redirect: 'manual',
     }).catch((error: unknown) => {
+      signal.throwIfAborted();
       throw new SluiceError(`${url} cannot be reached: ${wordsOf(error)}.`, {
         mend: 'Correct --url, or leave it out to work on this repository.',
       });
