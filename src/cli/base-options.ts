@@ -1,6 +1,6 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import type { BaseBranch } from '../repo/base-branch.ts';
-import type { CommonOptions } from './command.ts';
+import { type CommonOptions, notEmpty } from './command.ts';
 
 export interface BaseOptions extends CommonOptions {
   base?: string;
@@ -9,18 +9,15 @@ export interface BaseOptions extends CommonOptions {
   prepare?: string;
 }
 
-function notEmpty(text: string): string {
-  if (text.trim() === '') throw new InvalidArgumentError('It must not be empty.');
-  return text.trim();
-}
+const trimmed = (text: string): string => notEmpty(text).trim();
 
 /** The options that name the base and try settings on it before they are committed. */
 export function addBaseOptions(command: Command, { config = true } = {}): Command {
-  command.option('--base <ref>', 'the trusted branch (default: found as sluice.yaml and git say)', notEmpty);
-  if (config) command.option('--config <file>', "settings to use in place of the base's sluice.yaml", notEmpty);
+  command.option('--base <ref>', 'the trusted branch (default: found as sluice.yaml and git say)', trimmed);
+  if (config) command.option('--config <file>', "settings to use in place of the base's sluice.yaml", trimmed);
   return command
-    .option('--test <cmd>', 'the test command', notEmpty)
-    .option('--prepare <cmd>', 'the command that installs dependencies, or false for none', notEmpty);
+    .option('--test <cmd>', 'the test command', trimmed)
+    .option('--prepare <cmd>', 'the command that installs dependencies, or false for none', trimmed);
 }
 
 export function givenCommands({ test, prepare }: BaseOptions): { test?: string; prepare?: string | false } {

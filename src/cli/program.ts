@@ -1,6 +1,7 @@
-import { Command, CommanderError } from 'commander';
+import { type Argument, Command, CommanderError } from 'commander';
 import { asSluiceError, SluiceError } from '../support/errors.ts';
 import { VERSION } from '../support/package.ts';
+import { notEmpty } from './command.ts';
 import { checkCommand } from './commands/check.ts';
 import { COMMANDS } from './commands/index.ts';
 import { EXIT_MISTAKE, explain, sayMistake } from './mistake.ts';
@@ -8,6 +9,8 @@ import { printJson } from './output.ts';
 
 const pathOf = (command: Command): string =>
   command.parent ? `${pathOf(command.parent)} ${command.name()}` : command.name();
+
+const termOf = (argument: Argument): string => (argument.required ? `<${argument.name()}>` : `[${argument.name()}]`);
 
 function usageError(error: CommanderError, command: Command): SluiceError {
   const mend = `See \`${pathOf(command)} --help\`.`;
@@ -21,8 +24,7 @@ function tame(command: Command): void {
   command
     .configureHelp({
       showGlobalOptions: true,
-      subcommandTerm: (each) =>
-        [each.name(), ...each.registeredArguments.map((argument) => `<${argument.name()}>`)].join(' '),
+      subcommandTerm: (each) => [each.name(), ...each.registeredArguments.map(termOf)].join(' '),
     })
     .configureOutput({ writeErr: () => {} })
     .exitOverride((error) => {
@@ -34,7 +36,7 @@ function tame(command: Command): void {
 export async function runProgram(args: string[]): Promise<void> {
   const program = new Command('sluice')
     .description('Runs a change in a sandbox, tries to show it wrong, and brings you what survives.')
-    .option('--repo <dir>', 'the repository (default: the one around the current folder)')
+    .option('--repo <dir>', 'the repository (default: the one around the current folder)', notEmpty)
     .option('--json', 'print one JSON document on stdout')
     .version(VERSION, '--version', 'print the version')
     .addHelpText('after', '\nExamples:\n  sluice demo\n  sluice check --base main')

@@ -17,6 +17,10 @@ test.each(COMMANDS.flatMap((command) => leaves(command)))('%s has help with an e
   expect(stdout).toContain(`  sluice ${name}`);
 });
 
+test('the help shows that run needs no task', async () => {
+  expect((await sluice(['--help'])).stdout).toMatch(/run \[task\].*show <id>/s);
+});
+
 test('--version gives the version', async () => {
   expect(await sluice(['--version'])).toMatchObject({ code: 0, stdout: `${VERSION}\n` });
 });
@@ -49,6 +53,16 @@ describe('a mistake', () => {
       expect(json.error.mend).toMatch(/--help|--repo/);
     },
   );
+
+  test('gives a report that has the task type asked for', async () => {
+    const { json } = await sluice(['check', '--task', 'fix', '--json'], { cwd: newFolder() });
+    expect(json).toMatchObject({ verdict: 'error', task_type: 'fix' });
+  });
+
+  test('such as an empty --repo does not fall back to the current folder', async () => {
+    const { code, stderr } = await sluice(['queue', '--repo', ''], { cwd: newFolder() });
+    expect([code, stderr]).toEqual([2, expect.stringMatching(/--repo.*must not be empty/)]);
+  });
 
   test('in another command gives one JSON document', async () => {
     expect((await sluice(['init', '--json'], { cwd: newFolder() })).json.error.message).toMatch(/not in a git/);

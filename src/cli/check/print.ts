@@ -1,3 +1,4 @@
+import { TASK_TYPE_NAMES, type TaskTypeName } from '../../config/repo-config.ts';
 import type { Report } from '../../engine/report.ts';
 import { NO_SCORE } from '../../engine/score/index.ts';
 import type { SluiceError } from '../../support/errors.ts';
@@ -10,7 +11,9 @@ import { renderReport } from '../report/text.ts';
 
 export const formatOf = (options: CheckOptions): Format => (options.json ? 'json' : (options.format ?? 'text'));
 
-export const taskTypeOf = (options: CheckOptions) => (options.file === undefined ? 'feature' : 'refactor');
+/** The default where --task is absent, or names none. */
+export const taskTypeOf = ({ task, file }: CheckOptions): TaskTypeName =>
+  TASK_TYPE_NAMES.find((name) => name === task) ?? (file === undefined ? 'feature' : 'refactor');
 
 export function printReport(report: Report, format: Format): void {
   if (format === 'json') printJson(report);

@@ -19,8 +19,8 @@ import { pathInBase, readReplacement } from './replacement.ts';
 const EXIT_CODES: Record<Verdict, number> = { passed: 0, rejected: 1, error: 2, inconclusive: 3 };
 
 function chosenTaskType(options: CheckOptions): TaskTypeName {
-  const taskType = TASK_TYPE_NAMES.find((name) => name === (options.task ?? taskTypeOf(options)));
-  if (taskType) return taskType;
+  const taskType = taskTypeOf(options);
+  if (options.task === undefined || options.task === taskType) return taskType;
   throw new SluiceError(`There is no task type "${options.task}".`, {
     mend: `Give --task one of: ${TASK_TYPE_NAMES.join(', ')}.`,
   });
