@@ -9,7 +9,7 @@ import { asSluiceError } from '../../support/errors.ts';
 import { plural } from '../../support/text.ts';
 import { describeTests, NO_TESTS } from '../base-tests.ts';
 import { type FileStanding, qualifyFiles, reasonOf } from '../qualify-files.ts';
-import { type Examination, type Finding, ok, warning } from './examination.ts';
+import { type Examination, type Finding, failure, ok, warning } from './examination.ts';
 
 function describeChecks(checks: ProjectChecks): Finding {
   if (checks.status === 'none') return ok('the project has no checks besides its tests');
@@ -39,7 +39,7 @@ function describeFiles(files: FileStanding[], { tree, config }: Base): Finding[]
   ];
   if (files.some(({ status }) => status === 'qualified')) return findings;
   const mend = 'List a file that the tests need, or empty the list.';
-  return [...findings, { status: 'failed', summary: 'No file on the allowlist can be handed out.', mend }];
+  return [...findings, failure('No file on the allowlist can be handed out.', mend)];
 }
 
 /** Without the main language's interpreter no test can run. Without another's, only changes in it cannot be judged. */
@@ -58,9 +58,8 @@ async function describeRuntimes({ tree }: Base): Promise<Finding[]> {
 }
 
 /** Each step needs the one before it, apart from the last two. */
-export async function examineBase({ attempt }: Examination, base: Base, progress: Progress): Promise<void> {
-  const runtimes = () => describeRuntimes(base);
-  if (!(await attempt('runtimes', runtimes, (findings) => findings))) return;
+export async function examineBase({ attempt, record }: Examination, base: Base, progress: Progress): Promise<void> {
+  if (!(await record('runtimes', () => describeRuntimes(base)))) return;
 
   const prepare = async () => {
     await base.workspace(progress);
@@ -81,14 +80,6 @@ export async function examineBase({ attempt }: Examination, base: Base, progress
   );
   if (!suite) return;
 
-  await attempt(
-    'ci',
-    () => base.projectChecks(progress),
-    (checks) => [describeChecks(checks)],
-  );
-  await attempt(
-    'files',
-    () => qualifyFiles(base, files, { progress }),
-    (standings) => describeFiles(standings, base),
-  );
+  await record('ci', async () => [describeChecks(await base.projectChecks(progress))]);
+  await record('files', async () => describeFiles(await qualifyFiles(base, files, { progress }), base));
 }

@@ -1,7 +1,7 @@
 import type { Settings } from '../../config/settings.ts';
 import type { Standing } from '../../release/clones/index.ts';
 import type { Repository } from '../../repo/repository.ts';
-import { type Examination, type Finding, ok, warning } from './examination.ts';
+import { type Examination, type Finding, failure, ok, warning } from './examination.ts';
 
 /** With PostgreSQL, says where the base lives, without joining. Gives the base if several clones share it. */
 export async function examineClones({ attempt }: Examination, repo: Repository, settings: Settings) {
@@ -17,7 +17,7 @@ export async function examineClones({ attempt }: Examination, repo: Repository, 
   };
   const [standing] =
     (await attempt('clones', look, ([found, refusal]) => [
-      refusal ? { status: 'failed', summary: refusal.message, mend: refusal.mend } : describe(found),
+      refusal ? failure(refusal.message, refusal.mend) : describe(found),
     ])) ?? [];
   return standing?.status === 'one_of_several' ? standing.base : undefined;
 }

@@ -24,28 +24,32 @@ export const warning = (summary: string, mend?: string, detail?: string): Findin
   detail,
 });
 
+export const failure = (summary: string, mend?: string): Finding => ({ status: 'failed', summary, mend });
+
 export interface Examination {
   diagnoses: Diagnosis[];
   /** Runs `work` and records what `describe` makes of its result. A failure is recorded too, and gives undefined. */
   attempt<T>(name: string, work: () => Promise<T>, describe: (value: T) => Finding[]): Promise<T | undefined>;
+  /** As `attempt`, for work that describes itself. False if it threw. */
+  record(name: string, work: () => Promise<Finding[]>): Promise<boolean>;
 }
 
 export function beginExamination(): Examination {
   const diagnoses: Diagnosis[] = [];
-  return {
-    diagnoses,
-    async attempt(name, work, describe) {
-      try {
-        const value = await work();
-        diagnoses.push(...describe(value).map((finding) => ({ name, ...finding })));
-        return value;
-      } catch (thrown) {
-        const { message, mend, detail } = asSluiceError(thrown);
-        diagnoses.push({ name, status: 'failed', summary: message, mend, detail });
-        return undefined;
-      }
-    },
+  const attempt: Examination['attempt'] = async (name, work, describe) => {
+    try {
+      const value = await work();
+      diagnoses.push(...describe(value).map((finding) => ({ name, ...finding })));
+      return value;
+    } catch (thrown) {
+      const { message, mend, detail } = asSluiceError(thrown);
+      diagnoses.push({ name, ...failure(message, mend), detail });
+      return undefined;
+    }
   };
+  const record: Examination['record'] = async (name, work) =>
+    (await attempt(name, work, (found) => found)) !== undefined;
+  return { diagnoses, attempt, record };
 }
 
 const MARKED_AS: Partial<Record<Diagnosis['status'], GateStatus>> = {

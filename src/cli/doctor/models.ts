@@ -6,12 +6,11 @@ import { examineModel } from '../../models/examine.ts';
 import { type Model, modelFor } from '../../models/model.ts';
 import type { ModelFacts } from '../../models/providers/index.ts';
 import { plural } from '../../support/text.ts';
-import { type Examination, type Finding, ok, warning } from './examination.ts';
+import { type Examination, type Finding, failure, ok, warning } from './examination.ts';
 
 /** The instructions, a file of a few hundred lines and its rewriting. */
 const USEFUL_CONTEXT = 16_384;
 
-const failure = (summary: string, mend: string): Finding => ({ status: 'failed', summary, mend });
 const needsTools = (roles: ModelRole[]) => roles.includes('dev') || roles.includes('qa');
 
 function describe(model: Model, roles: ModelRole[], { context, tools, cpuShare, outdated }: ModelFacts): Finding[] {
@@ -42,7 +41,7 @@ function describe(model: Model, roles: ModelRole[], { context, tools, cpuShare, 
 }
 
 export async function examineModels(
-  { attempt, diagnoses }: Examination,
+  { record, diagnoses }: Examination,
   config: RepoConfig,
   settings: Settings,
   progress: Progress,
@@ -56,11 +55,10 @@ export async function examineModels(
     diagnoses.push({ name: 'models', ...ok('none is set; only tasks and house agents need one') });
 
   for (const roles of rolesByEntry.values()) {
-    const examine = async () => {
+    await record('models', async () => {
       const model = modelFor(roles[0], config, settings, process.env);
       progress({ type: 'step', text: `Trying ${model.label}` });
       return describe(model, roles, await examineModel(model, { withTools: needsTools(roles) }));
-    };
-    await attempt('models', examine, (findings) => findings);
+    });
   }
 }

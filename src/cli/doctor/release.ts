@@ -10,21 +10,11 @@ import { someOf } from '../../support/text.ts';
 import { type Examination, type Finding, ok, warning } from './examination.ts';
 
 /** Only what `release:` sets is tried, and none of its commands is run. */
-export async function examineRelease({ attempt }: Examination, repo: Repository, base: BaseBranch): Promise<void> {
+export async function examineRelease({ record }: Examination, repo: Repository, base: BaseBranch): Promise<void> {
   const { release } = base.config;
   const forge = base.followed?.forge ?? release.forge;
-  if (forge)
-    await attempt(
-      'forge',
-      () => tryForge(repo, forge),
-      (found) => found,
-    );
-  if (release.deploy || release.beta)
-    await attempt(
-      'release',
-      () => tryStages(release),
-      (found) => found,
-    );
+  if (forge) await record('forge', () => tryForge(repo, forge));
+  if (release.deploy || release.beta) await record('release', () => tryStages(release));
 }
 
 async function tryForge(repo: Repository, forge: ForgeConfig): Promise<Finding[]> {

@@ -37,8 +37,6 @@ const ALL_STEPS = [
   'models',
 ];
 
-const asItIs = (text: string) => [ok(text)];
-
 function describeSettings(): Finding[] {
   const set = Object.keys(VARIABLES).filter((name) => process.env[name]?.trim());
   return [ok(set.length > 0 ? `the defaults, apart from ${set.join(', ')}` : 'the defaults')];
@@ -50,9 +48,9 @@ function describeBase({ name, commit, hasConfig, notes }: BaseBranch): Finding[]
 }
 
 async function examine(examination: Examination, options: BaseOptions, progress: Progress): Promise<void> {
-  const { attempt } = examination;
-  await attempt('node', async () => requireVersion('Node.js', process.versions.node, LEAST_NODE_VERSION), asItIs);
-  await attempt('git', () => programVersion('git', 'git', LEAST_GIT), asItIs);
+  const { attempt, record } = examination;
+  await record('node', async () => [ok(requireVersion('Node.js', process.versions.node, LEAST_NODE_VERSION))]);
+  await record('git', async () => [ok(await programVersion('git', 'git', LEAST_GIT))]);
   const settings = await attempt('settings', async () => readSettings(process.env), describeSettings);
   const repo = await attempt(
     'repository',
@@ -60,11 +58,7 @@ async function examine(examination: Examination, options: BaseOptions, progress:
     ({ root }) => [ok(root)],
   );
   const engine = repo && settings && createEngine({ repo, settings });
-  const sandbox = await attempt(
-    'sandbox',
-    () => trySandbox(settings, engine),
-    (findings) => findings,
-  );
+  const hasSandbox = await record('sandbox', () => trySandbox(settings, engine));
   if (!repo) return;
 
   const shared = settings && (await examineClones(examination, repo, settings));
@@ -75,9 +69,9 @@ async function examine(examination: Examination, options: BaseOptions, progress:
       options,
     );
   const branch = await attempt('base', find, describeBase);
-  if (engine && sandbox && branch) await examineScanners(examination, await engine.base(branch));
+  if (engine && hasSandbox && branch) await examineScanners(examination, await engine.base(branch));
   if (branch) await examineRelease(examination, repo, branch);
-  if (engine && sandbox && branch) await examineBase(examination, await engine.base(branch), progress);
+  if (engine && hasSandbox && branch) await examineBase(examination, await engine.base(branch), progress);
   if (settings && branch) await examineModels(examination, branch.config, settings, progress);
 }
 
