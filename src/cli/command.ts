@@ -17,6 +17,8 @@ export function defineCommand(name: string, help: { summary: string; examples: [
     .addHelpText('after', `\n${heading}:\n${help.examples.map((example) => `  ${example}`).join('\n')}`);
 }
 
+export const SUBJECT_ID = ['<id>', "a candidate's, task's or promotion's id, or the start of one"] as const;
+
 /** A parser for an option's value. */
 export const wholeNumber =
   (max: number, min = 0) =>

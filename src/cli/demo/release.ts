@@ -2,10 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { SluiceError } from '../../support/errors.ts';
 import { paragraph } from '../layout.ts';
-import { mark } from '../report/gate-line.ts';
 import { withVisitors } from './shop.ts';
 import type { Stage } from './stage.ts';
-import { during, type Narrator, OUTCOME_WIDTH, type Sent } from './tour.ts';
+import { during, type Narrator, outcomeLine, type Sent } from './tour.ts';
 
 /** Its refactor is sound, but the site depends on more than the behaviour of the file. */
 const BREAKS_THE_SITE = 'tidy-agent';
@@ -19,10 +18,7 @@ const resultSchema = z.object({
 });
 
 function stepsFor(stage: Stage, { candidate_id, agent }: Sent, say: Narrator) {
-  const tell = (word: string, what: string, isGood = true) =>
-    say((look) => [
-      `  ${mark(isGood ? 'passed' : 'failed', look)} ${look[isGood ? 'green' : 'red'](word.padEnd(OUTCOME_WIDTH))} ${what}`,
-    ]);
+  const tell = (word: string, what: string, isGood = true) => say((look) => [outcomeLine(word, isGood, what, look)]);
   return {
     async owner(args: string[], status: string, words: string) {
       const command = args.join(' ');

@@ -10,7 +10,10 @@ import type { Stage } from './stage.ts';
 /** Prints lines for a person; with --json it prints nothing. */
 export type Narrator = (lines: (look: Look) => string[]) => void;
 
-export const OUTCOME_WIDTH = 10;
+const OUTCOME_WIDTH = 10;
+
+export const outcomeLine = (word: string, isGood: boolean, what: string, look: Look): string =>
+  `  ${mark(isGood ? 'passed' : 'failed', look)} ${look[isGood ? 'green' : 'red'](word.padEnd(OUTCOME_WIDTH))} ${what}`;
 
 export const during = <T>(text: string, work: () => Promise<T>): Promise<T> =>
   withProgress(
@@ -46,11 +49,9 @@ function factLines({ outcome, summary, tests, score }: Sent, look: Look, indent:
 
 function sentLines(sent: Sent, look: Look): string[] {
   const { agent, title, outcome, expected, duration_ms } = sent;
-  const passed = outcome === 'passed';
-  const word = look[passed ? 'green' : 'red'](outcome.padEnd(OUTCOME_WIDTH));
   const indent = OUTCOME_WIDTH + 5;
   return [
-    `  ${mark(passed ? 'passed' : 'failed', look)} ${word} ${agent} ${title}  ${look.dim(duration(duration_ms))}`,
+    outcomeLine(outcome, outcome === 'passed', `${agent} ${title}  ${look.dim(duration(duration_ms))}`, look),
     ...factLines(sent, look, indent),
     ...(outcome === expected ? [] : paragraph(`The demo expected ${expected}.`, look, indent).map(look.yellow)),
   ];

@@ -3,10 +3,9 @@ import { LINKS } from '../../open-lane/links.ts';
 import { SluiceError } from '../../support/errors.ts';
 import { plural } from '../../support/text.ts';
 import { paragraph } from '../layout.ts';
-import { mark } from '../report/gate-line.ts';
 import { clientOf, registered } from './agent.ts';
 import type { Stage } from './stage.ts';
-import { during, type Narrator, OUTCOME_WIDTH, type Sent } from './tour.ts';
+import { during, type Narrator, outcomeLine, type Sent } from './tour.ts';
 
 const sideSchema = z.object({ id: z.string(), source: z.string() });
 
@@ -76,10 +75,8 @@ export async function playTournament(stage: Stage, candidates: Sent[], say: Narr
   if (!winner) throw new SluiceError(`The demo's tournament has no winner after ${plural(reviews, 'review')}.`);
   say((look) => [
     ...results.map(({ agent, status, reason }) => {
-      const won = status === 'selected';
-      const word = look[won ? 'green' : 'red'](status.padEnd(OUTCOME_WIDTH));
       const note = reason ?? `It is proposed, after ${plural(reviews, 'review')} in all.`;
-      return `  ${mark(won ? 'passed' : 'failed', look)} ${word} ${agent}  ${look.dim(note)}`;
+      return outcomeLine(status, status === 'selected', `${agent}  ${look.dim(note)}`, look);
     }),
     '',
   ]);

@@ -1,7 +1,7 @@
 import type { GateStatus, Report, Verdict } from '../../engine/report.ts';
 import { oneLine, plural, printable } from '../../support/text.ts';
 import { duration, hang, mendLines, paragraph, quoted, sections, wrap } from '../layout.ts';
-import { type Look, lookOf } from '../output.ts';
+import type { Look } from '../output.ts';
 import { gateLines, MARKS, mark } from './gate-line.ts';
 import { type Listing, listingsOf } from './listings.ts';
 import { scoreLines } from './score.ts';
@@ -75,11 +75,7 @@ function asideLines(findings: GateFinding[], look: Look): string[] {
 }
 
 /** The gates, the verdict, what decided it, what is listed, the score, then notes. `gates: false` when progress has just shown them. */
-export function renderReport(
-  report: Report,
-  look = lookOf(process.stdout),
-  { gates = true, score = true } = {},
-): string {
+export function renderReport(report: Report, look: Look, { gates = true, score = true } = {}): string {
   const deciding = findingsOf(report).filter(decides);
   const shown = deciding.slice(0, FINDINGS_SHOWN).map((finding, index, all) => {
     // Ten failing tests share one mend: it is said after the last of them.

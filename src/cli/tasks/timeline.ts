@@ -5,6 +5,7 @@ import type { TimelineEntry } from '../../task-lane/timeline.ts';
 import type { Item, Verdict } from '../../task-lane/verdict.ts';
 import { hang, paragraph, quoted, wrap } from '../layout.ts';
 import type { Look } from '../output.ts';
+import { mark } from '../report/gate-line.ts';
 
 const MAX_ITEMS = 10;
 const DETAIL_LINES = 6;
@@ -12,9 +13,9 @@ const DETAIL_LINES = 6;
 const AT_WORK = { in_progress: ROLE_NAMES.dev, awaiting_qa: ROLE_NAMES.qa, awaiting_secops: ROLE_NAMES.secops };
 
 function itemLines(item: Item, look: Look, mayWaive: boolean): string[] {
-  const mark = item.blocking ? look.red('✗') : look.yellow('?');
+  const sign = mark(item.blocking ? 'failed' : 'inconclusive', look);
   return [
-    ...hang(`    ${mark} `, 6, wrap(`${placeOf(item)}${item.message}`, look, 6)),
+    ...hang(`    ${sign} `, 6, wrap(`${placeOf(item)}${item.message}`, look, 6)),
     ...quoted(item.detail, look, 6, DETAIL_LINES),
     ...(mayWaive && item.fingerprint ? [look.dim(`      fingerprint ${oneLine(item.fingerprint)}`)] : []),
   ];
@@ -51,15 +52,8 @@ export function entryLines(entry: TimelineEntry, look: Look): string[] {
       const call = `  ${failed ? look.yellow('!') : look.dim('·')} ${tool} ${look.dim(brief(subject, tool.length + 5))}`;
       return [call.trimEnd(), ...(result && result !== 'exit code 0' ? [look.dim(`    ${brief(result, 4)}`)] : [])];
     }
-    case 'gate': {
-      const mark = {
-        passed: look.green('✓'),
-        inconclusive: look.yellow('?'),
-        failed: look.red('✗'),
-        error: look.red('!'),
-      };
-      return [`  ${mark[entry.status]} ${entry.gate} ${look.dim(brief(entry.summary, entry.gate.length + 5))}`];
-    }
+    case 'gate':
+      return [`  ${mark(entry.status, look)} ${entry.gate} ${look.dim(brief(entry.summary, entry.gate.length + 5))}`];
     case 'verdict':
       return verdictLines(entry.verdict, look);
     case 'note':
