@@ -141,7 +141,7 @@ test("a feature's report has a heading for each thing listed, then its score, an
     ],
     score: { total: 58, baseline: 54, parts: { size: { weight: 5, value: 1, reason: 'as it was' } } },
   });
-  for (const text of [renderReport(report), renderMarkdown(report)]) {
+  for (const text of [renderReport(report, plain), renderMarkdown(report)]) {
     expect(text).toMatch(
       /Behaviour that changed.*median.*gives 2.*nothing ran.*line 9.*New tests.*fails without.*Differs only/s,
     );
