@@ -11,6 +11,7 @@ const lane = await courier(
   {
     ...CLEAN,
     '.env': 'MODE=hidden-from-models\n',
+    '.env.example': 'MODE=\n',
     '.gitignore': 'dist/\n*.log\n',
     'dist/.keep': '',
     'windows.txt': '\uFEFFone\r\ntwo\r\n',
@@ -54,6 +55,7 @@ test("Dev reaches nothing outside the task's tree, and no setting", async () => 
     [write('src/.gitleaks.toml'), /only the owner changes/],
     [write('.semgrep/rules.yml'), /only the owner changes/],
     [terminal('cat private.txt .env; ls .git'), /^exit code [1-9]/],
+    [terminal('echo PORT= | tee -a .env .env.example'), /(\nNot kept: .env.* no command sees.*){2}$/],
     [terminal('rm sluice.yaml; touch .gitleaksignore; ln -s src link'), /(\nNot kept: .*){3}$/],
   ]);
   expect(changed).toEqual(['']);

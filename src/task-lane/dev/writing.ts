@@ -11,7 +11,7 @@ import { sameVersion } from '../agents/draft.ts';
 import { treePath } from '../agents/paths.ts';
 import { pathParameter, readable } from '../agents/reading-tools.ts';
 import { answering, isRefusal, mistake } from '../agents/refusals.ts';
-import { isIgnored, type Written } from '../agents/terminal.ts';
+import { isIgnored, pathsInRun, type Written } from '../agents/terminal.ts';
 import { terminalTool } from '../agents/terminal-tool.ts';
 import { secretFinder } from '../flagged.ts';
 import type { Turn } from '../turn.ts';
@@ -52,12 +52,16 @@ async function write({ draft, base, hold }: Turn, path: string, after: FileVersi
 /** Removals come first, so that a file may take a folder's place. */
 async function keep(turn: Turn, written: Written[]): Promise<string[]> {
   const [kept, refusals]: [string[], string[]] = [[], []];
+  const seen = new Set(pathsInRun(turn.draft));
   for (const { path, kind, base64 = '' } of written) {
     const content = Buffer.from(base64, 'base64');
     const after = kind === 'removed' ? undefined : { mode: MODE[kind], content };
     if (sameVersion(await turn.draft.read(path), after)) continue;
     try {
       if (kind === 'link') throw mistake(`${path} is a link.`);
+      // What the command added to such a file would take the place of all of it.
+      if (turn.draft.modeOf(path) && !seen.has(path))
+        throw mistake(`${path} is a file that no command sees. Use edit_file or write_file.`);
       await write(turn, treePath(path), after);
       kept.push(after ? path : `${path} (removed)`);
     } catch (error) {
