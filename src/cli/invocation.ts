@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { PACKAGE_ROOT } from '../support/package.ts';
 import { shellWord } from '../support/text.ts';
+import type { CommonOptions } from './command.ts';
 
 export const EXECUTABLE = join(PACKAGE_ROOT, 'dist/sluice.js');
 
@@ -14,3 +15,7 @@ export function invocation(): string {
     .find(existsSync);
   return first && realpathSync(first) === realpathSync(EXECUTABLE) ? 'sluice' : `node ${shellWord(EXECUTABLE)}`;
 }
+
+/** The start of a command that can be pasted where this one was typed. */
+export const sluiceHere = ({ repo }: CommonOptions): string =>
+  repo ? `${invocation()} --repo ${shellWord(repo)}` : invocation();

@@ -2,10 +2,10 @@ import { acknowledgeAlert, listAlerts } from '../../release/alerts.ts';
 import { SluiceError } from '../../support/errors.ts';
 import { administer } from '../administer.ts';
 import type { AlertsOptions } from '../commands/alerts.ts';
+import { sluiceHere } from '../invocation.ts';
 import { mendLines, sections } from '../layout.ts';
 import { printResult } from '../output.ts';
 import { alertLines } from './stages.ts';
-import { sluiceHere } from './wording.ts';
 
 export async function runAlerts(options: AlertsOptions): Promise<void> {
   const { acknowledge } = options;

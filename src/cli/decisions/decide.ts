@@ -18,12 +18,13 @@ import { taskSubject } from '../../task-lane/decisions.ts';
 import { taskDetails, taskSummary } from '../../task-lane/view.ts';
 import { administer } from '../administer.ts';
 import type { CommonOptions } from '../command.ts';
+import { sluiceHere } from '../invocation.ts';
 import { mendLines, paragraph, sections } from '../layout.ts';
 import { type Look, printResult } from '../output.ts';
 import { withProgress } from '../progress.ts';
 import { renderReport } from '../report/text.ts';
 import { stageCommands, stageLines } from './stages.ts';
-import { type Promotable, shortCommit, sluiceHere, whatItIs } from './wording.ts';
+import { type Promotable, shortCommit, whatItIs } from './wording.ts';
 
 const EXIT_FAILED = 1;
 

@@ -7,13 +7,14 @@ import { oneLine, plural } from '../../support/text.ts';
 import { type TaskSummary, unfinishedTasks, waitingTasks } from '../../task-lane/view.ts';
 import { administer } from '../administer.ts';
 import type { CommonOptions } from '../command.ts';
+import { sluiceHere } from '../invocation.ts';
 import { mendLines, paragraph, sections } from '../layout.ts';
 import { type Look, printResult } from '../output.ts';
 import { againstBaseline } from '../report/score.ts';
 import { queueLines } from '../tasks/wording.ts';
 import { partsIn } from './parts.ts';
 import { alertLines } from './stages.ts';
-import { sluiceHere, standing, whatItIs } from './wording.ts';
+import { standing, whatItIs } from './wording.ts';
 
 type Waiting = Summary & { lacks_reviewers: boolean };
 

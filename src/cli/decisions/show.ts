@@ -8,13 +8,14 @@ import { oneLine } from '../../support/text.ts';
 import { taskDetails, taskDiff } from '../../task-lane/view.ts';
 import { administer } from '../administer.ts';
 import type { CommonOptions } from '../command.ts';
+import { sluiceHere } from '../invocation.ts';
 import { mendLines, paragraph, sections } from '../layout.ts';
 import { type Look, printResult } from '../output.ts';
 import { renderReport } from '../report/text.ts';
 import { taskText } from '../tasks/show.ts';
 import { diffLines, explanationLines, partsIn } from './parts.ts';
 import { stageLines } from './stages.ts';
-import { nextCommands, sluiceHere, standing, whatItIs } from './wording.ts';
+import { nextCommands, standing, whatItIs } from './wording.ts';
 
 export async function runShow(id: string, options: CommonOptions): Promise<void> {
   const entry = await administer(options, async (app, actor) => {

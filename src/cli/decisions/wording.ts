@@ -1,8 +1,6 @@
 import type { Summary } from '../../open-lane/decisions/view.ts';
-import { oneLine, shellWord } from '../../support/text.ts';
+import { oneLine } from '../../support/text.ts';
 import type { TaskSummary } from '../../task-lane/view.ts';
-import type { CommonOptions } from '../command.ts';
-import { invocation } from '../invocation.ts';
 import type { Look } from '../output.ts';
 import { stageCommands, stageStanding } from './stages.ts';
 
@@ -51,10 +49,6 @@ function reviewed({ selection, candidate_status }: Summary): string[] {
   if (selection) return [selection === 'reviewed' ? 'won its tournament' : 'unreviewed'];
   return candidate_status === 'reviewing' ? ['in a tournament'] : [];
 }
-
-/** The start of a command that can be pasted where this one was typed. */
-export const sluiceHere = ({ repo }: CommonOptions): string =>
-  repo ? `${invocation()} --repo ${shellWord(repo)}` : invocation();
 
 /** The commands that apply now. */
 export function nextCommands(entry: Summary, sluice: string): string[] {

@@ -5,7 +5,7 @@ import { readTree } from '../../repo/tree.ts';
 import { oneLine, plural } from '../../support/text.ts';
 import { pathInBase } from '../check/replacement.ts';
 import { type Context, openContext } from '../context.ts';
-import { sluiceHere } from '../decisions/wording.ts';
+import { sluiceHere } from '../invocation.ts';
 import { paragraph, sections } from '../layout.ts';
 import { type Look, printResult } from '../output.ts';
 import { exitCodeFor, type HouseOptions, reportFailure, withHouseAgent } from './session.ts';

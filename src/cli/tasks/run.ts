@@ -13,7 +13,7 @@ import type { TimelineEntry } from '../../task-lane/timeline.ts';
 import { taskDetails } from '../../task-lane/view.ts';
 import { administer } from '../administer.ts';
 import type { RunOptions } from '../commands/run.ts';
-import { sluiceHere } from '../decisions/wording.ts';
+import { sluiceHere } from '../invocation.ts';
 import { sections } from '../layout.ts';
 import { lookOf, printResult, streamsAreJoined } from '../output.ts';
 import { withProgress } from '../progress.ts';
