@@ -22,9 +22,9 @@ const unjudged = reportWith([], {
   error: { message: 'No test passes on the base.', mend: 'Mend one.' },
 });
 
-describe('text', () => {
-  const plain = lookOf({ isTTY: false });
+const plain = lookOf({ isTTY: false });
 
+describe('text', () => {
   test('gives the verdict, then where, what and the mend, then notes', () => {
     expect(renderReport(reportWith([finding()], { notes: ['A note.'] }), plain).split('\n')).toEqual([
       '  ✗ dangerous         12 ms  It adds a capability.',
