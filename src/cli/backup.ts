@@ -32,12 +32,16 @@ export async function runRestore(file: string, options: CommonOptions): Promise<
   const store = await storeOf({ ...context, isRestoring: true });
   const restored = await restoreBackup({ ...context, store }, backup, loginName()).finally(store.close);
   await noteWhereabouts(dataDirOf(context.repo, context.settings), store);
-  const { created_at, database, differing_refs: differing, base_lacks: lacks } = restored;
+  const { created_at, database, differing_refs: differing, base, base_lacks: lacks, newer_commits: newer } = restored;
   const lines = [
     `Restored ${contents(restored)}, as of ${created_at}, into ${database}.`,
     differing.length > 0 && `This clone had its own ${someOf(differing)}, which stayed as it was.`,
     lacks &&
       `${lacks.base} lacks commits that it had then. Before you serve, check it out and run: git merge ${lacks.commit}`,
+    newer > 0 &&
+      `The base has gained ${plural(newer, 'commit')} since. Sluice cannot roll back a promotion among those; use git revert.`,
+    base === 'no_longer_remote' &&
+      "The base is now this clone's own branch, and Sluice no longer pushes it to the remote.",
   ];
   printResult(options, restored, () => lines.flatMap((line) => (line ? oneLine(line) : [])).join('\n'));
 }

@@ -1,5 +1,5 @@
 import { someOf } from '../support/text.ts';
-import { differences } from './commits.ts';
+import { differences, isAncestor } from './commits.ts';
 import { carryOver } from './merge.ts';
 import { type Placement, treeOfEdits } from './place-change.ts';
 import type { Repository } from './repository.ts';
@@ -14,7 +14,10 @@ export async function placeRevert(
   const undoing = (await differences(repo, commit, `${commit}^`)).filter(({ path }) => path !== except);
   const { edits, conflicts } = await carryOver(repo, undoing, commit, tip);
   if (conflicts.length > 0) {
-    return { status: 'conflict', reason: `Later commits to ${someOf(conflicts)} conflict with the revert.` };
+    const reason = (await isAncestor(repo, commit, tip))
+      ? `Later commits to ${someOf(conflicts)} conflict with the revert.`
+      : `The branch's history lacks ${commit.slice(0, 12)}, and its ${someOf(conflicts)} would conflict with the revert.`;
+    return { status: 'conflict', reason };
   }
   return edits.length > 0 ? treeOfEdits(repo, tip, edits) : { status: 'already_undone' };
 }

@@ -12,10 +12,12 @@ export type Row = Record<string, string | number | Buffer | null>;
 /** The database and its queue, in a form that either kind of database takes. */
 export type Piece = { table: string; row: Row } | { job: { queue: string; subject: string } };
 
-/** The version and the jobs are copied in other ways. Locks and the record of the clones hold only where they were made. */
-const NOT_COPIED = ['migrations', 'jobs', 'release_locks', 'true_base'];
+/** The version and the jobs are copied in other ways. Locks hold only where they were made. */
+const NOT_COPIED = ['migrations', 'jobs', 'release_locks'];
 /** Triggers write these while the others are loaded, so they come last and replace that. */
 const SUMS = ['tallies', 'totals'];
+/** These have rows as soon as the database has been opened. */
+const NEVER_EMPTY = [...SUMS, 'true_base'];
 
 const ROWS_FETCHED = 50;
 /** For one statement, under the limit of either database. */
@@ -60,7 +62,7 @@ export async function* piecesOf(store: Store, db: Db): AsyncGenerator<Piece> {
 
 export async function holdsData({ jobs }: Store, db: Db): Promise<boolean> {
   let isUsed = (await jobs.waiting(db)).length > 0;
-  for (const table of (await copiedTables(db)).filter((name) => !SUMS.includes(name))) {
+  for (const table of (await copiedTables(db)).filter((name) => !NEVER_EMPTY.includes(name))) {
     isUsed ||= (await sql`select 1 from ${sql.table(table)} limit 1`.execute(db)).rows.length > 0;
   }
   return isUsed;

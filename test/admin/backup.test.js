@@ -110,6 +110,20 @@ test('a restore keeps every byte, brings commits that the base lacks, and never 
   expect([again.code, again.stderr, refsOf(behind)]).toEqual([2, expect.stringContaining('holds data already'), refs]);
 });
 
+test('without a remote, a backup brings the repository back too', async () => {
+  const folder = newFolder();
+  git(folder, 'init', '-qb', 'main');
+  expect((await sluice(['restore', kept, '--json'], { cwd: folder })).json).toMatchObject({ base_lacks: null });
+  expect([git(folder, 'rev-parse', 'main'), git(folder, 'status', '--porcelain')]).toEqual([lost, '']);
+  git(folder, 'fsck', '--full');
+});
+
+test('a restore says that the base has moved on since', async () => {
+  const folder = cloneOf(source);
+  commit(folder, { 'later.md': 'Later.\n' });
+  expect((await sluice(['restore', kept], { cwd: folder })).stdout).toContain('has gained 1 commit since');
+});
+
 const whole = readFileSync(kept);
 const edited = (from, to) => gzipSync(gunzipSync(whole).toString().replace(from, to));
 const flipped = (at) =>

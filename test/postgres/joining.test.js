@@ -86,3 +86,18 @@ test('clones that start at once agree, and no other repository, fork or shallow 
   await expect(operate(clone('--depth=1'), { env })).rejects.toThrow('shallow');
   await whileDown(async () => expect((await sluice(['switch', 'runner', 'off'], { cwd, env })).code).toBe(0));
 });
+
+test('a base that clones shared stays on their remote after a restore, and the embedded database says that it does not', async () => {
+  const { cwd } = siteRepo();
+  const { env, clone, tip } = withRemote(cwd);
+  const [id] = await addCandidates(cwd);
+  const file = join(newFolder(), 'backup.gz');
+  await sluice(['backup', file], { cwd: clone(), env });
+
+  const [fresh, before] = [clone(), tip()];
+  expect((await sluice(['restore', file, '--json'], { cwd: fresh })).json.base).toBe('remote');
+  const approved = await sluice(['approve', id, '--production', '--json'], { cwd: fresh });
+  expect([approved.json.status, tip()]).toEqual(['promoted', expect.not.stringMatching(before)]);
+  const embedded = await sluice(['restore', file], { cwd: clone(), env: { DATABASE_URL: '' } });
+  expect(embedded.stdout).toContain('no longer pushes');
+});

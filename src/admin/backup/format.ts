@@ -21,8 +21,10 @@ const headerSchema = z.object({
   sluice_backup: z.int().positive(),
   created_at: z.iso.datetime(),
   base: commitSchema,
-  /** Commits that a clone must have: what the pack leaves out is reached from them. */
+  /** Commits that a clone of the same repository has. What the pack leaves out is reached from them. */
   needs: z.array(commitSchema),
+  /** The pack leaves nothing out, so an empty repository will do too. */
+  is_whole: z.boolean(),
   refs: z.record(z.string().startsWith('refs/'), commitSchema),
 });
 

@@ -2,10 +2,11 @@ import { PassThrough, Readable } from 'node:stream';
 import { findBase } from '../../repo/base-branch.ts';
 import { isAncestor } from '../../repo/commits.ts';
 import type { Repository } from '../../repo/repository.ts';
+import { isShallow } from '../../repo/shallow.ts';
 import { SluiceError } from '../../support/errors.ts';
 import type { Header } from './format.ts';
 
-type GitState = Pick<Header, 'base' | 'needs' | 'refs'>;
+type GitState = Pick<Header, 'base' | 'needs' | 'is_whole' | 'refs'>;
 
 const OWN_REFS = ['refs/sluice/', 'refs/heads/sluice/', 'refs/heads/contrib/*/ch_*'];
 
@@ -34,14 +35,16 @@ export async function readGitState(repo: Repository): Promise<GitState> {
   return {
     base: commit,
     needs: [pushed ?? (await repo.git.text(first))],
+    is_whole: !pushed && !(await isShallow(repo)),
     refs: await listRefs(repo, [...OWN_REFS, ...beta]),
   };
 }
 
 /** `recorded` are commits that the database names, and that no ref may have reached yet. */
-export async function* packOf(repo: Repository, { base, needs, refs }: GitState, recorded: string[]) {
+export async function* packOf(repo: Repository, { base, needs, is_whole, refs }: GitState, recorded: string[]) {
   const wanted = [base, ...Object.values(refs), ...(await present(repo, recorded))];
-  const input = `${[...wanted, ...needs.map((commit) => `^${commit}`)].join('\n')}\n`;
+  const leftOut = is_whole ? [] : needs.map((commit) => `^${commit}`);
+  const input = `${[...wanted, ...leftOut].join('\n')}\n`;
   const into = new PassThrough();
   const packing = repo.git.bytes(['pack-objects', '--revs', '--stdout', '--quiet'], { input, into });
   packing.catch(() => into.end());
@@ -49,19 +52,25 @@ export async function* packOf(repo: Repository, { base, needs, refs }: GitState,
   await packing;
 }
 
-export async function requireSameHistory(repo: Repository, { needs }: GitState): Promise<void> {
+const hasNoBranch = async (repo: Repository) =>
+  Object.keys(await listRefs(repo, ['refs/heads/', 'refs/remotes/'])).length === 0;
+
+export async function requireSameHistory(repo: Repository, { needs, is_whole }: GitState): Promise<void> {
+  if (is_whole && (await hasNoBranch(repo))) return;
   const found = await present(repo, needs);
   const missing = needs.find((commit) => !found.includes(commit));
   if (!missing) return;
   throw new SluiceError(`This clone lacks the commit ${missing.slice(0, 12)}, which the backup builds on.`, {
-    mend: 'Restore into a full, freshly fetched clone of the same repository.',
+    mend: `Restore into a full, freshly fetched clone of the same repository${is_whole ? ', or into an empty one' : ''}.`,
   });
 }
 
 /** Moves no ref that exists. `undo` deletes those that it has made. */
 export async function restoreRefs(repo: Repository, state: GitState, pack: AsyncIterable<Buffer>) {
-  const base = await findBase(repo);
   await repo.git.bytes(['index-pack', '--stdin'], { input: Readable.from(pack) });
+  // An empty repository has no work of its own that checking the base out could disturb.
+  if (await hasNoBranch(repo)) await repo.git.bytes(['merge', '--ff-only', '--quiet', state.base]);
+  const base = await findBase(repo);
   const isBehind = !(await isAncestor(repo, state.base, base.commit));
   const wanted = Object.entries({ ...state.refs, ...(isBehind && { [RESTORED_BASE]: state.base }) });
   const existing = await listRefs(repo, []);
@@ -73,6 +82,7 @@ export async function restoreRefs(repo: Repository, state: GitState, pack: Async
     made: made.length,
     differing: wanted.flatMap(([ref, commit]) => (existing[ref] && existing[ref] !== commit ? ref : [])),
     lacked: isBehind ? { base: base.name, commit: state.base } : null,
+    newer: isBehind ? 0 : Number(await repo.git.text(['rev-list', '--count', `${state.base}..${base.commit}`])),
     undo: () => apply('delete'),
   };
 }
