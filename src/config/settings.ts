@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import { closest, distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { SluiceError } from '../support/errors.ts';
 
@@ -180,7 +181,13 @@ export const VARIABLES = {
     help: 'Addresses or CIDR ranges, separated by commas, whose `X-Forwarded-For` counts.',
   },
   CONTRIB_PUBLIC_URL: {
-    type: z.url({ protocol: /^https?$/, error: 'must be an http or https address' }).optional(),
+    type: z
+      .url({ protocol: /^https?$/, error: 'must be an http or https address', abort: true })
+      .refine(
+        (url) => new URL(url).pathname === '/',
+        'must have no path, since Sluice is served at the root of its host',
+      )
+      .optional(),
     help: 'The address at which agents reach the server. A request with an unknown `Host` is refused.',
   },
   CONTRIB_WEBHOOK_TIMEOUT_MS: {
@@ -219,7 +226,18 @@ export const VARIABLES = {
 
 export type Settings = { [Name in keyof typeof VARIABLES]: z.output<(typeof VARIABLES)[Name]['type']> };
 
+/** A misspelt name would leave its setting at the default, which may be the one that it was meant to close. */
+function requireNoMisspelling(env: Record<string, string | undefined>): void {
+  for (const name of Object.keys(env)) {
+    if (!/^(RATE_LIMIT_)?CONTRIB_/.test(name) || name in VARIABLES) continue;
+    const meant = closest(name, Object.keys(VARIABLES));
+    if (distance(name, meant) <= 2)
+      throw new SluiceError(`There is no setting ${name}.`, { mend: `Rename it to ${meant}.` });
+  }
+}
+
 export function readSettings(env: Record<string, string | undefined>): Settings {
+  requireNoMisspelling(env);
   const entries = Object.entries(VARIABLES).map(([name, variable]) => {
     const text = env[name]?.trim() || ('fallback' in variable ? variable.fallback : undefined);
     // A shell takes quotes away, but `docker run --env-file` and others keep them.

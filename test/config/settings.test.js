@@ -36,6 +36,7 @@ test.each([
   ['RATE_LIMIT_GLOBAL', '0:60', 'must be count:seconds'],
   ['CONTRIB_REGISTRATION', 'public', 'must be local or invite or open'],
   ['CONTRIB_TRUSTED_PROXIES', '10.0.0.0/33', 'must be addresses or CIDR ranges'],
+  ['CONTRIB_PUBLIC_URL', 'https://example.test/sluice', 'must have no path'],
   ['CONTRIB_PUBLIC_URL', 'sluice.example:8080', 'must be an http or https address'],
 ])('%s=%j is refused by name', (name, text, rule) => {
   expect(() => readSettings({ [name]: text })).toThrow(`${name} ${rule}`);
@@ -46,4 +47,14 @@ test.each([
   ['DATABASE_URL', "'postgres://sluice:secret@127.0.0.1/sluice'"],
 ])('quotes that an env file left around %s are named', (name, value) => {
   expect(() => readSettings({ [name]: value })).toThrow(`${name} has quotes around its value.`);
+});
+
+test("a misspelt name is refused, and another program's variable is not", () => {
+  expect(() => readSettings({ CONTRIB_REGISTRATON: 'invite' })).toThrow(
+    expect.objectContaining({
+      message: 'There is no setting CONTRIB_REGISTRATON.',
+      mend: 'Rename it to CONTRIB_REGISTRATION.',
+    }),
+  );
+  expect(readSettings({ CONTRIB_GUIDE: 'x', DATABASE_URI: 'x' })).toEqual(readSettings({}));
 });
