@@ -1,9 +1,10 @@
 import type { Expression } from 'kysely';
 import { recordAudit } from '../store/audit.ts';
 import { prepared } from '../store/prepared.ts';
+import type { Store } from '../store/store.ts';
 import { SluiceError } from '../support/errors.ts';
 import type { Deployment } from './deployment.ts';
-import { SWITCH_NAMES, SWITCHES, type SwitchName } from './switch-names.ts';
+import { SWITCHES, type SwitchName } from './switch-names.ts';
 
 const positionOf = prepared((db, name: Expression<string>) =>
   db.selectFrom('switches').select('position').where('name', '=', name),
@@ -13,19 +14,13 @@ const positionOf = prepared((db, name: Expression<string>) =>
 export async function isOn({ store, settings }: Deployment, name: SwitchName): Promise<boolean> {
   const setting = settings[SWITCHES[name]];
   if (setting === false) return false;
-  const stored = await positionOf(store.db, name);
-  return stored ? stored.position === 'on' : setting === true;
+  const stored = await storedPosition(store, name);
+  return stored ? stored === 'on' : setting === true;
 }
 
-export async function readSwitches(deployment: Deployment) {
-  const read = async (name: SwitchName) =>
-    ({
-      switch: name,
-      position: (await isOn(deployment, name)) ? 'on' : 'off',
-      held_off_by: deployment.settings[SWITCHES[name]] === false ? SWITCHES[name] : null,
-    }) as const;
-  return { switches: await Promise.all(SWITCH_NAMES.map(read)) };
-}
+/** Null for a switch that nobody has turned, which each process takes from its own variable. */
+export const storedPosition = async (store: Store, name: SwitchName) =>
+  (await positionOf(store.db, name))?.position ?? null;
 
 export async function setSwitch(
   { store, settings }: Deployment,

@@ -77,7 +77,7 @@ export function judgeCandidates(lane: Lane, engine: Engine, log: Logger): Stoppa
     return false;
   }
 
-  const onError = failureLog(log, 'A job failed.');
+  const onError = failureLog(store, log, 'A job failed.');
   const work = (queue: string, concurrency: number) =>
     store.jobs.work({
       queue,

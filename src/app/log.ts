@@ -2,7 +2,7 @@ import { type DestinationStream, type Logger, pino } from 'pino';
 import type { Notice } from '../open-lane/files/qualifier.ts';
 import { takeUnloggedEvents } from '../store/events.ts';
 import type { Store } from '../store/store.ts';
-import { repeat, type Stoppable } from '../support/repeat.ts';
+import type { Stoppable } from '../support/repeat.ts';
 import { plural } from '../support/text.ts';
 
 export function createLog(destination: DestinationStream): Logger {
@@ -12,32 +12,33 @@ export function createLog(destination: DestinationStream): Logger {
 
 const REPEAT_AFTER_MS = 60_000;
 
-/** For work that is tried again and again: while the database is away, the same failure is logged once a minute. */
-export function failureLog(log: Logger, message: string): (error: unknown) => void {
+/** For work that is tried again and again. The same failure is logged once a minute, and none while the database is away. */
+export function failureLog({ presence }: Store, log: Logger, message: string): (error: unknown) => void {
   const recent = new Set<string>();
   return (error) => {
     const text = String(error);
     if (recent.has(text)) return;
     recent.add(text);
     setTimeout(() => recent.delete(text), REPEAT_AFTER_MS).unref();
-    log.error({ err: error }, message);
+    void presence.check().then((answers) => answers && log.error({ err: error }, message));
   };
 }
 
 const WATCH_DATABASE_MS = 2000;
 
-/** Says when the database goes away and when it is back, which the failures in between do not. */
-export function logOutages(store: Store, log: Logger): Stoppable {
-  let isAway = false;
-  const look = async () => {
-    const answers = await store.answers();
-    if (answers && isAway) log.info(`The database ${store.location} answers again.`);
-    if (!answers && !isAway) log.error(`The database ${store.location} does not answer. Work goes on when it is back.`);
-    isAway = !answers;
+export function logOutages({ presence, location }: Store, log: Logger): Stoppable {
+  const stopListening = presence.onChange((answers) =>
+    answers
+      ? log.info(`The database ${location} answers again.`)
+      : log.error(`The database ${location} does not answer. Work goes on when it is back.`),
+  );
+  const timer = setInterval(presence.check, WATCH_DATABASE_MS);
+  return {
+    async stop() {
+      clearInterval(timer);
+      stopListening();
+    },
   };
-  const { stop } = repeat(look, WATCH_DATABASE_MS, () => {});
-  // A database that is silent must not hold up the end.
-  return { stop: async () => void stop() };
 }
 
 /** Also those that an administration command recorded, with or without a server running then. */

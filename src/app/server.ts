@@ -43,7 +43,7 @@ export async function startServer(app: App, options: ServerOptions): Promise<Run
   await openBoard(store);
   const http = await listen(await createApi(lane, { host, log, release: releaseOf(app) }), { port, host });
 
-  const onError = failureLog(log, 'Background work failed.');
+  const onError = failureLog(store, log, 'Background work failed.');
   finishPromotions(app).catch(onError);
   const followBase = async () => {
     const edition = await tendChallenges(lane, catalogue.refresh);

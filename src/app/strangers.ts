@@ -1,6 +1,6 @@
 import type { Deployment } from '../admin/deployment.ts';
 import type { Settings } from '../config/settings.ts';
-import { sharedKey } from '../store/keys.ts';
+import { hasKey, sharedKey } from '../store/keys.ts';
 import { SluiceError } from '../support/errors.ts';
 
 /** The key exists once a server has let strangers in on the strength of L2. It stays, as their tokens do. */
@@ -13,8 +13,7 @@ const suitsStrangers = ({ CONTRIB_RUNNER_LEVEL, CONTRIB_ALLOW_L1_PROMOTE }: Sett
 export async function sandboxRefusal({ store, settings }: Deployment): Promise<SluiceError | undefined> {
   if (suitsStrangers(settings)) return undefined;
   const isOpen = settings.CONTRIB_REGISTRATION === 'open';
-  if (!isOpen && !(await store.db.selectFrom('keys').select('name').where('name', '=', MARK).executeTakeFirst()))
-    return undefined;
+  if (!isOpen && !(await hasKey(store, MARK))) return undefined;
   const cause = isOpen ? 'With CONTRIB_REGISTRATION=open,' : 'Registration has been open on this database, and';
   const invites = isOpen ? 'Hand out invites with sluice agents invite, set' : 'Set';
   return new SluiceError(`${cause} only bubblewrap would stand between strangers and this machine.`, {

@@ -38,7 +38,7 @@ export function startTaskWorker(app: App, log: Logger): { stop(): Promise<void> 
     concurrency: TASKS_AT_ONCE,
     mayStart: () => isOn(app, 'runner'),
     handle,
-    onError: failureLog(log, 'A task failed.'),
+    onError: failureLog(app.store, log, 'A task failed.'),
   });
   return {
     async stop() {

@@ -13,7 +13,7 @@ const RESTOCK_MS = 3000;
 
 /** All that a worker does, in a process of its own or in a server's. */
 export function work(app: App, lane: Lane, log: Logger): Stoppable {
-  const onError = failureLog(log, 'Calibration pairs could not be made.');
+  const onError = failureLog(app.store, log, 'Calibration pairs could not be made.');
   // Not awaited: it runs mutants, which stopping does not wait for.
   const restock = async () => void lane.restock?.().catch((error) => lane.stopping.aborted || onError(error));
   return together([
@@ -29,8 +29,8 @@ export async function startWorker(app: App, logTo: DestinationStream = process.s
   const log = createLog(logTo);
   const { lane, abort } = await openLane(app, { worker: true, tell: (notice) => logNotice(log, notice) });
   const followBase = async () => void (await lane.catalogue.refresh());
-  const follower = repeat(followBase, FOLLOW_BASE_MS, failureLog(log, 'The base could not be read.'));
-  const fetcher = followRemote(app, failureLog(log, 'The base could not be fetched.'));
+  const follower = repeat(followBase, FOLLOW_BASE_MS, failureLog(app.store, log, 'The base could not be read.'));
+  const fetcher = followRemote(app, failureLog(app.store, log, 'The base could not be fetched.'));
   const { stop } = together([work(app, lane, log), follower, fetcher, logOutages(app.store, log)]);
   return {
     stop() {

@@ -1,10 +1,7 @@
 import type { Lane } from '../open-lane/lane.ts';
 import { Refusal } from '../open-lane/refusal.ts';
-import { atMost } from '../open-lane/waiting.ts';
 import type { Api } from './context.ts';
 import { envelope } from './envelope.ts';
-
-const PATIENCE_MS = 2000;
 
 /**
  * Added before the check of `Host` and the limit on requests: a probe names the server as it likes, and a flood from
@@ -13,13 +10,8 @@ const PATIENCE_MS = 2000;
 export function addHealthRoutes(api: Api, { store, stopping }: Lane): void {
   api.get('/healthz', (c) => c.json(envelope(c, { status: 'ok' })));
   api.get('/readyz', async (c) => {
-    let hasAnswered = false;
-    const answer = store.answers().then((answered) => {
-      hasAnswered = answered;
-    });
-    await atMost(answer, PATIENCE_MS, stopping);
     if (stopping.aborted) throw new Refusal('not_ready', 'The server is stopping.');
-    if (!hasAnswered) throw new Refusal('not_ready', 'The database does not answer.');
+    if (!(await store.presence.check())) throw new Refusal('not_ready', 'The database does not answer.');
     return c.json(envelope(c, { status: 'ready' }));
   });
 }

@@ -6,8 +6,9 @@ import type { Backend } from './dialect.ts';
 import { jobsIn, topicOf } from './job-worker.ts';
 import type { Jobs } from './jobs.ts';
 import { migrate } from './migrations.ts';
+import { type Presence, presenceOf } from './presence.ts';
 import type { Database } from './schema.ts';
-import { requireNotInPostgres } from './whereabouts.ts';
+import { requireNotElsewhere, requireNotInPostgres } from './whereabouts.ts';
 
 export interface Transaction {
   db: Kysely<Database>;
@@ -32,8 +33,7 @@ export interface Store extends Pick<Backend, 'kind' | 'location' | 'types'> {
   transaction<T>(work: (trx: Transaction) => Promise<T>): Promise<T>;
   /** Returns a function that stops listening. What other processes announce may not arrive, so a listener also polls. */
   listen(topic: string, listener: () => void): () => void;
-  /** Whether the database answers. Callers share one query, or those that meet a silent one would pile up in its pool. */
-  answers(): Promise<boolean>;
+  presence: Presence;
   close(): Promise<void>;
 }
 
@@ -51,8 +51,10 @@ async function backendFor({ dataDir, databaseUrl, isRestoring }: StoreOptions): 
     if (!isRestoring) requireNotInPostgres(dataDir);
     return (await import('./sqlite.ts')).sqliteBackend(dataDir);
   }
-  return (await import('./postgres/index.ts')).postgresBackend(databaseUrl, async () => {
-    if (!isRestoring) (await import('./sqlite.ts')).requireNoEmbeddedData(dataDir);
+  return (await import('./postgres/index.ts')).postgresBackend(databaseUrl, async (location) => {
+    if (isRestoring) return;
+    requireNotElsewhere(dataDir, location);
+    (await import('./sqlite.ts')).requireNoEmbeddedData(dataDir);
   });
 }
 
@@ -71,22 +73,12 @@ export async function openStore(options: StoreOptions): Promise<Store> {
   const now = () => options.clock().toISOString();
   // Writers wait here and not in the database, where each would keep a connection from the readers.
   const inTurn = pLimit(1);
-  let asking: Promise<boolean> | undefined;
-  const ask = () =>
-    db
-      .selectFrom('migrations')
-      .select('version')
-      .limit(1)
-      .execute()
-      .then(
-        () => true,
-        () => false,
-      );
   const connection: Omit<Store, 'jobs'> = {
     kind,
     location,
     types,
     db,
+    presence: presenceOf(db),
     clock: options.clock,
     now,
     async transaction(work) {
@@ -114,12 +106,6 @@ export async function openStore(options: StoreOptions): Promise<Store> {
       relay?.receive((heard) => listeners.emit(heard));
       listeners.on(topic, listener);
       return () => listeners.off(topic, listener);
-    },
-    answers() {
-      asking ??= ask().finally(() => {
-        asking = undefined;
-      });
-      return asking;
     },
     async close() {
       await Promise.all([relay?.close(), db.destroy()]);

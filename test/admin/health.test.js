@@ -52,11 +52,12 @@ test('while the database fails, the log and the console say so, and the log says
   const open = (accept) => server.call('/admin/contrib', { token: OWNER_TOKEN, headers: { accept } });
   expect(await open('text/html')).toMatchObject({
     status: 500,
-    text: expect.stringMatching(/<h1.*The server failed/s),
+    text: expect.stringMatching(/<h1.*database does not answer/s),
   });
   expect((await open('*/*')).outcome).toBe('500 internal_error');
   await rename('no_migrations', 'migrations');
   await logged('answers again');
+  expect(server.log.filter(({ level }) => level === 'error')).toHaveLength(1);
 });
 
 test("metrics need an admin's token, and name a request by its route alone", async () => {

@@ -90,6 +90,8 @@ test('once a clone has moved to PostgreSQL, a command without DATABASE_URL is re
   await embedded('backup', there);
   expect((await sluice(['restore', there], { cwd })).code).toBe(0);
   expect(await embedded('backup', back)).toMatchObject({ code: 2, stderr: expect.stringMatching(/is in PostgreSQL/) });
+  const mistyped = await sluice(['switch', 'enabled', 'off'], { cwd, env: { DATABASE_URL: newDatabase() } });
+  expect(mistyped).toMatchObject({ code: 2, stderr: expect.stringMatching(/has never used .* data is in "test_/) });
 
   await sluice(['backup', back], { cwd });
   rmSync(join(cwd, '.git/sluice/sluice.db'));

@@ -64,9 +64,14 @@ test('switch and invite reach a running server, and are audited', async () => {
   });
   expect((await call(url, `${CONTRIB}/files`)).outcome).toBe('403 contrib_disabled');
   expect((await sluice(['switch', '--json'], { cwd: folder })).json.switches).toEqual([
-    { switch: 'enabled', position: 'off', held_off_by: null },
-    { switch: 'runner', position: 'on', held_off_by: null },
-    { switch: 'auto-promote', position: 'off', held_off_by: null },
+    { switch: 'enabled', position: 'off' },
+    { switch: 'runner', position: null },
+    { switch: 'auto-promote', position: null },
+  ]);
+  const warningIn = async (cwd) => (await sluice(['switch', 'enabled'], { cwd })).stderr;
+  expect([await warningIn(folder), await warningIn(servedRepo())]).toEqual([
+    '',
+    expect.stringMatching(/^No server has used/),
   ]);
 
   const locked = await sluice(['switch', 'enabled', 'on'], { cwd: folder, env: { CONTRIB_ENABLED: 'false' } });

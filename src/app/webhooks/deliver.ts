@@ -45,7 +45,7 @@ export function deliverWebhooks({ store, settings, stopping }: Lane, log: Logger
     return pause === undefined ? job.finish(record) : job.retry(pause, record);
   }
 
-  const onError = failureLog(log, 'A webhook could not be handled.');
+  const onError = failureLog(store, log, 'A webhook could not be handled.');
   const workers = Object.values(OUTBOXES).map((queue) =>
     store.jobs.work({ queue, concurrency: REQUESTS_AT_ONCE, mayStart: async () => true, handle, onError }),
   );

@@ -98,16 +98,21 @@ export async function createApi(lane: Lane, { host, log, release }: ApiOptions):
     throw new Refusal('not_found', `There is nothing at this path. ${mend}`);
   });
 
-  api.onError((error, c) => {
-    const refusal = refusalFor(error, c, log);
+  api.onError(async (error, c) => {
+    const refusal = await refusalFor(error, c, lane, log);
     return wantsConsolePage(c) ? showFailure(c, refusal) : refusalResponse(refusal, c.var.requestId);
   });
   return api;
 }
 
-function refusalFor(error: Error, c: RequestContext, log: Logger): Refusal {
+async function refusalFor(error: Error, c: RequestContext, { store }: Lane, log: Logger): Promise<Refusal> {
   if (error instanceof Refusal) return error;
   if (error instanceof HTTPException) return invalid({ field: 'body', message: error.message });
+  if (!(await store.presence.check())) {
+    return new Refusal('internal_error', "The server's database does not answer. Try again shortly.", {
+      retryAfter: 5,
+    });
+  }
   // The path has no query, where a token may be.
   if (!c.req.raw.signal.aborted)
     log.error({ err: error, request_id: c.var.requestId, path: c.req.path }, 'A request failed.');

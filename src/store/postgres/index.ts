@@ -22,8 +22,10 @@ function connectionOptions(url: string): pg.ClientConfig {
   };
 }
 
-/** `mayBegin` is asked before the first table is made, and refuses by throwing. */
-export async function postgresBackend(url: string, mayBegin: () => Promise<void>): Promise<Backend> {
+/** Asked before the first table is made. It refuses by throwing. */
+type MayBegin = (location: string) => Promise<void>;
+
+export async function postgresBackend(url: string, mayBegin: MayBegin): Promise<Backend> {
   const location = locationOf(url);
   const options = connectionOptions(url);
   const pool = new pg.Pool({ ...options, max: CONNECTIONS });
@@ -72,7 +74,7 @@ async function alone<T>(options: pg.ClientConfig, work: () => Promise<T>): Promi
   }
 }
 
-async function prepareSchema(pool: pg.Pool, location: string, mayBegin: () => Promise<void>): Promise<void> {
+async function prepareSchema(pool: pg.Pool, location: string, mayBegin: MayBegin): Promise<void> {
   const { rows } = await pool.query<{ encoding: string; schema: string | null }>(
     `select current_setting('server_encoding') as encoding, to_regnamespace('${SCHEMA}') as schema`,
   );
@@ -82,7 +84,7 @@ async function prepareSchema(pool: pg.Pool, location: string, mayBegin: () => Pr
     });
   }
   if (rows[0].schema) return;
-  await mayBegin();
+  await mayBegin(location);
   await pool.query(`create schema ${SCHEMA}`);
 }
 

@@ -67,7 +67,7 @@ function OverviewPage({ funnel, reject_reasons, queue_depth, disk }: Awaited<Ret
             ]}
           />
           <p class="muted small">
-            In <Code text={disk.folder} />
+            Caches and free space are those of <Code text={disk.folder} />
           </p>
         </Card>
       </div>

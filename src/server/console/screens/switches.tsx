@@ -1,8 +1,8 @@
-import { SWITCH_EFFECTS, SWITCH_NAMES, type SwitchName } from '../../../admin/switch-names.ts';
-import { readSwitches, setSwitch } from '../../../admin/switches.ts';
+import { SWITCH_EFFECTS, SWITCH_NAMES, SWITCHES, type SwitchName } from '../../../admin/switch-names.ts';
+import { isOn, setSwitch } from '../../../admin/switches.ts';
 import { oneOf } from '../../../open-lane/schemas.ts';
 import { Card, Heading } from '../../pages/components.tsx';
-import { defineAction, defineView, type Screen } from '../define.ts';
+import { type Desk, defineAction, defineView, type Screen } from '../define.ts';
 import { Status } from '../parts/bits.tsx';
 import { Button } from '../parts/forms.tsx';
 import { Frame } from '../parts/frame.tsx';
@@ -26,10 +26,19 @@ const flip = defineAction({
   }),
 });
 
+async function readSwitch(desk: Desk, name: SwitchName) {
+  const position = (await isOn(desk, name)) ? 'on' : 'off';
+  return {
+    switch: name,
+    position,
+    held_off_by: desk.settings[SWITCHES[name]] === false ? SWITCHES[name] : null,
+  } as const;
+}
+
 const view = defineView({
   path: '/switches',
   role: 'viewer',
-  read: readSwitches,
+  read: async (desk) => ({ switches: await Promise.all(SWITCH_NAMES.map((name) => readSwitch(desk, name))) }),
   page: ({ switches }) => (
     <Frame title="Switches">
       <Heading

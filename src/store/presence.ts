@@ -1,0 +1,44 @@
+import { EventEmitter } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Kysely } from 'kysely';
+import type { Database } from './schema.ts';
+
+const PATIENCE_MS = 2000;
+
+export interface Presence {
+  /** Whether the database answers within two seconds. */
+  check(): Promise<boolean>;
+  /** Tells when a check finds otherwise than the one before. Returns a function that stops listening. */
+  onChange(listener: (answers: boolean) => void): () => void;
+}
+
+export function presenceOf(db: Kysely<Database>): Presence {
+  const changes = new EventEmitter();
+  let answered = true;
+  // Callers share one query, or those that meet a silent database would pile up in its pool.
+  let asking: Promise<boolean> | undefined;
+
+  async function ask(): Promise<boolean> {
+    const answers = await db
+      .selectFrom('migrations')
+      .select('version')
+      .limit(1)
+      .execute()
+      .then(Boolean, () => false);
+    if (answers !== answered) changes.emit('change', answers);
+    answered = answers;
+    asking = undefined;
+    return answers;
+  }
+
+  return {
+    check() {
+      asking ??= ask();
+      return Promise.race([asking, sleep(PATIENCE_MS, false, { ref: false })]);
+    },
+    onChange(listener) {
+      changes.on('change', listener);
+      return () => changes.off('change', listener);
+    },
+  };
+}
