@@ -87,6 +87,14 @@ test.each([
 ])('%s gains nothing', (_, text, most) => expect(revised(text).total).toBeLessThanOrEqual(most));
 
 test.each([
+  ['a > b', 'a >= b'],
+  ['a > b && b > 0', 'a > b'],
+])('an edit from %s to %s reformats nothing', (from, to) => {
+  const source = (condition) => `export function f(a, b) {\n  return ${condition};\n}\n`;
+  expect(revised(source(to), source(from)).parts.diff_quality.value).toBe(1);
+});
+
+test.each([
   ['tests', 'candidate_tests', { newly_killed: 1, survivors_before: 50 }, 0.22],
   ['tests', 'candidate_tests', { shows_fix: true }, 1],
   ['safety', 'candidate_tests', { shows_fix: true }, 0.5],

@@ -21,6 +21,14 @@ interface Hunk {
   added: string[];
 }
 
+interface Line {
+  text: string;
+  isEdited: boolean;
+  isRenamed: boolean;
+  /** The lines of the other side with which it shares tokens. */
+  partners: Set<Line>;
+}
+
 const tokensIn = (line: string): string[] => line.match(TOKEN) ?? [];
 
 /** A blank line or a lone bracket does not end a hunk: it matches by chance. */
@@ -55,10 +63,15 @@ function unsettledNames({ before, after }: Revision): Set<string> {
   return new Set([...balance].flatMap(([name, difference]) => (difference === 0 ? [] : name)));
 }
 
+/** An edit that only adds to a line, or only takes from it, leaves every token of its other version in place. */
+const hasEditedTwin = ({ partners }: Line): boolean =>
+  partners.size === 1 && [...partners].every((twin) => twin.isEdited && twin.partners.size === 1);
+
 function countHunk({ removed, added }: Hunk, unsettled: Set<string>, edits: Edits): void {
-  const linesOf = (texts: string[]) => texts.map((text) => ({ text, isEdited: false, isRenamed: false }));
+  const linesOf = (texts: string[]) =>
+    texts.map((text): Line => ({ text, isEdited: false, isRenamed: false, partners: new Set() }));
   const [oldLines, newLines] = [linesOf(removed), linesOf(added)];
-  const tokensOf = (lines: typeof oldLines) =>
+  const tokensOf = (lines: Line[]) =>
     lines.flatMap((line) => tokensIn(line.text).map((text) => ({ text, line, key: unsettled.has(text) ? '' : text })));
   const [old, now] = [tokensOf(oldLines), tokensOf(newLines)];
   const runs = diffArrays(old, now, { comparator: (a, b) => a.key === b.key, maxEditLength: MAX_EDITS });
@@ -72,7 +85,10 @@ function countHunk({ removed, added }: Hunk, unsettled: Set<string>, edits: Edit
     for (const token of run.value) {
       const counterpart = run.added ? undefined : old[position++];
       if (run.added || run.removed) token.line.isEdited = true;
-      else if (counterpart && counterpart.text !== token.text) {
+      else if (counterpart) {
+        counterpart.line.partners.add(token.line);
+        token.line.partners.add(counterpart.line);
+        if (counterpart.text === token.text) continue;
         counterpart.line.isRenamed = token.line.isRenamed = true;
         edits.oldNames.add(counterpart.text);
       }
@@ -89,9 +105,9 @@ function countHunk({ removed, added }: Hunk, unsettled: Set<string>, edits: Edit
   // In a passage that is mostly rewritten, the other lines match by chance.
   const isRewritten =
     2 * lines.filter(({ isEdited }) => isEdited).length > lines.filter(({ text }) => tokensIn(text).length > 0).length;
-  for (const { text, isEdited, isRenamed } of lines) {
-    if (isEdited || isRewritten || followsEdit(text)) edits.edited++;
-    else if (isRenamed) edits.renamed++;
+  for (const line of lines) {
+    if (line.isEdited || isRewritten || followsEdit(line.text) || hasEditedTwin(line)) edits.edited++;
+    else if (line.isRenamed) edits.renamed++;
     else edits.reformatted++;
   }
 }
