@@ -48,6 +48,9 @@ const EXPECTED: Record<string, string> = {
   object: 'a mapping of keys to values',
 };
 
+/** What would be of the expected type without its quotes. */
+const QUOTED: Record<string, RegExp> = { 'a number': /^-?\d+(\.\d+)?$/, 'true or false': /^(true|false)$/ };
+
 function describe(value: unknown): string {
   if (value === null || value === undefined) return 'empty';
   if (typeof value === 'object') return Array.isArray(value) ? 'a list' : 'a mapping';
@@ -95,6 +98,8 @@ export function explainIssue(issue: z.core.$ZodIssue): Mistake {
     if (key && key !== 'files') return { cause, mend: `Its keys are ${keysAt(issue.path).join(', ')}.` };
     return { cause, mend: `Write it as in "${key ? '- path: src/slug.js' : 'test: node --test'}".` };
   }
+  const isQuoted = typeof input === 'string' && QUOTED[expected]?.test(input);
+  if (isQuoted) return { cause, mend: 'Remove the quotes.' };
   const needsQuotes = expected !== EXPECTED.boolean && ['boolean', 'number'].includes(typeof input);
   return { cause, mend: needsQuotes ? 'Put it in quotes if it is meant as text, or remove it.' : 'Correct it.' };
 }

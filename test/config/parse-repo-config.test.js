@@ -67,6 +67,8 @@ test.each([
   ['\ntest: true', /line 2: "test" must be text, and is the boolean true. Put it in quotes/],
   ['ci: true', /line 1: "ci" must be a command or false/],
   ['ci: ""', /line 1: "ci" is empty/],
+  ['mutants: "20"', /line 1: "mutants" must be a number, and is "20". Remove the quotes/],
+  ["public: 'true'", /line 1: "public" must be true or false, and is "true". Remove the quotes/],
   ['public: yes', /line 1: "public" must be true or false, and is "yes"/],
   ['waive: [123456789012]', /line 1: .*Put it in quotes/],
   [
