@@ -110,6 +110,16 @@ test.each([
     { 'a/a.test.js': '', 'vitest.workspace.js': '' },
     'vitest run',
   ],
+  ...[
+    ["spec: 'test/**/*.js'", 'npm test -ws'],
+    ['require: tsx', 'npm test -ws'],
+    ['spec: packages/*/test/*.js', 'mocha'],
+    ['spec: ["./**/*.test.js"]', 'mocha'],
+  ].map(([settings, command]) => [
+    { workspaces: ['packages/*'], scripts: { test: 'npm test -ws' }, devDependencies: { mocha: '10' } },
+    { '.mocharc.yml': settings, 'packages/a/package.json': '{}', 'packages/a/test/a.test.js': '' },
+    command,
+  ]),
   [undefined, { 'test/a.mjs': "import test from 'node:test';" }, 'node --test'],
   [undefined, { 'a.js': '', 'test/a.js': "const test = require('node:test');" }, 'node --test'],
   [undefined, { 'pyproject.toml': '', 'tests/test_a.py': '', 'test/fixture.js': '' }, undefined],
@@ -150,7 +160,7 @@ describe("an owner's command", () => {
   const commandFor = (command) => toolchain.testCommand(command, treeOf({ scripts }));
 
   test.each([
-    ['npm test', /^mocha --reporter [^&]*$/],
+    ['npm test', /^mocha --reporter=[^&]*$/],
     ['npx mocha src', /^mocha src --reporter/],
     ['make db && npm test && npm run odd', /^make db && mocha [^&]* && npm run odd$/],
     ['npm run unit', /^\(tsc && mocha out [^;]*; node more.js\)$/],

@@ -176,6 +176,15 @@ describe('Mocha', () => {
     expectCarries(report, 'test/a.js', 4);
   });
 
+  test('settings that read the command line do not take the reporter for a test file', async () => {
+    const { test: run } = await project({
+      '.mocharc.cjs': `const { positionals } = require('node:util').parseArgs({ strict: false });
+module.exports = { spec: positionals.length > 0 ? positionals : 'spec/*.js' };`,
+      'spec/a.js': "it('runs', () => {});",
+    });
+    expect(summary(await run('mocha'))).toEqual(['passed spec/a.js runs']);
+  });
+
   test.each([
     ["throw new Error('cannot load');", /cannot load/],
     ["it.only('one', () => {}); it('two', () => {});", /only/],

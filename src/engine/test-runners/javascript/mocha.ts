@@ -14,7 +14,8 @@ export const mocha: Runner = {
   reporting: (args, { says, majorOf }) => ({
     args: [
       ...args,
-      ...['--reporter', `${PROBES_PATH}/mocha-reporter.cjs`],
+      // One word, or a settings file that reads the command line itself would take the reporter for a test file.
+      `--reporter${(majorOf('mocha') ?? 6) >= 6 ? '=' : ' '}${PROBES_PATH}/mocha-reporter.cjs`,
       ...((majorOf('mocha') ?? 6) >= 4 ? ['--forbid-only'] : []),
       ...((majorOf('mocha') ?? 6) >= 6 ? ['--no-bail', '--no-watch'] : []),
       ...(says(/--parallel|\bparallel["']?: *true/) && !says(/\bjobs\b/) ? [`--jobs=${workersUpTo(4)}`] : []),

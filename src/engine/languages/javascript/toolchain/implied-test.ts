@@ -29,14 +29,25 @@ export async function impliedTest(project: Project, wrapper: Step | undefined): 
   if (dependencies.has('react-scripts')) return 'react-scripts test';
   if (uses('jest')) return 'jest';
   if (uses('ava')) return 'ava';
-  if (uses('mocha') && (isConfigured('mocha') || paths.some((path) => /^test\/[^/]+\.[cm]?js$/.test(path))))
-    return 'mocha';
+  const hasMochaTests =
+    isWorkspace && wrapper
+      ? await mochaReachesPackages(project)
+      : isConfigured('mocha') || paths.some((path) => /^test\/[^/]+\.[cm]?js$/.test(path));
+  if (uses('mocha') && hasMochaTests) return 'mocha';
   if (uses('tap')) return 'tap';
   if (isWrapped('node:test')) return nodeTestOn(testFiles);
   if (wrapper) return undefined;
   if (uses('tape')) return paths.includes('test.js') ? 'tape test.js' : "tape 'test/**/*.js'";
   const isJavaScript = tree.entries.has('package.json') || imports('node:test');
   return isJavaScript && testFiles.some((path) => NODE_TEST_FILE.test(path)) ? 'node --test' : undefined;
+}
+
+/** Mocha looks only in `./test`, so settings at the root that name no package are there for each package to inherit. */
+async function mochaReachesPackages({ paths, manifest, textOf }: Project): Promise<boolean> {
+  const settings = `${JSON.stringify(manifest.mocha)} ${await textOf(/^\.mocharc\./)}`;
+  const folders = new Set(paths.flatMap((path) => /^([^/]+)\/(.+\/)?package\.json$/.exec(path)?.[1] ?? []));
+  const starts = Array.from(settings.matchAll(/["'`\s](?:\.\/)?([^"'`\s/]+)\//g), ([, start = '']) => start);
+  return starts.some((start) => start !== 'test' && (folders.has(start) || /^\*+$/.test(start)));
 }
 
 /** A plain `node --test` would also run the demos and benchmarks under `test/`, which the wrapper leaves out. */

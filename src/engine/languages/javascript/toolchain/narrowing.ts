@@ -54,7 +54,7 @@ export async function narrowingOf(
     const command = await plainCommand({ ...invocation, step, args: argsFor(`${PROBES_PATH}/${probe}.cjs`) }, project);
     return { only, mutantHost: { probe, script: inScript(command), reusesProcess } };
   };
-  if (runner === RUNNERS.mocha) return hosted('mocha-host', (host) => [...args, '--require', host], true);
+  if (runner === RUNNERS.mocha) return hosted('mocha-host', (host) => [...args, `--require=${host}`], true);
   if (runner !== RUNNERS.node) return { only };
   const options = without(optionsIn(args), { switches: /^--test$/, withValue: /^--test-(concurrency|shard)$/ });
   return hosted('node-test-host', (host) => [...options, host], false);
