@@ -81,6 +81,16 @@ describe('finds the input on which a change differs', () => {
     ['an await that a catch needed', edited('src/later.js', 'return await', 'return'), /^retry\(async/],
     ['an await that kept an order', edited('src/later.js', 'await db', 'db'), /^saveAll\(/],
     ['data that is walked by any key', edited('src/dig.js', ' || at < keys.length', ''), /^dig\(\{ /],
+    [
+      'a guard against inherited keys',
+      edited('src/keys.js', 'if (Object.hasOwn(object, key)) ', ''),
+      /^ownKeys\(Object\.create\(\{ inherited: 1 \}\)\) gave \[\] and now gives \["inherited"\]$/,
+    ],
+    [
+      "code that only another method's result reaches",
+      edited('src/seal.js', 'return text;', 'return sealed;'),
+      /r1\.open\(".*[\da-f]{40}"\) gave/,
+    ],
     ['an entry of a table', edited('src/greet.js', 'owner', 'guest'), /^ROLES gave/],
     ['a constant', edited('src/greet.js', '10', '11'), /^LIMIT gave 10 and now gives 11$/],
   ])('%s', async (_, edits, summary) => {
@@ -126,6 +136,16 @@ describe('raises no alarm', () => {
         'function nameOf(api, id) {\n  return api.get(id).then((user) => String(user));',
         'async function nameOf(api, id) {\n  return String(await api.get(id));',
       ),
+      [],
+    ],
+    [
+      'for a guarded loop that becomes Object.keys',
+      edited('src/keys.js', 'key in object) if (Object.hasOwn(object, key))', 'key of Object.keys(Object(object)))'),
+      [],
+    ],
+    [
+      'for inherited keys, where the incumbent never thought of them',
+      edited('src/keys.js', 'name in table', 'name of Object.keys(table)'),
       [],
     ],
     ['for the clock and randomness', edited('src/stamp.js', '{ label,', '{ label: label,'), []],
@@ -185,6 +205,13 @@ describe('raises no alarm', () => {
       ).report.verdict;
     expect(await verdictOn(restyled)).toBe('passed');
     expect(await verdictOn(edit(restyled, 'first - second', 'second - first'))).toBe('inconclusive');
+  });
+});
+
+test('says which changed branches only tests ran', async () => {
+  expect(await judge(edited('src/vault.js', "'in'", "'inside'"))).toMatchObject({
+    status: 'passed',
+    summary: expect.stringMatching(/1 of 1 branch \(1 only in tests, uncompared\)$/),
   });
 });
 

@@ -73,6 +73,40 @@ export const badge = (count) => <b title="count">{count > 99 ? '99+' : count}</b
   return data === undefined || at < keys.length ? fallback : data;
 }
 `,
+  'src/keys.js': `export function ownKeys(object) {
+  const keys = [];
+  for (const key in object) if (Object.hasOwn(object, key)) keys.push(key);
+  return keys;
+}
+/** @param {Record<string, number>} table */
+export function sum(table) {
+  let total = 0;
+  for (const name in table) total += table[name];
+  return total;
+}
+`,
+  'src/seal.js': `import { createHash } from 'node:crypto';
+const digestOf = (text) => createHash('sha1').update(text).digest('hex');
+export class Seal {
+  /** @param {string} key */
+  constructor(key) { this.key = key; }
+  /** @param {string} text */
+  close(text) { return text + '.' + digestOf(this.key + text); }
+  /** @param {string} sealed */
+  open(sealed) {
+    const text = sealed.slice(0, -41);
+    if (digestOf(this.close(text)) !== digestOf(sealed)) return null;
+    return text;
+  }
+}
+`,
+  'src/vault.js': `import { createHash } from 'node:crypto';
+const opens = (word) => createHash('sha1').update(String(word)).digest('hex').startsWith('b2d7b5a1d90d');
+export function enter(word) {
+  if (opens(word)) return 'in';
+  return 'out';
+}
+`,
   'src/broken.js': "import './missing.js';\nexport const one = () => 1;\n",
 };
 
@@ -87,7 +121,9 @@ import { once, retry } from '../src/later.js';
 import { Stack } from '../src/stack.js';
 import { stamp } from '../src/stamp.js';
 import { median, slug } from '../src/text.js';
+import { enter } from '../src/vault.js';
 test('runs', async () => {
+  enter(new (class { toString() { return 'sesame' + 7; } })());
   slug('Hello, World'); slug('abcdef', 3); median([3, 1, 2]); area(2, 3); greet('Ada'); stamp('a');
   dig({ a: { b: 1 } }, 'a.b'); dig({ a: { b: 1 } }, 'a.c', 2);
   new Stack(2).push('a').pop(); once(() => {})(1); await retry(() => 1, 2);

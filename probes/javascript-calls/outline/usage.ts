@@ -1,5 +1,6 @@
 import type { Node } from 'oxc-parser';
 import type { Shape } from '../../../src/engine/behaviour/protocol.ts';
+import type { HEIR } from '../../../src/engine/behaviour/value.ts';
 import type { ParsedFile } from '../../javascript/parse.ts';
 import { alternativesOf, dottedName, isFunction, nameOf } from '../../javascript/tree.ts';
 import { merged, used } from '../../shared/shapes.ts';
@@ -11,6 +12,7 @@ const MAX_STEPS = 1500;
 
 const ITERATES = /^(map|filter|forEach|some|every|find\w*|flatMap|sort|toSorted)$/;
 const KEEPS_ITEMS = /^(slice|concat|filter|sort|toSorted|reverse|toReversed)$/;
+const OWN_KEY_GUARD = /\b(_*hasOwn\w*(\.call)?|(has|hop)\.call)\(/;
 
 /** Follows a value through the file, and says how the code tests and uses it. */
 export interface Usage {
@@ -19,7 +21,7 @@ export interface Usage {
   ofExpression(expression: Node): Shape[];
 }
 
-export function openUsage({ scopes }: ParsedFile): Usage {
+export function openUsage({ scopes, text }: ParsedFile): Usage {
   let steps = 0;
   /** Each node is followed once at each depth, which ends recursion. */
   let visited: Set<Node>[] = [];
@@ -97,7 +99,12 @@ export function openUsage({ scopes }: ParsedFile): Usage {
         return [used('list', { item: ofTarget(target, depth + 1) })];
       }
       case 'ForInStatement':
-        return [used('record', { item: [] })];
+        return [
+          used('record', { item: [] }),
+          ...(OWN_KEY_GUARD.test(text.slice(parent.body.start, parent.body.end))
+            ? [used('record', { name: 'heir' satisfies typeof HEIR })]
+            : []),
+        ];
       case 'SpreadElement':
         return parent.parent?.type === 'ObjectExpression'
           ? ofMerge(

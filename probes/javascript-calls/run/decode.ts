@@ -1,4 +1,4 @@
-import type { AwaitedAct, CallbackAct, Field, Value } from '../../../src/engine/behaviour/value.ts';
+import type { AwaitedAct, CallbackAct, Field, HEIR, Value } from '../../../src/engine/behaviour/value.ts';
 
 export interface Decoding {
   /** The results of the case's earlier calls. */
@@ -61,7 +61,11 @@ export function decode(value: Value, decoding: Decoding): unknown {
     case 'list':
       return withFields(items, fields, decoding);
     case 'record':
-      return withFields(variant ? Object.create(null) : {}, fields, decoding);
+      return withFields(
+        variant ? Object.create(variant === ('heir' satisfies typeof HEIR) ? { inherited: 1 } : null) : {},
+        fields,
+        decoding,
+      );
     case 'map':
       return new Map(items as [unknown, unknown][]);
     case 'set':

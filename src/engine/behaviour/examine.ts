@@ -30,6 +30,8 @@ export interface Examination {
   changed: number[];
   /** The changed branches that no call and no test ran. */
   unreached: number[];
+  /** Those that only tests ran, so that nothing was compared there. */
+  onlyTested: number[];
   unloadable?: Unloadable;
   search?: SearchResult;
   /** Recorded calls whose arguments cannot travel. */
@@ -77,7 +79,7 @@ export async function examine(
   const isNew = !subject.workspace.tree.entries.has(subject.path);
   const recordings: Recordings = isNew ? new Map() : await recordedCalls(subject, suite);
 
-  const found = await withSides(subject, async (open): Promise<Omit<Examination, 'unreached'>> => {
+  const found = await withSides(subject, async (open): Promise<Omit<Examination, 'unreached' | 'onlyTested'>> => {
     const sides = open();
     if (isNew) {
       const outline = await sides.after.outline();
@@ -113,9 +115,13 @@ export async function examine(
 
   const uncalled = found.changed.filter((id) => !found.search?.reached.has(id));
   const isDecided = (found.search?.differences.length ?? 0) >= maxDifferences;
-  if (uncalled.length === 0 || isDecided) return { ...found, unreached: [] };
+  if (uncalled.length === 0 || isDecided) return { ...found, unreached: [], onlyTested: [] };
   // A run of the tests cannot be called off, so it waits until they are known to end.
   await subject.turn;
   const tested = await branchesRunByTests(subject, suite);
-  return { ...found, unreached: uncalled.filter((id) => !tested.has(id)) };
+  return {
+    ...found,
+    unreached: uncalled.filter((id) => !tested.has(id)),
+    onlyTested: uncalled.filter((id) => tested.has(id)),
+  };
 }

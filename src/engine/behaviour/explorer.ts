@@ -3,6 +3,7 @@ import type { Catalogue, Plan, Target } from './catalogue.ts';
 import { type Entry, openCorpus } from './corpus.ts';
 import { casesFromOperands } from './inputs/operands.ts';
 import { openPlanner } from './inputs/plans.ts';
+import { openRoundTrips } from './inputs/round-trips.ts';
 import type { Vocabulary } from './inputs/vocabulary.ts';
 import type { Pair } from './pair.ts';
 import type { Discovery, Ran } from './protocol.ts';
@@ -39,6 +40,7 @@ function withUnusualNumbers({ parameters, recorded: [args = []] }: Target): Valu
 export function openExplorer(random: Random, vocabulary: Vocabulary, catalogue: Catalogue): Explorer {
   const corpus = openCorpus();
   const planner = openPlanner(random, vocabulary, catalogue, corpus);
+  const roundTripsOf = openRoundTrips(catalogue);
   const onChange = new Set<Entry>();
   const typeByTarget = new Map<Target | undefined, string>();
   const targetsOnChange = new Set<Target>();
@@ -59,9 +61,13 @@ export function openExplorer(random: Random, vocabulary: Vocabulary, catalogue: 
       ...withUnusualNumbers(target).map((args) => make(target, args)),
       ...Array.from({ length: target.how === 'get' ? 1 : FRESH_PER_TARGET }, () => make(target)),
     ]);
+  // Methods are first tried on the first object made, and a blind value for an option may break them all.
+  const plainInstances = catalogue.roots
+    .filter(({ how, recorded }) => how === 'new' && recorded.length === 0)
+    .flatMap((target) => Array.from({ length: FRESH_PER_TARGET }, () => planner.withoutOptions(target)));
   /** Taken from the end. `first` is emptied before anything else is tried. */
   const queues = {
-    first: openings(catalogue.roots, planner.fresh).reverse(),
+    first: [...plainInstances, ...openings(catalogue.roots, planner.fresh)].reverse(),
     hinted: [] as Plan[],
     toTrace: [] as Plan[],
   };
@@ -94,7 +100,7 @@ export function openExplorer(random: Random, vocabulary: Vocabulary, catalogue: 
     }
   }
 
-  function keep(plan: Plan, { types }: Discovery, touched: string[]): void {
+  function keep(plan: Plan, { types }: Discovery, touched: string[], outcome: string | undefined): void {
     const entry = { plan: { ...plan, trace: undefined }, types: plan.calls.map((_, index) => types[index] ?? null) };
     corpus.add(entry, touched);
     tried.kept += 1;
@@ -102,6 +108,7 @@ export function openExplorer(random: Random, vocabulary: Vocabulary, catalogue: 
     if (touched.length > 0) onChange.add(entry);
     if (touched.length > 0 && first && first.how !== 'get') targetsOnChange.add(first);
     queues.toTrace[touched.length > 0 ? 'push' : 'unshift']({ ...plan, trace: true });
+    queues.hinted.push(...roundTripsOf(entry, outcome).map((trip) => planner.withRoundTrip(entry, trip)));
     for (const [on, type] of entry.types.entries()) {
       if (type) typeByTarget.set(plan.targets[on], type);
       if (!type || tried.types.has(type)) continue;
@@ -146,7 +153,7 @@ export function openExplorer(random: Random, vocabulary: Vocabulary, catalogue: 
         ];
         // What follows from an input of the wrong type is rarely more than a note.
         if (!catalogue.isExpected(plan) && tried.kept > 20 && random.chance(0.7)) continue;
-        keep(plan, { ...found, types: was?.types ?? [] }, touched);
+        keep(plan, { ...found, types: was?.types ?? [] }, touched, before.outcomes[index]);
         if (touched.length > 0) advances += 1;
       }
       return advances;

@@ -1,5 +1,13 @@
-import { ANY_DATA, type Domain, type Evidence, emptyDomain, membersOf, takesOnlyIntegers } from './domain.ts';
-import { isTagged, type Kind, kindOf, pairsOf, toNumber, type Value } from './value.ts';
+import {
+  ANY_DATA,
+  type Domain,
+  type Evidence,
+  emptyDomain,
+  membersOf,
+  takesOnlyIntegers,
+  variantsOf,
+} from './domain.ts';
+import { HEIR, isTagged, type Kind, kindOf, pairsOf, toNumber, type Value } from './value.ts';
 
 const PLAIN: Kind[] = ['string', 'number', 'boolean', 'list', 'record'];
 const NULLISH: Kind[] = ['null', 'undefined'];
@@ -69,6 +77,7 @@ export function fits(value: Value, domain: Domain, fitting: Fitting): boolean {
   // A stand-in for a callback may give back a type that the real one never would.
   if (fitting.isStrict && kind === 'function') return false;
   if (fitting.isStrict && !has(evidence, 'declared', 'called') && domain.open !== 'declared') return false;
+  if (isTagged(value) && value.variant === HEIR && !variantsOf(domain, kind).includes(HEIR)) return false;
   if (!usualKinds(domain).includes(kind)) return !!domain.open || takesAnyData(domain);
   if (kind === 'number' && takesOnlyIntegers(domain) && !Number.isSafeInteger(value)) return !!domain.open;
   if (!isTagged(value) || kind === 'number')

@@ -84,6 +84,9 @@ export type CallbackAct = (typeof CALLBACK_ACTS)[number];
 export const AWAITED_ACTS = ['async', 'reject', 'late', 'late'] as const;
 export type AwaitedAct = (typeof AWAITED_ACTS)[number];
 
+/** The variant of a record that also inherits the key `inherited`. Only code that guards against such keys is given one. */
+export const HEIR = 'heir';
+
 export const UNDEFINED: Tagged = { kind: 'undefined' };
 
 export const isTagged = (value: Value | undefined): value is Tagged => typeof value === 'object' && value !== null;

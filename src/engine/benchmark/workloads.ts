@@ -5,6 +5,7 @@ import { both, type Pair } from '../behaviour/pair.ts';
 import type { Case } from '../behaviour/protocol.ts';
 import { USUAL_ALLOWANCE } from '../behaviour/referee.ts';
 import type { Side } from '../behaviour/side.ts';
+import { HEIR, isTagged, listOf, partsOf } from '../behaviour/value.ts';
 import { enlarged } from './enlarged.ts';
 
 /** Cases that are timed together, no two alike. As a rule they all end in a call of one function. */
@@ -27,6 +28,10 @@ const UNANSWERED = /"ending":\s*"(?!returned")|"text":\s*"(never settles|rejects
 /** A call of a built-in member of a result is charged to the function that gave the result. */
 const targetOf = ({ targets }: Plan) => targets.findLast(({ id }) => id !== undefined) ?? targets[0];
 
+/** Real callers seldom pass inherited keys, which put a loop on the engine's slow path. */
+const passesHeir = ({ calls }: Plan): boolean =>
+  calls.some(({ args }) => partsOf(listOf(args)).some((part) => isTagged(part) && part.variant === HEIR));
+
 /** Recorded and generated calls, of the types that the incumbent expects, which it answers without throwing. */
 export async function gatherWorkloads(sides: Pair<Side>, loaded: Loaded, random: Random): Promise<Workload[]> {
   const { explorer, catalogue } = loaded;
@@ -41,7 +46,7 @@ export async function gatherWorkloads(sides: Pair<Side>, loaded: Loaded, random:
 
   function isNews(plan: Plan): boolean {
     const key = JSON.stringify(plan.calls);
-    return !plan.trace && !seen.has(key) && catalogue.isExpected(plan) && !!seen.add(key);
+    return !plan.trace && !seen.has(key) && catalogue.isExpected(plan) && !passesHeir(plan) && !!seen.add(key);
   }
 
   function collect(plans: Plan[], outcomes: string[]): void {

@@ -5,6 +5,7 @@ import {
   CALLBACK_ACTS,
   type Field,
   fromNumber,
+  HEIR,
   isTagged,
   type Kind,
   kindOf,
@@ -47,7 +48,8 @@ export function newValue(domain: Domain, source: Source, depth = 0): Value {
   if (neighbour !== undefined && kind !== 'number') return neighbour;
   const value = valueOfKind(kind, domain, source, depth);
   const variant = isTagged(value) && value.kind === kind && kind !== 'number' && random.pick(variantsOf(domain, kind));
-  return variant ? { ...value, variant } : value;
+  // Every other record may be plain, though nothing says so.
+  return variant && (variant !== HEIR || random.chance(0.5)) ? { ...value, variant } : value;
 }
 
 function chooseKind(domain: Domain, { random, vocabulary }: Source, depth: number): Kind {

@@ -8,6 +8,7 @@ import { kindOf, partsOf, type Value } from '../value.ts';
 import { EDGE_WAITS } from './edges.ts';
 import { newValue } from './generate.ts';
 import { mutate } from './mutate.ts';
+import type { RoundTrip } from './round-trips.ts';
 import type { Source } from './source.ts';
 import type { Vocabulary } from './vocabulary.ts';
 
@@ -17,8 +18,11 @@ const MAX_NEARBY = 60;
 /** Makes the cases that a search tries. */
 export interface Planner {
   fresh(target: Target, args?: Value[]): Plan;
+  /** A call that leaves out the arguments that it may. */
+  withoutOptions(target: Target): Plan;
   /** The entry with one more call, on the result of its call number `on`. */
   extended(entry: Entry, on: number, target: Target, args?: Value[]): Plan;
+  withRoundTrip(entry: Entry, trip: RoundTrip): Plan;
   mutated(entry: Entry): Plan;
 }
 
@@ -146,7 +150,19 @@ export function openPlanner(random: Random, vocabulary: Vocabulary, catalogue: C
 
   return {
     fresh: (target, args) => appended(empty(), undefined, target, args).plan,
+    withoutOptions(target) {
+      const { calls, ...plan } = appended(empty(), undefined, target).plan;
+      const needed = target.parameters.findLastIndex(({ kinds }) => !kinds.has('undefined')) + 1;
+      return {
+        ...plan,
+        calls: calls.map((call, at) =>
+          at === calls.length - 1 ? { ...call, args: call.args.slice(0, needed) } : call,
+        ),
+      };
+    },
     extended: (entry, on, target, args) => appended(entry, on, target, args).plan,
+    withRoundTrip: (entry, { on, target, value }) =>
+      appended(entry, on, target, [value, ...newArguments(target, allArgs(entry.plan)).slice(1)]).plan,
     mutated(entry) {
       let draft: Draft = entry;
       do {

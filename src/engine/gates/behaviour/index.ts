@@ -50,13 +50,15 @@ type FileEvidence = ReturnType<typeof describe>['evidence'];
 
 function summarise(files: readonly FileEvidence[]): string {
   if (files.length === 0) return 'no source file to call';
-  const sum = (field: 'calls' | `${'reached' | 'changed'}_${'lines' | 'branches'}`) =>
+  const sum = (field: 'calls' | 'only_tested_branches' | `${'reached' | 'changed'}_${'lines' | 'branches'}`) =>
     files.reduce((total, file) => total + file[field], 0);
   const [calls, differences] = [sum('calls'), files.flatMap((file) => file.differences).length];
   const found = differences === 0 ? 'no difference' : plural(differences, 'function differs', 'functions differ');
   const lines = `${sum('reached_lines')} of ${plural(sum('changed_lines'), 'changed line')}`;
   const branches = `${sum('reached_branches')} of ${plural(sum('changed_branches'), 'branch', 'branches')}`;
-  const reach = sum('changed_branches') > 0 ? `; ran ${lines}, ${branches}` : '';
+  const tested =
+    calls > 0 && sum('only_tested_branches') > 0 ? ` (${sum('only_tested_branches')} only in tests, uncompared)` : '';
+  const reach = sum('changed_branches') > 0 ? `; ran ${lines}, ${branches}${tested}` : '';
   return (calls === 0 ? 'nothing to compare' : `${found} in ${plural(calls, 'call')}`) + reach;
 }
 

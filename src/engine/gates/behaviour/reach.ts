@@ -5,12 +5,17 @@ import type { Examination } from '../../behaviour/examine.ts';
 export interface Reach {
   changed_branches: number;
   reached_branches: number;
+  /** Of those reached. Nothing was compared in them. */
+  only_tested_branches: number;
   changed_lines: number;
   reached_lines: number;
   unreached_lines: number[];
 }
 
-export function reachOf({ before, after }: ChangedFile, { outline, changed, unreached }: Examination): Reach {
+export function reachOf(
+  { before, after }: ChangedFile,
+  { outline, changed, unreached, onlyTested }: Examination,
+): Reach {
   const [old, now] = [before, after].map((version) =>
     version
       ? textOf(version)
@@ -29,6 +34,7 @@ export function reachOf({ before, after }: ChangedFile, { outline, changed, unre
   return {
     changed_branches: changed.length,
     reached_branches: changed.length - unreached.length,
+    only_tested_branches: onlyTested.length,
     changed_lines: changedLines.length,
     reached_lines: changedLines.length - unreachedLines.length,
     unreached_lines: unreachedLines,

@@ -1,7 +1,7 @@
 import { nodeProbe, probeMount } from '../../../sandbox/probe.ts';
 import type { Call } from '../../behaviour/protocol.ts';
 import { needsOf } from '../../behaviour/sequences.ts';
-import { type AwaitedAct, type CallbackAct, type Field, isTagged, type Value } from '../../behaviour/value.ts';
+import { type AwaitedAct, type CallbackAct, type Field, HEIR, isTagged, type Value } from '../../behaviour/value.ts';
 import type { CallSupport } from '../call-support.ts';
 
 const CALLBACKS: Record<CallbackAct | AwaitedAct, string> = {
@@ -52,7 +52,9 @@ function showValue(value: Value): string {
     case 'list':
       return extended(list, fields);
     case 'record':
-      return variant ? extended('Object.create(null)', fields) : showFields(fields);
+      return variant
+        ? extended(`Object.create(${variant === HEIR ? '{ inherited: 1 }' : 'null'})`, fields)
+        : showFields(fields);
     case 'map':
     case 'set':
       return `new ${kind === 'map' ? 'Map' : 'Set'}(${list})`;
