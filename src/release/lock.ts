@@ -4,6 +4,7 @@ import Database from 'better-sqlite3';
 import type { Progress } from '../engine/progress.ts';
 import type { LockName } from '../repo/clones.ts';
 import type { Repository } from '../repo/repository.ts';
+import { SluiceError } from '../support/errors.ts';
 
 const FILES: Record<LockName, string> = { decisions: 'sluice-release', moves: 'sluice-release-moves' };
 
@@ -32,10 +33,15 @@ export async function withReleaseLock<T>(
 
 function tryToLock(file: Database.Database): boolean {
   try {
-    file.exec('PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE');
+    // Without a write, which is never committed, SQLite would begin on a read-only file and lock nothing.
+    file.exec('PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE; PRAGMA user_version = 1');
     return true;
   } catch (error) {
-    if (error instanceof Database.SqliteError && error.code === 'SQLITE_BUSY') return false;
-    throw error;
+    const code = error instanceof Database.SqliteError && error.code;
+    if (code === 'SQLITE_BUSY') return false;
+    if (code !== 'SQLITE_READONLY') throw error;
+    throw new SluiceError(`This user cannot write the lock ${file.name}.`, {
+      mend: "Run Sluice as the repository's owner, and give that user the file.",
+    });
   }
 }
