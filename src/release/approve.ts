@@ -4,6 +4,7 @@ import { SluiceError } from '../support/errors.ts';
 import { assertBetaIsFree, betaTip, writeBetaCommit } from './beta/commit.ts';
 import { enterBeta } from './beta/enter.ts';
 import { promotionMessage } from './commit-message.ts';
+import { whyAPersonMustApprove } from './conditions.ts';
 import type { Home } from './homes/home.ts';
 import { openHome } from './homes/index.ts';
 import { baseKeptMoving, land, TRIES } from './landing.ts';
@@ -42,10 +43,14 @@ export async function approvePromotion(release: Release, waiting: Promotion, dec
 const isBeingVerified = ({ status, undo }: Promotion) => status === 'verifying' && undo === null;
 
 async function assertStillWanted(release: Release, promotion: Promotion): Promise<void> {
-  if (!isBeingVerified(await reread(release, promotion))) throw new SluiceError('It was rolled back meanwhile.');
-  if (promotion.decided_by === AUTOMATIC.production && !(await release.isOn('auto-promote'))) {
+  const present = await reread(release, promotion);
+  if (!isBeingVerified(present)) throw new SluiceError('It was rolled back meanwhile.');
+  if (present.decided_by === AUTOMATIC.production && !(await release.isOn('auto-promote'))) {
     throw new SluiceError('The auto-promote switch was turned off.', { origin: 'policy' });
   }
+  const isAutomatic = present.decided_by === AUTOMATIC.production || present.decided_by === AUTOMATIC.beta;
+  const bar = isAutomatic && (await whyAPersonMustApprove(release, present));
+  if (bar) throw new SluiceError(bar, { origin: 'policy' });
 }
 
 function channelFor({ channel, holds }: Promotion, { config }: BaseBranch): Channel {

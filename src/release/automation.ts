@@ -4,29 +4,12 @@ import { secondsAfter } from '../support/clock.ts';
 import { raiseAlert } from './alerts.ts';
 import { approvePromotion } from './approve.ts';
 import { promotionInBeta } from './beta/commit.ts';
-import { commandsBefore } from './deploy.ts';
+import { whyAPersonMustApprove } from './conditions.ts';
 import { reread } from './promotions.ts';
-import { healthOf } from './records.ts';
 import { AUTOMATIC, type Release } from './release.ts';
 import { exclusively } from './turns.ts';
 
 type ReadBase = () => Promise<BaseBranch | undefined>;
-
-type Contender = Pick<Promotion, 'subject_id' | 'holds' | 'beta_commit' | 'health'>;
-
-/** Why a change may not go to a channel without a person; undefined if it may. */
-export async function whyAPersonMustApprove(release: Release, promotion: Contender): Promise<string | undefined> {
-  const credentials = await release.credentialsOf(promotion.subject_id);
-  if (!credentials) return 'Only the reviewed winner of a tournament moves by itself.';
-  if (!credentials.passed) return 'Its verdict was not `passed`.';
-  if (credentials.sandboxLevel !== 'L2' && !release.settings.CONTRIB_ALLOW_L1_PROMOTE) {
-    return 'Its gates did not run at L2, and CONTRIB_ALLOW_L1_PROMOTE is off.';
-  }
-  if (!promotion.holds) return undefined;
-  if (!credentials.hasDistinctReviewers) return 'Its reviews did not come from distinct addresses.';
-  if (!(await commandsBefore(release.repo, promotion.beta_commit)).config.beta?.metrics) return 'No metrics are set.';
-  return healthOf(promotion)?.status === 'healthy' ? undefined : 'Its metrics are not known to be healthy.';
-}
 
 /** Takes the next step that needs no person, if there is one. Each is tried once: after that a person decides. */
 export async function advanceByItself(release: Release, readBase: ReadBase): Promise<void> {
@@ -49,9 +32,8 @@ async function nextInLine(release: Release, readBase: ReadBase): Promise<Promoti
   const holder = await promotionInBeta(store);
   if (holder) {
     const isUntried = holder.status === 'stable' && holder.channel === 'beta' && holder.undo === null;
-    // A verdict from before the server stopped says nothing of beta now.
-    const isFresh =
-      secondsAfter(holder.sampled_at ?? holder.created_at, 2 * settings.CONTRIB_METRICS_INTERVAL + 60) > store.now();
+    // A verdict from before the server stopped says nothing of beta now. `sampled_at` says only that a look has begun.
+    const isFresh = secondsAfter(holder.updated_at, 2 * settings.CONTRIB_METRICS_INTERVAL + 60) > store.now();
     const mayGo = isUntried && isFresh && (await release.isOn('auto-promote'));
     return mayGo && !(await whyAPersonMustApprove(release, holder)) ? holder : undefined;
   }

@@ -2,10 +2,11 @@ import { expect, test } from 'vitest';
 import { setSwitch } from '../../src/admin/switches.ts';
 import { credentialsOf } from '../../src/open-lane/decisions/credentials.ts';
 import { proposeWinners } from '../../src/open-lane/tournament/winners.ts';
-import { advanceByItself, whyAPersonMustApprove } from '../../src/release/automation.ts';
+import { advanceByItself } from '../../src/release/automation.ts';
+import { whyAPersonMustApprove } from '../../src/release/conditions.ts';
 import { findBase } from '../../src/repo/base-branch.ts';
 import { git } from '../support/repos.js';
-import { BETA, operate, siteRepo, WINDOW } from '../support/site.js';
+import { BETA, operate, site, siteRepo, WINDOW } from '../support/site.js';
 import { contest, play } from '../support/tournament.js';
 
 const ALLOWED = { CONTRIB_ALLOW_L1_PROMOTE: 'true' };
@@ -52,6 +53,44 @@ test('a reviewed winner goes to beta and to production by itself, each only when
   await allowed.lookAfter(60);
   expect([await advance(allowed), deploys()]).toEqual(['promoted', ['beta new', 'production new']]);
   expect(git(cwd, 'log', '-1', '--format=%(trailers:key=Approved-by)')).toBe('Approved-by: Sluice (auto-promote)');
+});
+
+/** A change that is `stable` and meets every condition, on a clock that the test moves. */
+async function stableWinner() {
+  const stable = await site({ beta: BETA }, { env: { CONTRIB_AUTO_PROMOTE: 'true' } });
+  const { app, release, id } = stable;
+  const credentials = { passed: true, sandboxLevel: 'L2', hasDistinctReviewers: true };
+  release.credentialsOf = async () => credentials;
+  await stable.approve(id);
+  stable.figures({ requests: 5200, error_rate: 0.002 });
+  await stable.lookAfter(WINDOW);
+  const advance = () => advanceByItself(release, () => findBase(app.repo)).then(() => stable.read(id));
+  return { ...stable, credentials, advance };
+}
+
+test('after a pause, a look that has begun does not make the old verdict recent', async () => {
+  const { lookAfter, advance } = await stableWinner();
+  await lookAfter(86_400, AbortSignal.abort());
+  expect((await advance()).status).toBe('stable');
+  await lookAfter(60);
+  expect((await advance()).status).toBe('promoted');
+});
+
+test.for([
+  ['the metrics fall silent', ({ figures, lookAfter }) => figures('') && lookAfter(60), /not known to be healthy/],
+  ['a reviewer is banned', ({ credentials }) => Object.assign(credentials, { hasDistinctReviewers: false }), /reviews/],
+])('an automatic approval stops if %s while it is verified', async ([, meanwhile, words]) => {
+  const winner = await stableWinner();
+  const { verify } = winner.release.engine;
+  winner.release.engine.verify = async (request) => {
+    await meanwhile(winner);
+    return verify(request);
+  };
+  expect(await winner.advance()).toMatchObject({ status: 'stable', reason: expect.stringMatching(words) });
+  expect([winner.deploys(), await winner.alerts()]).toEqual([
+    ['beta new'],
+    expect.arrayContaining(['automation_stopped']),
+  ]);
 });
 
 test.each([

@@ -91,9 +91,9 @@ export async function operate(cwd, { env, isSandboxed = false } = {}) {
     rollBack: step(rollBack),
     read: (id) => readPromotion(app.store, id),
     alerts: async () => (await listAlerts(app.store, { open: true })).map(({ kind }) => kind),
-    async lookAfter(seconds) {
+    async lookAfter(seconds, signal) {
       skippedMs += seconds * 1000;
-      await watchBeta(release);
+      await watchBeta(release, signal);
     },
   };
 }

@@ -2,7 +2,7 @@ import { VARIABLES } from '../../config/settings.ts';
 import type { Promotion } from '../../store/tables/promotions.ts';
 import { secondsAfter } from '../../support/clock.ts';
 import { asSluiceError } from '../../support/errors.ts';
-import { whyAPersonMustApprove } from '../automation.ts';
+import { whyAPersonMustApprove } from '../conditions.ts';
 import { keptCopy } from '../copies.ts';
 import { type Commands, commandsBefore, smokeTest } from '../deploy.ts';
 import type { Health } from '../metrics/figures.ts';
