@@ -5,7 +5,7 @@ import { promotionBody } from './commit-message.ts';
 import type { Home, Landing, Offer } from './homes/home.ts';
 import { recordedHome } from './homes/index.ts';
 import { evidenceOf, proposalOf, verificationOf } from './proposal.ts';
-import { pullRequestOf } from './records.ts';
+import { type PullRequest, pullRequestOf } from './records.ts';
 import type { Release } from './release.ts';
 
 export function offerOf({ repo, store }: Release, promotion: Promotion, commit: string): Offer {
@@ -64,11 +64,24 @@ export async function landRecorded(
   }
 }
 
-/** The decision stands even if the forge cannot be reached. */
-export async function closePullRequest({ repo }: Release, promotion: Promotion): Promise<void> {
+/** Undefined without a pull request, and where the forge cannot be reached: that holds up no decline or rollback. */
+async function withPullRequest<T>(
+  { repo }: Release,
+  promotion: Promotion,
+  act: (pulls: NonNullable<Home['pulls']>, pull: PullRequest) => Promise<T>,
+): Promise<T | undefined> {
   const pull = pullRequestOf(promotion);
-  if (!pull) return;
-  await recordedHome(repo, promotion, pull.commit)
-    .then(({ pulls }) => pulls?.close(pull))
-    .catch(() => {});
+  if (!pull) return undefined;
+  return recordedHome(repo, promotion, pull.commit)
+    .then(({ pulls }) => pulls && act(pulls, pull))
+    .catch(() => undefined);
 }
+
+export const closePullRequest = (release: Release, promotion: Promotion) =>
+  withPullRequest(release, promotion, (pulls, pull) => pulls.close(pull));
+
+/** Says so if a person has merged the pull request, which Sluice otherwise learns only from the next approval. */
+export const mergedOnForge = (release: Release, promotion: Promotion) =>
+  withPullRequest(release, promotion, async (pulls, pull) =>
+    (await pulls.isMerged(pull)) ? `${pull.url} has been merged, so the base holds the change.` : undefined,
+  );

@@ -1,5 +1,5 @@
 import type { Promotion } from '../store/tables/promotions.ts';
-import { closePullRequest } from './offers.ts';
+import { closePullRequest, mergedOnForge } from './offers.ts';
 import { reread, update } from './promotions.ts';
 import type { Undo } from './records.ts';
 import type { Decision, Release } from './release.ts';
@@ -15,6 +15,11 @@ export function rollBackPromotion(release: Release, promotion: Promotion, decisi
 
 /** Call it inside `exclusively`. */
 export async function declinePromotion(release: Release, promotion: Promotion, actor: string, reason?: string) {
+  const merged = await mergedOnForge(release, promotion);
+  if (merged) {
+    const mend = 'Repeat the approval, which deploys it. After that you can roll it back.';
+    return update(release, promotion, { set: { reason: `${merged} ${mend}`, origin: 'policy' } });
+  }
   if (promotion.holds) return takeBack(release, promotion, { step: 'decline', why: reason }, { actor });
   const declined = await update(release, promotion, {
     step: 'decline',

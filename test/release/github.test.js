@@ -8,6 +8,7 @@ import { operate, siteRepo } from '../support/site.js';
 const PROMOTED = ['Refactor src/text.js', 'Start'];
 const REVERT = 'Revert "Refactor src/text.js"';
 const saying = (words) => expect.stringContaining(words);
+const wantsReview = (call) => call.startsWith('PUT') && [405, { message: 'At least 1 approving review is required.' }];
 
 async function hosted({ checks = false, isProtected = false, answer, ...release } = {}) {
   const forge = await localGitHub();
@@ -118,7 +119,7 @@ test("a person's push to the pull request is neither merged nor overwritten", as
 
 test('where the forge wants a review, a person merges and the repeated command finishes', async () => {
   const { forge, id, approve, rollBack, deploys } = await hosted({ isProtected: true });
-  forge.intercept = (call) => call.startsWith('PUT') && [405, { message: 'At least 1 approving review is required.' }];
+  forge.intercept = wantsReview;
   for (const [index, step] of [approve, rollBack].entries()) {
     expect(await step(id)).toMatchObject({ outcome: 'failed', reason: saying('approving review') });
     forge.merge(forge.pulls[index]);
@@ -128,6 +129,27 @@ test('where the forge wants a review, a person merges and the repeated command f
     [REVERT, ...PROMOTED],
     ['production new', 'production old'],
   ]);
+});
+
+test('a change that a person has merged is not declined, and its rollback from beta says what is left', async () => {
+  const { forge, id, approve, decline, rollBack } = await hosted({ isProtected: true, beta: {} });
+  forge.intercept = wantsReview;
+  await approve(id);
+  await approve(id, { production: true });
+  forge.merge(forge.pulls[0]);
+  const reason = saying('the base holds the change');
+  expect(await decline(id)).toMatchObject({ outcome: 'failed', status: 'beta', reason });
+  expect(await rollBack(id)).toMatchObject({ status: 'rolled_back', reason });
+});
+
+test("a rollback opens a new pull request once a person has closed an earlier one's", async () => {
+  const { forge, id, approve, rollBack } = await hosted({ isProtected: true });
+  await approve(id);
+  forge.intercept = wantsReview;
+  await rollBack(id);
+  forge.pulls[1].state = 'closed';
+  forge.intercept = () => {};
+  expect([(await rollBack(id)).status, forge.subjects()]).toEqual(['rolled_back', [REVERT, ...PROMOTED]]);
 });
 
 test.for(['merge', 'fast-forward'])('a %s whose answer is lost is not made twice', async (kind) => {

@@ -9,7 +9,7 @@ import type { Branch } from '../homes/home.ts';
 import { recordedHome } from '../homes/index.ts';
 import { isReplaceable, markAsOwn } from '../homes/own-commits.ts';
 import { baseKeptMoving, TRIES } from '../landing.ts';
-import { closePullRequest } from '../offers.ts';
+import { closePullRequest, mergedOnForge } from '../offers.ts';
 import { update } from '../promotions.ts';
 import { proposalOf } from '../proposal.ts';
 import { type Undo, undoOf } from '../records.ts';
@@ -41,9 +41,11 @@ export async function leaveBeta(release: Release, undoing: Promotion, progress?:
     promotion = await update(release, promotion, { set: { revert_commit } });
   };
   try {
-    const note = await restoreBeta(release, promotion, { record, progress });
-    await closePullRequest(release, promotion);
-    return await endUndo(release, promotion, note ? { note, revert_commit: null } : {});
+    const unreverted = await restoreBeta(release, promotion, { record, progress });
+    const merged = await mergedOnForge(release, promotion);
+    if (!merged) await closePullRequest(release, promotion);
+    const note = [unreverted, merged && `${merged} Revert it there.`].filter(Boolean).join(' ');
+    return await endUndo(release, promotion, unreverted ? { note, revert_commit: null } : { note });
   } catch (error) {
     // The command that could not deploy the change would otherwise keep beta busy for ever.
     if (!undoOf(promotion)?.neverRan) return failUndo(release, promotion, error);

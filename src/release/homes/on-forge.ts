@@ -86,7 +86,9 @@ async function land(place: Place, offer: Offer): Promise<Landing> {
     if (tip && (await isAncestor(repo, commit, tip))) return { status: 'moved', commit };
     if (tip !== parent) return { status: 'overtaken' };
 
-    const pull = known ?? (await publish(place, offer).catch(asSluiceError));
+    // A person closed the pull request of an earlier rollback, and has now asked for one again.
+    const isSuperseded = offer.isRevert && tries === 1 && known?.state === 'closed';
+    const pull = known && !isSuperseded ? known : await publish(place, offer).catch(asSluiceError);
     if (pull instanceof SluiceError) return { status: 'blocked', error: pull };
     number = pull.number;
     if (pull.state !== 'open') return refused(pull, 'it was closed');
