@@ -7,13 +7,16 @@ import type { Proposal } from './proposal.ts';
 
 // The file is handled as Latin-1, which keeps every byte whatever its encoding.
 const BOM = '\xEF\xBB\xBF';
-const UNRELEASED = /^#{1,4}\s*\[?unreleased\b/i;
-const HEADING = /^#{1,6}\s/;
+const UNRELEASED = /^\[?unreleased\b/i;
+const VERSION = /^\[?(v|version |release )?\d/i;
+const UNDERLINE = /^(={3,}|-{3,})\s*$/;
+/** An underscore inside a word is no markup. */
+const MARKUP = /[\\`*[\]<>~&]|(?<![a-z\d])_|_(?![a-z\d])/gi;
 const BULLET = /^[-*+] /;
 
 /** Ends with the subject's id, so that no two are alike. Markdown and HTML in the title stay text. */
 export function changelogEntry({ title, subjectId }: Pick<Proposal, 'title' | 'subjectId'>): string {
-  return `${inert(oneLine(title, 200)).replace(/[\\`*[\]<>]/g, '\\$&')} (${subjectId})`;
+  return `${inert(oneLine(title, 200)).replace(MARKUP, '\\$&')} (${subjectId})`;
 }
 
 function edited(content: Buffer, edit: (lines: string[], newline: string) => void): Buffer {
@@ -27,33 +30,51 @@ function edited(content: Buffer, edit: (lines: string[], newline: string) => voi
 const asStored = (entry: string) => Buffer.from(entry).toString('latin1');
 const isBlank = (line: string | undefined) => line !== undefined && /^[ \t\r\n]*$/.test(line);
 
+/** Both `## Title` and a title over `===` or `---`. `end` is the line after it. */
+function headingsIn(lines: string[]) {
+  return lines.flatMap((line, start) => {
+    const hashes = line.match(/^(#{1,6})(\s+|(?=\[?unreleased))/i);
+    if (hashes) return { title: line.slice(hashes[0].length), mark: hashes[1] ?? '', start, end: start + 1 };
+    const underline = !isBlank(line) && !BULLET.test(line) && lines[start + 1]?.match(UNDERLINE);
+    return underline ? { title: line, mark: underline[0].charAt(0), start, end: start + 2 } : [];
+  });
+}
+
+/** Formatters add and drop escapes. */
+const unescaped = (text: string) => text.replaceAll('\\', '');
+
 /** Puts the entry first under `[Unreleased]`, which it adds above the first release where it is missing. */
 export function withEntry(content: Buffer, entry: string): Buffer {
   return edited(content, (lines, newline) => {
-    const insert = (at: number, line: string, isTight = false) => {
+    const insert = (at: number, added: string[], isTight = false) => {
       const previous = lines[at - 1];
       if (previous !== undefined && !previous.endsWith('\n')) lines[at - 1] += newline;
       const before = previous === undefined || isBlank(previous) || isTight ? [] : [newline];
       const after = at === lines.length || isBlank(lines[at]) || isTight ? [] : [newline];
-      lines.splice(at, 0, ...before, line + newline, ...after);
+      lines.splice(at, 0, ...before, ...added.map((line) => line + newline), ...after);
     };
-    if (!lines.some((line) => UNRELEASED.test(line))) {
-      const firstRelease = lines.findIndex((line) => /^##\s|^#\s+\[?v?\d/.test(line));
-      insert(firstRelease < 0 ? lines.length : firstRelease, '## [Unreleased]');
+    const unreleased = () => headingsIn(lines).find(({ title }) => UNRELEASED.test(title));
+    if (!unreleased()) {
+      const first = headingsIn(lines).find(({ title, mark }) => mark === '##' || VERSION.test(title));
+      const isUnderlined = first && !first.mark.startsWith('#');
+      const heading = isUnderlined ? ['Unreleased', first.mark.repeat(10)] : ['## [Unreleased]'];
+      insert(first?.start ?? lines.length, heading);
     }
-    let at = lines.findIndex((line) => UNRELEASED.test(line)) + 1;
+    let at = unreleased()?.end ?? lines.length;
     if (isBlank(lines[at])) at++;
     const bullet = lines[at]?.match(BULLET)?.[0];
-    insert(at, (bullet ?? '- ') + asStored(entry), bullet !== undefined);
+    insert(at, [(bullet ?? '- ') + asStored(entry)], bullet !== undefined);
   });
 }
 
 /** An entry that has moved on to a release is history, and stays. */
 export function withoutEntry(content: Buffer, entry: string): Buffer {
   return edited(content, (lines) => {
-    const at = lines.findIndex((line) => BULLET.test(line) && line.slice(2).trimEnd() === asStored(entry));
-    const headings = lines.slice(0, Math.max(0, at)).filter((line) => HEADING.test(line));
-    if (!UNRELEASED.test(headings.findLast((line) => UNRELEASED.test(line) || /\d/.test(line)) ?? '')) return;
+    const wanted = unescaped(asStored(entry));
+    const at = lines.findIndex((line) => BULLET.test(line) && unescaped(line.slice(2).trimEnd()) === wanted);
+    const above = headingsIn(lines).filter(({ start }) => start < at);
+    const section = above.findLast(({ title }) => UNRELEASED.test(title) || /\d/.test(title));
+    if (!UNRELEASED.test(section?.title ?? '')) return;
     const standsAlone = isBlank(lines[at - 1]) && (at === lines.length - 1 || isBlank(lines[at + 1]));
     lines.splice(standsAlone ? at - 1 : at, standsAlone ? 2 : 1);
   });
