@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 
 const CONTROL_OR_BIDI = /[^\P{Cc}\n\t]|\p{Bidi_Control}|[\u2028\u2029]/gu;
+const HALF_A_CHARACTER = /\p{Surrogate}$/u;
 
 /** Makes text safe for a terminal or a commit message: control characters are shown, not obeyed. */
 export function printable(text: string): string {
@@ -11,7 +12,7 @@ export function printable(text: string): string {
 
 export function oneLine(text: string, maxLength = Number.POSITIVE_INFINITY): string {
   const line = printable(text).replace(/\s+/g, ' ').trim();
-  return line.length > maxLength ? `${line.slice(0, maxLength - 1)}…` : line;
+  return line.length > maxLength ? `${line.slice(0, maxLength - 1).replace(HALF_A_CHARACTER, '')}…` : line;
 }
 
 /** As `oneLine`, for prose: it is cut between words, unless the last word is very long. */

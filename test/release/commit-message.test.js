@@ -25,6 +25,10 @@ test("a task stands apart from Dev's words", () => {
   );
 });
 
+test('a long title is cut between characters', () => {
+  expect(messageWith({ title: '🌊'.repeat(150) }).split('\n')[0]).toBe(`${'🌊'.repeat(99)}…`);
+});
+
 test('it gives the explanation, the evidence and both trailers', () => {
   const explanation = 'Chains the calls.\r\n\r\n  Shorter, with items[0] kept.';
   expect(messageWith({ explanation, evidence: evidence('syntax passed: 1 file parses') })).toBe(`Refactor src/a.js
