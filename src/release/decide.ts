@@ -78,7 +78,9 @@ export async function declineSubject<Entry extends Decidable>(
     refusal(entry) {
       if (work === 'running') return 'It is running. Stop that run, or wait for its end.';
       if (work === 'abandoned') return undefined;
-      return entry.promotion?.status === 'deploy_failed' ? isOnBase(entry.promotion) : whyNotWaiting(subject, entry);
+      return entry.promotion?.status === 'deploy_failed'
+        ? alreadyOnBase(entry.promotion)
+        : whyNotWaiting(subject, entry);
     },
     act: (promotion) => declinePromotion(release, promotion, decision.actor, reason),
   });
@@ -101,13 +103,13 @@ export function rollBackSubject<Entry extends Decidable>(
   });
 }
 
-const isOnBase = ({ subject_id }: Promotion) =>
+const alreadyOnBase = ({ subject_id }: Promotion) =>
   `It is already on the base. To undo it, run sluice rollback ${subject_id}.`;
 
 function whyNotWaiting<Entry extends Decidable>(subject: Subject<Entry>, entry: Entry): string | undefined {
   const { promotion } = entry;
   if (promotion?.status === 'declined') return 'It was declined.';
-  if (promotion?.status === 'promoted') return isOnBase(promotion);
+  if (promotion?.status === 'promoted') return alreadyOnBase(promotion);
   if (promotion?.status === 'rolled_back') return 'It was rolled back, and cannot be approved again.';
   return promotion && isReleased(promotion) ? undefined : subject.whyNotWaiting(entry);
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { METRICS, type MetricsConfig, type PrometheusConfig } from '../../config/release-config.ts';
 import type { Channel } from '../../store/tables/promotions.ts';
 import { asSluiceError, SluiceError } from '../../support/errors.ts';
-import { parseJson } from '../../support/json.ts';
+import { isRecord, parseJson } from '../../support/json.ts';
 import { oneLine } from '../../support/text.ts';
 import { type HostCommand, runOnHost } from '../host-command.ts';
 import { request } from '../http.ts';
@@ -62,8 +62,8 @@ async function askCommand(command: string, CHANNEL: Channel, span: Span, host: H
 export function printedValues(output: string): Record<string, unknown> | undefined {
   // Python's json and many shell tools print these, which JSON lacks.
   const json = output.replace(/:\s*[-+]?(nan|inf(inity)?)\b/gi, ':null');
-  return z.record(z.string(), z.unknown()).safeParse(parseJson(json) ?? parseJson(json.trim().split('\n').at(-1) ?? ''))
-    .data;
+  const values = parseJson(json) ?? parseJson(json.trim().split('\n').at(-1) ?? '');
+  return isRecord(values) ? values : undefined;
 }
 
 const point = z.tuple([z.number(), z.string()]);
