@@ -62,7 +62,7 @@ interface AlertFilter {
 
 /** Newest first. */
 export function listAlerts({ db }: Pick<Reader, 'db'>, filter: AlertFilter = {}): Promise<Alert[]> {
-  const { open, promotionId, before, limit = 50 } = filter;
+  const { open, promotionId, before, limit = Number.MAX_SAFE_INTEGER } = filter;
   let query = db.selectFrom('alerts').selectAll().orderBy('id', 'desc').limit(limit);
   if (open) query = query.where('acknowledged_at', 'is', null);
   if (promotionId) query = query.where('promotion_id', '=', promotionId);

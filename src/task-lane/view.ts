@@ -1,3 +1,4 @@
+import { type SelectQueryBuilder, sql } from 'kysely';
 import { inspect } from '../engine/inspection.ts';
 import { redactorFor } from '../engine/redaction.ts';
 import { contentIdOf } from '../release/decide.ts';
@@ -6,6 +7,7 @@ import type { Release } from '../release/release.ts';
 import { promotionFields } from '../release/view.ts';
 import { changeBetween } from '../repo/change-between.ts';
 import { maskedDiff } from '../repo/masked-diff.ts';
+import type { Database } from '../store/schema.ts';
 import type { Store } from '../store/store.ts';
 import type { Promotion } from '../store/tables/promotions.ts';
 import { bringTask } from './branch.ts';
@@ -77,39 +79,49 @@ export async function listTasks(store: Store, { limit = 50, offset = 0 } = {}): 
   return summariesOf(store, (await newest.limit(limit).offset(offset).execute()).map(taskOf));
 }
 
-const MAX_WAITING = 200;
+const MAX_LISTED = 200;
 
-/** Tasks that passed QA and SecOps and wait for a person, the oldest first. */
-export async function waitingTasks(store: Store): Promise<TaskSummary[]> {
-  const rows = await store.db
-    .selectFrom('tasks')
-    .leftJoin('promotions', 'promotions.subject_id', 'tasks.id')
-    .selectAll('tasks')
-    .where('tasks.status', '=', 'awaiting_user')
-    .where((where) =>
-      where.or([
-        where('promotions.id', 'is', null),
-        where('promotions.status', 'not in', ['promoted', 'declined', 'rolled_back']),
-        where('promotions.status', '=', 'promoted').and('promotions.revert_commit', 'is not', null),
-      ]),
-    )
-    .orderBy('tasks.created_at')
-    .limit(MAX_WAITING)
-    .execute();
-  return summariesOf(store, rows.map(taskOf));
+interface Listing {
+  listed: TaskSummary[];
+  /** How many more there are. */
+  unlisted: number;
+}
+
+async function listingOf(
+  store: Store,
+  tasks: SelectQueryBuilder<Database, 'tasks', object>,
+  order: 'asc' | 'desc',
+): Promise<Listing> {
+  const rows = await tasks.selectAll().orderBy('created_at', order).orderBy('id', order).limit(MAX_LISTED).execute();
+  const listed = await summariesOf(store, rows.map(taskOf));
+  if (listed.length < MAX_LISTED) return { listed, unlisted: 0 };
+  const { total } = await tasks.select(store.db.fn.countAll().as('total')).executeTakeFirstOrThrow();
+  return { listed, unlisted: Math.max(0, Number(total) - listed.length) };
+}
+
+/** Tasks that passed QA and SecOps and wait for a person, or whose rollback has not ended. The oldest first. */
+export function waitingTasks(store: Store): Promise<Listing> {
+  const decided = store.db
+    .selectFrom('promotions')
+    .select('promotions.id')
+    .where('subject_id', '=', sql.ref<string>('tasks.id'))
+    .where('promotions.status', 'in', ['promoted', 'declined', 'rolled_back'])
+    .where('undo', 'is', null);
+  const finished = store.db.selectFrom('tasks').where('status', '=', 'awaiting_user');
+  return listingOf(
+    store,
+    finished.where(({ not, exists }) => not(exists(decided))),
+    'asc',
+  );
 }
 
 /** The newest first. A branch without a task for which changes were asked has had its answer, and is not among them. */
-export async function unfinishedTasks(store: Store): Promise<TaskSummary[]> {
-  const rows = await store.db
+export function unfinishedTasks(store: Store): Promise<Listing> {
+  const unfinished = store.db
     .selectFrom('tasks')
-    .selectAll()
     .where('status', 'in', UNFINISHED)
-    .where((where) => where('blocked', 'is', null).or('blocked', 'not like', '%"origin":"code"%'))
-    .orderBy('created_at', 'desc')
-    .limit(MAX_WAITING)
-    .execute();
-  return summariesOf(store, rows.map(taskOf));
+    .where((where) => where('blocked', 'is', null).or('blocked', 'not like', '%"origin":"code"%'));
+  return listingOf(store, unfinished, 'desc');
 }
 
 /** All of a task but its diff, masked. With `after`, the timeline holds only what follows the entry of that id. */

@@ -1,7 +1,9 @@
 import { parse } from 'csv-parse/sync';
 import { expect, test } from 'vitest';
+import { newId } from '../../src/store/ids.ts';
 import { addTask } from '../../src/task-lane/add.ts';
 import { addCandidates } from '../support/candidates.js';
+import { sluice } from '../support/cli.js';
 import { addTidyCandidate, fillConsole, serveConsole } from '../support/console.js';
 import { commit, git } from '../support/repos.js';
 import { AGENTS } from '../support/server.js';
@@ -154,6 +156,48 @@ test('a running task shows its masked diff, and a blocked one is on the queue un
   expect(text).not.toContain('Nothing waits for you');
   await server.admin(`/tasks/${id}/resume`, {});
   expect(await stopped()).toEqual([]);
+});
+
+test('the queue counts the tasks and alerts that it does not list', async () => {
+  const server = await serveConsole();
+  const { ids } = await fillConsole(server, 'text');
+  await server.app.store.transaction(async ({ db, now }) => {
+    const task = { ...(await db.selectFrom('tasks').selectAll().executeTakeFirstOrThrow()), queued_at: null };
+    await db.updateTable('tasks').set({ queued_at: null }).execute();
+    const copies = (length, fields) => Array.from({ length }, () => ({ ...task, id: newId('task'), ...fields }));
+    await db.insertInto('tasks').values(copies(201, {})).execute();
+    await db
+      .insertInto('tasks')
+      .values(copies(203, { status: 'awaiting_user', blocked: null }))
+      .execute();
+    const alert = { kind: 'beta_undecided', promotion_id: ids.promotion, message: 'Undecided.', at: now };
+    await db.insertInto('alerts').values(Array(60).fill(alert)).execute();
+  });
+  const unlisted_tasks = { waiting: 3, unfinished: 2 };
+  const { data } = await server.admin('/queue');
+  expect([data.unlisted_tasks, data.tasks.length, data.stopped_tasks.length]).toEqual([unlisted_tasks, 200, 200]);
+  const { text } = await (await server.session()).get('');
+  expect(text).toContain('5 more tasks wait or have not finished.');
+  expect(text).toContain('58 older alerts are open too.');
+
+  const queue = async (...flags) => (await sluice(['queue', ...flags], { cwd: server.folder })).stdout;
+  const printed = JSON.parse(await queue('--json'));
+  expect([printed.unlisted_tasks, printed.alerts.length]).toEqual([unlisted_tasks, 61]);
+  expect(await queue()).toMatch(/^203 tasks and .*3 newer tasks are not listed.*2 older tasks are not listed/ms);
+});
+
+test('a task whose rollback has begun is on the queue, also before there is a revert', async () => {
+  const server = await serveConsole();
+  const { ids } = await fillConsole(server, 'text');
+  const listedWith = async (undo) => {
+    await server.app.store.transaction(async ({ db }) => {
+      await db.updateTable('tasks').set({ status: 'awaiting_user', blocked: null }).execute();
+      await db.updateTable('promotions').set({ subject_id: ids.task, status: 'promoted', undo }).execute();
+    });
+    return (await server.admin('/queue')).data.tasks.map(({ rolling_back }) => rolling_back);
+  };
+  expect(await listedWith(null)).toEqual([]);
+  expect(await listedWith(JSON.stringify({ step: 'roll_back', state: 'failed' }))).toEqual([true]);
 });
 
 test('the funnel does not count a rollback from beta as promoted', async () => {

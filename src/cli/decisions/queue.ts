@@ -37,38 +37,51 @@ export async function runQueue(options: CommonOptions): Promise<void> {
     ...entry,
     lacks_reviewers: entry.status === 'reviewing' && stalled.includes(entry.challenge_id),
   }));
-  const document = { waiting: [...tasks, ...candidates], unjudged, unfinished_tasks: unfinished, alerts };
+  const document = {
+    waiting: [...tasks.listed, ...candidates],
+    unjudged,
+    unfinished_tasks: unfinished.listed,
+    unlisted_tasks: { waiting: tasks.unlisted, unfinished: unfinished.unlisted },
+    alerts,
+  };
   printResult(options, document, (look) =>
     sections(
       ...alerts.map((alert) => alertLines(alert, look)),
-      [queueText({ tasks, candidates, unjudged }, sluiceHere(options), look)],
-      partsIn(look)(
-        'Tasks that have not finished',
-        unfinished.flatMap((task) => queueLines(task, look)),
-      ),
+      [queueText({ tasks: tasks.listed, unlisted: tasks.unlisted, candidates, unjudged }, sluiceHere(options), look)],
+      partsIn(look)('Tasks that have not finished', [
+        ...unfinished.listed.flatMap((task) => queueLines(task, look)),
+        ...unlistedLines(unfinished.unlisted, 'older', look),
+      ]),
     ),
   );
 }
 
+function unlistedLines(count: number, age: 'older' | 'newer', look: Look): string[] {
+  const text = `${plural(count, `${age} task is`, `${age} tasks are`)} not listed. The console lists every task.`;
+  return count > 0 ? paragraph(text, look, 2) : [];
+}
+
 interface Queue {
   tasks: TaskSummary[];
+  unlisted: number;
   candidates: Waiting[];
   unjudged: number;
 }
 
-function queueText({ tasks, candidates, unjudged }: Queue, sluice: string, look: Look): string {
+function queueText({ tasks, unlisted, candidates, unjudged }: Queue, sluice: string, look: Look): string {
   const inGates = `${plural(unjudged, 'candidate has', 'candidates have')} yet to be judged, which needs the runner on, and \`sluice worker\` or a \`sluice serve\` with its own.`;
   const first = tasks[0]?.id ?? candidates[0]?.candidate_id;
   if (!first) {
     const hint = unjudged > 0 ? inGates : 'Agents send candidates to `sluice serve`, and those that pass appear here.';
     return ['Nothing waits for you.', ...paragraph(hint, look).map(look.dim)].join('\n');
   }
-  const counts = Object.entries({ task: tasks, candidate: candidates }).flatMap(([noun, { length }]) =>
-    length > 0 ? plural(length, noun) : [],
+  const counts = Object.entries({ task: tasks.length + unlisted, candidate: candidates.length }).flatMap(
+    ([noun, count]) => (count > 0 ? plural(count, noun) : []),
   );
   return sections(
     [look.bold(`${counts.join(' and ')} ${tasks.length + candidates.length === 1 ? 'waits' : 'wait'} for you`)],
     ...tasks.map((task) => queueLines(task, look)),
+    unlistedLines(unlisted, 'newer', look),
     ...candidates.map((entry) => entryLines(entry, look)),
     unjudged > 0 ? paragraph(inGates, look).map(look.dim) : [],
     mendLines(`Read one, then approve or decline it: ${sluice} show ${first}`, look, 0),

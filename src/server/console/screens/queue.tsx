@@ -6,7 +6,7 @@ import { type Summary, summaryOf } from '../../../open-lane/decisions/view.ts';
 import { LINKS } from '../../../open-lane/links.ts';
 import { listAlerts } from '../../../release/alerts.ts';
 import { plural } from '../../../support/text.ts';
-import { listTasks, type TaskSummary, waitingTasks } from '../../../task-lane/view.ts';
+import { type TaskSummary, unfinishedTasks, waitingTasks } from '../../../task-lane/view.ts';
 import { Card, Empty, Heading, Notice } from '../../pages/components.tsx';
 import { CONSOLE, type Desk, defineView, offsetOf, PAGED, type Screen } from '../define.ts';
 import { ScoreBar } from '../evidence/score.tsx';
@@ -16,25 +16,22 @@ import { Pager } from '../parts/lists.tsx';
 
 const ALERTS_SHOWN = 3;
 
-/** Nothing dismisses a task that has stopped, so it is listed only while it is among the newest few. */
-const RECENT_TASKS = 10;
-
-/** A branch that was sent back for its code waits for its author, and not for a maintainer. */
-const needsResuming = ({ activity, blocked }: TaskSummary) =>
-  activity === 'interrupted' || (!activity && !!blocked && blocked.origin !== 'code');
+const hasStopped = ({ activity }: TaskSummary) => activity !== 'running' && activity !== 'queued';
 
 async function read(desk: Desk, { after, limit }: { after?: string; limit: number }) {
   const { store } = desk;
   const offset = offsetOf(after);
   const { entries, unjudged, total } = await readQueue(store, { offset, limit });
+  const [tasks, unfinished] = [await waitingTasks(store), await unfinishedTasks(store)];
   return {
     waiting: entries.map(summaryOf),
     total,
     next: offset + limit < total ? String(offset + limit) : null,
-    tasks: await waitingTasks(store),
-    stopped_tasks: (await listTasks(store, { limit: RECENT_TASKS })).filter(needsResuming),
+    tasks: tasks.listed,
+    stopped_tasks: unfinished.listed.filter(hasStopped),
+    unlisted_tasks: { waiting: tasks.unlisted, unfinished: unfinished.unlisted },
     unjudged,
-    alerts: await listAlerts(store, { open: true, limit: ALERTS_SHOWN }),
+    alerts: await listAlerts(store, { open: true }),
     enabled: await isOn(desk, 'enabled'),
     runner: await isOn(desk, 'runner'),
   };
@@ -133,12 +130,14 @@ function QueuePage({
   next,
   tasks,
   stopped_tasks,
+  unlisted_tasks,
   unjudged,
   alerts,
   enabled,
   runner,
 }: Awaited<ReturnType<typeof read>>) {
-  const count = total + tasks.length;
+  const count = total + tasks.length + unlisted_tasks.waiting;
+  const unlisted = unlisted_tasks.waiting + unlisted_tasks.unfinished;
   const inGates = unjudged > 0 ? ` ${plural(unjudged, 'candidate is', 'candidates are')} still in the gates.` : '';
   const lead = count > 0 && `${plural(count, 'change has', 'changes have')} survived the gates.${inGates}`;
   const items = (isProposed: boolean) =>
@@ -147,12 +146,17 @@ function QueuePage({
   return (
     <Frame title="Queue" followSeconds={10}>
       <Heading title="Queue" lead={lead} />
-      {alerts.map(({ message, promotion_id }) => (
+      {alerts.slice(0, ALERTS_SHOWN).map(({ message, promotion_id }) => (
         <Notice tone="bad">
           <Line text={message} /> See <IdLink id={promotion_id}>the change</IdLink>, or{' '}
           <a href={`${CONSOLE}/alerts`}>all alerts</a>.
         </Notice>
       ))}
+      {alerts.length > ALERTS_SHOWN && (
+        <Notice tone="bad">
+          {plural(alerts.length - ALERTS_SHOWN, 'older alert is', 'older alerts are')} open too.
+        </Notice>
+      )}
       {off.some(Boolean) && (
         <Notice tone="warn">
           {off.filter(Boolean).join(' ')} <a href={`${CONSOLE}/switches`}>See the switches</a>
@@ -165,9 +169,15 @@ function QueuePage({
       />
       <Group
         title="Tasks that have stopped"
-        hint="open one to resume it"
+        hint="open one to resume or decline it"
         items={stopped_tasks.map((task) => <StoppedTask task={task} />)}
       />
+      {unlisted > 0 && (
+        <Notice tone="warn">
+          {plural(unlisted, 'more task waits or has', 'more tasks wait or have')} not finished.{' '}
+          <a href={`${CONSOLE}/tasks`}>See all tasks</a>
+        </Notice>
+      )}
       <Group title="Still competing" hint="you may approve one now" items={items(false)} />
       {count + stopped_tasks.length === 0 && (
         <Card flush>
