@@ -6,7 +6,7 @@ import { sql } from 'kysely';
 import { expect, test } from 'vitest';
 import { LOG_ROWS } from '../../src/admin/logs.ts';
 import { closeChallenge } from '../../src/open-lane/close-challenge.ts';
-import { storedBytes } from '../../src/open-lane/retention/disk-quota.ts';
+import { isAtQuota, storedBytes } from '../../src/open-lane/retention/disk-quota.ts';
 import { expireQuarantined } from '../../src/open-lane/retention/quarantine.ts';
 import { databaseBytes } from '../../src/store/layout.ts';
 import { OUTBOXES } from '../../src/store/outbox.ts';
@@ -143,6 +143,7 @@ test('nothing that a stranger sends gets past the quota', async () => {
     purged_at: expect.any(String),
   });
   expect(await store.db.selectFrom('board_terms').selectAll().where('post_id', '=', post_id).execute()).toEqual([]);
+  expect((await server.admin(`/board/${post_id}/unhide`, {})).error.message).toContain('has been purged');
 
   const decline = (each) => each.submit(challenge, '', { status: 'rejected', padding: noise(100_000) });
   const register = (index) => server.call(`${AGENTS}/register`, { json: { agent_id: `crowd-${index}`, model: 'm' } });
@@ -150,11 +151,25 @@ test('nothing that a stranger sends gets past the quota', async () => {
     async (index) => decline(await server.agent(`shy-${index}`)),
     () => judge.send(noise(16_000)),
     register,
+    () => agent.call(`${AGENTS}/webhook`, { json: { url: `${server.url}/${noise(1000)}` } }),
   ]) {
     expect((await untilRefused(send)).refusal.outcome).toBe('503 queue_full');
   }
   for (let index = 0; index < 20; index++) await agent.call(`${CONTRIB}/candidate`, { json: { index } });
   expect(await storedBytes(store)).toBeLessThan(MB + 2000);
+});
+
+test("a candidate's address is kept, also if it arrives while the disk is at its quota", async () => {
+  const { server, agent, challenge, store } = await withChallenge({ CONTRIB_DISK_QUOTA_MB: '1' });
+  const { candidate_id } = (await agent.submit(challenge, TIDY_TEXT)).data;
+  await store.transaction(async ({ db }) => {
+    await db.deleteFrom('agent_addresses').execute();
+    const finished = { status: 'rejected', content: Buffer.alloc(MB) };
+    await db.updateTable('candidates').set(finished).where('id', '=', candidate_id).execute();
+  });
+  expect(await isAtQuota(store, server.app.settings)).toBe(true);
+  expect((await agent.submit(challenge, `${TIDY_TEXT}// Again.\n`)).status).toBe(202);
+  expect((await server.admin('/agents/atlas/ban', { address: true })).data.refused_addresses).toBe(1);
 });
 
 test('the space that purging frees is used again', async () => {

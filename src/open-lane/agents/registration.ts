@@ -6,7 +6,7 @@ import type { Lane, Visitor } from '../lane.ts';
 import { LINKS, profileUrl } from '../links.ts';
 import { chargeRegistration, type Quota, readQuota } from '../quotas.ts';
 import { Refusal } from '../refusal.ts';
-import { noteAddress, requireNotBanned } from '../reputation/bans.ts';
+import { keepAddress, requireNotBanned } from '../reputation/bans.ts';
 import { requireDiskRoom } from '../retention/disk-quota.ts';
 import { agentIdSchema, labelSchema } from '../schemas.ts';
 import { type Access, newAccess } from './credentials.ts';
@@ -92,8 +92,8 @@ export async function register(
         `The id ${id} is taken. Choose another, or use /api/v1/agents/recover if it is yours.`,
       );
     }
+    await keepAddress(trx, { ...visitor, agentId: id });
   });
-  await noteAddress(lane, { ...visitor, agentId: id });
   return { access, quota };
 }
 

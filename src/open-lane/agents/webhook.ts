@@ -4,6 +4,7 @@ import { insertWebhook, webhookUrlSchema } from '../../store/outbox.ts';
 import type { Webhook } from '../../store/tables/webhooks.ts';
 import type { Caller, Lane } from '../lane.ts';
 import { Refusal } from '../refusal.ts';
+import { requireDiskRoom } from '../retention/disk-quota.ts';
 
 const CANDIDATE = ['candidate_id', 'challenge_id', 'agent_id'];
 const VERDICT = [...CANDIDATE, 'verdict', 'reject_code'];
@@ -44,10 +45,11 @@ const describe = ({ id, url, events, reach, last_tried_at, last_failure }: Webho
 });
 
 /** A request replaces the one before under a new id, so an admin enables only the address that was shown. */
-export function askForWebhook({ store }: Lane, { agentId }: Caller, url: string) {
+export function askForWebhook({ store, settings }: Lane, { agentId }: Caller, url: string) {
   return store.transaction(async (trx) => {
     await trx.db.deleteFrom('webhooks').where('agent_id', '=', agentId).execute();
     const webhook = await insertWebhook(trx, { agent_id: agentId, url, reach: null, events: [...SHOWN.keys()] });
+    await requireDiskRoom(trx, settings);
     return { ...describe(webhook), secret: webhook.secret };
   });
 }

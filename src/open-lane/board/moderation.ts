@@ -56,8 +56,14 @@ export async function triagePost(store: Store, order: Order & { triage: Triage; 
 /** Hides a reply, or a post with its replies, from everyone but admins; or shows it again. */
 export function setPostHidden(store: Store, { postId, actor, hidden }: Order & { hidden: boolean }): Promise<void> {
   return store.transaction(async (trx) => {
-    const change = update(trx, postId).set({ hidden_at: hidden ? trx.now : null });
-    if ((await change.executeTakeFirst()).numUpdatedRows === 0n) throw noSuch('post', postId);
+    const post = await trx.db.selectFrom('board_posts').select('purged_at').where('id', '=', postId).executeTakeFirst();
+    if (!post) throw noSuch('post', postId);
+    if (post.purged_at && !hidden) {
+      throw new SluiceError('Its text has been purged, so there is nothing to show again.', { origin: 'policy' });
+    }
+    await update(trx, postId)
+      .set({ hidden_at: hidden ? trx.now : null })
+      .execute();
     await recordAudit(trx, { actor, action: hidden ? 'hide' : 'unhide', subject: postId });
   });
 }

@@ -11,7 +11,7 @@ import type { Caller, Lane } from '../lane.ts';
 import { LIMITS } from '../limits.ts';
 import { type Quota, readQuota, spendQuota } from '../quotas.ts';
 import { invalid, Refusal } from '../refusal.ts';
-import { requireNotBanned } from '../reputation/bans.ts';
+import { keepAddress, requireNotBanned } from '../reputation/bans.ts';
 import { requireDiskRoom } from '../retention/disk-quota.ts';
 import { wasUnderReview } from '../reviews/leases.ts';
 import { changeOf } from './change.ts';
@@ -114,6 +114,7 @@ async function admit(lane: Lane, caller: Caller, answer: Answer, body: Buffer): 
         created_at: trx.now,
       })
       .execute();
+    await keepAddress(trx, caller);
     await requireDiskRoom(trx, settings);
     await trx.enqueue(CANDIDATE_QUEUE, id);
     await recordEvent(trx, 'contrib.candidate.received', { candidate_id: id, ...owners, path: challenge.path });

@@ -81,11 +81,14 @@ export async function noteAddress({ store, settings }: Lane, { agentId, address 
   const known = store.db.selectFrom('agent_addresses').select('agent_id').where('address', '=', address);
   if (await known.where('agent_id', '=', agentId).executeTakeFirst()) return;
   if (await isAtQuota(store, settings)) return;
-  await store.transaction(({ db }) =>
-    db
-      .insertInto('agent_addresses')
-      .values({ agent_id: agentId, address })
-      .onConflict((conflict) => conflict.doNothing())
-      .execute(),
-  );
+  await store.transaction((trx) => keepAddress(trx, { agentId, address }));
+}
+
+/** Bans by address, and the rule that an author's own reviewers do not count, know only the addresses kept here. */
+export async function keepAddress({ db }: Transaction, { agentId, address }: Caller): Promise<void> {
+  await db
+    .insertInto('agent_addresses')
+    .values({ agent_id: agentId, address })
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
 }

@@ -27,6 +27,7 @@ export function addWebhookRoutes(api: Api, lane: Lane): void {
       summary: "Ask for a webhook for the caller's own events",
       description:
         'It replaces any earlier one, and is used only after an admin enables it. Signed as Standard Webhooks.',
+      refuses: ['queue_full'],
       middleware: [whileEnabled(lane), withToken(lane), withJsonBody(lane)],
       request: { body: takes(webhookRequestSchema) },
       responses: {
