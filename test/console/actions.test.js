@@ -243,3 +243,22 @@ test('a headline in the queue is cut between words', async () => {
   await addCandidates(server.folder, [{ explanation: 'Simplifies, '.repeat(20) }]);
   expect((await server.admin('/queue')).data.waiting[0].headline).toBe(`${'Simplifies, '.repeat(7)}Simplifies…`);
 });
+
+test('a winner whose author has since been banned is marked so', async () => {
+  const server = await serveConsole();
+  const [id] = await addCandidates(server.folder, [{}]);
+  await server.app.store.transaction(async ({ db }) => {
+    await db.updateTable('candidates').set({ status: 'selected' }).execute();
+    await db.insertInto('selections').values({ candidate_id: id, basis: 'reviewed' }).execute();
+  });
+  const { get } = await server.session();
+  const marks = async () => [
+    (await server.admin('/queue')).data.waiting[0].agent_banned,
+    (await get('')).text.includes('>banned<'),
+    (await get(`/candidates/${id}`)).text.includes('>banned<'),
+  ];
+  expect(await marks()).toEqual([false, false, false]);
+  await server.admin('/agents/atlas/ban', {});
+  expect(await marks()).toEqual([true, true, true]);
+  expect((await sluice(['queue'], { cwd: server.folder })).stdout).toContain('by the banned agent atlas');
+});

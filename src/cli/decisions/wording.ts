@@ -7,8 +7,9 @@ import { stageCommands, stageStanding } from './stages.ts';
 export const shortCommit = (commit: string | null): string => commit?.slice(0, 7) ?? '';
 
 /** "refactor of src/slug.js by atlas (model)" */
-export function whatItIs({ task_type, path, agent_id, model }: Summary): string {
-  return oneLine(`${task_type} of ${path} by ${agent_id}${model ? ` (${oneLine(model, 60)})` : ''}`);
+export function whatItIs({ task_type, path, agent_id, agent_banned, model }: Summary): string {
+  const author = `${agent_id}${model ? ` (${oneLine(model, 60)})` : ''}`;
+  return oneLine(`${task_type} of ${path} by ${agent_banned ? 'the banned agent ' : ''}${author}`);
 }
 
 /** What candidates and tasks have in common. */

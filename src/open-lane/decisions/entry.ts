@@ -10,6 +10,8 @@ export interface Entry {
   candidate: Candidate;
   challenge: Challenge;
   model: string | null;
+  /** A ban does not drop a candidate that has been selected already. */
+  isAuthorBanned: boolean;
   promotion: Promotion | undefined;
   tournament: TournamentRecord;
 }
@@ -25,10 +27,11 @@ export async function readEntry(store: Store, candidateId: string): Promise<Entr
     .where('id', '=', candidateId)
     .executeTakeFirstOrThrow();
   const { challenge_id, agent_id } = candidate;
-  const [challenge, { model }, promotion] = await Promise.all([
+  const [challenge, { model, banned_at }, promotion] = await Promise.all([
     db.selectFrom('challenges').selectAll().where('id', '=', challenge_id).executeTakeFirstOrThrow(),
-    db.selectFrom('agents').select('model').where('id', '=', agent_id).executeTakeFirstOrThrow(),
+    db.selectFrom('agents').select(['model', 'banned_at']).where('id', '=', agent_id).executeTakeFirstOrThrow(),
     db.selectFrom('promotions').selectAll().where('subject_id', '=', candidateId).executeTakeFirst(),
   ]);
-  return { candidate, challenge, model, promotion, tournament: await recordOf(store, candidate) };
+  const tournament = await recordOf(store, candidate);
+  return { candidate, challenge, model, isAuthorBanned: banned_at !== null, promotion, tournament };
 }

@@ -6,7 +6,7 @@ import { contentOf, type Entry } from './entry.ts';
 import { reportOf } from './proposal.ts';
 
 /** An entry in brief, for a maintainer. `status` is the promotion's once there is one, and the candidate's before. */
-export function summaryOf({ candidate, challenge, model, promotion, tournament }: Entry) {
+export function summaryOf({ candidate, challenge, model, isAuthorBanned, promotion, tournament }: Entry) {
   const report = reportOf(candidate);
   const isOut = candidate.status === 'out';
   return {
@@ -21,6 +21,7 @@ export function summaryOf({ candidate, challenge, model, promotion, tournament }
     task_type: challenge.task_type,
     path: challenge.path,
     agent_id: candidate.agent_id,
+    agent_banned: isAuthorBanned,
     model,
     headline: shortened(candidate.explanation ?? '', 100),
     submitted_at: candidate.created_at,

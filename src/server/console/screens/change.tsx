@@ -36,7 +36,8 @@ function Byline({ change }: { change: ChangeDetails }) {
   if (change.kind === 'candidate') {
     return (
       <span>
-        <AgentLink id={change.agent_id} /> {model} sent it <When at={change.submitted_at} />
+        <AgentLink id={change.agent_id} /> {change.agent_banned && <Status is="banned" />} {model} sent it{' '}
+        <When at={change.submitted_at} />
       </span>
     );
   }

@@ -76,6 +76,7 @@ function CandidateItem({ entry }: { entry: Summary }) {
   const standing = selection === 'reviewed' ? 'won its tournament' : selection;
   const byline = (
     <>
+      {entry.agent_banned && <Status is="banned" />}{' '}
       <Line text={[agent_id, model, standing].filter(Boolean).join(' · ')} max={160} /> ·{' '}
       <When at={entry.submitted_at} />
     </>
