@@ -1,3 +1,5 @@
+import { invalid } from '../open-lane/refusal.ts';
+
 /** Where a page of a list starts, and how long it is. `after` is the `next` of the page before. */
 export interface PageRequest {
   after?: string;
@@ -27,13 +29,24 @@ export async function pageOf<Row>(query: Query<Row>, limit: number, cursorOf: Cu
   return pageFrom(await query.limit(limit + 1).execute(), limit, cursorOf);
 }
 
+const unknownCursor = () => invalid({ field: 'after', message: 'must be the next of the page before' });
+
+function numberIn(after: string): number {
+  if (!/^\d{1,9}$/.test(after)) throw unknownCursor();
+  return Number(after);
+}
+
+/** For the few lists whose cursor is a count of rows. */
+export const offsetOf = (after = '0'): number => numberIn(after);
+
 /** For lists in the order of a counter, newest first. */
-export const serialBefore = (after = ''): number => (/^\d{1,9}$/.test(after) ? Number(after) : 2 ** 31 - 1);
+export const serialBefore = (after?: string): number => (after ? numberIn(after) : 2 ** 31 - 1);
 
 /** For lists in the order of (created_at, id), newest first. */
 export const timeCursor = ({ created_at, id }: { created_at: string; id: string }): string => `${created_at}~${id}`;
 
-export function timeBefore(after = '9999'): [createdAt: string, id: string] {
-  const [createdAt = '', id = ''] = after.split('~');
+export function timeBefore(after = '9999~'): [createdAt: string, id: string] {
+  const [createdAt, id] = after.split('~');
+  if (!createdAt || id === undefined) throw unknownCursor();
   return [createdAt, id];
 }

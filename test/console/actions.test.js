@@ -52,6 +52,8 @@ test('lists are paged without a gap or a repeat, and an export has every row', a
   });
   for (const query of ['limit=0', 'limit=x', 'status=odd'])
     expect((await server.admin(`/candidates?${query}`)).status).toBe(422);
+  for (const list of ['candidates', 'audit', 'queue'])
+    expect((await server.admin(`/${list}?after=x`)).error.details.fields).toMatchObject([{ field: 'after' }]);
 });
 
 test('agents, invites, webhooks, the board, alerts and tasks are managed, each with its audit entry', async () => {
@@ -219,6 +221,17 @@ test("the evidence in brief leads to a gate's notes", async () => {
   const [id] = await addCandidates(server.folder, [{ report: { gates: [gate] } }]);
   const { text } = await (await server.session()).get(`/candidates/${id}`);
   expect(text).toContain('<a href="#gates-behaviour">1 note from the behaviour gate</a>');
+});
+
+test('a flagged finding is shown however many notes come before it, and what is left out is counted', async () => {
+  const server = await serveConsole();
+  const findings = Array(60).fill({ rule: 'note', effect: 'list', message: 'A note.' });
+  findings.push({ rule: 'odd', effect: 'flag', message: 'This needs a look.' });
+  const evidence = { files: Array(52).fill({ name: 'a' }) };
+  const gate = { gate: 'dangerous', status: 'inconclusive', summary: '', duration_ms: 1, findings, evidence };
+  const [id] = await addCandidates(server.folder, [{ report: { gates: [gate] } }]);
+  const { text } = await (await server.session()).get(`/candidates/${id}`);
+  expect(text).toMatch(/This needs a look.*And 11 more findings.*And 2 more items/s);
 });
 
 test('a change that is being verified offers no decision', async () => {

@@ -132,6 +132,3 @@ export function found<Value>(value: Value | undefined, what: string, id: string)
   if (value !== undefined) return value;
   throw new Refusal('not_found', `There is no ${what} "${oneLine(id, 80)}".`);
 }
-
-/** For the few lists whose cursor is a count of rows. */
-export const offsetOf = (after = ''): number => (/^\d{1,9}$/.test(after) ? Number(after) : 0);

@@ -14,6 +14,8 @@ const EFFECTS: Record<ReportedFinding['effect'], { tone: Tone; word: string }> =
   waived: { tone: 'neutral', word: 'waived' },
 };
 
+const BY_GRAVITY = Object.keys(EFFECTS);
+
 /** `isInPlace`: it stands in the diff, at its line. */
 export function Finding({ finding, isInPlace }: { finding: ReportedFinding; isInPlace?: boolean }) {
   const { effect, message, mend, excerpt, detail, fingerprint } = finding;
@@ -36,6 +38,11 @@ export function Finding({ finding, isInPlace }: { finding: ReportedFinding; isIn
   );
 }
 
+function Rest({ of, noun }: { of: unknown[]; noun: string }) {
+  const rest = of.length - FINDINGS_SHOWN;
+  return rest > 0 ? <p class="muted">And {plural(rest, `more ${noun}`)}, which the JSON has.</p> : null;
+}
+
 /** A gate's evidence is its own, so it is shown by its shape. */
 function Evidence({ value }: { value: unknown }) {
   if (isRecord(value)) {
@@ -53,6 +60,7 @@ function Evidence({ value }: { value: unknown }) {
         {value.slice(0, FINDINGS_SHOWN).map((each) => (
           <Evidence value={each} />
         ))}
+        <Rest of={value} noun="item" />
       </div>
     );
   }
@@ -63,7 +71,7 @@ function Evidence({ value }: { value: unknown }) {
 
 function Gate({ result, id }: { result: GateResult; id: string }) {
   const { gate, status, summary, duration_ms, findings, evidence } = result;
-  const rest = findings.length - FINDINGS_SHOWN;
+  const gravestFirst = findings.toSorted((a, b) => BY_GRAVITY.indexOf(a.effect) - BY_GRAVITY.indexOf(b.effect));
   return (
     <details class="gate" id={id} open={status !== 'passed' || findings.length > 0}>
       <summary>
@@ -73,10 +81,10 @@ function Gate({ result, id }: { result: GateResult; id: string }) {
         <span class="muted small">{seconds(duration_ms)}</span>
       </summary>
       <div class="stack tight">
-        {findings.slice(0, FINDINGS_SHOWN).map((finding) => (
+        {gravestFirst.slice(0, FINDINGS_SHOWN).map((finding) => (
           <Finding finding={finding} />
         ))}
-        {rest > 0 && <p class="muted">And {plural(rest, 'more finding')}, which the JSON has.</p>}
+        <Rest of={findings} noun="finding" />
         {Object.keys(evidence).length > 0 && <Evidence value={evidence} />}
         {findings.length + Object.keys(evidence).length === 0 && <p class="muted small">It found nothing.</p>}
       </div>

@@ -1,9 +1,10 @@
 import { addToAllowlist, retireFromAllowlist } from '../../../admin/allowlist.ts';
 import { readFiles, setPaused } from '../../../admin/files.ts';
+import { offsetOf } from '../../../admin/paging.ts';
 import { allowedFile, OPEN_LANE_TASK_TYPES } from '../../../config/repo-config.ts';
 import { plural } from '../../../support/text.ts';
 import { Card, Empty, Heading, Written } from '../../pages/components.tsx';
-import { defineAction, defineView, offsetOf, optional, PAGED, type Screen, text } from '../define.ts';
+import { defineAction, defineView, optional, PAGED, type Screen, text } from '../define.ts';
 import { Code, Line, Status } from '../parts/bits.tsx';
 import { Button, Confirm, Field, FormCard, useTyped } from '../parts/forms.tsx';
 import { Frame } from '../parts/frame.tsx';

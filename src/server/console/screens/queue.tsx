@@ -1,4 +1,5 @@
 import type { Child } from 'hono/jsx';
+import { offsetOf } from '../../../admin/paging.ts';
 import { isOn } from '../../../admin/switches.ts';
 import { titleOf } from '../../../open-lane/decisions/proposal.ts';
 import { readQueue } from '../../../open-lane/decisions/queue.ts';
@@ -8,7 +9,7 @@ import { listAlerts } from '../../../release/alerts.ts';
 import { plural } from '../../../support/text.ts';
 import { type TaskSummary, unfinishedTasks, waitingTasks } from '../../../task-lane/view.ts';
 import { Card, Empty, Heading, Notice } from '../../pages/components.tsx';
-import { CONSOLE, type Desk, defineView, offsetOf, PAGED, type Screen } from '../define.ts';
+import { CONSOLE, type Desk, defineView, PAGED, type Screen } from '../define.ts';
 import { ScoreBar } from '../evidence/score.tsx';
 import { IdLink, Line, Mark, Status, When } from '../parts/bits.tsx';
 import { Frame } from '../parts/frame.tsx';

@@ -104,6 +104,9 @@ const view = defineView({
               },
             ]}
           />
+          {edges.length > EDGES_LISTED && (
+            <p class="card-body muted">And {number(edges.length - EDGES_LISTED)} more, which the export has.</p>
+          )}
         </Card>
       </div>
       <SharedAddresses addresses={shared_addresses} />

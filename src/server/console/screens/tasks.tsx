@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import { offsetOf } from '../../../admin/paging.ts';
 import { queueTask } from '../../../task-lane/add.ts';
 import { listTasks } from '../../../task-lane/view.ts';
 import { Card, Empty, Heading, Table } from '../../pages/components.tsx';
-import { defineAction, defineView, offsetOf, PAGED, type Screen, text } from '../define.ts';
+import { defineAction, defineView, PAGED, type Screen, text } from '../define.ts';
 import { IdLink, Line, number, Status, When } from '../parts/bits.tsx';
 import { Field, FormCard } from '../parts/forms.tsx';
 import { Frame } from '../parts/frame.tsx';
