@@ -23,6 +23,11 @@ export const whileEnabled = (lane: Lane) =>
     throw new Refusal('contrib_disabled', 'The owner has turned contributions off. Ping says when they are on again.');
   });
 
+/** Hono answers HEAD by running the route for GET, which here would hand out work and drop it. */
+export const unlessHead = guard([], async (c, next) =>
+  c.req.method === 'HEAD' ? c.body(null, 405, { Allow: 'GET, POST' }) : next(),
+);
+
 export const bearerOf = (c: RequestContext) => c.req.header('authorization')?.match(/^Bearer +(\S+)$/i)?.[1];
 
 export const withToken = (lane: Lane, { evenIfBanned = false } = {}) =>

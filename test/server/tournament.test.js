@@ -253,3 +253,11 @@ test('pairs and reviews have their limits, and no work uses none', async () => {
   for (const _ of [1, 2]) expect((await judges[0].review(pair)).status).toBe(200);
   expect((await judges[0].send('?')).outcome).toBe('429 rate_limited');
 });
+
+test('a HEAD request takes no work', async () => {
+  const { store, judges } = await contest([1], { env: ONE });
+  for (const work of ['challenge', 'review']) {
+    expect((await judges[0].call(`/api/v1/contrib/${work}/next`, { method: 'HEAD' })).status).toBe(405);
+  }
+  expect(await store.db.selectFrom('review_tasks').selectAll().execute()).toEqual([]);
+});

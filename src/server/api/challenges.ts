@@ -6,7 +6,7 @@ import { CONTRIB_API, LINKS } from '../../open-lane/links.ts';
 import { lookupSchema } from '../../open-lane/schemas.ts';
 import type { Api } from '../context.ts';
 import { answers, envelope } from '../envelope.ts';
-import { whileEnabled, withToken } from '../guards.ts';
+import { unlessHead, whileEnabled, withToken } from '../guards.ts';
 import { operation } from './route.ts';
 
 const challengeSchema = z.object({
@@ -54,7 +54,7 @@ export function addChallengeRoutes(api: Api, lane: Lane): void {
         description:
           'One file to improve, with the goal and the constraints. If data is null, ask again after meta.retry_after seconds.',
         refuses: ['challenge_rate_limited', 'queue_full'],
-        middleware: [whileEnabled(lane), withToken(lane)],
+        middleware: [unlessHead, whileEnabled(lane), withToken(lane)],
         request: { query: wishSchema },
         responses: { 200: answers('A challenge, or null when there is no work', challengeSchema.nullable()) },
       }),

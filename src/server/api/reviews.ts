@@ -6,7 +6,7 @@ import { receiveReview } from '../../open-lane/reviews/answer.ts';
 import { nextPair } from '../../open-lane/reviews/next.ts';
 import type { Api } from '../context.ts';
 import { answers, envelope } from '../envelope.ts';
-import { whileEnabled, withBodyUpTo, withToken } from '../guards.ts';
+import { unlessHead, whileEnabled, withBodyUpTo, withToken } from '../guards.ts';
 import { operation } from './route.ts';
 
 const sideSchema = z.object({
@@ -44,7 +44,7 @@ export function addReviewRoutes(api: Api, lane: Lane): void {
         summary: 'Take a pair to review',
         description: 'Two versions of one file to compare. If data is null, ask again after meta.retry_after seconds.',
         refuses: ['not_a_reviewer', 'queue_full'],
-        middleware: [whileEnabled(lane), withToken(lane)],
+        middleware: [unlessHead, whileEnabled(lane), withToken(lane)],
         responses: { 200: answers('A pair, or null when there is no work', pairSchema.nullable()) },
       }),
       async (c) => {
@@ -65,7 +65,6 @@ export function addReviewRoutes(api: Api, lane: Lane): void {
         'queue_full',
         'not_a_reviewer',
         'self_review_forbidden',
-        'not_found',
         'idempotency_conflict',
         'review_expired',
         'review_csv_invalid',
