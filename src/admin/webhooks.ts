@@ -5,6 +5,7 @@ import type { Reader, Store, Transaction } from '../store/store.ts';
 import type { Webhook } from '../store/tables/webhooks.ts';
 import { SluiceError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
+import type { PageRequest } from './paging.ts';
 
 export interface WebhookOrder {
   webhookId: string;
@@ -28,20 +29,13 @@ function summaryOf({ id, agent_id, url, events, reach, created_at, last_tried_at
 
 export type WebhookSummary = ReturnType<typeof summaryOf>;
 
-interface WebhookFilter {
-  agentId?: string;
-  /** Only agents' requests that no admin has enabled. */
-  waiting?: boolean;
-  /** The id of the last webhook of the page before. */
-  after?: string;
-  limit?: number;
-}
-
-export async function listWebhooks({ db }: Pick<Reader, 'db'>, filter: WebhookFilter = {}): Promise<WebhookSummary[]> {
-  const { agentId, waiting, after, limit = 50 } = filter;
+/** `after` is the id of the last webhook of the page before. */
+export async function listWebhooks(
+  { db }: Pick<Reader, 'db'>,
+  page: Partial<PageRequest> = {},
+): Promise<WebhookSummary[]> {
+  const { after, limit = Number.MAX_SAFE_INTEGER } = page;
   let query = db.selectFrom('webhooks').selectAll().orderBy('id').limit(limit);
-  if (agentId) query = query.where('agent_id', '=', agentId);
-  if (waiting) query = query.where('reach', 'is', null);
   if (after) query = query.where('id', '>', after);
   return (await query.execute()).map(summaryOf);
 }

@@ -30,7 +30,7 @@ function webhookLines(webhook: WebhookSummary, look: Look): string {
 export async function runList(options: CommonOptions): Promise<void> {
   const webhooks = await administer(options, async ({ store }, actor) => {
     await store.transaction((trx) => recordAudit(trx, { actor, action: 'list', subject: 'webhooks' }));
-    return listWebhooks(store, { limit: Number.MAX_SAFE_INTEGER });
+    return listWebhooks(store);
   });
   printResult(
     options,

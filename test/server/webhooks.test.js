@@ -152,7 +152,9 @@ test("an agent's webhook waits for an admin, and then gets only its own events a
   await expect(enableWebhook(store, { webhookId: replaced.webhook_id, actor })).rejects.toThrow(/no webhook/);
   const challenge = (await agent.next()).data;
   expect(await waiting(server)).toEqual([]);
-  expect(await listWebhooks(store, { waiting: true })).toMatchObject([{ agent_id: 'atlas', address: to.url }]);
+  expect(await listWebhooks(store)).toContainEqual(
+    expect.objectContaining({ agent_id: 'atlas', address: to.url, enabled: false }),
+  );
   expect((await other.call(WEBHOOK)).outcome).toBe('404 not_found');
 
   const enabled = await sluice(['agents', 'enable-webhook', webhook_id, '--private', '--json'], { cwd: server.folder });
