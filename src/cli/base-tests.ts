@@ -1,5 +1,6 @@
 import type { Suite } from '../engine/base/suite.ts';
 import { passingCount } from '../engine/base/tally.ts';
+import { EXIT_CODE_FORMAT } from '../engine/base/test-run.ts';
 import { suiteNotes } from '../engine/gates/unit-tests/notes.ts';
 import { plural } from '../support/text.ts';
 import { duration } from './layout.ts';
@@ -8,9 +9,13 @@ import { duration } from './layout.ts';
 export function describeTests(suite: Suite) {
   const passing = passingCount(suite.facts.tests);
   const runner = suite.runner ? ` under ${suite.runner}` : '';
+  const outcome =
+    suite.facts.format === EXIT_CODE_FORMAT
+      ? 'the test command exits with 0'
+      : `${plural(passing, 'test passes', 'tests pass')}${runner}`;
   return {
     passing,
-    summary: `${plural(passing, 'test passes', 'tests pass')}${runner}, in ${duration(suite.facts.durationMs)}`,
+    summary: `${outcome}, in ${duration(suite.facts.durationMs)}`,
     notes: suiteNotes(suite).map(({ message, mend }) => ({ message, mend })),
   };
 }

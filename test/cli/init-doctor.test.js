@@ -25,6 +25,17 @@ test('is red', () => assert.fail());`),
 };
 
 describe('init', () => {
+  test('counts no tests where the command gives only an exit code', async () => {
+    const cwd = makeRepo({
+      ...TEXT_PROJECT,
+      'package.json': '{ "type": "module", "scripts": { "test": "sh run.sh" } }',
+      'run.sh': 'node src/text.js\n',
+    });
+    expect((await sluice(['init', '--json'], { cwd })).json.tests.summary).toMatch(
+      /^the test command exits with 0, in /,
+    );
+  });
+
   test('writes settings that doctor accepts, says what it left out, and never overwrites', async () => {
     const cwd = makeRepo(PROJECT);
     const { code, json } = await sluice(['init', '--json'], { cwd });

@@ -90,6 +90,7 @@ test('clones that start at once agree, and no other repository, fork or shallow 
 test('a base that clones shared stays on their remote after a restore, and the embedded database says that it does not', async () => {
   const { cwd } = siteRepo();
   const { env, clone, tip } = withRemote(cwd);
+  await operate(cwd);
   const [id] = await addCandidates(cwd);
   const file = join(newFolder(), 'backup.gz');
   await sluice(['backup', file], { cwd: clone(), env });
