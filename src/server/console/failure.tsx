@@ -1,3 +1,4 @@
+import type { Child } from 'hono/jsx';
 import { REFUSAL_STATUS, type Refusal } from '../../open-lane/refusal.ts';
 import type { RequestContext } from '../context.ts';
 import { Card, Empty, Heading } from '../pages/components.tsx';
@@ -5,7 +6,18 @@ import { sendPage } from '../pages/document.tsx';
 import { CONSOLE } from './define.ts';
 import { BareFrame } from './parts/frame.tsx';
 
-const TITLE = 'This cannot be shown';
+export const NOT_SHOWN = 'This cannot be shown';
+
+export function Refused({ title, message, children }: { title: string; message: string; children: Child }) {
+  return (
+    <>
+      <Heading title={title} />
+      <Card flush>
+        <Empty title={message}>{children}</Empty>
+      </Card>
+    </>
+  );
+}
 
 export const wantsConsolePage = ({ req }: RequestContext): boolean =>
   `${req.path}/`.startsWith(`${CONSOLE}/`) && /\btext\/html\b/.test(req.header('accept') ?? '');
@@ -14,13 +26,10 @@ export const wantsConsolePage = ({ req }: RequestContext): boolean =>
 export function showFailure(c: RequestContext, { code, message, particulars }: Refusal): Promise<Response> {
   if (particulars.retryAfter !== undefined) c.header('Retry-After', String(particulars.retryAfter));
   const page = (
-    <BareFrame title={TITLE}>
-      <Heading title={TITLE} />
-      <Card flush>
-        <Empty title={message}>
-          The request_id is <code>{c.var.requestId}</code>.
-        </Empty>
-      </Card>
+    <BareFrame title={NOT_SHOWN}>
+      <Refused title={NOT_SHOWN} message={message}>
+        The request_id is <code>{c.var.requestId}</code>.
+      </Refused>
     </BareFrame>
   );
   return sendPage(c, page, REFUSAL_STATUS[code]);

@@ -4,9 +4,9 @@ import { REFUSAL_STATUS, Refusal } from '../../open-lane/refusal.ts';
 import { atMost } from '../../open-lane/waiting.ts';
 import { recordAudit } from '../../store/audit.ts';
 import type { Api, RequestContext } from '../context.ts';
-import { Card, Empty, Heading } from '../pages/components.tsx';
 import { asRefusal, requireOwnForm, requireRole } from './access.ts';
 import { type Action, CONSOLE, type Desk, type Screen, type View } from './define.ts';
+import { NOT_SHOWN, Refused } from './failure.tsx';
 import { fill, readForm } from './parts/forms.tsx';
 import { Frame } from './parts/frame.tsx';
 import { sendExport } from './send-export.ts';
@@ -31,15 +31,12 @@ function refusalIn(error: unknown): Refusal {
 export function showRefusal(c: RequestContext, desk: Desk, error: unknown): Promise<Response> {
   const { code, message } = refusalIn(error);
   const status = REFUSAL_STATUS[code];
-  const title = HEADLINES[status] ?? 'This cannot be shown';
+  const title = HEADLINES[status] ?? NOT_SHOWN;
   const page = (
     <Frame title={title}>
-      <Heading title={title} />
-      <Card flush>
-        <Empty title={message}>
-          <a href={CONSOLE}>Back to the queue</a>
-        </Empty>
-      </Card>
+      <Refused title={title} message={message}>
+        <a href={CONSOLE}>Back to the queue</a>
+      </Refused>
     </Frame>
   );
   return show(c, desk, page, { status });
