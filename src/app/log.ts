@@ -20,7 +20,7 @@ export function failureLog({ presence }: Store, log: Logger, message: string): (
     if (recent.has(text)) return;
     recent.add(text);
     setTimeout(() => recent.delete(text), REPEAT_AFTER_MS).unref();
-    void presence.check().then((answers) => answers && log.error({ err: error }, message));
+    void presence.check().then((database) => database === 'fails' || log.error({ err: error }, message));
   };
 }
 

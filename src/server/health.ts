@@ -11,7 +11,7 @@ export function addHealthRoutes(api: Api, { store, stopping }: Lane): void {
   api.get('/healthz', (c) => c.json(envelope(c, { status: 'ok' })));
   api.get('/readyz', async (c) => {
     if (stopping.aborted) throw new Refusal('not_ready', 'The server is stopping.');
-    if (!(await store.presence.check())) throw new Refusal('not_ready', 'The database does not answer.');
+    if ((await store.presence.check()) !== 'answers') throw new Refusal('not_ready', 'The database does not answer.');
     return c.json(envelope(c, { status: 'ready' }));
   });
 }

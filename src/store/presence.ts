@@ -6,9 +6,9 @@ import type { Database } from './schema.ts';
 const PATIENCE_MS = 2000;
 
 export interface Presence {
-  /** Whether the database answers within two seconds. */
-  check(): Promise<boolean>;
-  /** Tells when a check finds otherwise than the one before. Returns a function that stops listening. */
+  /** `silent` after two seconds, which a database that is only busy may be too. */
+  check(): Promise<'answers' | 'fails' | 'silent'>;
+  /** Tells when it begins to fail, and when it answers again. Returns a function that stops listening. */
   onChange(listener: (answers: boolean) => void): () => void;
 }
 
@@ -16,9 +16,9 @@ export function presenceOf(db: Kysely<Database>): Presence {
   const changes = new EventEmitter();
   let answered = true;
   // Callers share one query, or those that meet a silent database would pile up in its pool.
-  let asking: Promise<boolean> | undefined;
+  let asking: ReturnType<typeof ask> | undefined;
 
-  async function ask(): Promise<boolean> {
+  async function ask(): Promise<'answers' | 'fails'> {
     const answers = await db
       .selectFrom('migrations')
       .select('version')
@@ -28,13 +28,13 @@ export function presenceOf(db: Kysely<Database>): Presence {
     if (answers !== answered) changes.emit('change', answers);
     answered = answers;
     asking = undefined;
-    return answers;
+    return answers ? 'answers' : 'fails';
   }
 
   return {
     check() {
       asking ??= ask();
-      return Promise.race([asking, sleep(PATIENCE_MS, false, { ref: false })]);
+      return Promise.race([asking, sleep(PATIENCE_MS, 'silent' as const, { ref: false })]);
     },
     onChange(listener) {
       changes.on('change', listener);

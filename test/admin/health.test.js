@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import { expect, onTestFinished, test } from 'vitest';
 import { openLane } from '../../src/app/lane.ts';
-import { createLog } from '../../src/app/log.ts';
+import { createLog, failureLog } from '../../src/app/log.ts';
 import { createApi } from '../../src/server/api/index.ts';
 import { OWNER_TOKEN, serveConsole } from '../support/console.js';
 import { lacks } from '../support/scanners.js';
@@ -58,6 +58,17 @@ test('while the database fails, the log and the console say so, and the log says
   await rename('no_migrations', 'migrations');
   await logged('answers again');
   expect(server.log.filter(({ level }) => level === 'error')).toHaveLength(1);
+});
+
+test('a failure is logged although the database is slow to answer', async () => {
+  const { store } = (await serveNothing()).app;
+  const lines = [];
+  const onError = failureLog(store, createLog({ write: (line) => lines.push(JSON.parse(line).msg) }), 'It failed.');
+  await store.transaction(async ({ db }) => {
+    if (store.kind === 'postgres') await sql`lock table migrations`.execute(db);
+    onError(new Error('Not the database.'));
+    await expect.poll(() => lines, { timeout: 10_000 }).toEqual(['It failed.']);
+  });
 });
 
 test("metrics need an admin's token, and name a request by its route alone", async () => {

@@ -108,7 +108,7 @@ export async function createApi(lane: Lane, { host, log, release }: ApiOptions):
 async function refusalFor(error: Error, c: RequestContext, { store }: Lane, log: Logger): Promise<Refusal> {
   if (error instanceof Refusal) return error;
   if (error instanceof HTTPException) return invalid({ field: 'body', message: error.message });
-  if (!(await store.presence.check())) {
+  if ((await store.presence.check()) === 'fails') {
     return new Refusal('internal_error', "The server's database does not answer. Try again shortly.", {
       retryAfter: 5,
     });
