@@ -16,6 +16,10 @@ export interface ChangedFile {
 export interface Change {
   baseCommit: string;
   files: ChangedFile[];
+  /** The branch's own commits, oldest first and without merges. Absent where the change is not a branch. */
+  commits?: { id: string; message: string }[];
+  /** Whether some of the change is in none of those commits. */
+  hasUncommitted?: boolean;
 }
 
 export const textOf = (version: FileVersion): string => new TextDecoder().decode(version.content);

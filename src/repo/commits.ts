@@ -48,6 +48,15 @@ export async function differences(repo: Repository, from: string, to: string): P
   });
 }
 
+/** The commits that `tip` has and `base` has not, oldest first. */
+export async function commitsBetween(repo: Repository, base: string, tip: string) {
+  const query = ['rev-list', '--topo-order', '--reverse', '--encoding=UTF-8', '--format=%P%n%B%x00', tip, `^${base}`];
+  return (await repo.git.records([...query, '--'])).map((record) => {
+    const [header = '', parents = '', ...lines] = record.trimStart().split('\n');
+    return { id: header.slice('commit '.length), isMerge: parents.includes(' '), message: lines.join('\n').trimEnd() };
+  });
+}
+
 export async function isAncestor(repo: Repository, commit: string, of: string): Promise<boolean> {
   return (await repo.git.attempt(['merge-base', '--is-ancestor', commit, of])).code === 0;
 }

@@ -1,14 +1,16 @@
+import { createHash } from 'node:crypto';
 import { mkdtemp, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, relative, resolve } from 'node:path';
 import { CONFIG_FILE } from '../config/repo-config.ts';
 import { SluiceError } from '../support/errors.ts';
 import type { BaseBranch } from './base-branch.ts';
-import type { Change, ChangedFile } from './change.ts';
+import type { Change, ChangedFile, FileVersion } from './change.ts';
 import { refuseLongPaths, refuseTooManyBytes, refuseTooManyFiles } from './change-limits.ts';
+import { commitsBetween, type Difference, differences, type Entry } from './commits.ts';
 import { findMergeBase } from './merge-base.ts';
 import type { Repository } from './repository.ts';
-import { readBlobs, sizesOf } from './tree.ts';
+import { MODE, readBlobs, sizesOf } from './tree.ts';
 import { conversionsOf, findWorkTreeFile, type WorkTreeFile } from './work-tree-file.ts';
 import { type Listed, listDifferences, type StoredVersion } from './work-tree-listing.ts';
 
@@ -32,10 +34,37 @@ export async function changeSince(
     const paths = listed.map(({ path }) => path);
     refuseTooManyFiles(paths);
     refuseLongPaths(paths);
-    return { baseCommit, files: await readVersions(repo, listed, await findOnDisk(repo, baseCommit, listed, scratch)) };
+    const files = await readVersions(repo, listed, await findOnDisk(repo, baseCommit, listed, scratch));
+    const [commits, committed] = await Promise.all([
+      commitsBetween(repo, baseCommit, 'HEAD'),
+      differences(repo, baseCommit, 'HEAD'),
+    ]);
+    return {
+      baseCommit,
+      files,
+      commits: commits.flatMap(({ id, message, isMerge }) => (isMerge ? [] : { id, message })),
+      hasUncommitted: !areCommitted(files, committed),
+    };
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }
+}
+
+function areCommitted(files: ChangedFile[], committed: Difference[]): boolean {
+  const entries = new Map(committed.map(({ path, after }) => [path, after]));
+  const isSame = (version?: FileVersion, entry?: Entry) =>
+    version && entry ? holds(entry, version) : version === entry;
+  return (
+    files.length === entries.size &&
+    files.every(({ path, after }) => entries.has(path) && isSame(after, entries.get(path)))
+  );
+}
+
+function holds({ mode, oid }: Entry, { mode: ownMode, content }: FileVersion): boolean {
+  if (mode !== ownMode) return false;
+  if (mode === MODE.submodule) return oid === content.toString();
+  const hash = createHash(oid.length === 40 ? 'sha1' : 'sha256');
+  return oid === hash.update(`blob ${content.length}\0`).update(content).digest('hex');
 }
 
 /** The paths that a commit would alter although the work tree has them as the base does. */

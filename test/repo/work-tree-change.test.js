@@ -44,6 +44,37 @@ describe('what counts', () => {
     expect((await changeIn(folder)).baseCommit).toBe(start);
   });
 
+  test("the branch's own commits are listed, oldest first and without merges", async () => {
+    const folder = onBranch({ a: '1', b: '1' });
+    git(writeFiles(folder, { a: '2' }), 'commit', '-am', 'refactor: one\n\nWhy, in Latin: café.');
+    const first = git(folder, 'rev-parse', 'HEAD');
+    git(folder, 'checkout', '-q', 'main');
+    commit(folder, { later: '1' });
+    git(folder, 'checkout', '-q', 'work');
+    git(folder, 'merge', '-q', '--no-edit', 'main');
+    git(writeFiles(folder, { b: null }), 'commit', '-am', 'two');
+
+    expect(await changeIn(folder)).toMatchObject({
+      commits: [
+        { id: first, message: 'refactor: one\n\nWhy, in Latin: café.' },
+        { id: git(folder, 'rev-parse', 'HEAD'), message: 'two' },
+      ],
+      hasUncommitted: false,
+    });
+  });
+
+  test.each([
+    ['an edit on top of a commit', { a: '3' }, true],
+    ['a commit that the work tree undoes', { a: '1' }, true],
+    ['an untracked file', { c: '1' }, true],
+    ['a deletion', { b: null }, true],
+    ['the settings that init has just written', { 'sluice.yaml': '{}' }, false],
+  ])('%s: whether work is uncommitted', async (_, files, expected) => {
+    const folder = onBranch({ a: '1', b: '1' });
+    commit(folder, { a: '2' });
+    expect((await changeIn(writeFiles(folder, files))).hasUncommitted).toBe(expected);
+  });
+
   test('nothing in the git folder is written', async () => {
     const folder = onBranch({ a: '1', b: '1' });
     git(folder, 'config', 'core.splitIndex', 'true');
