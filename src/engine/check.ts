@@ -50,7 +50,8 @@ export async function runGates(steps: readonly Step[], request: CheckRequest): P
     notes: [...base.notes],
     duration_ms: elapsedSince(started),
   });
-  if (change.files.length === 0) return { report: reportOf(NO_CHANGE), mask: (text) => text, isHeldBack: false };
+  const isEmpty = change.files.length === 0;
+  if (isEmpty && !change.history) return { report: reportOf(NO_CHANGE), mask: (text) => text, isHeldBack: false };
 
   const inspection = inspect(change, base);
   const redacting = redactorFor(change, inspection, base.config);
@@ -76,6 +77,8 @@ export async function runGates(steps: readonly Step[], request: CheckRequest): P
     try {
       for (const [index, step] of steps.entries()) {
         signal?.throwIfAborted();
+        // Commits that cancel out can still publish a secret.
+        if (isEmpty && step.gate.name !== 'secrets') continue;
         if (step.when && !(await step.when(request))) continue;
         if (step.gate.runsCode) {
           mayRunCode ??= request.mayRunCode?.() ?? true;
@@ -98,6 +101,7 @@ export async function runGates(steps: readonly Step[], request: CheckRequest): P
     } finally {
       await early?.abandon();
     }
+    if (isEmpty && decisions.at(-1)?.status !== 'failed') return NO_CHANGE;
     return verdictOf(decisions);
   }
 

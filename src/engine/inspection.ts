@@ -22,10 +22,17 @@ export interface ScannedFile {
   after: SecretMatch[];
 }
 
+/** A secret in a branch's history: in a file, or else in the commit's message. Without a commit, it is older than the branch. */
+export interface PastSecret extends SecretMatch {
+  path?: string;
+  commit?: string;
+}
+
 /** What the static probes say about a change. Each is asked once, however many gates need it. */
 export interface Inspection {
   sources(): Promise<InspectedSource[]>;
   secrets(): Promise<ScannedFile[]>;
+  pastSecrets(): Promise<PastSecret[]>;
   scanner(name: ScannerName): Promise<ChangeScan>;
 }
 
@@ -46,6 +53,17 @@ export function inspect(change: Change, base: Base): Inspection {
       const hasText = ({ mode }: FileVersion) => mode !== MODE.submodule;
       const scanned = await askAboutBothSides(change.files, hasText, (texts) => scanForSecrets(texts, sandbox));
       return scanned.map(({ file, before = [], after = [] }) => ({ file, before, after }));
+    }),
+    pastSecrets: once(async () => {
+      if (!change.history) return [];
+      const { versions, messages } = change.history;
+      const places = [
+        ...versions.map(({ path, commit, content }) => ({ path, commit, text: textOf({ content }) })),
+        ...messages.map(({ commit, message }) => ({ path: undefined, commit, text: message })),
+      ];
+      const texts = places.map(({ path, commit, text }) => ({ path: path ?? `the message of ${commit}`, text }));
+      const scanned = await scanForSecrets(texts, await base.sandbox());
+      return places.flatMap(({ path, commit }, at) => (scanned[at] ?? []).map((match) => ({ ...match, path, commit })));
     }),
   };
 }

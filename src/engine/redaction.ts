@@ -24,6 +24,7 @@ const EXCERPT_LENGTH = 200;
 async function secretsOf(inspection: Inspection, config: RepoConfig) {
   const scans = await Promise.allSettled<SecretMatch[]>([
     inspection.secrets().then((files) => files.flatMap(({ before, after }) => [...before, ...after])),
+    inspection.pastSecrets(),
     ...secretScanners(config).map(async (name) => {
       const { before, after } = await inspection.scanner(name);
       return [...before, ...after].flatMap(asSecrets);

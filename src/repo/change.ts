@@ -20,6 +20,17 @@ export interface Change {
   commits?: { id: string; message: string }[];
   /** Whether some of the change is in none of those commits. */
   hasUncommitted?: boolean;
+  /** Absent where the change has no commits of its own, or lands without them. */
+  history?: History;
 }
 
-export const textOf = (version: FileVersion): string => new TextDecoder().decode(version.content);
+/** What a merge of a branch publishes besides the change's own files. */
+export interface History {
+  messages: { commit: string; message: string }[];
+  /** Oldest first. One without a commit was there before the branch, so what it holds is not new. */
+  versions: { path: string; content: Buffer; commit?: string }[];
+  /** Why some of it is missing here. */
+  unread?: { reason: string; mend: string };
+}
+
+export const textOf = ({ content }: Pick<FileVersion, 'content'>): string => new TextDecoder().decode(content);

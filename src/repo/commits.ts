@@ -48,12 +48,19 @@ export async function differences(repo: Repository, from: string, to: string): P
   });
 }
 
-/** The commits that `tip` has and `base` has not, oldest first. */
-export async function commitsBetween(repo: Repository, base: string, tip: string) {
-  const query = ['rev-list', '--topo-order', '--reverse', '--encoding=UTF-8', '--format=%P%n%B%x00', tip, `^${base}`];
-  return (await repo.git.records([...query, '--'])).map((record) => {
+export interface Commit {
+  id: string;
+  parents: string[];
+  message: string;
+}
+
+/** The commits that lead to one of `tips` and to none of `bases`, oldest first. */
+export async function commitsBetween(repo: Repository, bases: string[], tips: string[]): Promise<Commit[]> {
+  const query = ['rev-list', '--topo-order', '--reverse', '--encoding=UTF-8', '--format=%P%n%B%x00'];
+  return (await repo.git.records([...query, ...tips, '--not', ...bases, '--'])).map((record) => {
     const [header = '', parents = '', ...lines] = record.trimStart().split('\n');
-    return { id: header.slice('commit '.length), isMerge: parents.includes(' '), message: lines.join('\n').trimEnd() };
+    const message = lines.join('\n').trimEnd();
+    return { id: header.slice('commit '.length), parents: parents.split(' ').filter(Boolean), message };
   });
 }
 

@@ -7,9 +7,10 @@ import { SluiceError } from '../support/errors.ts';
 import type { BaseBranch } from './base-branch.ts';
 import type { Change, ChangedFile, FileVersion } from './change.ts';
 import { refuseLongPaths, refuseTooManyBytes, refuseTooManyFiles } from './change-limits.ts';
-import { commitsBetween, type Difference, differences, type Entry } from './commits.ts';
+import { commitsBetween, differences } from './commits.ts';
+import { readHistory } from './history.ts';
 import { findMergeBase } from './merge-base.ts';
-import type { Repository } from './repository.ts';
+import { findCommit, type Repository } from './repository.ts';
 import { MODE, readBlobs, sizesOf } from './tree.ts';
 import { conversionsOf, findWorkTreeFile, type WorkTreeFile } from './work-tree-file.ts';
 import { type Listed, listDifferences, type StoredVersion } from './work-tree-listing.ts';
@@ -35,36 +36,35 @@ export async function changeSince(
     refuseTooManyFiles(paths);
     refuseLongPaths(paths);
     const files = await readVersions(repo, listed, await findOnDisk(repo, baseCommit, listed, scratch));
-    const [commits, committed] = await Promise.all([
-      commitsBetween(repo, baseCommit, 'HEAD'),
-      differences(repo, baseCommit, 'HEAD'),
-    ]);
-    return {
-      baseCommit,
-      files,
-      commits: commits.flatMap(({ id, message, isMerge }) => (isMerge ? [] : { id, message })),
-      hasUncommitted: !areCommitted(files, committed),
-    };
+    return { baseCommit, files, ...(await commitsOf(repo, base, { baseCommit, files })) };
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }
 }
 
-function areCommitted(files: ChangedFile[], committed: Difference[]): boolean {
-  const entries = new Map(committed.map(({ path, after }) => [path, after]));
-  const isSame = (version?: FileVersion, entry?: Entry) =>
-    version && entry ? holds(entry, version) : version === entry;
-  return (
-    files.length === entries.size &&
-    files.every(({ path, after }) => entries.has(path) && isSame(after, entries.get(path)))
-  );
+async function commitsOf(repo: Repository, base: BaseBranch, { baseCommit, files }: Change): Promise<Partial<Change>> {
+  const merging = await findCommit(repo, 'MERGE_HEAD');
+  const [commits, committed] = await Promise.all([
+    commitsBetween(repo, [baseCommit, base.commit], merging ? ['HEAD', merging] : ['HEAD']),
+    differences(repo, baseCommit, 'HEAD'),
+  ]);
+  const idOf = (version?: FileVersion) => version && objectId(version, baseCommit.length);
+  const inHead = new Map(committed.map(({ path, after }) => [path, after]));
+  const isCommitted = ({ path, after }: ChangedFile) =>
+    inHead.has(path) && inHead.get(path)?.mode === after?.mode && inHead.get(path)?.oid === idOf(after);
+  const inChange = new Set(files.flatMap(({ before, after }) => [before, after].flatMap((side) => idOf(side) ?? [])));
+  return {
+    commits: commits.flatMap(({ id, message, parents }) => (parents.length > 1 ? [] : { id, message })),
+    hasUncommitted: files.length !== inHead.size || !files.every(isCommitted),
+    ...(commits.length > 0 && { history: await readHistory(repo, commits, inChange) }),
+  };
 }
 
-function holds({ mode, oid }: Entry, { mode: ownMode, content }: FileVersion): boolean {
-  if (mode !== ownMode) return false;
-  if (mode === MODE.submodule) return oid === content.toString();
-  const hash = createHash(oid.length === 40 ? 'sha1' : 'sha256');
-  return oid === hash.update(`blob ${content.length}\0`).update(content).digest('hex');
+/** The id that git would give, in a repository whose ids have this length. */
+function objectId({ mode, content }: FileVersion, length: number): string {
+  if (mode === MODE.submodule) return content.toString();
+  const hash = createHash(length === 40 ? 'sha1' : 'sha256');
+  return hash.update(`blob ${content.length}\0`).update(content).digest('hex');
 }
 
 /** The paths that a commit would alter although the work tree has them as the base does. */

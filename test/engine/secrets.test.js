@@ -174,7 +174,8 @@ describe('the gate', () => {
       before: await scan(before),
       after: await scan(after),
     }));
-    return (await secrets.run({ inspection: { secrets: () => Promise.all(scanned) } })).findings;
+    const inspection = { secrets: () => Promise.all(scanned), pastSecrets: async () => [] };
+    return (await secrets.run({ change: {}, inspection })).findings;
   }
 
   test('reports what is added, without its value', async () => {
