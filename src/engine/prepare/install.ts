@@ -1,5 +1,4 @@
-import { mkdir, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { mkdir } from 'node:fs/promises';
 import { type Limits, type Mount, type RunOutcome, run, type Sandbox, TREE_PATH } from '../../sandbox/sandbox.ts';
 import { SluiceError } from '../../support/errors.ts';
 import { oneLine, shellWord, tail } from '../../support/text.ts';
@@ -31,6 +30,18 @@ export interface Install {
   folders: { tree: string; tools: string; home: string };
 }
 
+/** A run's /tmp is in memory, and ends with it. */
+const ACCESS_PATH = '/tmp/.sluice-access';
+
+/** A script for the run's stdin. The home folder is on disk, so it gets only links to files that may hold a token. */
+function placing(files: RegistryAccess['files']): string {
+  const lines = Object.entries(files).map(([name, content]) => {
+    const [file, link] = [ACCESS_PATH, HOME_PATH].map((folder) => shellWord(`${folder}/${name}`));
+    return `(umask 077; printf %s ${shellWord(content)} >${file}); ln -sf ${file} ${link}`;
+  });
+  return [`mkdir ${ACCESS_PATH}`, ...lines].join('\n');
+}
+
 /** Runs the command in the sandbox, with network. */
 export async function install({
   command,
@@ -42,35 +53,38 @@ export async function install({
   folders,
 }: Install): Promise<void> {
   await mkdir(folders.tools);
-  for (const [name, content] of Object.entries(access.files))
-    await writeFile(join(folders.home, name), content, { mode: 0o600 });
   for (const folder of Object.values(folders)) await sandbox.adopt(folder);
 
   const script = [
+    'eval "$(cat)"',
     ...installations.flatMap(({ before }) => before),
     `sh -c ${shellWord(command)}`,
     ...installations.flatMap(({ after }) => after),
   ];
   const attempt = (more?: Variables) =>
-    run(sandbox, {
-      command: ['sh', '-ec', script.join('\n')],
-      limits: LIMITS,
-      network: true,
-      mounts: [
-        ...mounts,
-        { source: folders.tree, target: TREE_PATH, writable: true },
-        { source: folders.tools, target: TOOLS_PATH, writable: true },
-        { source: folders.home, target: HOME_PATH, writable: true },
-      ],
-      env: Object.assign(
-        { CI: 'true', NO_COLOR: '1' },
-        env,
-        ...installations.map((each) => each.env),
-        access.env,
-        more,
-        { HOME: HOME_PATH },
-      ),
-    });
+    run(
+      sandbox,
+      {
+        command: ['sh', '-ec', script.join('\n')],
+        limits: LIMITS,
+        network: true,
+        mounts: [
+          ...mounts,
+          { source: folders.tree, target: TREE_PATH, writable: true },
+          { source: folders.tools, target: TOOLS_PATH, writable: true },
+          { source: folders.home, target: HOME_PATH, writable: true },
+        ],
+        env: Object.assign(
+          { CI: 'true', NO_COLOR: '1' },
+          env,
+          ...installations.map((each) => each.env),
+          access.env,
+          more,
+          { HOME: HOME_PATH },
+        ),
+      },
+      placing(access.files),
+    );
   const diagnose = (outcome: RunOutcome): ReturnType<Installation['diagnose']> =>
     outcome.status === 'exited' && outcome.code !== 0
       ? Object.assign({}, ...installations.map((each) => each.diagnose(outcome.output)))
