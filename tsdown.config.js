@@ -1,11 +1,17 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { defineConfig } from 'tsdown';
+import { buildId } from './src/support/build-id.ts';
 
 const shared = { platform: 'node', target: 'node20.19', dts: false, logLevel: 'warn' };
 const probes = readdirSync('probes').filter((name) => existsSync(`probes/${name}/main.ts`));
 
 export default defineConfig([
-  { ...shared, entry: { sluice: 'src/cli/main.ts' }, fixedExtension: false },
+  {
+    ...shared,
+    entry: { sluice: 'src/cli/main.ts' },
+    fixedExtension: false,
+    define: { SLUICE_BUILD: JSON.stringify(buildId()) },
+  },
   // One file each, so that a probe starts fast and needs nothing else mounted but native code.
   ...probes.map((name) => ({
     ...shared,

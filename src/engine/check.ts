@@ -53,6 +53,8 @@ export async function runGates(steps: readonly Step[], request: CheckRequest): P
   const isEmpty = change.files.length === 0;
   if (isEmpty && !change.history) return { report: reportOf(NO_CHANGE), mask: (text) => text, isHeldBack: false };
 
+  base.lookForDamage();
+  const confirmRuns = base.watchRuns();
   const inspection = inspect(change, base);
   const redacting = redactorFor(change, inspection, base.config);
   // Both static probes start at once, unless the first gate is about to refuse the change for its size.
@@ -96,7 +98,10 @@ export async function runGates(steps: readonly Step[], request: CheckRequest): P
         const decided = decide(step, outcome, base.config.waive);
         decisions.push(decided);
         await record(decided, since);
-        if (decided.status === 'failed') break;
+        if (decided.status !== 'failed') continue;
+        // Nobody is blamed for what a damaged cache did.
+        await confirmRuns();
+        break;
       }
     } finally {
       await early?.abandon();

@@ -34,7 +34,7 @@ export function createEngine({ repo, settings }: { repo: Repository; settings: S
       openSandbox(scratch, [repo.root, repo.gitDir, dataDir], chooseSandbox(settings)),
     );
     // Timings, results and installed binaries hold only for the sandbox that they came from.
-    const cache = openCache(root, `${keyOf(sandbox.id).slice(0, 8)}-`);
+    const cache = openCache(root, sandbox.id);
     return { repo, settings, cache, sandbox, budget: pLimit(settings.CONTRIB_RUN_BUDGET) };
   });
   const bases = oncePerKey<Base>(BASES_IN_MEMORY);

@@ -30,6 +30,10 @@ export interface Base {
   /** The result of `work`, which must be JSON, kept on disk. `name` holds all that it depends on besides the tree. */
   fact<T>(name: readonly unknown[], work: () => Promise<T>): Promise<T>;
   withScratch: Cache['withScratch'];
+  /** Starts a look for damage in the cached folders that are open. What is asked for next waits, and rebuilds them. */
+  lookForDamage(): void;
+  /** The result throws if a workspace or suite that is asked for after this call has run on a damaged cache. */
+  watchRuns(): () => Promise<void>;
 }
 
 interface BaseRequest extends Pick<Base, 'tree' | 'config' | 'settings'> {
@@ -44,10 +48,36 @@ export function openBase({ tree, config, settings, machine, fresh }: BaseRequest
   const commands = once(() => resolveCommands(tree, config));
   const [workspaces, suites, checks] = [oncePerKey<Workspace>(), oncePerKey<Suite>(), oncePerKey<ProjectChecks>(1)];
 
-  const workspace = (progress = SILENT) =>
-    workspaces('', async () =>
-      openWorkspace(await machine(), { tree, config, prepareCommand: (await commands()).prepare, fresh, progress }),
-    );
+  /** Every workspace that was opened. All but the last were lost to damage or eviction, with what rested on them. */
+  const opened: Workspace[] = [];
+  const timesAsked = new Map<Workspace, number>();
+  let lost = 0;
+  let looking: Promise<unknown> | undefined;
+
+  async function workspace(progress = SILENT): Promise<Workspace> {
+    await looking;
+    const count = opened.length;
+    if (count > lost && !(await opened.at(-1)?.folders.arePresent())) lost = Math.max(lost, count);
+    const current = await workspaces(String(lost), async () => {
+      const request = { tree, config, prepareCommand: (await commands()).prepare, fresh, progress };
+      const next = await openWorkspace(await machine(), request);
+      opened.push(next);
+      return next;
+    });
+    timesAsked.set(current, (timesAsked.get(current) ?? 0) + 1);
+    return current;
+  }
+
+  function lookForDamage(): void {
+    looking = opened.at(-1)?.folders.areIntact();
+  }
+
+  function watchRuns(): () => Promise<void> {
+    const before = new Map(timesAsked);
+    return async () => {
+      for (const [each, times] of timesAsked) if (times !== before.get(each)) await each.folders.confirm();
+    };
+  }
 
   const suite: Base['suite'] = async ({ command, progress = SILENT } = {}) => {
     const resolved = await commands();
@@ -57,17 +87,22 @@ export function openBase({ tree, config, settings, machine, fresh }: BaseRequest
         mend: 'Commit a test, or name the command with `test` in sluice.yaml or with --test.',
       });
     }
-    return suites(test, async () => openSuite(await workspace(progress), { ...resolved, test }, { fresh, progress }));
+    const current = await workspace(progress);
+    return suites(`${opened.indexOf(current)} ${test}`, () =>
+      openSuite(current, { ...resolved, test }, { fresh, progress }),
+    );
   };
 
   let round = 0;
-  const checksOfRound = (progress: Progress) =>
-    checks(String(round), async () => {
-      const { ci, test, build } = await commands();
-      if (!ci || ci === test) return { status: 'none' };
+  async function checksOfRound(progress: Progress): Promise<ProjectChecks> {
+    const { ci, test, build } = await commands();
+    if (!ci || ci === test) return { status: 'none' };
+    const current = await workspace(progress);
+    return checks(`${opened.indexOf(current)} ${round}`, async () => {
       const setup = test ? (await suite({ progress })).facts.setup : { build, credentials: [] };
-      return openProjectChecks(await workspace(progress), { command: ci, setup, fresh, progress });
+      return openProjectChecks(current, { command: ci, setup, fresh, progress });
     });
+  }
 
   const facts = oncePerKey<unknown>();
   function fact<T>(name: readonly unknown[], work: () => Promise<T>): Promise<T> {
@@ -76,7 +111,9 @@ export function openBase({ tree, config, settings, machine, fresh }: BaseRequest
       const { cache } = await machine();
       const known = fresh ? undefined : await cache.readFact<{ value: T }>(key);
       if (known) return known.value;
+      const confirmRuns = watchRuns();
       const value = await work();
+      await confirmRuns();
       await cache.writeFact(key, { value });
       return value;
     }) as Promise<T>;
@@ -90,5 +127,19 @@ export function openBase({ tree, config, settings, machine, fresh }: BaseRequest
 
   const sandbox = async () => (await machine()).sandbox;
   const withScratch: Base['withScratch'] = async (work) => (await machine()).cache.withScratch(work);
-  return { tree, config, settings, notes: [], sandbox, commands, workspace, suite, projectChecks, fact, withScratch };
+  return {
+    tree,
+    config,
+    settings,
+    notes: [],
+    sandbox,
+    commands,
+    workspace,
+    suite,
+    projectChecks,
+    fact,
+    withScratch,
+    lookForDamage,
+    watchRuns,
+  };
 }

@@ -1,11 +1,14 @@
-import { execFile } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { existsSync, mkdirSync } from 'node:fs';
-import { mkdir, readdir, readFile, rename, stat, utimes, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import { promisify } from 'node:util';
+import { readdir, rename, stat, utimes, writeFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { buildId } from '../../support/build-id.ts';
+import { keyOf, sha256 } from '../../support/digest.ts';
 import { SluiceError } from '../../support/errors.ts';
-import { VERSION } from '../../support/package.ts';
+import { readIfThere } from '../../support/files.ts';
+import { sealOf } from './seal.ts';
 
 /** How many entries of each kind stay, besides those in recent use. */
 const KEPT = { tree: 4, prepared: 3, fact: 2000, scratch: 0 };
@@ -14,20 +17,118 @@ type Kind = keyof typeof KEPT;
 /** Longer than any one step, since another process may be in the middle of one. */
 const IN_USE_MS = 60 * 60 * 1000;
 
-/** What is true of a base, stored by content. Several processes may share it, and deleting it loses only time. */
+/**
+ * What is true of a base, stored by content. Several processes may share it. An entry that is missing or damaged is a
+ * miss, so harm to it loses only time.
+ */
 export interface Cache {
   root: string;
-  /** The folder for `key`, which `build` fills if it is missing. It appears whole or not at all. */
-  folder(kind: 'tree' | 'prepared', key: string, build: (folder: string) => Promise<void>): Promise<string>;
-  forget(kind: 'tree' | 'prepared', key: string): Promise<void>;
+  /**
+   * The folder for `key`, which `build` fills if there is no intact one, or with `fresh`. It appears whole or not at
+   * all, and under a new name, so that whoever uses an earlier one keeps it. Finding one walks it: keep the answer.
+   */
+  folder(
+    kind: 'tree' | 'prepared',
+    key: string,
+    build: (folder: string) => Promise<void>,
+    options?: { fresh?: boolean },
+  ): Promise<string>;
   readFact<T>(key: string): Promise<T | undefined>;
   writeFact(key: string, value: unknown): Promise<void>;
-  /** Gives `work` an empty folder, and removes it afterwards. */
+  /** Gives `work` an empty folder, which is removed afterwards, even if this process is killed. */
   withScratch<T>(work: (folder: string) => Promise<T>): Promise<T>;
 }
 
-/** Entries are found only under the `scope` that made them. */
+/** A folder is named `KIND-KEY-EDITION-SEAL`. The highest edition of a key is the one to use. */
+const editionOf = (path: string) => Number(path.split('-').at(-2));
+
+/** Whether a folder of the cache is still as it was built. */
+export const isIntact = async (folder: string): Promise<boolean> => folder.endsWith(`-${await sealOf(folder)}`);
+
+/** Keeps an entry from being evicted. False where it is gone. */
+export const markUsed = (path: string): Promise<boolean> =>
+  utimes(path, new Date(), new Date()).then(
+    () => true,
+    () => false,
+  );
+
+/** Entries are found only under the `scope` and by the build of Sluice that made them. */
 export function openCache(root: string, scope = ''): Cache {
+  const nameOf = (kind: Kind, key: string) => `${kind}-${keyOf(buildId(), scope, key)}`;
+  const factPath = (key: string) => join(root, nameOf('fact', key));
+  const finding = new Map<string, Promise<string>>();
+
+  function scratchPath(): string {
+    // The cache may have been deleted since it was opened.
+    makeRoot(root);
+    return join(root, `scratch-${randomUUID()}`);
+  }
+
+  const withScratch: Cache['withScratch'] = async (work) => {
+    const folder = scratchPath();
+    mkdirSync(folder);
+    const remove = removalOf(folder);
+    const inUse = setInterval(() => markUsed(folder), IN_USE_MS / 4).unref();
+    try {
+      return await work(folder);
+    } finally {
+      clearInterval(inUse);
+      await remove();
+    }
+  };
+
+  async function findOrBuild(name: string, build: (folder: string) => Promise<void>, fresh: boolean): Promise<string> {
+    const [newest] = (await namesIn(root))
+      .filter((each) => each.startsWith(`${name}-`))
+      .sort((a, b) => editionOf(b) - editionOf(a))
+      .map((each) => join(root, each));
+    if (newest && !fresh && (await markUsed(newest)) && (await isIntact(newest))) return newest;
+    return withScratch(async (folder) => {
+      await build(folder);
+      const path = join(root, `${name}-${newest ? editionOf(newest) + 1 : 1}-${await sealOf(folder)}`);
+      await markUsed(folder);
+      await rename(folder, path).catch((error: unknown) => {
+        // Another process that built the same thing may have come first.
+        if (!existsSync(path)) throw error;
+      });
+      await evict(root);
+      return path;
+    });
+  }
+
+  makeRoot(root);
+  return {
+    root,
+    withScratch,
+    folder(kind, key, build, { fresh = false } = {}) {
+      const name = nameOf(kind, key);
+      const found =
+        (fresh ? undefined : finding.get(name)) ?? findOrBuild(name, build, fresh).finally(() => finding.delete(name));
+      finding.set(name, found);
+      return found;
+    },
+    async readFact(key) {
+      const path = factPath(key);
+      const text = await readIfThere(path);
+      const json = text.slice(text.indexOf('\n') + 1);
+      if (text !== withChecksum(path, json)) return undefined;
+      await markUsed(path);
+      return JSON.parse(json);
+    },
+    async writeFact(key, value) {
+      const [draft, path] = [scratchPath(), factPath(key)];
+      await writeFile(draft, withChecksum(path, JSON.stringify(value)));
+      // A file cannot replace a folder.
+      await rename(draft, path).catch(() => discard(root, path).then(() => rename(draft, path)));
+    },
+  };
+}
+
+const withChecksum = (path: string, json: string) => `${sha256(basename(path) + json)}\n${json}`;
+
+const namesIn = async (root: string) => (existsSync(root) ? readdir(root) : []);
+
+function makeRoot(root: string): void {
   try {
     // Private, because under root its files belong to the runs' user, whom other services may share.
     mkdirSync(root, { recursive: true, mode: 0o700 });
@@ -36,66 +137,11 @@ export function openCache(root: string, scope = ''): Cache {
       mend: 'Set CONTRIB_DATA_DIR to a folder that this user may write.',
     });
   }
-  const pathOf = (kind: Kind, key: string) => join(root, `${kind}-${scope}${key}`);
-  const factPath = (key: string) => pathOf('fact', `${VERSION}-${key}.json`);
-  const building = new Map<string, Promise<void>>();
-
-  const withScratch: Cache['withScratch'] = async (work) => {
-    const folder = pathOf('scratch', randomUUID());
-    await mkdir(folder);
-    const inUse = setInterval(() => touch(folder).catch(() => {}), IN_USE_MS / 4).unref();
-    try {
-      return await work(folder);
-    } finally {
-      clearInterval(inUse);
-      await remove(folder);
-    }
-  };
-
-  const publish = (path: string, build: (folder: string) => Promise<void>) =>
-    withScratch(async (folder) => {
-      await build(folder);
-      await rename(folder, path).catch((error: unknown) => {
-        // Another process that built the same thing may have come first.
-        if (!existsSync(path)) throw error;
-      });
-      await evict(root);
-    });
-
-  return {
-    root,
-    withScratch,
-    async folder(kind, key, build) {
-      const path = pathOf(kind, key);
-      if (!existsSync(path) && !building.has(path)) {
-        building.set(
-          path,
-          publish(path, build).finally(() => building.delete(path)),
-        );
-      }
-      await building.get(path);
-      await touch(path);
-      return path;
-    },
-    forget: (kind, key) => discard(root, pathOf(kind, key)),
-    async readFact(key) {
-      if (!existsSync(factPath(key))) return undefined;
-      await touch(factPath(key));
-      return JSON.parse(await readFile(factPath(key), 'utf8'));
-    },
-    async writeFact(key, value) {
-      const draft = pathOf('scratch', randomUUID());
-      await writeFile(draft, JSON.stringify(value), { flush: true });
-      await rename(draft, factPath(key));
-    },
-  };
 }
 
-const touch = (path: string) => utimes(path, new Date(), new Date());
-
-/** Removes what is over the caps, and the scratch folders of processes that were killed. */
+/** Removes what is over the caps, and the scratch folders that a power cut left. */
 export async function evict(root: string): Promise<void> {
-  const names = existsSync(root) ? await readdir(root) : [];
+  const names = await namesIn(root);
   const entries = await Promise.all(
     names.map(async (name) => ({
       name,
@@ -113,16 +159,28 @@ export async function evict(root: string): Promise<void> {
 async function discard(root: string, path: string): Promise<void> {
   const doomed = join(root, `scratch-${randomUUID()}`);
   await rename(path, doomed).catch(() => undefined);
-  await remove(doomed);
+  await removalOf(doomed)();
 }
 
-/** An install may leave folders that their owner cannot write. Neither program follows a link inside the folder. */
-async function remove(path: string): Promise<void> {
-  if (!existsSync(path)) return;
-  await promisify(execFile)('sh', [
-    '-c',
-    'rm -rf -- "$1" || { chmod -R u+rwx -- "$1" && rm -rf -- "$1"; }',
-    'sh',
-    path,
-  ]);
+/**
+ * An install may leave folders that their owner cannot write, and a run that is being killed may still add files.
+ * Neither program follows a link inside the folder.
+ */
+const REMOVE_WHEN_TOLD = `trap '' HUP INT TERM; read -r _
+rm -rf -- "$1" || { chmod -R u+rwx -- "$1"; rm -rf -- "$1"; } || { sleep 1; rm -rf -- "$1"; }`;
+
+/** Starts a process that removes `path` when the result is called, or when this process ends in any way. */
+function removalOf(path: string): () => Promise<void> {
+  const remover = spawn('sh', ['-c', REMOVE_WHEN_TOLD, 'sh', path], {
+    cwd: '/',
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  const ended = once(remover, 'exit').catch(() => 'What is left is evicted later.');
+  remover.unref();
+  return async () => {
+    remover.ref();
+    remover.stdin?.destroy();
+    await ended;
+  };
 }

@@ -1,7 +1,7 @@
 import { holdsCredentials } from '../../repo/denylist.ts';
 import { readTree, type Tree } from '../../repo/tree.ts';
 import { keyOf } from '../../support/digest.ts';
-import { VERSION } from '../../support/package.ts';
+import { isIntact } from './cache.ts';
 import type { Machine } from './workspace.ts';
 import { type Selection, writeTree } from './write-tree.ts';
 
@@ -16,18 +16,31 @@ export interface Layer extends Selection {
 
 export const TRACKED_FILES: Layer = { name: 'tracked', includes: (path) => !holdsCredentials(path) };
 
-/** The cached folder with a layer's files of `tree`. A new base shares the files that it has in common with the last. */
-export async function folderOf(layer: Layer, tree: Tree, { repo, cache, sandbox }: Machine): Promise<string> {
+/**
+ * The cached folder with a layer's files of `tree`. A new base shares the files that it has in common with the last,
+ * unless it is to be `fresh`.
+ */
+export async function folderOf(layer: Layer, tree: Tree, machine: Machine, fresh = false): Promise<string> {
+  const { repo, cache, sandbox } = machine;
   const lastKey = keyOf('last layer', layer.name);
   let isNew = false;
-  const built = await cache.folder('tree', keyOf(VERSION, layer.name, tree.id), async (folder) => {
+
+  async function lastWritten() {
     const last = await cache.readFact<Written>(lastKey);
+    // A hard link would carry damage over.
+    if (!last || !(await isIntact(last.folder))) return undefined;
     // git may have dropped that commit since.
-    const lastTree = last && (await readTree(repo, last.commit).catch(() => undefined));
-    await writeTree(repo, tree, folder, { ...layer, earlier: lastTree && { tree: lastTree, folder: last.folder } });
+    const lastTree = await readTree(repo, last.commit).catch(() => undefined);
+    return lastTree && { tree: lastTree, folder: last.folder };
+  }
+
+  async function build(folder: string): Promise<void> {
+    await writeTree(repo, tree, folder, { ...layer, earlier: fresh ? undefined : await lastWritten() });
     await sandbox.adopt(folder);
     isNew = true;
-  });
+  }
+
+  const built = await cache.folder('tree', keyOf(layer.name, tree.id), build, { fresh });
   if (isNew) await cache.writeFact(lastKey, { commit: tree.commit, folder: built } satisfies Written);
   return built;
 }

@@ -8,9 +8,11 @@ import type { Tree } from '../../repo/tree.ts';
 import { type Limits, type RunOutcome, type RunSpec, run, type Sandbox } from '../../sandbox/sandbox.ts';
 import { keyOf } from '../../support/digest.ts';
 import { SluiceError } from '../../support/errors.ts';
+import { oncePerKey } from '../../support/once.ts';
 import { prepare } from '../prepare/index.ts';
 import type { Progress } from '../progress.ts';
 import type { Cache } from './cache.ts';
+import { type HeldFolders, heldFolders } from './held-folders.ts';
 import { folderOf, type Layer, TRACKED_FILES } from './layers.ts';
 import { MAX_OUTPUT_MB, MAX_PROCESSES } from './limits.ts';
 import { type PlacedFile, readInBatches, writeLayer } from './write-tree.ts';
@@ -36,6 +38,8 @@ export interface TreeRun extends Pick<RunSpec, 'env' | 'mounts' | 'collect'> {
   timeMs: number;
 }
 
+type Contents = Pick<TreeRun, 'files' | 'credentials' | 'over'>;
+
 /** All that a run needs to see a tree, but for its command and its time limit. */
 export type TreeView = Required<Pick<RunSpec, 'layers' | 'removed' | 'mounts' | 'env'>> & {
   limits: Omit<Limits, 'timeMs'>;
@@ -45,7 +49,9 @@ export type TreeOutcome = Exclude<RunOutcome, { status: 'sandbox_failed' }>;
 
 /** A base's files and prepared dependencies, ready to run commands in. */
 export interface Workspace {
+  /** Its cache refuses a fact that may have come from damaged folders. */
   machine: Machine;
+  folders: HeldFolders;
   tree: Tree;
   /** Differs whenever a command might give another result here. */
   key: string;
@@ -54,10 +60,7 @@ export interface Workspace {
   /** Throws where the sandbox itself failed. */
   run(request: TreeRun): Promise<TreeOutcome>;
   /** For work that opens its own sessions. It takes no place in the budget. */
-  withView<T>(
-    contents: Pick<TreeRun, 'files' | 'credentials' | 'over'>,
-    work: (view: TreeView) => Promise<T>,
-  ): Promise<T>;
+  withView<T>(contents: Contents, work: (view: TreeView) => Promise<T>): Promise<T>;
   /** The time limit for a command that takes `baseMs` on the base, or whose time is not yet known. */
   timeLimit(baseMs?: number): number;
 }
@@ -86,29 +89,38 @@ export async function openWorkspace(machine: Machine, request: WorkspaceRequest)
     processes: MAX_PROCESSES,
     outputBytes: MAX_OUTPUT_MB * 1024 * 1024,
   };
-  const preparation = { repo, tree, command, config, sandbox, cache };
-  const { key } = await prepare({ ...preparation, fresh, progress });
+  const prepared = await prepare({ repo, tree, command, config, sandbox, cache, fresh, progress });
+  const folders = heldFolders();
+  if (prepared.folder) folders.hold(prepared.folder);
 
-  // Asked for at every run, since a cache that several processes share may have dropped them in between.
-  const prepared = () => prepare({ ...preparation, fresh: false, progress: () => {} });
-
-  const withView: Workspace['withView'] = ({ files, credentials, over }, work) =>
-    cache.withScratch(async (layer) => {
-      const written: PlacedFile[] = files.flatMap(({ path, after }) => (after ? { path, ...after } : []));
-      const untouched = credentials.filter((path) => !files.some((file) => file.path === path));
-      for await (const batch of readInBatches(repo, tree, untouched)) written.push(...batch);
-      writeLayer(layer, written);
-      const ofBase = Promise.all([over ?? [], TRACKED_FILES].flat().map((each) => folderOf(each, tree, machine)));
-      const [folders, { layers, mounts, env }] = await Promise.all([ofBase, prepared(), sandbox.adopt(layer)]);
-      const removed = removedPaths(files, written);
-      return work({
-        layers: [layer, ...folders, ...layers],
-        removed,
-        mounts,
-        env: { ...env, CI: 'true', NO_COLOR: '1' },
-        limits,
-      });
+  const layerFolders = oncePerKey<string>();
+  const folderFor = (layer: Layer) =>
+    layerFolders(layer.name, async () => {
+      const folder = await folderOf(layer, tree, machine, fresh);
+      folders.hold(folder);
+      return folder;
     });
+
+  async function viewIn(layer: string, { files, credentials, over }: Contents): Promise<TreeView> {
+    const written: PlacedFile[] = files.flatMap(({ path, after }) => (after ? { path, ...after } : []));
+    const untouched = credentials.filter((path) => !files.some((file) => file.path === path));
+    for await (const batch of readInBatches(repo, tree, untouched)) written.push(...batch);
+    writeLayer(layer, written);
+    const ofBase = Promise.all([over ?? [], TRACKED_FILES].flat().map(folderFor));
+    const [baseLayers] = await Promise.all([ofBase, sandbox.adopt(layer)]);
+    return {
+      layers: [layer, ...baseLayers, ...prepared.layers],
+      removed: removedPaths(files, written),
+      mounts: prepared.mounts,
+      env: { ...prepared.env, CI: 'true', NO_COLOR: '1' },
+      limits,
+    };
+  }
+
+  const withView: Workspace['withView'] = (contents, work) =>
+    folders.use(() => cache.withScratch(async (layer) => work(await viewIn(layer, contents))));
+
+  const writeFact: Cache['writeFact'] = (key, value) => folders.confirm().then(() => cache.writeFact(key, value));
 
   async function runIn(view: TreeView, { script, timeMs, env, mounts, collect }: TreeRun): Promise<TreeOutcome> {
     const spec = specIn(view, { command: ['sh', '-c', script], env, mounts, collect }, timeMs);
@@ -119,9 +131,10 @@ export async function openWorkspace(machine: Machine, request: WorkspaceRequest)
 
   const usualMs = settings.CONTRIB_RUN_TIMEOUT * 1000;
   return {
-    machine,
+    machine: { ...machine, cache: { ...cache, writeFact } },
+    folders,
     tree,
-    key: keyOf(tree.id, key, limits),
+    key: keyOf(tree.id, prepared.key, limits),
     credentialFiles: [...tree.entries.keys()].filter(holdsCredentials),
     run: (treeRun) => budget(() => withView(treeRun, (view) => runIn(view, treeRun))),
     withView,

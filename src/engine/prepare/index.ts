@@ -1,10 +1,9 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { RepoConfig } from '../../config/repo-config.ts';
 import type { Repository } from '../../repo/repository.ts';
 import type { Tree } from '../../repo/tree.ts';
 import { type Mount, type Sandbox, SYSTEM_PATH } from '../../sandbox/sandbox.ts';
 import { keyOf } from '../../support/digest.ts';
-import { oncePerKey } from '../../support/once.ts';
 import type { Cache } from '../base/cache.ts';
 import { toolchainsOf } from '../base/commands.ts';
 import { type Installation, TOOLS_PATH, type Variables } from '../languages/toolchain.ts';
@@ -17,6 +16,8 @@ import { install } from './install.ts';
 /** All that a later run needs besides the tree. */
 export interface Prepared {
   key: string;
+  /** The cache's folder that holds it, if anything was installed. */
+  folder?: string;
   /** To be stacked under the tree. */
   layers: string[];
   mounts: Mount[];
@@ -39,20 +40,12 @@ interface Plan extends Pick<Prepared, 'mounts' | 'env'> {
   installations: Installation[];
 }
 
-/** Every run asks for what was prepared, and the answer starts with reading each manifest and lockfile. */
-const plans = new WeakMap<Tree, ReturnType<typeof oncePerKey<Plan>>>();
-
 export async function prepare(preparation: Preparation): Promise<Prepared> {
   const { repo, tree, command, config, sandbox, cache, fresh, progress } = preparation;
-  const planOnce = plans.get(tree) ?? oncePerKey<Plan>();
-  plans.set(tree, planOnce);
-  const { id, installations, mounts, env } = await planOnce(command ?? '', () => planFor(tree, command));
+  const { id, installations, mounts, env } = await planFor(tree, command);
   if (command === undefined) return { key: id, layers: [], mounts, env };
 
-  const key = keyOf(id, config.prepare_env);
-  if (fresh) await cache.forget('prepared', key);
-
-  const result = await cache.folder('prepared', key, async (folder) => {
+  const build = async (folder: string) => {
     progress?.({ type: 'step', text: `Preparing: ${command}` });
     const access = await accessFor(installations, config.prepare_env);
     const kept = { tree: join(folder, 'tree'), tools: join(folder, 'tools') };
@@ -62,9 +55,12 @@ export async function prepare(preparation: Preparation): Promise<Prepared> {
     );
     await removeTracked(tree, kept.tree);
     await maskFiles(folder, access.secrets);
-  });
+  };
+  const result = await cache.folder('prepared', keyOf(id, config.prepare_env), build, { fresh });
   return {
-    key,
+    // A second install from the same manifests may bring other versions.
+    key: basename(result),
+    folder: result,
     layers: [join(result, 'tree')],
     mounts: [...mounts, { source: join(result, 'tools'), target: TOOLS_PATH }],
     env,
