@@ -50,7 +50,7 @@ describe.skipIf(lacks('gitea'))('with a real Gitea', () => {
     expect(checks.find(({ name }) => name === 'forge')).toMatchObject({ status: 'ok' });
   });
 
-  test('it finds its open pull request on a later page, verifies on the moved base, and takes an allowed method', async () => {
+  test('it finds its open pull request on a later page, verifies on the moved base, and merges only by a fast-forward', async () => {
     const { cwd, id, api, asOwner, subjects } = await hosted('busy', false);
     const { approve, verified } = await operate(cwd);
     await api('POST', '/branch_protections', { rule_name: 'main', enable_push: true, required_approvals: 1 });
@@ -65,7 +65,29 @@ describe.skipIf(lacks('gitea'))('with a real Gitea', () => {
         .poll(() => api('POST', '/pulls', { head, base: 'main', title: head }), { timeout: 60_000, interval: 500 })
         .toBeTruthy();
     }
+    expect(await approve(id)).toMatchObject({ status: 'proposed', reason: expect.stringMatching(/Fast-forward only/) });
+    const { checks } = (await sluice(['doctor', '--json'], { cwd })).json;
+    expect(checks).toContainEqual(expect.objectContaining({ name: 'forge', status: 'failed' }));
+    await api('PATCH', '', { has_pull_requests: true, allow_fast_forward_only_merge: true });
     expect(await approve(id)).toMatchObject({ status: 'promoted', pull_request: expect.stringMatching(/pulls\/1$/) });
     expect([subjects(), verified.at(-1)]).toEqual([['Refactor src/text.js', 'Theirs', 'Start'], theirs]);
+  });
+
+  test('a request for changes holds the pull request until it is dismissed, though no rule says so', async () => {
+    const { cwd, id, api, subjects } = await hosted('reviewed', ['ci']);
+    const { approve } = await operate(cwd);
+    const others = [gitea.addUser('ann'), gitea.addUser('bob')];
+    for (const name of ['ann', 'bob']) await api('PUT', `/collaborators/${name}`, { permission: 'write' });
+    const approval = approve(id);
+    await expect.poll(async () => (await api('GET', '/pulls')).length, { timeout: 200_000, interval: 500 }).toBe(1);
+    const review = (token, event) =>
+      gitea.api('POST', '/repos/owner/reviewed/pulls/1/reviews', { event, body: 'Hm.' }, token);
+    // The request is on the second page.
+    for (const event of ['COMMENT', 'APPROVED']) await review(others[0], event);
+    const objection = await review(others[1], 'REQUEST_CHANGES');
+    await api('POST', `/statuses/${(await api('GET', '/pulls/1')).head.sha}`, { context: 'ci', state: 'success' });
+    expect([(await approval).reason, subjects()]).toEqual([expect.stringContaining('requested by bob'), ['Start']]);
+    await api('POST', `/pulls/1/reviews/${objection.id}/dismissals`, { message: 'Settled.' });
+    expect((await approve(id)).status).toBe('promoted');
   });
 });

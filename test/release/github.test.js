@@ -1,6 +1,7 @@
 import { expect, test, vi } from 'vitest';
 import { findBase } from '../../src/repo/base-branch.ts';
 import { addCandidates } from '../support/candidates.js';
+import { sluice } from '../support/cli.js';
 import { localGitHub } from '../support/github.js';
 import { commit, git } from '../support/repos.js';
 import { operate, siteRepo } from '../support/site.js';
@@ -8,13 +9,17 @@ import { operate, siteRepo } from '../support/site.js';
 const PROMOTED = ['Refactor src/text.js', 'Start'];
 const REVERT = 'Revert "Refactor src/text.js"';
 const saying = (words) => expect.stringContaining(words);
-const wantsReview = (call) => call.startsWith('PUT') && [405, { message: 'At least 1 approving review is required.' }];
+const review = (login, state, author_association = 'COLLABORATOR') => ({ user: { login }, state, author_association });
 
-async function hosted({ checks = false, isProtected = false, answer, ...release } = {}) {
+/** It refuses a fast-forward, and a pull request that is behind. */
+const STRICT = { signed: true, strict: true, checks: ['ci'], enforceAdmins: true };
+const passing = () => [{ context: 'ci', state: 'success' }];
+
+async function hosted({ checks = false, protection, answer, ...release } = {}) {
   const forge = await localGitHub();
   const repo = siteRepo({ forge: forge.config({ checks }), ...release }, { 'notes.txt': 'notes\n' });
   forge.host(repo.cwd);
-  forge.isProtected = isProtected;
+  if (protection) Object.assign(forge, { protection, statuses: passing });
   const [id] = await addCandidates(repo.cwd, [answer ?? {}]);
   /** Acts once, just before the first call that matches. */
   const at = (pattern, act) => {
@@ -58,11 +63,11 @@ test('it waits for every page of checks through a rate limit, merges the pinned 
 });
 
 test('a failed check is ci_failed, and approving again takes the same pull request and commit', async () => {
-  const { forge, id, approve } = await hosted({ isProtected: true });
+  const { forge, id, approve } = await hosted({ protection: STRICT });
   forge.statuses = () => [{ context: 'lint', state: 'error' }];
   expect(await approve(id)).toMatchObject({ status: 'ci_failed', reason: saying('lint') });
   const pushed = git(forge.bare, 'rev-parse', forge.pulls[0].head.ref);
-  Object.assign(forge, { statuses: () => [], methods: ['merge'] });
+  Object.assign(forge, { statuses: passing, methods: ['merge'] });
   expect((await approve(id, { actor: 'Another' })).status).toBe('promoted');
   expect([forge.pulls.length, git(forge.bare, 'rev-parse', 'main^2')]).toEqual([1, pushed]);
 });
@@ -99,15 +104,69 @@ test('a pull request that a person has made a draft is held', async () => {
   expect([(await approve(id)).reason, forge.subjects()]).toEqual([saying('it is a draft'), ['Start']]);
 });
 
-test('on a protected base, a push in the instant before the merge is noticed, and nothing is deployed', async () => {
-  const { forge, id, at, approve, deploys, alerts } = await hosted({ isProtected: true });
+test.for([
+  ['a protection rule', {}, true],
+  ['a ruleset', { isRuleset: true }, false],
+])('where %s keeps branches up to date, a push just before the merge is verified', async ([, kind, isAdmin]) => {
+  const { forge, id, at, approve, verified } = await hosted({ protection: { ...STRICT, ...kind } });
+  forge.isAdmin = isAdmin;
   at(/^PUT/, () => forge.push({ 'other.txt': '' }));
-  expect(await approve(id)).toMatchObject({ status: 'deploy_failed', reason: saying('untested') });
-  expect([deploys(), await alerts()]).toEqual([[], ['deploy_failed']]);
+  expect([(await approve(id)).status, forge.subjects()]).toEqual(['promoted', [PROMOTED[0], 'Theirs', 'Start']]);
+  expect(verified.at(-1)).toBe(git(forge.bare, 'rev-parse', 'main^'));
+});
+
+test('where nothing pins the base, approve and doctor refuse, and a rollback still merges', async () => {
+  const { cwd, forge, id, at, approve, rollBack } = await hosted({ protection: STRICT });
+  at(/^PUT/, () => forge.push({ 'other.txt': '' }));
+  for (const [loosened, isAdmin] of [
+    [{ checks: [] }, true],
+    [{}, false],
+    [{ strict: false }, true],
+  ]) {
+    Object.assign(forge, { protection: { ...STRICT, ...loosened }, isAdmin });
+    const refusal = { status: 'proposed', origin: 'policy', reason: saying('up to date before merging') };
+    expect([await approve(id), forge.subjects()]).toMatchObject([refusal, ['Start']]);
+  }
+  const { checks } = (await sluice(['doctor', '--json'], { cwd })).json;
+  expect(checks).toContainEqual(
+    expect.objectContaining({ name: 'forge', status: 'failed', mend: saying('up to date') }),
+  );
+
+  forge.merge(forge.pulls[0]);
+  expect([(await approve(id)).status, (await rollBack(id)).status]).toEqual(['promoted', 'rolled_back']);
+});
+
+test("an admin's token lands nothing that still needs a review", async () => {
+  const { forge, id, approve, deploys } = await hosted({ protection: { reviews: 1 } });
+  expect(await approve(id)).toMatchObject({ status: 'proposed', origin: 'policy', reason: saying('required review') });
+  expect([forge.subjects(), deploys()]).toEqual([['Start'], []]);
+  forge.reviews = () => [review('ann', 'APPROVED')];
+  expect([(await approve(id)).status, forge.subjects(), forge.pulls.length]).toEqual(['promoted', PROMOTED, 1]);
+});
+
+test("a maintainer's request for changes holds it on an unprotected base too, and a stranger's does not", async () => {
+  const { forge, id, approve } = await hosted();
+  const reviews = [review('ann', 'APPROVED'), review('eve', 'CHANGES_REQUESTED', 'NONE')];
+  forge.reviews = () => reviews;
+  reviews.push(review('bob', 'CHANGES_REQUESTED'), review('bob', 'COMMENTED'));
+  expect([(await approve(id)).reason, forge.subjects()]).toEqual([saying('requested by bob.'), ['Start']]);
+  reviews.push(review('bob', 'APPROVED'));
+  expect((await approve(id)).status).toBe('promoted');
+});
+
+test("it waits until GitHub has worked out the state, and an admin's rollback waits for no required check", async () => {
+  const { forge, id, approve, rollBack } = await hosted({ protection: { checks: ['ci'] } });
+  let looks = 0;
+  const head = () => ({ sha: git(forge.bare, 'rev-parse', forge.pulls[0].head.ref) });
+  forge.intercept = (call) =>
+    call === 'GET /pulls/1' && ++looks <= 2 && [200, { ...forge.pulls[0], head: head(), mergeable_state: 'unknown' }];
+  expect([(await approve(id)).status, looks > 2]).toEqual(['promoted', true]);
+  forge.statuses = () => [];
+  expect((await rollBack(id)).status).toBe('rolled_back');
 });
 
 test("a person's push to the pull request is neither merged nor overwritten", async () => {
-  const { forge, id, at, approve } = await hosted({ isProtected: true });
+  const { forge, id, at, approve } = await hosted({ protection: STRICT });
   at(/^PUT/, () => forge.push({ 'other.txt': '' }, forge.pulls[0].head.ref));
   expect(await approve(id)).toMatchObject({ status: 'proposed', reason: saying('somebody has pushed') });
   expect(await approve(id)).toMatchObject({ status: 'proposed', reason: saying('did not make') });
@@ -118,10 +177,9 @@ test("a person's push to the pull request is neither merged nor overwritten", as
 });
 
 test('where the forge wants a review, a person merges and the repeated command finishes', async () => {
-  const { forge, id, approve, rollBack, deploys } = await hosted({ isProtected: true });
-  forge.intercept = wantsReview;
+  const { forge, id, approve, rollBack, deploys } = await hosted({ protection: { reviews: 1 } });
   for (const [index, step] of [approve, rollBack].entries()) {
-    expect(await step(id)).toMatchObject({ outcome: 'failed', reason: saying('approving review') });
+    expect(await step(id)).toMatchObject({ outcome: 'failed', reason: saying('required review') });
     forge.merge(forge.pulls[index]);
     expect((await step(id)).outcome).toBe('done');
   }
@@ -132,8 +190,7 @@ test('where the forge wants a review, a person merges and the repeated command f
 });
 
 test('a change that a person has merged is not declined, and its rollback from beta says what is left', async () => {
-  const { forge, id, approve, decline, rollBack } = await hosted({ isProtected: true, beta: {} });
-  forge.intercept = wantsReview;
+  const { forge, id, approve, decline, rollBack } = await hosted({ protection: { reviews: 1 }, beta: {} });
   await approve(id);
   await approve(id, { production: true });
   forge.merge(forge.pulls[0]);
@@ -143,17 +200,17 @@ test('a change that a person has merged is not declined, and its rollback from b
 });
 
 test("a rollback opens a new pull request once a person has closed an earlier one's", async () => {
-  const { forge, id, approve, rollBack } = await hosted({ isProtected: true });
+  const { forge, id, approve, rollBack } = await hosted();
   await approve(id);
-  forge.intercept = wantsReview;
+  forge.protection = { reviews: 1 };
   await rollBack(id);
   forge.pulls[1].state = 'closed';
-  forge.intercept = () => {};
+  forge.protection = undefined;
   expect([(await rollBack(id)).status, forge.subjects()]).toEqual(['rolled_back', [REVERT, ...PROMOTED]]);
 });
 
 test.for(['merge', 'fast-forward'])('a %s whose answer is lost is not made twice', async (kind) => {
-  const { forge, id, at, approve } = await hosted({ isProtected: kind === 'merge' });
+  const { forge, id, at, approve } = await hosted({ protection: kind === 'merge' && STRICT });
   const head = () => git(forge.bare, 'rev-parse', forge.pulls[0].head.ref);
   if (kind === 'merge') at(/^PUT/, () => forge.merge(forge.pulls[0]) && [502, {}]);
   else at(/^PATCH \/git/, () => forge.moveBase({ sha: head() }) && [502, {}]);

@@ -12,14 +12,80 @@ const IDENTITY = ['-c', 'user.name=Forge', '-c', 'user.email=forge@example.test'
 /**
  * A server that gives GitHub's documented answers for owner/site, in pages of two, over a real bare repository.
  * `intercept(call)` may act before a call, and answer in its place with `[status, body, headers]`.
+ * The token is an admin's. `protection` is main's rule, if any: `{reviews, checks, strict, signed, enforceAdmins}`.
+ * As on GitHub, it binds an admin only with `enforceAdmins`, while `mergeable_state` is the same for everybody.
+ * With `isRuleset` it is a ruleset, which everybody may read. `reviews(pull)` lists a pull request's reviews.
  */
 export async function localGitHub() {
   const bare = newFolder();
   git(bare, 'init', '-q', '--bare', '-b', 'main');
   const forge = { bare, token: TOKEN, pulls: [], calls: [], methods: ['squash'], intercept: () => {} };
-  Object.assign(forge, { statuses: () => [], checkRuns: () => [], isProtected: false });
+  Object.assign(forge, { statuses: () => [], checkRuns: () => [], reviews: () => [], isAdmin: true });
   const headOf = (pull) => pull.mergedHead ?? git(bare, 'rev-parse', pull.head.ref);
-  const shown = (pull) => ({ ...pull, head: { ...pull.head, sha: headOf(pull) } });
+  const isBehind = (sha) => git(bare, 'rev-list', `${sha}..main`) !== '';
+  const binds = () => Boolean(forge.protection && (!forge.isAdmin || forge.protection.enforceAdmins));
+
+  /** The rule that a pull request does not meet, in GitHub's words. */
+  function unmetBy(pull) {
+    const { reviews = 0, checks = [], strict } = forge.protection ?? {};
+    if (strict && checks.length > 0 && isBehind(headOf(pull)))
+      return 'Head branch is out of date. Review and try the merge again.';
+    const verdicts = forge
+      .reviews(pull)
+      .filter(({ state, author_association }) => state !== 'COMMENTED' && author_association !== 'NONE');
+    const states = [...new Map(verdicts.map(({ user, state }) => [user.login, state])).values()];
+    if (reviews > 0 && states.includes('CHANGES_REQUESTED')) return 'Changes have been requested.';
+    if (states.filter((state) => state === 'APPROVED').length < reviews)
+      return `At least ${reviews} approving review is required by reviewers with write access.`;
+    const passes = (name) =>
+      forge.statuses(headOf(pull)).some((each) => each.context === name && each.state === 'success');
+    return checks.filter((name) => !passes(name)).map((name) => `Required status check "${name}" is expected.`)[0];
+  }
+
+  function stateOf(pull) {
+    const unmet = unmetBy(pull);
+    return unmet ? (unmet.includes('out of date') ? 'behind' : 'blocked') : 'clean';
+  }
+
+  /** The state is worked out in the background, so a new or closed pull request has none. */
+  const shown = (pull, mergeable_state = pull.state === 'open' ? stateOf(pull) : 'unknown') => ({
+    ...pull,
+    mergeable_state,
+    head: { ...pull.head, sha: headOf(pull) },
+  });
+
+  function rules(call, url) {
+    const { reviews, checks = [], strict = false, signed = false, enforceAdmins, isRuleset } = forge.protection ?? {};
+    if (call === 'GET /branches/main') return [200, { name: 'main', protected: Boolean(forge.protection) }];
+    if (call === 'GET /rulesets/7') return [200, { id: 7, current_user_can_bypass: binds() ? 'never' : 'always' }];
+    if (call === 'GET /rules/branches/main') {
+      const required_status_checks = checks.map((context) => ({ context }));
+      const all = [
+        { type: 'deletion' },
+        signed && { type: 'required_signatures' },
+        reviews && { type: 'pull_request', parameters: { required_approving_review_count: reviews } },
+        {
+          type: 'required_status_checks',
+          parameters: { required_status_checks, strict_required_status_checks_policy: strict },
+        },
+      ];
+      return page(
+        url,
+        all.filter((rule) => isRuleset && rule).map((rule) => ({ ...rule, ruleset_id: 7 })),
+      );
+    }
+    if (!forge.isAdmin) return [404, { message: 'Not Found' }];
+    if (!forge.protection || isRuleset) return [404, { message: 'Branch not protected' }];
+    return [
+      200,
+      {
+        enforce_admins: { enabled: Boolean(enforceAdmins) },
+        required_signatures: { enabled: signed },
+        required_status_checks: { strict, contexts: checks },
+        ...(reviews && { required_pull_request_reviews: { required_approving_review_count: reviews } }),
+      },
+    ];
+  }
 
   function page(url, items, key) {
     const number = Number(url.searchParams.get('page') ?? 1);
@@ -38,10 +104,10 @@ export async function localGitHub() {
     const number = forge.pulls.length + 1;
     const facts = { state: 'open', merged: false, merge_commit_sha: null, head: { ref: head }, base: { ref: base } };
     forge.pulls.push({ number, html_url: `${forge.url}/owner/site/pull/${number}`, title, body, ...facts });
-    return [201, shown(forge.pulls.at(-1))];
+    return [201, shown(forge.pulls.at(-1), 'unknown')];
   }
 
-  /** As on GitHub, only the head is pinned: the base may have moved. */
+  /** As on GitHub, only the head is pinned: the base may have moved. Called directly, it overrides the rules. */
   forge.merge = (
     pull,
     { sha = headOf(pull), merge_method = 'squash', commit_title = pull.title, commit_message = '' } = {},
@@ -60,10 +126,13 @@ export async function localGitHub() {
 
   /** A pull request whose head reaches the base counts as merged. */
   forge.moveBase = ({ sha, force }) => {
-    if (forge.isProtected) return [422, { message: 'Changes must be made through a pull request.' }];
-    if (!force && git(bare, 'rev-list', `${sha}..main`)) return [422, { message: 'Update is not a fast forward' }];
+    if (!force && isBehind(sha)) return [422, { message: 'Update is not a fast forward' }];
+    const pulls = forge.pulls.filter((each) => each.state === 'open' && headOf(each) === sha);
+    const unmet = pulls[0] ? unmetBy(pulls[0]) : 'Changes must be made through a pull request.';
+    const refusal = binds() && (forge.protection.signed ? 'Commits must have verified signatures.' : unmet);
+    if (refusal) return [422, { message: refusal }];
     git(bare, 'update-ref', 'refs/heads/main', sha);
-    for (const pull of forge.pulls.filter((each) => each.state === 'open' && headOf(each) === sha))
+    for (const pull of pulls)
       Object.assign(pull, { state: 'closed', merged: true, merge_commit_sha: sha, mergedHead: sha });
     return [200, { ref: 'refs/heads/main', object: { type: 'commit', sha } }];
   };
@@ -71,12 +140,16 @@ export async function localGitHub() {
   function answer(call, url, body) {
     const [, kind, id] = call.split('/');
     const pull = forge.pulls[id - 1];
-    if (call === 'GET ') return [200, { permissions: { push: true } }];
+    if (call === 'GET ') return [200, { permissions: { push: true, admin: forge.isAdmin } }];
+    if (['branches', 'rules', 'rulesets'].includes(kind)) return rules(call, url);
     if (call === 'PATCH /git/refs/heads/main') return forge.moveBase(body);
     if (call === 'POST /pulls') return open(body);
     if (call === 'GET /pulls') {
       const wanted = ({ state, head }) => state === 'open' && `owner:${head.ref}` === url.searchParams.get('head');
-      return page(url, forge.pulls.filter(wanted).map(shown));
+      return page(
+        url,
+        forge.pulls.filter(wanted).map((each) => shown(each, 'unknown')),
+      );
     }
     if (kind === 'commits') {
       return call.endsWith('/status')
@@ -84,7 +157,10 @@ export async function localGitHub() {
         : page(url, forge.checkRuns(id), 'check_runs');
     }
     if (!pull) return [404, { message: 'Not Found' }];
-    return call.startsWith('PUT') ? forge.merge(pull, body) : [200, shown(Object.assign(pull, body))];
+    if (call.endsWith('/reviews')) return page(url, forge.reviews(pull));
+    if (!call.startsWith('PUT')) return [200, shown(Object.assign(pull, body))];
+    const refusal = binds() && pull.state === 'open' && unmetBy(pull);
+    return refusal ? [405, { message: refusal }] : forge.merge(pull, body);
   }
 
   const server = await listening(async (request, response) => {

@@ -100,25 +100,19 @@ ISSUE_INDEXER_TYPE = db
   const options = { cwd, env, ...(isRoot && { uid: NOBODY, gid: NOBODY }) };
   const config = ['--config', join(cwd, 'app.ini')];
   const stop = await started(program, ['web', ...config], options, `${url}/api/healthz`);
-  const account = [
-    '--username',
-    'owner',
-    '--email',
-    'owner@example.test',
-    '--random-password',
-    '--must-change-password=false',
-  ];
-  const output = execFileSync(program, ['admin', 'user', 'create', ...config, ...account, '--access-token'], {
-    ...options,
-    encoding: 'utf8',
-  });
-  const token = output.match(/\b[0-9a-f]{40}\b/)[0];
-  async function api(method, path, body) {
-    const headers = { authorization: `token ${token}`, 'content-type': 'application/json' };
+  /** Gives the new user's token. */
+  function addUser(name) {
+    const account = ['--username', name, '--email', `${name}@example.test`, '--random-password'];
+    const args = ['admin', 'user', 'create', ...config, ...account, '--must-change-password=false', '--access-token'];
+    return execFileSync(program, args, { ...options, encoding: 'utf8' }).match(/\b[0-9a-f]{40}\b/)[0];
+  }
+  const token = addUser('owner');
+  async function api(method, path, body, as = token) {
+    const headers = { authorization: `token ${as}`, 'content-type': 'application/json' };
     const response = await fetch(`${url}/api/v1${path}`, { method, headers, body: body && JSON.stringify(body) });
     const text = await response.text();
     if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${text}`);
     return text && JSON.parse(text);
   }
-  return { url, token, api, stop };
+  return { url, token, api, addUser, stop };
 }

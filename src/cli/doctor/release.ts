@@ -1,4 +1,5 @@
 import type { ForgeConfig, MetricsConfig, ReleaseConfig } from '../../config/release-config.ts';
+import type { Unpinned } from '../../release/forges/forge.ts';
 import { openForge } from '../../release/forges/index.ts';
 import { fetchBase } from '../../release/homes/index.ts';
 import { takeSample } from '../../release/metrics/sources.ts';
@@ -7,7 +8,7 @@ import type { Repository } from '../../repo/repository.ts';
 import { secondsAfter } from '../../support/clock.ts';
 import { SluiceError } from '../../support/errors.ts';
 import { someOf } from '../../support/text.ts';
-import { type Examination, type Finding, ok, warning } from './examination.ts';
+import { type Examination, type Finding, failure, ok, warning } from './examination.ts';
 
 /** Only what `release:` sets is tried, and none of its commands is run. */
 export async function examineRelease({ record }: Examination, repo: Repository, base: BaseBranch): Promise<void> {
@@ -24,7 +25,8 @@ async function tryForge(repo: Repository, forge: ForgeConfig): Promise<Finding[]
       mend: 'Add it, or name another as `release.forge.remote`.',
     });
   }
-  if ((await openForge(forge, 0).mayPush()) === false) {
+  const opened = openForge(forge, 0);
+  if ((await opened.mayPush()) === false) {
     throw new SluiceError(`The token may read ${forge.repo}, but not push to it.`, {
       mend: 'Give its user write access.',
     });
@@ -41,12 +43,19 @@ async function tryForge(repo: Repository, forge: ForgeConfig): Promise<Finding[]
     .toLowerCase()
     .replace(/(\.git)?\/?$/, '')
     .endsWith(forge.repo.toLowerCase());
+  const unpinned = await opened.whyUnpinned(fetched.followed?.ref.slice(`refs/remotes/${forge.remote}/`.length) ?? '');
   return [
     ok(`the token reaches ${forge.repo} on ${forge.kind}, and the base is ${fetched.name}`),
+    ...(unpinned ? [unpinnedFinding(unpinned)] : []),
     ...(isSame
       ? []
       : [warning(`the address of ${forge.remote} does not end in ${forge.repo}`, 'Both must be the same repository.')]),
   ];
+}
+
+function unpinnedFinding({ cause, mend, isCertain }: Unpinned): Finding {
+  const summary = `${cause}. Sluice then merges nothing, since another kind of merge could land on a base that was not tested`;
+  return (isCertain ? failure : warning)(summary, mend);
 }
 
 async function tryStages({ env, deploy, beta }: ReleaseConfig): Promise<Finding[]> {

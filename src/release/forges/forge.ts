@@ -27,9 +27,20 @@ export interface Merge {
   base: string;
   title: string;
   message: string;
+  /** A revert is not tested, so it waits for no check and may be merged onto a base that has just moved. */
+  isRevert: boolean;
 }
 
-export type MergeAnswer = { status: 'merged'; commit?: string } | { status: 'not_yet' | 'refused'; why: string };
+export type MergeAnswer =
+  { status: 'merged'; commit?: string } | { status: 'not_yet' | 'refused'; why: string; mend?: string };
+
+/** Why the forge could merge a change onto another base than the one that it was tested on. */
+export interface Unpinned {
+  cause: string;
+  mend: string;
+  /** False where only trying shows it. */
+  isCertain: boolean;
+}
 
 /** One repository on a forge. */
 export interface Forge {
@@ -40,5 +51,7 @@ export interface Forge {
   readPull(number: number): Promise<Pull>;
   closePull(number: number): Promise<void>;
   checksOf(commit: string): Promise<Check[]>;
+  whyUnpinned(base: string): Promise<Unpinned | undefined>;
+  /** It overrides no review. Unless it is a revert, the base gets exactly the files of `commit`, or stays as it is. */
   merge(number: number, merge: Merge): Promise<MergeAnswer>;
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { oneLine } from '../../support/text.ts';
+import { oneLine, someOf } from '../../support/text.ts';
 import type { Api, Reply } from './api.ts';
 import type { Check, Draft, Forge, MergeAnswer, Pull } from './forge.ts';
 
@@ -11,6 +11,8 @@ export const pullSchema = z.object({
   state: z.string().default('open'),
   merged: z.boolean().default(false),
   draft: z.boolean().catch(false),
+  /** Only GitHub has it. */
+  mergeable_state: z.string().optional(),
   merge_commit_sha: commitId.optional().catch(undefined),
   head: z.object({ sha: z.string().optional(), ref: z.string().optional(), repo_id: z.int().optional() }).default({}),
   base: z.object({ ref: z.string().optional(), repo_id: z.int().optional() }).default({}),
@@ -35,7 +37,10 @@ interface Dialect {
 }
 
 /** The calls in which GitHub and Gitea agree. */
-export function sharedCalls(api: Api, { isDuplicate, findOpen }: Dialect): Omit<Forge, 'checksOf' | 'merge'> {
+export function sharedCalls(
+  api: Api,
+  { isDuplicate, findOpen }: Dialect,
+): Omit<Forge, 'checksOf' | 'whyUnpinned' | 'merge'> {
   const edit = async (number: number, fields: object) =>
     (await api.call('PATCH', `/pulls/${number}`, fields)).as(pullSchema);
   const repository = z.object({ permissions: z.object({ push: z.boolean() }).optional() });
@@ -58,11 +63,28 @@ export function stateOf(word: string): Check['state'] {
   return word === 'pending' ? 'pending' : 'failed';
 }
 
+/** `verdicts` are the reviews that approve or ask for changes, oldest first. Each reviewer's last one counts. */
+export function objectionIn(verdicts: { reviewer: string; objects: boolean }[]): MergeAnswer | undefined {
+  const latest = new Map(verdicts.map(({ reviewer, objects }) => [reviewer, objects]));
+  const names = [...latest].flatMap(([reviewer, objects]) => (objects ? reviewer : []));
+  if (names.length === 0) return undefined;
+  return { status: 'refused', why: `changes were requested by ${oneLine(someOf(names), 200)}` };
+}
+
+export const reviewer = z
+  .object({ login: z.string() })
+  .nullish()
+  .transform((user) => user?.login ?? 'a deleted user');
+
 const METHOD_BARRED = /merge style|(merges|commits) are not allowed|cannot be automatically signed/i;
 const PASSING = /try (the merge )?again|out of date|modified|not mergeable|already|diverg/i;
 
-/** Tries each method until one is allowed on the repository. */
-export async function mergeBy(methods: string[], attempt: (method: string) => Promise<Reply>): Promise<MergeAnswer> {
+/** Tries each method until one is allowed on the repository. `mend` is for when none is. */
+export async function mergeBy(
+  methods: string[],
+  attempt: (method: string) => Promise<Reply>,
+  mend?: string,
+): Promise<MergeAnswer> {
   for (const method of methods) {
     const reply = await attempt(method);
     const { status, message } = reply;
@@ -71,5 +93,5 @@ export async function mergeBy(methods: string[], attempt: (method: string) => Pr
     const isPassing = status >= 500 || status === 409 || (status === 405 && PASSING.test(message));
     return { status: isPassing ? 'not_yet' : 'refused', why: message || `the forge answered ${status}` };
   }
-  return { status: 'refused', why: `the repository allows none of ${methods.join(', ')}` };
+  return { status: 'refused', why: `the repository does not allow ${methods.join(' or ')}`, mend };
 }

@@ -75,7 +75,7 @@ async function publish({ repo, remote, forge, base }: Place, offer: Offer): Prom
 
 async function land(place: Place, offer: Offer): Promise<Landing> {
   const { repo, remote, forge, base } = place;
-  const { commit } = offer;
+  const { commit, isRevert } = offer;
   const parent = await repo.git.text(['rev-parse', `${commit}^`]);
   let number = offer.pull?.commit === commit ? offer.pull.number : undefined;
   for (let tries = 1; ; tries++) {
@@ -87,16 +87,16 @@ async function land(place: Place, offer: Offer): Promise<Landing> {
     if (tip !== parent) return { status: 'overtaken' };
 
     // A person closed the pull request of an earlier rollback, and has now asked for one again.
-    const isSuperseded = offer.isRevert && tries === 1 && known?.state === 'closed';
+    const isSuperseded = isRevert && tries === 1 && known?.state === 'closed';
     const pull = known && !isSuperseded ? known : await publish(place, offer).catch(asSluiceError);
     if (pull instanceof SluiceError) return { status: 'blocked', error: pull };
     number = pull.number;
     if (pull.state !== 'open') return refused(pull, 'it was closed');
     if (pull.isDraft) return refused(pull, 'it is a draft');
     if ((await remote.branch(offer.branch).tip()) !== commit) return refused(pull, 'somebody has pushed to its branch');
-    const answer = await forge.merge(number, { commit, base, ...(await messageOf(repo, commit)) });
+    const answer = await forge.merge(number, { commit, base, isRevert, ...(await messageOf(repo, commit)) });
     if (answer.status === 'merged') return merged(place, answer.commit ?? (await forge.readPull(number)).mergedAs);
-    if (answer.status === 'refused' || tries === MERGE_TRIES) return refused(pull, answer.why);
+    if (answer.status === 'refused' || tries === MERGE_TRIES) return refused(pull, answer.why, answer.mend);
     await sleep(1000);
   }
 }
@@ -109,8 +109,8 @@ async function merged({ repo, remote, base }: Place, commit: string | undefined)
   });
 }
 
-function refused({ url }: Pull, why: string): Landing {
-  const mend = 'Settle that on the forge, or merge it there, then repeat the command.';
+function refused({ url }: Pull, why: string, way = 'Settle that on the forge.'): Landing {
+  const mend = `${way} Or merge it there. Then repeat the command.`;
   return {
     status: 'blocked',
     error: new SluiceError(`${url} was not merged: ${why.replace(/\.$/, '')}.`, { mend, origin: 'policy' }),
