@@ -1,12 +1,15 @@
+import type { Base } from '../engine/base/base.ts';
 import type { Suite } from '../engine/base/suite.ts';
 import { passingCount } from '../engine/base/tally.ts';
 import { EXIT_CODE_FORMAT } from '../engine/base/test-run.ts';
+import { credentialsOf } from '../engine/credentials/index.ts';
 import { suiteNotes } from '../engine/gates/unit-tests/notes.ts';
 import { plural } from '../support/text.ts';
 import { duration } from './layout.ts';
 
 /** The base's tests as `init` and `doctor` tell of them. `notes` name those that are left out. */
-export function describeTests(suite: Suite) {
+export async function describeTests(suite: Suite, { tree }: Base) {
+  const mask = (await credentialsOf(tree)).mask();
   const passing = passingCount(suite.facts.tests);
   const runner = suite.runner ? ` under ${suite.runner}` : '';
   const outcome =
@@ -16,7 +19,7 @@ export function describeTests(suite: Suite) {
   return {
     passing,
     summary: `${outcome}, in ${duration(suite.facts.durationMs)}`,
-    notes: suiteNotes(suite).map(({ message, mend }) => ({ message, mend })),
+    notes: suiteNotes(suite).map(({ message, mend }) => ({ message: mask(message), mend })),
   };
 }
 

@@ -56,7 +56,7 @@ export async function runGates(steps: readonly Step[], request: CheckRequest): P
   base.lookForDamage();
   const confirmRuns = base.watchRuns();
   const inspection = inspect(change, base);
-  const redacting = redactorFor(change, inspection, base.config);
+  const redacting = redactorFor(change, inspection, base);
   // Both static probes start at once, unless the first gate is about to refuse the change for its size.
   const fits = change.files.every(({ after }) => (after?.content.length ?? 0) <= (request.maxFileBytes ?? Infinity));
   if (fits) inspection.sources().catch(() => 'The gate that needs it reports the failure.');

@@ -1,6 +1,7 @@
 import type { OpenLaneTaskType } from '../config/repo-config.ts';
 import type { Base } from './base/base.ts';
 import { CHALLENGE_TYPES, needsOf, type Withheld } from './challenge-types.ts';
+import { credentialsOf } from './credentials/index.ts';
 import type { Progress } from './progress.ts';
 import { refusalByName, refusalToShow, withheld } from './refusal.ts';
 
@@ -27,6 +28,6 @@ export async function qualifyFile(
   if (type.needs === 'suite' && !isLoaded) return { status: 'qualified', tests: [] };
   const tests = await suite.testsThatNeed(path, options.progress);
   if (tests?.length || (!tests && isLoaded) || type.needs === 'suite')
-    return { status: 'qualified', tests: [...new Set(tests)] };
+    return { status: 'qualified', tests: [...new Set(tests)].map((await credentialsOf(base.tree)).mask()) };
   return withheld(isLoaded ? 'the tests still pass when it is emptied' : 'no test loads it');
 }

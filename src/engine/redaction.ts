@@ -2,13 +2,16 @@ import type { RepoConfig } from '../config/repo-config.ts';
 import { type Change, textOf } from '../repo/change.ts';
 import { mapStrings } from '../support/json.ts';
 import { oneLine } from '../support/text.ts';
+import type { Base } from './base/base.ts';
+import { credentialsOf } from './credentials/index.ts';
+import { maskedDeep, maskOf } from './credentials/mask.ts';
 import type { Inspection } from './inspection.ts';
 import type { GateResult, ReportedFinding } from './report.ts';
 import { asSecrets } from './scanners/change.ts';
 import { secretScanners } from './scanners/listed.ts';
 import { maskSecrets, type SecretMatch } from './scanners/secrets.ts';
 
-/** Keeps the secrets that a change holds out of everything that is said about it. */
+/** Keeps the secrets that a change holds, and the base's committed credentials, out of everything that is said about it. */
 export interface Redactor {
   /** For the change's own text. */
   content(text: string): string;
@@ -36,10 +39,17 @@ async function secretsOf(inspection: Inspection, config: RepoConfig) {
   };
 }
 
-export async function redactorFor(change: Change, inspection: Inspection, config: RepoConfig): Promise<Redactor> {
-  const { secrets, isScanned } = await secretsOf(inspection, config);
+export async function redactorFor(change: Change, inspection: Inspection, { tree, config }: Base): Promise<Redactor> {
+  const [{ secrets, isScanned }, maskCommitted] = await Promise.all([
+    secretsOf(inspection, config),
+    // Runs need the same files, so where those cannot be read nothing has run.
+    credentialsOf(tree).then(
+      (credentials) => credentials.mask(change.files),
+      () => maskOf([]),
+    ),
+  ]);
   const mask = (text: string) => maskSecrets(text, secrets);
-  const deep = <T>(value: T): T => (secrets.length === 0 ? value : mapStrings(value, mask));
+  const deep = <T>(value: T): T => maskedDeep(secrets.length === 0 ? value : mapStrings(value, mask), maskCommitted);
 
   const lines = new Map<string, string[]>();
   function withExcerpt(finding: ReportedFinding): ReportedFinding {
@@ -48,7 +58,7 @@ export async function redactorFor(change: Change, inspection: Inspection, config
     if (!isScanned || !after || !file || !line) return finding;
     if (!lines.has(file)) lines.set(file, textOf(after).split('\n'));
     // Masked before it is cut, or half of a secret could stay.
-    const excerpt = oneLine(mask(lines.get(file)?.[line - 1] ?? ''), EXCERPT_LENGTH);
+    const excerpt = oneLine(maskCommitted(mask(lines.get(file)?.[line - 1] ?? '')), EXCERPT_LENGTH);
     return excerpt ? { ...finding, excerpt } : finding;
   }
 

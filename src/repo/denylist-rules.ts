@@ -16,16 +16,31 @@ const SECOND_WORD = anyOf(`guard store service controller middleware manager pan
 const words = (list: string) =>
   new RegExp(`(?:^|[ /])${anyOf(list).replaceAll('-', ' ?')}${SECOND_WORD}?\\d*(?:$|[ /])`);
 
-export const KEY_FILE = files(`
+const KEY_FILE = files(`
   *.(pem|key|crt|cer|der|csr|p7b|p8|p12|pfx|pkcs12|jks|keystore|ppk|gpg|kdbx|keytab)
   id_(rsa|dsa|ecdsa|ed25519)(_sk)?(.pub)? .htpasswd .netrc .pgpass .git-credentials`);
+const ENVIRONMENT_FILE = files('.env* *.env .dev.vars* .flaskenv .secrets');
+const LOGIN_FILE = files(`
+  _netrc pgpass.conf .pg_service.conf .my(login)?.cnf .pypirc .dockercfg .docker/config.json .?kubeconfig *.kubeconfig
+  .(s3cfg|boto|terraformrc|sentryclirc|authinfo) .vault[-_](token|pass*) .(cargo|gem)/credentials(.toml)? rclone.conf
+  .config/(gh|hub)/hosts.yml terraform.tfvars(.json)? *.auto.tfvars(.json)? *.tfstate(.backup)? *.tfrc.json`);
+const LOGIN_FOLDER = folders('.envs? .secrets .ssh .gnupg .aws .azure .kube .config/gcloud');
+
+/** What is there only to hold credentials. */
+export const CREDENTIAL_FILES = [KEY_FILE, ENVIRONMENT_FILE, LOGIN_FILE, LOGIN_FOLDER];
+
+/** These hold credentials in one project, and in the next only settings, translations or a test's data. */
+export const MIXED_FILE = files(`
+  .npmrc .yarnrc(.yml)? .?bunfig.toml pip.(conf|ini) uv.toml .condarc .gitconfig gradle.properties settings.xml
+  auth.(json|toml) token.json *.tfvars(.json)? local.settings.json (*[._-])?(credentials?|secrets?)([._-]*)?.(json|ya?ml|toml|ini)
+  *service[_-]?account*.json *-adminsdk-*.json`);
 
 const SETTINGS = '(json[c5]?|ya?ml|toml|ini|xml|conf|cfg|properties)';
 
 /** Tried on the path in lower case. The first rule that matches gives the reason. */
 export const PATH_RULES: readonly Rule[] = [
   ["it is Sluice's settings file", files('.?sluice.ya?ml')],
-  ['it is an environment file', files('.env* *.env .dev.vars')],
+  ['it is an environment file', ENVIRONMENT_FILE],
   ['it is an environment file', folders('.envs?')],
   ['it is a key or certificate', KEY_FILE],
   ['it is a key or certificate', folders('.ssh .gnupg .aws certs certificates')],
@@ -67,6 +82,8 @@ export const PATH_RULES: readonly Rule[] = [
       (biome|jasmine|[tj]sconfig*).jsonc? (phpunit|phpstan|psalm|phpcs).(xml|neon|dist)* (pytest|tox|mypy).ini
       .?ruff.toml conftest.py noxfile.py`),
   ],
+  ['it holds credentials', LOGIN_FILE],
+  ['it holds credentials', LOGIN_FOLDER],
   ['it is a version file', files(`_{0,2}version_{0,2}(.(txt|json|py|php|rb|[cm]?[jt]s))? .*-versions? .nvmrc`)],
   ['it is in a folder of executables', folders('bin scripts')],
   ['it is start-up code', folders('bootstrap')],

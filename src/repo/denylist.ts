@@ -1,5 +1,5 @@
 import { CONFIG_FILE, type RepoConfig } from '../config/repo-config.ts';
-import { KEY_FILE, PATH_RULES, WORD_RULES } from './denylist-rules.ts';
+import { CREDENTIAL_FILES, MIXED_FILE, PATH_RULES, WORD_RULES } from './denylist-rules.ts';
 import { pathMatcher } from './path-pattern.ts';
 
 /** Why a path is on the denylist, as a clause such as "it is a CI file"; undefined where it is not. */
@@ -11,10 +11,14 @@ export function deniedBecause(path: string, config: Pick<RepoConfig, 'deny'>): s
   return pattern && `${CONFIG_FILE} denies ${pattern}`;
 }
 
-/** Environment files, keys and certificates: what a run of submitted code should not see. */
+/** Environment files, keys, certificates and logins: what a run of submitted code should not see. */
 export function holdsCredentials(path: string): boolean {
-  return /(^|\/)\.env[^/]*$|\.env$/i.test(path) || KEY_FILE.test(path.toLowerCase());
+  const lowerCase = path.toLowerCase();
+  return CREDENTIAL_FILES.some((rule) => rule.test(lowerCase));
 }
+
+/** Files such as `.npmrc` and `auth.json`, of which only the content tells. */
+export const mayHoldCredentials = (path: string): boolean => MIXED_FILE.test(path.toLowerCase());
 
 function wordRuleFor(path: string) {
   // Prose about sessions or payments is not the code for them.

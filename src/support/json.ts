@@ -28,8 +28,8 @@ export function parseJson(text: string, maxNesting = MAX_NESTING): unknown {
 }
 
 /** A copy of a JSON value with every string changed, except the keys. */
-export function mapStrings<T>(value: T, change: (text: string) => string): T {
-  return JSON.parse(JSON.stringify(value), (_, each) => (typeof each === 'string' ? change(each) : each));
+export function mapStrings<T>(value: T, change: (text: string, key: string) => string): T {
+  return JSON.parse(JSON.stringify(value), (key, each) => (typeof each === 'string' ? change(each, key) : each));
 }
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>

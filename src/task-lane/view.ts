@@ -155,6 +155,6 @@ export async function taskDiff(release: Release, id: string): Promise<string> {
   const change = await changeBetween(repo, task.base_commit, task.tip);
   if (task.status === 'awaiting_user') return maskedDiff(change, (text) => masked(task, text));
   const base = await baseOf(release, task);
-  const { content } = await redactorFor(change, inspect(change, base), base.config);
+  const { content } = await redactorFor(change, inspect(change, base), base);
   return maskedDiff(change, (text) => masked(task, content(text)));
 }

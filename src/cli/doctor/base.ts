@@ -71,11 +71,15 @@ export async function examineBase({ attempt, record }: Examination, base: Base, 
   const isContentAlone = files.length > 0 && files.every(({ path }) => formatOf(path));
   const suite = await attempt(
     'tests',
-    async () => (isContentAlone && !(await base.commands()).test ? 'none' : base.suite({ progress })),
+    async () => {
+      if (isContentAlone && !(await base.commands()).test) return 'none';
+      const found = await base.suite({ progress });
+      return { ...(await describeTests(found, base)), command: found.command };
+    },
     (found) => {
       if (found === 'none') return [ok(NO_TESTS.summary)];
-      const { summary, notes } = describeTests(found);
-      return [ok(`${summary}: ${found.command}`), ...notes.map(({ message, mend }) => warning(message, mend))];
+      const { summary, notes, command } = found;
+      return [ok(`${summary}: ${command}`), ...notes.map(({ message, mend }) => warning(message, mend))];
     },
   );
   if (!suite) return;

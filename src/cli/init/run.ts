@@ -70,7 +70,7 @@ async function initialise(context: Context, options: BaseOptions, progress: Prog
     runtime: runtime ?? null,
     runner: suite?.runner ?? null,
     commands,
-    tests: suite ? describeTests(suite) : NO_TESTS,
+    tests: suite ? await describeTests(suite, base) : NO_TESTS,
     files: qualified.map((file) => file.path),
     untried: untried.map((file) => file.path),
     tasks: Object.fromEntries([...qualified, ...untried].map((file) => [file.path, file.tasks])),

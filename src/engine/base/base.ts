@@ -5,6 +5,7 @@ import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { keyOf } from '../../support/digest.ts';
 import { SluiceError } from '../../support/errors.ts';
 import { once, oncePerKey } from '../../support/once.ts';
+import { hidingCredentials } from '../credentials/index.ts';
 import type { DetectedCommands } from '../languages/toolchain.ts';
 import type { Progress } from '../progress.ts';
 import type { Cache } from './cache.ts';
@@ -60,7 +61,7 @@ export function openBase({ tree, config, settings, machine, fresh }: BaseRequest
     if (count > lost && !(await opened.at(-1)?.folders.arePresent())) lost = Math.max(lost, count);
     const current = await workspaces(String(lost), async () => {
       const request = { tree, config, prepareCommand: (await commands()).prepare, fresh, progress };
-      const next = await openWorkspace(await machine(), request);
+      const next = await hidingCredentials(tree, openWorkspace(await machine(), request));
       opened.push(next);
       return next;
     });
@@ -89,7 +90,7 @@ export function openBase({ tree, config, settings, machine, fresh }: BaseRequest
     }
     const current = await workspace(progress);
     return suites(`${opened.indexOf(current)} ${test}`, () =>
-      openSuite(current, { ...resolved, test }, { fresh, progress }),
+      hidingCredentials(tree, openSuite(current, { ...resolved, test }, { fresh, progress })),
     );
   };
 

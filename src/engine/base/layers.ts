@@ -1,6 +1,6 @@
-import { holdsCredentials } from '../../repo/denylist.ts';
 import { readTree, type Tree } from '../../repo/tree.ts';
 import { keyOf } from '../../support/digest.ts';
+import { credentialsOf } from '../credentials/index.ts';
 import { isIntact } from './cache.ts';
 import type { Machine } from './workspace.ts';
 import { type Selection, writeTree } from './write-tree.ts';
@@ -14,11 +14,11 @@ export interface Layer extends Selection {
   name: string;
 }
 
-export const TRACKED_FILES: Layer = { name: 'tracked', includes: (path) => !holdsCredentials(path) };
+export const TRACKED_FILES: Layer = { name: 'tracked' };
 
 /**
- * The cached folder with a layer's files of `tree`. A new base shares the files that it has in common with the last,
- * unless it is to be `fresh`.
+ * The cached folder with a layer's files of `tree`, less those with credentials. A new base shares the files that it has
+ * in common with the last, unless it is to be `fresh`.
  */
 export async function folderOf(layer: Layer, tree: Tree, machine: Machine, fresh = false): Promise<string> {
   const { repo, cache, sandbox } = machine;
@@ -35,7 +35,9 @@ export async function folderOf(layer: Layer, tree: Tree, machine: Machine, fresh
   }
 
   async function build(folder: string): Promise<void> {
-    await writeTree(repo, tree, folder, { ...layer, earlier: fresh ? undefined : await lastWritten() });
+    const { paths: withheld } = await credentialsOf(tree);
+    const includes: Layer['includes'] = (path, entry) => !withheld.has(path) && (layer.includes?.(path, entry) ?? true);
+    await writeTree(repo, tree, folder, { ...layer, includes, earlier: fresh ? undefined : await lastWritten() });
     await sandbox.adopt(folder);
     isNew = true;
   }

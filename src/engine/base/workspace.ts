@@ -2,13 +2,13 @@ import type { LimitFunction } from 'p-limit';
 import type { RepoConfig } from '../../config/repo-config.ts';
 import type { Settings } from '../../config/settings.ts';
 import type { ChangedFile } from '../../repo/change.ts';
-import { holdsCredentials } from '../../repo/denylist.ts';
 import type { Repository } from '../../repo/repository.ts';
 import type { Tree } from '../../repo/tree.ts';
 import { type Limits, type RunOutcome, type RunSpec, run, type Sandbox } from '../../sandbox/sandbox.ts';
 import { keyOf } from '../../support/digest.ts';
 import { SluiceError } from '../../support/errors.ts';
 import { oncePerKey } from '../../support/once.ts';
+import { credentialsOf } from '../credentials/index.ts';
 import { prepare } from '../prepare/index.ts';
 import type { Progress } from '../progress.ts';
 import type { Cache } from './cache.ts';
@@ -33,7 +33,7 @@ export interface TreeRun extends Pick<RunSpec, 'env' | 'mounts' | 'collect'> {
   files: readonly Omit<ChangedFile, 'before'>[];
   /** Lies between `files` and the base. */
   over?: Layer;
-  /** The base's `.env` and key files that this run needs. It has no others. */
+  /** The base's files with credentials that this run needs. It has no others. */
   credentials: readonly string[];
   timeMs: number;
 }
@@ -55,9 +55,9 @@ export interface Workspace {
   tree: Tree;
   /** Differs whenever a command might give another result here. */
   key: string;
-  /** The base's `.env` and key files. */
+  /** The base's files with credentials. */
   credentialFiles: string[];
-  /** Throws where the sandbox itself failed. */
+  /** Credentials are masked in its `output`, but not in what is there to be parsed. Throws where the sandbox itself failed. */
   run(request: TreeRun): Promise<TreeOutcome>;
   /** For work that opens its own sessions. It takes no place in the budget. */
   withView<T>(contents: Contents, work: (view: TreeView) => Promise<T>): Promise<T>;
@@ -89,7 +89,10 @@ export async function openWorkspace(machine: Machine, request: WorkspaceRequest)
     processes: MAX_PROCESSES,
     outputBytes: MAX_OUTPUT_MB * 1024 * 1024,
   };
-  const prepared = await prepare({ repo, tree, command, config, sandbox, cache, fresh, progress });
+  const [prepared, committed] = await Promise.all([
+    prepare({ repo, tree, command, config, sandbox, cache, fresh, progress }),
+    credentialsOf(tree),
+  ]);
   const folders = heldFolders();
   if (prepared.folder) folders.hold(prepared.folder);
 
@@ -103,8 +106,9 @@ export async function openWorkspace(machine: Machine, request: WorkspaceRequest)
 
   async function viewIn(layer: string, { files, credentials, over }: Contents): Promise<TreeView> {
     const written: PlacedFile[] = files.flatMap(({ path, after }) => (after ? { path, ...after } : []));
-    const untouched = credentials.filter((path) => !files.some((file) => file.path === path));
-    for await (const batch of readInBatches(repo, tree, untouched)) written.push(...batch);
+    const isUntouched = (path: string) => !files.some((file) => file.path === path);
+    for await (const batch of readInBatches(repo, tree, credentials.filter(isUntouched))) written.push(...batch);
+    written.push(...committed.standIns.filter(({ path }) => isUntouched(path) && !credentials.includes(path)));
     writeLayer(layer, written);
     const ofBase = Promise.all([over ?? [], TRACKED_FILES].flat().map(folderFor));
     const [baseLayers] = await Promise.all([ofBase, sandbox.adopt(layer)]);
@@ -122,11 +126,12 @@ export async function openWorkspace(machine: Machine, request: WorkspaceRequest)
 
   const writeFact: Cache['writeFact'] = (key, value) => folders.confirm().then(() => cache.writeFact(key, value));
 
-  async function runIn(view: TreeView, { script, timeMs, env, mounts, collect }: TreeRun): Promise<TreeOutcome> {
+  async function runIn(view: TreeView, treeRun: TreeRun): Promise<TreeOutcome> {
+    const { script, timeMs, env, mounts, collect, credentials, files } = treeRun;
     const spec = specIn(view, { command: ['sh', '-c', script], env, mounts, collect }, timeMs);
     const outcome = await run(sandbox, { ...spec, cores: coresFor(limits.memoryMb) });
     if (outcome.status === 'sandbox_failed') throw new SluiceError(outcome.cause, { mend: outcome.mend });
-    return outcome;
+    return { ...outcome, output: committed.maskOfRun(credentials, files)(outcome.output) };
   }
 
   const usualMs = settings.CONTRIB_RUN_TIMEOUT * 1000;
@@ -135,7 +140,7 @@ export async function openWorkspace(machine: Machine, request: WorkspaceRequest)
     folders,
     tree,
     key: keyOf(tree.id, prepared.key, limits),
-    credentialFiles: [...tree.entries.keys()].filter(holdsCredentials),
+    credentialFiles: [...committed.paths],
     run: (treeRun) => budget(() => withView(treeRun, (view) => runIn(view, treeRun))),
     withView,
     timeLimit: (baseMs) =>

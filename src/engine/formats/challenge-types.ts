@@ -1,6 +1,8 @@
 import { type AllowedFile, allowedFiles } from '../../repo/allowlist.ts';
 import type { Base } from '../base/base.ts';
 import type { ChallengeType, Extra, Withheld } from '../challenge-types.ts';
+import { credentialsOf } from '../credentials/index.ts';
+import { maskedDeep } from '../credentials/mask.ts';
 import { withFindings } from '../current-findings.ts';
 import { markupProblems } from '../gates/a11y/index.ts';
 import { contractProblems, mayBeContract } from '../gates/contract.ts';
@@ -106,6 +108,6 @@ export const A11Y: Omit<ChallengeType, 'constraints'> = {
   goal: 'Make this markup valid and accessible, and mend what task.findings lists. Keep all of its content, and add no script.',
   async extra(base, { path, test }) {
     const problems = await base.fact(['markup', path, test], () => markupProblems(base, path, test));
-    return withFindings(problems ?? []);
+    return withFindings(maskedDeep(problems ?? [], (await credentialsOf(base.tree)).mask()));
   },
 };

@@ -5,9 +5,9 @@ import { buffer } from 'node:stream/consumers';
 import { SluiceError } from '../../support/errors.ts';
 import type { Variables } from '../languages/toolchain.ts';
 
-const SECRET_NAME = /token|secret|passw|credential|(^|_)(auth|key|apikey|pass|pat|ident)(_|$)/i;
-const LOOKS_RANDOM = /^(?=.*\d)(?=.*[a-z])[\w+=-][\w+/=-]{19,}$/i;
-const SWITCH = /^(true|false|on|off|yes|no|\d{0,3})$/i;
+export const SECRET_NAME = /token|secret|passw|credential|(^|_)(auth|key|apikey|pass|pat|ident)(_|$)/i;
+export const LOOKS_RANDOM = /^(?=.*\d)(?=.*[a-z])[\w+=-][\w+/=-]{19,}$/i;
+export const SWITCH = /^(true|false|on|off|yes|no|\d{0,3})$/i;
 
 export function secretsInVariables(env: Variables): string[] {
   return Object.entries(env).flatMap(([name, value]) =>

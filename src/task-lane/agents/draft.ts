@@ -1,8 +1,9 @@
+import { credentialsOf } from '../../engine/credentials/index.ts';
+import { isTemplate } from '../../engine/credentials/values.ts';
 import type { Change, ChangedFile, FileVersion } from '../../repo/change.ts';
 import { changeBetween } from '../../repo/change-between.ts';
 import { refuseTooManyBytes, refuseTooManyFiles } from '../../repo/change-limits.ts';
 import { type Difference, writeBlob, writeCommit } from '../../repo/commits.ts';
-import { holdsCredentials } from '../../repo/denylist.ts';
 import { treeOfEdits } from '../../repo/place-change.ts';
 import type { Repository } from '../../repo/repository.ts';
 import type { FileMode, Tree } from '../../repo/tree.ts';
@@ -13,7 +14,9 @@ export interface Draft {
   /** Sorted. */
   paths(): string[];
   modeOf(path: string): FileMode | undefined;
-  /** Whether it is one of the base's `.env` and key files. No model sees those, even once the task has changed them. */
+  /** The base's files with credentials. */
+  withheld: ReadonlySet<string>;
+  /** Whether it is one of those, and no template. No model sees it, even once the task has changed it. */
   hides(path: string): boolean;
   read(path: string): Promise<FileVersion | undefined>;
   /** Without `after`, it removes the file. It throws where the change would pass its limits. */
@@ -24,14 +27,13 @@ export interface Draft {
   commit(message: string): Promise<string>;
 }
 
-const TEMPLATE = /\.(example|sample|template|dist)$/i;
-
 export const sameVersion = (a?: FileVersion, b?: FileVersion): boolean =>
   a && b ? a.mode === b.mode && a.content.equals(b.content) : a === b;
 
 export async function openDraft(repo: Repository, base: Tree, tip: string): Promise<Draft> {
   const { files } = await changeBetween(repo, base.commit, tip);
   const changed = new Map(files.map((file) => [file.path, file]));
+  const { paths: withheld } = await credentialsOf(base);
   const edited = new Set<string>();
 
   const modeOf: Draft['modeOf'] = (path) =>
@@ -75,7 +77,8 @@ export async function openDraft(repo: Repository, base: Tree, tip: string): Prom
   return {
     paths: () => [...new Set([...base.entries.keys(), ...changed.keys()])].filter(modeOf).sort(),
     modeOf,
-    hides: (path) => holdsCredentials(path) && base.entries.has(path) && !TEMPLATE.test(path),
+    withheld,
+    hides: (path) => withheld.has(path) && !isTemplate(path),
     read,
     write,
     change: () => ({ baseCommit: base.commit, files: [...changed.values()] }),

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import type { Base } from '../../engine/base/base.ts';
 import type { TreeOutcome } from '../../engine/base/workspace.ts';
-import { holdsCredentials } from '../../repo/denylist.ts';
 import { MODE } from '../../repo/tree.ts';
 import { nodeProbe, probeMount } from '../../sandbox/probe.ts';
 import { RESULTS_PATH } from '../../sandbox/sandbox.ts';
@@ -52,12 +51,12 @@ export async function isIgnored(base: Base, draft: Draft, path: string): Promise
   return outcome.output === 'true';
 }
 
-/** The files that a run has: no submodule, and none of the base's `.env` and key files. */
+/** The files that a run has: no submodule, and none of the base's files with credentials. */
 export function pathsInRun(draft: Draft): string[] {
   const changed = new Set(visibleChange(draft).files.map(({ path }) => path));
   return draft
     .paths()
-    .filter((path) => draft.modeOf(path) !== MODE.submodule && (changed.has(path) || !holdsCredentials(path)));
+    .filter((path) => draft.modeOf(path) !== MODE.submodule && (changed.has(path) || !draft.withheld.has(path)));
 }
 
 /** Undefined where the command kept the probe from saying. */

@@ -1,5 +1,7 @@
 import type { Base } from '../../engine/base/base.ts';
 import { type CheckRequest, runGates } from '../../engine/check.ts';
+import { credentialsOf } from '../../engine/credentials/index.ts';
+import { maskedDeep } from '../../engine/credentials/mask.ts';
 import { dangerous } from '../../engine/gates/dangerous/index.ts';
 import { protectedPathFindings } from '../../engine/gates/dangerous/protected-paths.ts';
 import type { Gate } from '../../engine/gates/gate.ts';
@@ -64,7 +66,8 @@ export function itemsOf(report: Report): Item[] {
 /** Each test's result with the change. It is asked only of a change that the gates have not rejected. */
 export async function testsWith(base: Base, change: Change): Promise<TestCase[]> {
   const run = await (await base.suite()).run(withBaseSettings(change.files));
-  if (run.status === 'finished' && !run.unread) return run.cases;
+  if (run.status === 'finished' && !run.unread)
+    return maskedDeep(run.cases, (await credentialsOf(base.tree)).mask(change.files));
   throw new SluiceError(
     'The tests gave no results when they were run for the coverage matrix, though the gates had run them.',
   );
