@@ -1,7 +1,8 @@
 import { shellWord } from '../../../../support/text.ts';
 import type { DetectedCommands } from '../../toolchain.ts';
 import { findInterpreter } from '../interpreter.ts';
-import { type Project, TEST_FILE } from './project.ts';
+import { installCommand } from './install-command.ts';
+import { isInstallable, type Project, TEST_FILE } from './project.ts';
 import { type Group, groupsOf, packagesIn } from './requirements.ts';
 import { valueAt } from './settings-files.ts';
 
@@ -26,11 +27,6 @@ async function pytestSettings({ pyproject, setupCfg, tox, text }: Project): Prom
   return [...(await Promise.all(PYTEST_FILES.map(text))), ...tables.map((table) => JSON.stringify(table))].join('');
 }
 
-function isInstallable({ pyproject, setupPy }: Project): boolean {
-  const isPackage = [valueAt(pyproject, 'tool', 'poetry', 'package-mode'), valueAt(pyproject, 'tool', 'uv', 'package')];
-  return (!!setupPy || 'build-system' in pyproject) && !isPackage.includes(false);
-}
-
 /** Whether the package cannot even be imported until it is installed, as it asks for its own version. */
 async function needsItself({ pyproject, setupPy, paths, text }: Project): Promise<boolean> {
   if (/version[-_]file|write_to|ext_modules/.test(JSON.stringify(pyproject.tool ?? '') + setupPy)) return true;
@@ -38,24 +34,13 @@ async function needsItself({ pyproject, setupPy, paths, text }: Project): Promis
   return openings.some((opening) => /importlib[._ ]+(import )?metadata|pkg_resources/.test(opening));
 }
 
-async function installCommand(project: Project, groups: Group[], runners: string[]): Promise<string | undefined> {
-  const installs = isInstallable(project);
+async function prepareCommand(project: Project, groups: Group[], runners: string[]): Promise<string | undefined> {
   const isNeeded =
     groups.length > 0 ||
     runners.length > 1 ||
     !findInterpreter()?.hasPytest ||
-    (installs && (await needsItself(project)));
-  if (!isNeeded) return undefined;
-  const extras = [...new Set(groups.flatMap(({ extra }) => extra ?? []))].join();
-  const files = [...new Set(groups.flatMap(({ file }) => file ?? []))];
-  const loose = groups.filter(({ file, extra, isOwn }) => !file && !(installs && (extra || isOwn)));
-  const lacking = runners.filter((name) => !packagesIn(groups).includes(name.replace('-', '_')));
-  const words = [
-    ...(installs ? ['-e', extras ? `.[${extras}]` : '.'] : []),
-    ...files.flatMap((file) => ['-r', file]),
-    ...new Set([...loose.flatMap(({ requirements }) => requirements), ...lacking]),
-  ];
-  return `pip install ${words.map(shellWord).join(' ')}`;
+    (isInstallable(project) && (await needsItself(project)));
+  return isNeeded ? installCommand(project, groups, runners) : undefined;
 }
 
 function testCommandOf({ paths }: Project, settings: string): string | undefined {
@@ -97,7 +82,7 @@ export async function detect(project: Project): Promise<DetectedCommands> {
   const groups = groupsForTests(await groupsOf(project));
   const runners = ['pytest', ...(settings.includes('--cov') ? ['pytest-cov'] : [])];
   return {
-    prepare: test || groups.length > 0 ? await installCommand(project, groups, runners) : undefined,
+    prepare: test || groups.length > 0 ? await prepareCommand(project, groups, runners) : undefined,
     build: buildOf(project),
     test,
     ci: await fullChecks(project, packagesIn(groups), settings),

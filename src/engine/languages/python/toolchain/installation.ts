@@ -3,6 +3,7 @@ import { shellWord } from '../../../../support/text.ts';
 import { unquoted } from '../../shell.ts';
 import { HOME_PATH, type Installation, TOOLS_PATH } from '../../toolchain.ts';
 import { interpreter } from '../interpreter.ts';
+import { sourceConstraints } from './install-command.ts';
 import { INSTALL_FILE, type Project } from './project.ts';
 import { registryAccess } from './registry-access.ts';
 import { INSTALLING, MIXED_FILE, parseSettings, settingsIn, valueAt } from './settings-files.ts';
@@ -17,7 +18,8 @@ const USES_PYTHON = /\b(pip3?|python[\d.]*)\b/;
 const RUNS_SCRIPT = /\b(make|just|bash|sh)\b|^\S*\//;
 const BUILT_FROM = /\.(pyx|pxd|c|cc|cpp|h|rs)$|^(src\/)?\w+\/__init__\.py$/;
 const PROSE = /\.(description|classifiers|keywords|authors|maintainers|license[\w.-]*|urls\..*)$/;
-const CONSTRAINTS = `${HOME_PATH}/locked.txt`;
+const LOCKED = `${HOME_PATH}/locked.txt`;
+const SOURCES = `${HOME_PATH}/sources.txt`;
 
 const FAILURES: [RegExp, string][] = [
   [/ensurepip/, "Install Python's venv module. On Debian and Ubuntu: apt-get install python3-venv"],
@@ -25,6 +27,10 @@ const FAILURES: [RegExp, string][] = [
   [/CERTIFICATE_VERIFY_FAILED/, "Set PIP_CERT to your registry's certificate."],
   [/\b40[13] (Client )?Error|User for \S+:/, "Put the registry's login in your pip settings or ~/.netrc."],
   [/NewConnectionError|name resolution/, 'Check that this machine reaches the host that the output names.'],
+  [
+    /not a valid editable requirement|neither 'setup\.py' nor 'pyproject\.toml'|No such file or directory: '\//i,
+    'A dependency is at a path that is not in this repository. Commit it, or set `prepare` in sluice.yaml.',
+  ],
   [/No matching distribution/, 'Check that your registry has the package that the output names, for this Python.'],
   [/Python\.h: No such|command '\S*(gcc|cc)' failed/, "Install a C compiler and Python's headers."],
 ];
@@ -72,14 +78,21 @@ export async function installation(command: string, project: Project): Promise<I
   );
   const built = paths.filter((path) => BUILT_FROM.test(path));
   const pins = managers.length > 0 ? [] : await lockedVersions(project);
+  // PDM 2.29 accepts hishel 2, and fails with it.
+  const packages = managers.includes('pdm') ? [...managers, "'hishel<2'"] : managers;
+  const sources = await sourceConstraints(project, command);
+  const essentials = [...read, ...built].map(async (path) => [path, await essentialsOf(path, project)]);
+  const write = (lines: string[], file: string) =>
+    `printf '%s\\n' ${['#', ...lines].map(shellWord).join(' ')} >${file}`;
   return {
-    inputs: await Promise.all([...read, ...built].map(async (path) => [path, await essentialsOf(path, project)])),
+    inputs: [...(await Promise.all(essentials)), ...sources],
     before: [
       `${python} -I -m venv --clear ${ENVIRONMENT}`,
-      ...(pins.length > 0 ? [`printf '%s\\n' ${pins.map(shellWord).join(' ')} >${CONSTRAINTS}`] : []),
+      write(pins, LOCKED),
+      write(sources, SOURCES),
       ...(managers.length > 0
         ? [
-            `${python} -I -m venv ${MANAGERS.path} && ${MANAGERS.path}/bin/pip install ${managers.join(' ')}`,
+            `${python} -I -m venv ${MANAGERS.path} && ${MANAGERS.path}/bin/pip install ${packages.join(' ')}`,
             `export PATH="$PATH:${MANAGERS.path}/bin"`,
           ]
         : []),
@@ -96,13 +109,13 @@ export async function installation(command: string, project: Project): Promise<I
       UV_COMPILE_BYTECODE: '1',
       PIP_DISABLE_PIP_VERSION_CHECK: '1',
       PIP_NO_INPUT: '1',
-      ...(pins.length > 0 && { PIP_CONSTRAINT: CONSTRAINTS }),
+      PIP_CONSTRAINT: `${SOURCES} ${LOCKED}`,
     },
     access: registryAccess,
     diagnose(output) {
       const mend = FAILURES.find(([sign]) => sign.test(output))?.[1];
       // A lockfile may have been resolved for another version of Python.
-      return { ...(mend && { mend }), ...(pins.length > 0 && { retryWith: { PIP_CONSTRAINT: '/dev/null' } }) };
+      return { ...(mend && { mend }), ...(pins.length > 0 && { retryWith: { PIP_CONSTRAINT: SOURCES } }) };
     },
   };
 }

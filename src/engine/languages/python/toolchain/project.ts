@@ -1,5 +1,7 @@
+import { posix } from 'node:path';
 import { isRegular, type Tree } from '../../../../repo/tree.ts';
-import { parseSettings, type Table } from './settings-files.ts';
+import { oncePerKey } from '../../../../support/once.ts';
+import { parseSettings, type Table, valueAt } from './settings-files.ts';
 
 export const SOURCE_FILE = /\.pyi?$/;
 export const TEST_FILE = /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$/;
@@ -8,12 +10,14 @@ export const REQUIREMENTS_FILE = /(^|\/)([\w.-]*(requirements|constraints)[\w.-]
 
 /** The files that say what is installed. */
 export const INSTALL_FILE = new RegExp(
-  `(^|/)(pyproject\\.toml|setup\\.(py|cfg)|tox\\.(ini|toml)|Pipfile(\\.lock)?|(poetry|uv|pdm)\\.lock)$|${REQUIREMENTS_FILE.source}`,
+  `(^|/)(pyproject\\.toml|setup\\.(py|cfg)|tox\\.(ini|toml)|uv\\.toml|Pipfile(\\.lock)?|(poetry|uv|pdm)\\.lock)$|${REQUIREMENTS_FILE.source}`,
 );
 
 export interface Project {
   tree: Tree;
-  /** Of regular files. */
+  /** From the repository's root, which is `.`. */
+  folder: string;
+  /** Of regular files, from the project's folder. */
   paths: string[];
   pyproject: Table;
   setupCfg: Table;
@@ -24,20 +28,24 @@ export interface Project {
   text(path: string): Promise<string>;
 }
 
-const projects = new WeakMap<Tree, Promise<Project>>();
+const projects = new WeakMap<Tree, ReturnType<typeof oncePerKey<Project>>>();
 
-export function readProject(tree: Tree): Promise<Project> {
-  const project = projects.get(tree) ?? read(tree);
-  projects.set(tree, project);
-  return project;
+export function readProject(tree: Tree, folder = '.'): Promise<Project> {
+  const readOnce = projects.get(tree) ?? oncePerKey<Project>();
+  projects.set(tree, readOnce);
+  return readOnce(folder, () => read(tree, folder));
 }
 
-async function read(tree: Tree): Promise<Project> {
-  const text = async (path: string) => (await tree.readText(path)) ?? '';
+async function read(tree: Tree, folder: string): Promise<Project> {
+  const text = async (path: string) => (await tree.readText(posix.join(folder, path))) ?? '';
   const settings = async (path: string) => parseSettings(path, await text(path)) ?? {};
+  const start = folder === '.' ? '' : `${folder}/`;
   return {
     tree,
-    paths: [...tree.entries].flatMap(([path, entry]) => (isRegular(entry) ? path : [])),
+    folder,
+    paths: [...tree.entries].flatMap(([path, entry]) =>
+      isRegular(entry) && path.startsWith(start) ? path.slice(start.length) : [],
+    ),
     pyproject: await settings('pyproject.toml'),
     setupCfg: await settings('setup.cfg'),
     tox: await settings('tox.ini'),
@@ -45,4 +53,9 @@ async function read(tree: Tree): Promise<Project> {
     setupPy: await text('setup.py'),
     text,
   };
+}
+
+export function isInstallable({ pyproject, setupPy }: Project): boolean {
+  const isPackage = [valueAt(pyproject, 'tool', 'poetry', 'package-mode'), valueAt(pyproject, 'tool', 'uv', 'package')];
+  return (!!setupPy || 'build-system' in pyproject) && !isPackage.includes(false);
 }

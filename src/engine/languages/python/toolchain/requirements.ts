@@ -1,5 +1,5 @@
 import { type Project, REQUIREMENTS_FILE } from './project.ts';
-import { isTable, linesOf, type Table, tableAt, valueAt } from './settings-files.ts';
+import { isTable, linesOf, listOf, type Table, tableAt, valueAt } from './settings-files.ts';
 
 /** Something to install: an extra of the project, a requirements file, or requirements by themselves. */
 export interface Group {
@@ -8,6 +8,8 @@ export interface Group {
   requirements: string[];
   extra?: string;
   file?: string;
+  /** What the project's manager calls it, if it is one of its groups. */
+  name?: string;
   /** Installing the project brings it. */
   isOwn?: boolean;
 }
@@ -26,13 +28,53 @@ function fromConstraint(constraint: string): string {
   return `>=${version},<${[...parts.slice(0, fixed), (parts[fixed] ?? 0) + 1].join('.')}`;
 }
 
+/** Where a table of uv's, Poetry's or Pipenv's has a package from, if not from an index, as pip would write it. */
+export function linkOf(given: Table): string | undefined {
+  const text = (...keys: string[]) => keys.map((key) => given[key]).find((value) => typeof value === 'string');
+  const system = ['git', 'hg', 'svn', 'bzr'].find((key) => text(key));
+  const place = text(system ?? 'path', 'url', 'file');
+  if (place === undefined) return undefined;
+  if (!system && !place.includes('://')) return /^(file:|[./])/.test(place) ? place : `./${place}`;
+  const inside = text('subdirectory') ? `#subdirectory=${text('subdirectory')}` : '';
+  if (!system) return place + inside;
+  const address = place.replace(`${system}+`, '').replace(/^([\w.-]+@[\w.-]+):/, 'ssh://$1/');
+  const revision = text('rev', 'ref', 'tag', 'branch');
+  return `${system}+${address}${revision ? `@${revision}` : ''}${inside}`;
+}
+
 function fromTable(table: Table): string[] {
   return Object.entries(table).flatMap(([name, given]) => {
-    if (name === 'python' || valueAt(given, 'path')) return [];
-    const version = isTable(given) ? given.version : given;
+    if (name === 'python') return [];
     const extras = linesOf(valueAt(given, 'extras')).join();
-    return `${name}${extras && `[${extras}]`}${typeof version === 'string' ? fromConstraint(version) : ''}`;
+    const named = `${name}${extras && `[${extras}]`}`;
+    const linked = listOf(given).flatMap((each) => {
+      const link = isTable(each) ? linkOf(each) : /^([\w+]+:|\.\.?\/)/.test(String(each)) && each;
+      const marker = valueAt(each, 'markers');
+      return link ? `${named} @ ${link}${marker ? ` ; ${marker}` : ''}` : [];
+    });
+    const version = isTable(given) ? given.version : given;
+    return linked.length > 0 ? linked : `${named}${typeof version === 'string' ? fromConstraint(version) : ''}`;
   });
+}
+
+/** Poetry lists an extra's packages among the others, as optional. */
+function groupsOfPoetry(poetry: Table): Group[] {
+  const all = Object.entries(tableAt(poetry, 'dependencies'));
+  const those = (isWanted: (name: string, given: unknown) => boolean) =>
+    fromTable(Object.fromEntries(all.filter(([name, given]) => isWanted(packageOf(name), given))));
+  return [
+    { purpose: '', requirements: those((_, given) => !valueAt(given, 'optional')), isOwn: true },
+    ...Object.entries(tableAt(poetry, 'extras')).map(([extra, names]) => ({
+      purpose: extra,
+      extra,
+      requirements: those((name) => linesOf(names).map(packageOf).includes(name)),
+    })),
+    ...Object.entries(tableAt(poetry, 'group')).map(([name, group]) => ({
+      purpose: name,
+      name,
+      requirements: fromTable(tableAt(group, 'dependencies')),
+    })),
+  ];
 }
 
 function dependencyGroup(groups: Table, name: string, depth = 0): string[] {
@@ -72,24 +114,18 @@ function groupsOfManifests({ pyproject, setupCfg, pipfile, setupPy }: Project): 
   };
   const own = [valueAt(pyproject, 'project', 'dependencies'), valueAt(setupCfg, 'options', 'install_requires')];
   return [
-    {
-      purpose: '',
-      requirements: [...own.flatMap(linesOf), ...fromTable(tableAt(poetry, 'dependencies'))],
-      isOwn: true,
-    },
-    { purpose: '', requirements: fromTable(tableAt(pipfile, 'packages')) },
+    { purpose: '', requirements: own.flatMap(linesOf), isOwn: true },
+    { purpose: '', name: 'packages', requirements: fromTable(tableAt(pipfile, 'packages')) },
     { purpose: 'test', requirements: linesOf(valueAt(setupCfg, 'options', 'tests_require')) },
     {
       purpose: 'dev',
+      name: 'dev',
       requirements: fromTable({ ...tableAt(poetry, 'dev-dependencies'), ...tableAt(pipfile, 'dev-packages') }),
     },
-    { purpose: 'dev', requirements: linesOf(valueAt(pyproject, 'tool', 'uv', 'dev-dependencies')) },
+    { purpose: 'dev', name: 'dev', requirements: linesOf(valueAt(pyproject, 'tool', 'uv', 'dev-dependencies')) },
     ...Object.entries(extras).map(([extra, list]) => ({ purpose: extra, extra, requirements: linesOf(list) })),
-    ...Object.keys(groups).map((purpose) => ({ purpose, requirements: dependencyGroup(groups, purpose) })),
-    ...Object.entries(tableAt(poetry, 'group')).map(([purpose, group]) => ({
-      purpose,
-      requirements: fromTable(tableAt(group, 'dependencies')),
-    })),
+    ...Object.keys(groups).map((name) => ({ purpose: name, name, requirements: dependencyGroup(groups, name) })),
+    ...groupsOfPoetry(poetry),
     ...Object.entries(tableAt(pyproject, 'tool', 'hatch', 'envs')).map(([name, environment]) => ({
       purpose: name === 'default' ? 'dev' : name.replace('hatch-', ''),
       requirements: linesOf(valueAt(environment, 'dependencies')),

@@ -15,6 +15,8 @@ export function tableAt(table: unknown, ...names: string[]): Table {
   return isTable(value) ? value : {};
 }
 
+export const listOf = (value: unknown): unknown[] => (value === undefined ? [] : [value].flat());
+
 /** The texts in a TOML list, or the lines of an INI value. */
 export function linesOf(value: unknown): string[] {
   const items = typeof value === 'string' ? value.split('\n') : Array.isArray(value) ? value : [];
