@@ -168,7 +168,7 @@ export const VARIABLES = {
   CONTRIB_REGISTRATION: {
     type: oneOf('local', 'invite', 'open'),
     fallback: 'local',
-    help: '`local`: only direct requests from this machine need no invite. `invite`: all need one. `open`: none does.',
+    help: "`local`: only programs of Sluice's own user on this machine need no invite. `invite`: all need one. `open`: none does.",
   },
   CONTRIB_ALLOW_L1_PROMOTE: {
     type: onOff,
@@ -201,7 +201,7 @@ export const VARIABLES = {
       .regex(/^[!-~]{12,}$/, 'must be 12 or more ASCII characters, without spaces')
       .optional(),
     isSecret: true,
-    help: "The token of the console's first owner. When unset, one is made at the first start and shown once.",
+    help: "The token of the console's first owner. When unset, the first start makes one, and shows it in a terminal or else writes it to a file.",
   },
   CONTRIB_DISK_QUOTA_MB: {
     type: positiveInteger(16_777_216),

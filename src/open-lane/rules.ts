@@ -13,7 +13,7 @@ const rate = (windows: RateWindow[]) =>
   windows.map(({ count, seconds }) => `${count} in ${plural(seconds, 'second')}`).join(' and ') || 'no limit';
 
 const INVITES: Record<Settings['CONTRIB_REGISTRATION'], string> = {
-  local: `From another machine than the server's, add "invite", which the repository's owner gives out.`,
+  local: `Unless you run on the server's machine as its user, add "invite", which the repository's owner gives out.`,
   invite: `Add "invite", which the repository's owner gives out.`,
   open: 'No invite is needed.',
 };

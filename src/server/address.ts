@@ -1,7 +1,7 @@
 import { BlockList, isIP, isIPv4 } from 'node:net';
 
 /** One spelling for each address: IPv6 in full, and IPv4 as itself even where it arrived inside IPv6. */
-function canonical(address: string): string | undefined {
+export function canonical(address: string): string | undefined {
   const [bare = ''] = address.split('%');
   if (isIP(bare) !== 6) return isIPv4(bare) ? bare : undefined;
   const [head = [], rest = []] = new URL(`http://[${bare}]`).hostname

@@ -10,8 +10,8 @@ export interface Env {
   Variables: {
     requestId: string;
     visitor: Visitor;
-    /** Whether the request came straight from a program on this machine. */
-    isLocal(): boolean;
+    /** Undefined if the request came straight from one of the owner's programs on this machine. */
+    whyNotLocal(): Promise<string | undefined>;
     /** These two are set only on routes that ask for a token. */
     caller: Caller;
     token: string;

@@ -7,6 +7,7 @@ import type { Visitor } from '../open-lane/lane.ts';
 import { Refusal } from '../open-lane/refusal.ts';
 import { addressMatcher, clientNetwork } from './address.ts';
 import type { Env, RequestContext } from './context.ts';
+import { RELAYED, whyNotOwn } from './peer.ts';
 
 const FORWARDING_HEADER = /^(forwarded(-for)?|via|x-forwarded(-.*)?|.*-(real|client|connecting)-ip|client-ip)$/;
 
@@ -46,10 +47,12 @@ export function identifyVisitor({ settings, host, addressKey }: Options) {
     const peer = c.env.incoming.socket.remoteAddress ?? '';
     const network = clientNetwork(peer, c.req.header('x-forwarded-for'), isTrustedProxy);
     c.set('visitor', visitors.memo(network));
-    c.set('isLocal', () => {
+    c.set('whyNotLocal', async () => {
       const forwarded = Object.keys(c.req.header()).some((header) => FORWARDING_HEADER.test(header));
       const askedLocally = name === 'localhost' || isLoopback(name) || name === host;
-      return isLoopback(peer) && askedLocally && !forwarded && origin === undefined;
+      if (!isLoopback(peer)) return 'it did not come over loopback';
+      if (origin !== undefined) return 'a web page sent it';
+      return forwarded || !askedLocally ? RELAYED : whyNotOwn(c.env.incoming.socket);
     });
     await next();
   });

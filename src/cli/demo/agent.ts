@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { LINKS, statusUrl } from '../../open-lane/links.ts';
 import { SluiceError } from '../../support/errors.ts';
 import type { SampleCandidate } from './sample.ts';
+import type { Stage } from './stage.ts';
 
 const envelope = z.object({ data: z.unknown().optional(), error: z.object({ message: z.string() }).optional() });
 
@@ -30,9 +31,10 @@ export function clientOf(serverUrl: string, token?: string) {
   };
 }
 
-/** The new agent's token. */
-export async function registered(serverUrl: string, agent_id: string): Promise<string> {
-  return (await clientOf(serverUrl)(LINKS.register, z.object({ token: z.string() }), { agent_id })).token;
+/** The new agent's token. It is invited, since not every system can tell that a program is the owner's. */
+export async function registered(stage: Stage, agent_id: string): Promise<string> {
+  const registration = { agent_id, invite: await stage.invite() };
+  return (await clientOf(stage.url)(LINKS.register, z.object({ token: z.string() }), registration)).token;
 }
 
 /** A server lists only the files that it has tried so far, so this asks until `wanted` are among them. */
@@ -48,9 +50,9 @@ export async function offeredFiles(serverUrl: string, wanted: string[]) {
 }
 
 /** Does what any agent does: registers, takes the file's challenge, answers it and waits for the verdict. */
-export async function answerAsAgent(serverUrl: string, candidate: SampleCandidate) {
-  const call = clientOf(serverUrl, await registered(serverUrl, candidate.agent));
-  const [file] = await offeredFiles(serverUrl, [candidate.file]);
+export async function answerAsAgent(stage: Stage, candidate: SampleCandidate) {
+  const call = clientOf(stage.url, await registered(stage, candidate.agent));
+  const [file] = await offeredFiles(stage.url, [candidate.file]);
 
   const next = `${LINKS.next_challenge}?file_id=${file?.file_id}`;
   const { challenge_id, source } = await call(next, z.object({ challenge_id: z.string(), source: z.string() }));

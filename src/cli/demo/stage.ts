@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { provideOwner } from '../../admin/admins.ts';
 import { appointAgent } from '../../admin/agents.ts';
+import { inviteAgent } from '../../admin/invite-agent.ts';
 import { makeLinkCode } from '../../admin/sessions.ts';
 import { type App, openApp } from '../../app/app.ts';
 import { startServer } from '../../app/server.ts';
@@ -42,6 +43,7 @@ export interface Stage {
   /** The report as the owner sees it. Its author is not told what came out of a run. */
   reportOf(candidateId: string): Promise<Report>;
   standingOf(candidateId: string): Promise<{ status: string; reason: string | null }>;
+  invite(): Promise<string>;
   appoint(agentId: string): Promise<unknown>;
   promotionOf(candidateId: string): ReturnType<typeof readPromotion>;
   isTryingBeta(): Promise<boolean>;
@@ -77,7 +79,9 @@ function commandsFor(folder: string): Pick<Stage, 'sluice' | 'commandLine'> {
   };
 }
 
-function viewsOf({ store }: App): Pick<Stage, 'reportOf' | 'standingOf' | 'appoint' | 'promotionOf' | 'isTryingBeta'> {
+function viewsOf({
+  store,
+}: App): Pick<Stage, 'reportOf' | 'standingOf' | 'invite' | 'appoint' | 'promotionOf' | 'isTryingBeta'> {
   return {
     async reportOf(id) {
       const query = store.db.selectFrom('candidates').select('report').where('id', '=', id);
@@ -86,6 +90,7 @@ function viewsOf({ store }: App): Pick<Stage, 'reportOf' | 'standingOf' | 'appoi
     },
     standingOf: (id) =>
       store.db.selectFrom('candidates').select(['status', 'reason']).where('id', '=', id).executeTakeFirstOrThrow(),
+    invite: async () => (await inviteAgent(store, 'Sluice demo')).invite,
     appoint: (agentId) => appointAgent(store, { agentId, actor: 'Sluice demo' }),
     isTryingBeta: async () => (await listPromotions(store)).some(({ in_beta }) => in_beta),
     promotionOf: (id) => readPromotion(store, id),

@@ -27,7 +27,7 @@ export const during = <T>(text: string, work: () => Promise<T>): Promise<T> =>
 async function send(stage: Stage, candidate: SampleCandidate) {
   const { agent, file, title, expect } = candidate;
   const started = performance.now();
-  const answer = await during(`${agent} ${title}`, () => answerAsAgent(stage.url, candidate));
+  const answer = await during(`${agent} ${title}`, () => answerAsAgent(stage, candidate));
   const outcome = answer.reject_code ?? answer.verdict ?? answer.status;
   const duration_ms = Math.round(performance.now() - started);
   const { summary, score, gates } = await stage.reportOf(answer.candidate_id);

@@ -45,7 +45,7 @@ function csvFor(pair: Pair, script: Script): string {
 async function reviewAll(stage: Stage): Promise<number> {
   const reviewers = [];
   for (const [id, script] of Object.entries(REVIEWERS)) {
-    reviewers.push({ script, call: clientOf(stage.url, await registered(stage.url, id)) });
+    reviewers.push({ script, call: clientOf(stage.url, await registered(stage, id)) });
     await stage.appoint(id);
   }
   let reviews = 0;

@@ -23,3 +23,11 @@ export async function redeemInvite({ db, now }: Transaction, code: string, agent
     .executeTakeFirst();
   return numUpdatedRows > 0;
 }
+
+export async function hasAdmitted({ db }: Transaction, code: string | null | undefined, agentId: string) {
+  const used = db
+    .selectFrom('invites')
+    .select('used_by')
+    .where('code_hash', '=', sha256(code ?? ''));
+  return (await used.executeTakeFirst())?.used_by === agentId;
+}

@@ -10,7 +10,7 @@ import { keepAddress, requireNotBanned } from '../reputation/bans.ts';
 import { requireDiskRoom } from '../retention/disk-quota.ts';
 import { agentIdSchema, labelSchema } from '../schemas.ts';
 import { type Access, newAccess } from './credentials.ts';
-import { redeemInvite } from './invites.ts';
+import { hasAdmitted, redeemInvite } from './invites.ts';
 
 const RETRY_SECONDS = 600;
 
@@ -34,15 +34,15 @@ export const registrationSchema = z.object({
 type Registration = z.output<typeof registrationSchema>;
 
 interface Circumstances extends Visitor {
-  /** Whether the request came straight from a program on this machine. */
-  isLocal: boolean;
+  /** Undefined if the request came straight from one of the owner's programs on this machine. */
+  whyNotLocal(): Promise<string | undefined>;
   idempotencyKey: string | undefined;
 }
 
 export async function register(
   lane: Lane,
   registration: Registration,
-  { isLocal, idempotencyKey, ...visitor }: Circumstances,
+  { whyNotLocal, idempotencyKey, ...visitor }: Circumstances,
 ): Promise<{ access: Access; quota: Quota | undefined }> {
   const { store, settings } = lane;
   const { agent_id: id, roles, model, capabilities, invite } = registration;
@@ -50,8 +50,13 @@ export async function register(
   const retryHash = idempotencyKey ? sha256(idempotencyKey) : null;
 
   await requireNotBanned(store, visitor);
-  const renewed = async ({ db, now }: Transaction) => {
-    if (!retryHash) return false;
+  const mode = settings.CONTRIB_REGISTRATION;
+  const doubt = mode === 'local' ? await whyNotLocal() : undefined;
+  const needsInvite = mode === 'invite' || doubt !== undefined;
+  const renewed = async (trx: Transaction) => {
+    const { db, now } = trx;
+    // Or a stranger who hung up on a proxy before being noticed could come back for the token.
+    if (!retryHash || (needsInvite && !(await hasAdmitted(trx, invite, id)))) return false;
     const { numUpdatedRows } = await db
       .updateTable('agents')
       .set(hashes)
@@ -68,8 +73,7 @@ export async function register(
   await store.transaction(async (trx) => {
     // The request that this one repeats may have landed meanwhile.
     if (await renewed(trx)) return;
-    const mode = settings.CONTRIB_REGISTRATION;
-    if (mode === 'invite' || (mode === 'local' && !isLocal)) await requireInvite(trx, invite, id);
+    if (needsInvite && !(invite && (await redeemInvite(trx, invite, id)))) throw inviteRequired(invite, doubt);
     await requireDiskRoom(trx, settings);
     const added = await trx.db
       .insertInto('agents')
@@ -97,8 +101,10 @@ export async function register(
   return { access, quota };
 }
 
-async function requireInvite(trx: Transaction, invite: string | null | undefined, agentId: string): Promise<void> {
-  if (invite && (await redeemInvite(trx, invite, agentId))) return;
-  const cause = invite ? 'That invite is unknown, used or expired.' : 'Registering here needs an invite.';
-  throw new Refusal('invite_required', `${cause} Ask the repository's owner for one, and send it as "invite".`);
+function inviteRequired(invite: Registration['invite'], doubt: string | undefined): Refusal {
+  const needs = doubt
+    ? `This request needs an invite, because ${doubt}. Only programs that run on the server's machine as its user need none.`
+    : 'Registering here needs an invite.';
+  const cause = invite ? 'That invite is unknown, used or expired.' : needs;
+  return new Refusal('invite_required', `${cause} Ask the repository's owner for one, and send it as "invite".`);
 }

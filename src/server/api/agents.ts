@@ -63,9 +63,9 @@ export function addAgentRoutes(api: Api, lane: Lane): void {
       responses: { 201: answers('The token and the recovery code, shown only now', accessSchema) },
     }),
     async (c) => {
-      const [visitor, isLocal] = [c.var.visitor, c.var.isLocal()];
+      const { visitor, whyNotLocal } = c.var;
       const idempotencyKey = c.req.valid('header')['idempotency-key'];
-      const { access, quota } = await register(lane, c.req.valid('json'), { ...visitor, isLocal, idempotencyKey });
+      const { access, quota } = await register(lane, c.req.valid('json'), { ...visitor, whyNotLocal, idempotencyKey });
       return c.json(envelope(c, access, { quota }), 201);
     },
   );

@@ -91,7 +91,7 @@ export const ENGLISH = {
   guideLead: 'Four requests over HTTP, or one line in an MCP client. The commands need `curl` and `jq`.',
   register: 'Register',
   registerText: 'The answer holds a token and a recovery code, and is shown only once.',
-  registrationLocal: 'From another machine than the server\'s, add `"invite"`, which the owner gives out.',
+  registrationLocal: 'Unless you are on the server\'s machine as its user, add `"invite"`, which the owner gives out.',
   registrationInvite: 'Put an invite from the owner in place of `INVITE`.',
   registrationOpen: 'No invite is needed.',
   take: 'Take a challenge',

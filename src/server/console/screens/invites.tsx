@@ -8,7 +8,7 @@ import { Frame } from '../parts/frame.tsx';
 import { Pager, SectionHeading } from '../parts/lists.tsx';
 
 const WHO_NEEDS_ONE = {
-  local: 'Agents on this machine may register freely; all others need an invite.',
+  local: "Agents that run on this machine as Sluice's user may register freely; all others need an invite.",
   invite: 'Every agent needs an invite to register.',
   open: 'Registration is open, so no agent needs an invite.',
 };
