@@ -34,8 +34,9 @@ test('a change goes from registration to production and back, past each kill swi
   const start = git(cwd, 'rev-parse', 'main');
   const server = await cappedServer([], { cwd, env });
   onTestFinished(server.stop);
-  const { url, admin_token } = server;
-  const admin = async (path, json) => (await call(url, `/api/v1/admin${path}`, { json, token: admin_token })).data;
+  const { url } = server;
+  const token = readFileSync(server.admin_token_file, 'utf8').trim();
+  const admin = async (path, json) => (await call(url, `/api/v1/admin${path}`, { json, token })).data;
   async function command(...args) {
     const result = await sluice([...args, '--json'], { cwd, env });
     expect(result.code, result.stdout + result.stderr).toBe(0);

@@ -1,10 +1,26 @@
-import { addAdmin, listAdmins, removeAdmin } from '../admin/admins.ts';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { addAdmin, listAdmins, provideOwner, removeAdmin } from '../admin/admins.ts';
 import type { Role } from '../admin/roles.ts';
+import type { App } from '../app/app.ts';
+import { dataDirOf } from '../repo/repository.ts';
 import { recordAudit } from '../store/audit.ts';
 import { administer } from './administer.ts';
 import type { CommonOptions } from './command.ts';
 import { paragraph } from './layout.ts';
 import { printResult } from './output.ts';
+
+/** Makes the first owner if there is none. What a server prints ends in a log, so only a terminal gets the token. */
+export async function firstToken(app: App): Promise<{ token?: string; file?: string }> {
+  const token = await provideOwner(app);
+  if (!token || process.stdout.isTTY) return { token };
+  const file = join(dataDirOf(app.repo, app.settings), 'owner-token');
+  await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+  // An older file would keep its permissions.
+  await rm(file, { force: true });
+  await writeFile(file, `${token}\n`, { mode: 0o600, flag: 'wx' });
+  return { file };
+}
 
 export async function runList(options: CommonOptions): Promise<void> {
   const admins = await administer(options, async (app, actor) => {
@@ -17,7 +33,7 @@ export async function runList(options: CommonOptions): Promise<void> {
       const source = created_at ? `since ${created_at.slice(0, 10)}` : 'by CONTRIB_ADMIN_TOKEN';
       return `${look.bold(name.padEnd(width))}  ${role.padEnd('moderator'.length)}  ${look.dim(source)}`;
     });
-    return lines.join('\n') || 'There is no admin yet. `sluice serve` makes the first owner, and shows the token.';
+    return lines.join('\n') || 'There is no admin yet. `sluice serve` makes the first owner.';
   });
 }
 

@@ -15,19 +15,19 @@ export const serveCommand = defineCommand('serve', {
   .option('--host <h>', 'the address to listen on', '127.0.0.1')
   .option('--no-worker', 'take candidates, but leave them for `sluice worker` to judge')
   .action(async (options: Options) => {
-    const [{ untilSignal }, { startServer }, { LINKS }, { provideOwner }, { CONSOLE }] = await Promise.all([
+    const [{ untilSignal }, { startServer }, { LINKS }, { firstToken }, { CONSOLE }] = await Promise.all([
       import('../until-signal.ts'),
       import('../../app/server.ts'),
       import('../../open-lane/links.ts'),
-      import('../../admin/admins.ts'),
+      import('../admins.ts'),
       import('../../server/console/define.ts'),
     ]);
     await untilSignal(options, {
       start: (app) => startServer(app, options),
       async announce(app, { url }) {
         // Only now, so that a start that fails cannot use up the token's one showing.
-        const token = await provideOwner(app);
-        printResult(options, { url, admin_token: token }, (look) =>
+        const { token, file } = await firstToken(app);
+        printResult(options, { url, admin_token: token, admin_token_file: file }, (look) =>
           [
             `Sluice is listening on ${look.bold(url)}`,
             `Agents start at ${url}${LINKS.llms_txt}`,
@@ -35,6 +35,7 @@ export const serveCommand = defineCommand('serve', {
             ...(token
               ? ['', "Sign in with the owner's token, which is not shown again:", `  ${look.bold(token)}`]
               : []),
+            ...(file ? ['', `Sign in with the owner's token. Take it from ${file}, and then delete that file.`] : []),
           ].join('\n'),
         );
       },

@@ -37,7 +37,8 @@ function askToSignIn(c: RequestContext, next: unknown, complaint?: string): Prom
           </form>
         </Card>
         <p class="muted small">
-          The server showed the first owner's token when it first started. For a new one, run this in the repository:
+          The server's first start showed the owner's token, or named the file that holds it. For a new one, run this in
+          the repository:
         </p>
         <pre>sluice admins add NAME --role owner</pre>
       </div>
