@@ -1,3 +1,6 @@
+import { isUtf8 } from 'node:buffer';
+import { SluiceError } from '../support/errors.ts';
+import { oneLine } from '../support/text.ts';
 import type { Change } from './change.ts';
 import { refuseLongPaths, refuseTooManyBytes, refuseTooManyFiles } from './change-limits.ts';
 import { differences } from './commits.ts';
@@ -10,6 +13,7 @@ export async function changeBetween(repo: Repository, from: string, to: string):
   const paths = edits.map(({ path }) => path);
   refuseTooManyFiles(paths);
   refuseLongPaths(paths);
+  await refuseMisreadPaths(repo, [from, to], paths);
   const sides = edits.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
   const sizeOf = await sizesOf(repo, sides);
   refuseTooManyBytes(edits.map(({ path, before, after }) => ({ path, size: Math.max(sizeOf(before), sizeOf(after)) })));
@@ -23,4 +27,14 @@ export async function changeBetween(repo: Repository, from: string, to: string):
     after: after && versions.get(after),
   }));
   return { baseCommit: from, files };
+}
+
+/** Such a file would land under another name. */
+async function refuseMisreadPaths(repo: Repository, sides: string[], paths: string[]): Promise<void> {
+  const misread = paths.find((path) => path.includes('\uFFFD'));
+  if (!misread || isUtf8(await repo.git.bytes(['diff-tree', '-r', '-z', '--name-only', ...sides]))) return;
+  throw new SluiceError(`The name of ${oneLine(misread)} is not UTF-8.`, {
+    mend: 'Rename the file.',
+    origin: 'policy',
+  });
 }

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -16,6 +17,7 @@ const lane = await courier(
     'dist/.keep': '',
     'windows.txt': '\uFEFFone\r\ntwo\r\n',
     'old.txt': 'old\n',
+    'latin.txt': Buffer.from('café\n', 'latin1'),
   },
   { test: 'node --test test/' },
 );
@@ -109,4 +111,16 @@ test("a change to the base's credentials shows QA nothing of them, in the diff o
   await play('qa', steps, { branch });
   expect(lane.requests[0].text).toMatch(/- \.env\n.*\+It is 80/s);
   expect(lane.requests[0].text).not.toContain('hidden-from-models');
+});
+
+test('Dev sees bytes that are not UTF-8 for what they are, and no tool replaces them', async () => {
+  const { branch } = await play('first', [
+    [call('read_file', { path: 'latin.txt' }), /^\[Not UTF-8.*\ncaf\\xE9\n$/],
+    [write('latin.txt', 'caf\uFFFD\nmore\n'), /not UTF-8/],
+    [call('edit_file', { path: 'latin.txt', old: 'caf', new: 'Caf' }), /not UTF-8/],
+    [terminal('echo more >>latin.txt'), /Changed: latin.txt/],
+  ]);
+  expect(execFileSync('git', ['show', `${branch}:latin.txt`], { cwd: lane.folder, encoding: 'latin1' })).toBe(
+    'café\nmore\n',
+  );
 });

@@ -1,6 +1,7 @@
+import { isUtf8 } from 'node:buffer';
 import { z } from 'zod';
 import { defineTool, type Tool } from '../../models/tools.ts';
-import { textOf } from '../../repo/change.ts';
+import { shownText } from '../../repo/masked-diff.ts';
 import { isRegular } from '../../repo/tree.ts';
 import { oneLine, plural } from '../../support/text.ts';
 import { masked } from '../task.ts';
@@ -57,7 +58,11 @@ export function readingTools(turn: Turn): Tool<never>[] {
       parameters: z.object({ path: pathParameter }),
       run: answering(async ({ path }) => {
         // Masked before it is cut, or half of a secret could stay.
-        const text = masked(hold.task, textOf(await readable(turn, treePath(path))));
+        const { content } = await readable(turn, treePath(path));
+        const note = isUtf8(content)
+          ? ''
+          : '[Not UTF-8: \\xE9 stands for one byte. Only terminal can change this file.]\n';
+        const text = note + shownText(content, (each) => masked(hold.task, each)).replace(/^\uFEFF/, '');
         if (text.length <= MAX_FILE_CHARACTERS) return text;
         const shown = text.slice(0, MAX_FILE_CHARACTERS);
         return `${shown}\n[Cut in line ${shown.split('\n').length}. Read the rest with terminal and sed -n.]`;

@@ -28,6 +28,10 @@ function isSettings(path: string, { secops }: RepoConfig): boolean {
 
 const masksIn = (file?: FileVersion): number => file?.content.toString().split(MASK).length ?? 1;
 
+function requireUtf8(path: string, content: Buffer): void {
+  if (!isUtf8(content)) throw mistake(`${path} is not UTF-8, so an edit would spoil it. Use terminal.`);
+}
+
 /** Every write of Dev's comes through here, from a tool or from a command. */
 async function write({ draft, base, hold }: Turn, path: string, after: FileVersion | undefined): Promise<void> {
   if (isSettings(path, base.config))
@@ -84,6 +88,7 @@ export function writingTools(turn: Turn): Tool<never>[] {
         if (!present && (await isIgnored(turn.base, turn.draft, path))) {
           throw mistake(`${path} is ignored by git, so it cannot be part of the change.`);
         }
+        if (present) requireUtf8(path, present.content);
         const content =
           present?.content.length && text ? conform(Buffer.from(text), present.content) : Buffer.from(text);
         await write(turn, path, { mode: present?.mode ?? MODE.file, content });
@@ -97,7 +102,7 @@ export function writingTools(turn: Turn): Tool<never>[] {
       run: answering(async ({ path: given, ...edit }) => {
         const path = treePath(given);
         const { mode, content } = await readable(turn, path);
-        if (!isUtf8(content)) throw mistake(`${path} is not UTF-8, so an edit would spoil it. Use terminal.`);
+        requireUtf8(path, content);
         const text = content.toString();
         const edited = replaceOnce(text, edit, secretFinder(turn.hold.task)(text));
         await write(turn, path, { mode, content: Buffer.from(edited) });

@@ -5,6 +5,7 @@ import type { InspectedSource } from '../../inspection.ts';
 import type { Finding, Gate } from '../gate.ts';
 import { causeOf, encodingCause, findingOf, SAMPLE_FOLDER } from './causes.ts';
 import { checkContent } from './content.ts';
+import { lostBytesIn } from './lost-bytes.ts';
 
 /** Why a file that does not parse may be meant that way. */
 function excuseFor({ file, before, after }: InspectedSource): string | undefined {
@@ -44,7 +45,12 @@ export const syntax: Gate = {
     const parsed = sources.length + content.parsed;
     return {
       summary: parsed > 0 ? plural(parsed, 'file parses', 'files parse') : 'no file to parse',
-      findings: [...sources.flatMap(checkSource), ...content.findings, ...change.files.flatMap(checkLink)],
+      findings: [
+        ...sources.flatMap(checkSource),
+        ...content.findings,
+        ...lostBytesIn(change.files),
+        ...change.files.flatMap(checkLink),
+      ],
     };
   },
 };
