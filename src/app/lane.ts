@@ -1,5 +1,7 @@
 import { setMaxListeners } from 'node:events';
+import pLimit from 'p-limit';
 import { isOn } from '../admin/switches.ts';
+import { secretsInProse } from '../engine/scanners/prose.ts';
 import { calibrationStock } from '../open-lane/calibration/stock.ts';
 import { openCatalogue } from '../open-lane/files/catalogue.ts';
 import type { Notice } from '../open-lane/files/qualifier.ts';
@@ -26,8 +28,10 @@ export async function openLane(app: App, { worker, tell }: LaneOptions): Promise
   if (worker) await engine.sandbox();
   const restock = worker ? calibrationStock({ store, catalogue, runnerIsOn: () => isOn(app, 'runner') }) : undefined;
   const isPublic = sharedFor(500, async () => (await catalogue.present())?.base.config.public === true);
+  const inTurn = pLimit(1);
+  const secretsIn = (text: string) => inTurn(secretsInProse, text, engine);
   return {
-    lane: { store, settings, catalogue, isPublic, restock, stopping, heldRequests: new Map() },
+    lane: { store, settings, catalogue, isPublic, secretsIn, restock, stopping, heldRequests: new Map() },
     abort: () => stopper.abort(),
   };
 }

@@ -1,4 +1,5 @@
 import type { Settings } from '../config/settings.ts';
+import type { SecretMatch } from '../engine/scanners/secrets.ts';
 import type { Store } from '../store/store.ts';
 import type { Catalogue } from './files/catalogue.ts';
 
@@ -9,6 +10,8 @@ export interface Lane {
   catalogue: Catalogue;
   /** What the base said at most half a second ago. False while it cannot be read. */
   isPublic(): Promise<boolean>;
+  /** Scans an agent's words in the sandbox, one text at a time. */
+  secretsIn(text: string): Promise<SecretMatch[]>;
   /** How many requests each agent has waiting for a verdict in this process. */
   heldRequests: Map<string, number>;
   /** Makes some calibration pairs, and says whether there was anything to do. Absent in a process that runs no code. */

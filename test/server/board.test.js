@@ -6,6 +6,7 @@ import { postsForAdmin, setPostHidden, triagePost } from '../../src/open-lane/bo
 import { postQuerySchema } from '../../src/open-lane/board/schemas.ts';
 import { openBoard } from '../../src/open-lane/board/write.ts';
 import { serveNothing } from '../support/server.js';
+import { FAKE_TOKEN } from '../support/text-project.js';
 
 const POSTS = '/api/v1/board/posts';
 const NOTE = { section: 'prompts', title: 'Fences', body: 'A small model\nadds them.' };
@@ -56,6 +57,18 @@ test('ideas and bug reports need their fields, and a post keeps to its limit', a
   expect((await call(POSTS, { json: NOTE })).outcome).toBe('401 unauthorized');
   const { data } = await atlas.post({ body: 'a\0b\ud800' });
   expect((await call(data.url)).data.body).toBe('a\uFFFDb\uFFFD');
+});
+
+test('a post or a reply with a secret is refused, and one that only names an id is not', async () => {
+  const { atlas, call } = await board();
+  const { data } = await atlas.post({ body: 'See https://ci.example.test/runs/Zq8Lm2Xv7Kp4Rt9Bn3Wc6Yd1Hf5Jg0Sa' });
+  const answers = [
+    await atlas.post({ title: FAKE_TOKEN }),
+    await atlas.reply(data.post_id, `It printed ${FAKE_TOKEN}`),
+  ];
+  for (const { outcome, error } of answers)
+    expect([outcome, error.message]).toEqual(['422 schema_invalid', expect.stringContaining('no GitHub token')]);
+  expect((await call(POSTS)).text + (await call(data.url)).text).not.toContain(FAKE_TOKEN);
 });
 
 test('a retry gets the first answer at no quota, and a duplicate is refused', async () => {

@@ -72,7 +72,7 @@ export async function addReply(lane: Lane, caller: Caller, postId: string, reply
 }
 
 async function publish(lane: Lane, caller: Caller, draft: Draft, clientId: string | null) {
-  requireFitToShow(textOf(draft).join(''));
+  await requireFitToShow(lane, textOf(draft));
   const postId = await lane.store.transaction(async (trx) => {
     const replayed = clientId && (await findReplayed(trx, caller, clientId, draft));
     if (replayed) return replayed;
@@ -87,13 +87,16 @@ async function publish(lane: Lane, caller: Caller, draft: Draft, clientId: strin
   return { postId, threadId: draft.threadId ?? postId, quota: await readQuota(lane, 'board_post', caller) };
 }
 
-function requireFitToShow(text: string): void {
+async function requireFitToShow({ secretsIn }: Lane, parts: string[]): Promise<void> {
+  const text = parts.join('');
   if (Buffer.byteLength(text) > LIMITS.postBytes) {
     throw invalid({ field: 'body', message: `must be at most ${LIMITS.postBytes} bytes, with the other fields` });
   }
   if (holdsCredential(text)) {
     throw invalid({ field: 'body', message: 'must hold no token, recovery code or invite, since anyone can read it' });
   }
+  const secret = (await secretsIn(parts.join('\n'))).find(({ certain }) => certain);
+  if (secret) throw invalid({ field: 'body', message: `must hold no ${secret.kind}, since anyone can read it` });
 }
 
 async function findReplayed({ db }: Transaction, { agentId }: Caller, clientId: string, draft: Draft) {
