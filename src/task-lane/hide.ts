@@ -9,7 +9,7 @@ function stringsIn(value: unknown): string[] {
   return Object.entries(value ?? {}).flatMap(([key, each]) => (key === 'fingerprint' ? [] : stringsIn(each)));
 }
 
-/** A JSON value without any secret that the built-in scan finds in it: a model may quote one before SecOps has flagged it. */
+/** A JSON value without any secret that the built-in scan finds in it: a model may quote one that nothing has flagged. */
 export async function withoutSecrets<T>(base: Base, value: T): Promise<T> {
   const secrets = await secretsInProse(stringsIn(value).join('\n'), base);
   return secrets.length === 0 ? value : mapStrings(value, (text) => maskSecrets(text, secrets));

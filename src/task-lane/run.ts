@@ -6,6 +6,7 @@ import type { Release } from '../release/release.ts';
 import { SluiceError } from '../support/errors.ts';
 import { repeat } from '../support/repeat.ts';
 import { type Draft, openDraft } from './agents/draft.ts';
+import { flagSecretsAhead } from './agents/flag-ahead.ts';
 import { alignBranch, bringTask } from './branch.ts';
 import { develop } from './dev/develop.ts';
 import { withoutSecrets } from './hide.ts';
@@ -87,10 +88,9 @@ async function takeTurn(
     await alignBranch(repo, hold.task);
     base = await baseOf(release, hold.task);
     draft = await openDraft(repo, base.tree, hold.task.tip);
-    const { judgement, values } = await unlessAborted(
-      work({ repo, store, hold, base, draft, signal, progress }),
-      signal,
-    );
+    const turn = { repo, store, hold, base, draft, signal, progress };
+    if (hasRules(hold.task) && work !== secure) await unlessAborted(flagSecretsAhead(turn), signal);
+    const { judgement, values } = await unlessAborted(work(turn), signal);
     if (!judgement) return await advance(hold, { type: 'finish', qaApproved: hold.task.approval !== null }, values);
 
     const subject = { ...subjectOf(hold.task), commit: hold.task.tip };

@@ -14,19 +14,20 @@ export interface Secrets {
 
 const LARGE_BYTES = 1024 * 1024;
 
+/** Such as a film or a font. */
+export const isAsset = ({ content }: PlacedFile): boolean => content.length > LARGE_BYTES && content.includes(0);
+
 /** The secrets in some files of a tree, by the built-in scan and by each listed scanner that looks for them. */
 export async function secretsIn(repo: Repository, base: Base, tree: Tree, paths: readonly string[]): Promise<Secrets> {
   const names = secretScanners(base.config);
   const scanners = await Promise.all(names.map(async (name) => ({ name, scanner: await openScanner(name, base) })));
-  // Such as a film or a font. A change cannot hide anything there, since the file is the base's own.
-  const isAsset = ({ path, content }: PlacedFile) =>
-    content.length > LARGE_BYTES &&
-    content.includes(0) &&
-    base.tree.entries.get(path)?.oid === tree.entries.get(path)?.oid;
+  // A change cannot hide anything there, since the file is the base's own.
+  const isOldAsset = (file: PlacedFile) =>
+    isAsset(file) && base.tree.entries.get(file.path)?.oid === tree.entries.get(file.path)?.oid;
 
   const found: Secrets = { builtIn: [], listed: [] };
   for await (const batch of readInBatches(repo, tree, paths)) {
-    const files = batch.filter((file) => file.mode !== MODE.submodule && !isAsset(file));
+    const files = batch.filter((file) => file.mode !== MODE.submodule && !isOldAsset(file));
     const texts = files.map(({ path, content }) => ({ path, text: new TextDecoder().decode(content) }));
     const [matches, ...hits] = await Promise.all([
       scanForSecrets(texts, await base.sandbox(), base.settings.SECOPS_SCAN_TIMEOUT_MS),
