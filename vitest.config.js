@@ -9,7 +9,7 @@ const ON_BOTH = [
   'test/console/{access,actions,text}.test.js',
   'test/pages/portal.test.js',
   'test/task-lane/deciding.test.js',
-  'test/release/{beta,decisions}.test.js',
+  'test/release/{beta,decisions,waiting}.test.js',
   'test/**/life-cycle.test.js',
 ];
 

@@ -26,12 +26,8 @@ async function look() {
   if (!response.ok) return;
   const fresh = new DOMParser().parseFromString(await response.text(), 'text/html').querySelector('[data-source]');
   if (isInUse()) return;
-  const hasChanged = fresh.innerHTML !== lastSeen;
-  if (hasChanged) replaceWith(fresh);
-  // An action that waits for its turn has not changed the page yet.
-  const underWay = document.querySelector('[data-under-way]');
-  if (underWay && !hasChanged) return;
-  if (fresh.dataset.follow !== '1') underWay?.remove();
+  if (fresh.innerHTML !== lastSeen) replaceWith(fresh);
+  if (fresh.dataset.follow !== '1') document.querySelector('[data-under-way]')?.remove();
   followed.dataset.follow = fresh.dataset.follow ?? '';
 }
 

@@ -6,7 +6,8 @@ import { oldestFinished } from '../src/open-lane/retention/finished.ts';
 import { proposeWinners } from '../src/open-lane/tournament/winners.ts';
 import { advanceByItself } from '../src/release/automation.ts';
 import { watchBeta } from '../src/release/beta/watch.ts';
-import { exclusively, finishMoves } from '../src/release/turns.ts';
+import { finishLine } from '../src/release/decisions/line.ts';
+import { finishMoves } from '../src/release/turns.ts';
 import { takeUnloggedEvents } from '../src/store/events.ts';
 import { hasPostgres, startPostgres } from '../test/support/postgres-server.js';
 import { recipesFor } from './routes/requests.js';
@@ -27,6 +28,7 @@ const TIMERS = {
   winners: ({ release }) => proposeWinners(release),
   beta: ({ release, lane }) => watchBeta(release, lane.stopping),
   moves: ({ release }) => finishMoves(release),
+  decisions: ({ release }) => finishLine(release, 'ordinary'),
   automation: ({ release }) => advanceByItself(release, async () => undefined),
   events: ({ store }) => takeUnloggedEvents(store),
   retention: ({ app, lane }) => applyRetention(app, lane.stopping),
@@ -52,7 +54,7 @@ function trialsOf({ api }) {
       const ms = performance.now() - started;
       if (WHOLE_LIST.test(name)) return { ms: (1000 * ms) / text.split('\r\n').length, isSlow: true };
       // A form answers before a slow action has ended.
-      if (request.isSlow) await exclusively(site.release, async () => {});
+      if (request.isSlow) await finishLine(site.release, 'urgent').then(() => finishLine(site.release, 'ordinary'));
       return { ms, isSlow: request.isSlow };
     },
   }));

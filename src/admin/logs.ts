@@ -6,12 +6,13 @@ import type { Store } from '../store/store.ts';
 export const LOG_ROWS = 200_000;
 const BATCH = 2000;
 
-type Log = 'events' | 'audit_log' | 'task_entries';
+type Log = 'events' | 'audit_log' | 'decisions' | 'task_entries';
 
 /** Which rows may go. A task's states and verdicts are its record, and are not a log. */
 const DISPENSABLE: Record<Log, string> = {
   events: 'logged_at is not null',
   audit_log: 'true',
+  decisions: 'ended_at is not null',
   task_entries: `type in ('tool', 'gate', 'note')`,
 };
 

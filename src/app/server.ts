@@ -41,10 +41,10 @@ export async function startServer(app: App, options: ServerOptions): Promise<Run
   const { lane, abort } = await openLane(app, { worker, tell: (notice) => logNotice(log, notice) });
   const { catalogue, stopping } = lane;
   await openBoard(store);
-  const http = await listen(await createApi(lane, { host, log, release: releaseOf(app) }), { port, host });
+  const http = await listen(await createApi(lane, { host, log, release: releaseOf(app, stopping) }), { port, host });
 
   const onError = failureLog(store, log, 'Background work failed.');
-  finishPromotions(app).catch(onError);
+  finishPromotions(app, stopping).catch((error) => stopping.aborted || onError(error));
   const followBase = async () => {
     const edition = await tendChallenges(lane, catalogue.refresh);
     edition?.warm().catch(onError);

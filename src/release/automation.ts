@@ -7,14 +7,14 @@ import { promotionInBeta } from './beta/commit.ts';
 import { whyAPersonMustApprove } from './conditions.ts';
 import { reread } from './promotions.ts';
 import { AUTOMATIC, type Release } from './release.ts';
-import { exclusively } from './turns.ts';
+import { whenNobodyWaits } from './turns.ts';
 
 type ReadBase = () => Promise<BaseBranch | undefined>;
 
 /** Takes the next step that needs no person, if there is one. Each is tried once: after that a person decides. */
 export async function advanceByItself(release: Release, readBase: ReadBase): Promise<void> {
   if (!(await nextInLine(release, readBase))) return;
-  await exclusively(release, async () => {
+  await whenNobodyWaits(release, async () => {
     const promotion = await nextInLine(release, readBase);
     if (!promotion) return;
     const production = promotion.holds !== null;

@@ -2,9 +2,10 @@ import type { Progress } from '../engine/progress.ts';
 import { differences } from '../repo/commits.ts';
 import type { Promotion } from '../store/tables/promotions.ts';
 import { SluiceError } from '../support/errors.ts';
-import { commandsAt, commandsBefore, deploy } from './deploy.ts';
+import { commandsAt, commandsBefore } from './deploy.ts';
 import { recordedHome } from './homes/index.ts';
 import { landRecorded } from './offers.ts';
+import { alreadyRuns, deployToProduction, laterInProduction } from './production.ts';
 import { because, update } from './promotions.ts';
 import { proposalOf } from './proposal.ts';
 import type { Release } from './release.ts';
@@ -30,9 +31,8 @@ export async function land(release: Release, promotion: Promotion, progress?: Pr
       if (commit === tested || (await differences(repo, tested, commit)).length === 0) {
         return deployLanded(release, promotion, { commit, note, progress });
       }
-      const cause =
-        'The base moved just before the forge merged, so what it holds now is untested. It was not deployed.';
-      return failDeploy(release, promotion, commit, new SluiceError(cause));
+      const cause = 'It was merged on a base that had moved, so the result is untested. It was not deployed.';
+      return failDeploy(release, promotion, commit, new SluiceError(cause), 'verify and deploy that');
     }
     case 'overtaken':
       return update(release, promotion, { step: 'overtaken', set: forgotten });
@@ -48,30 +48,50 @@ async function deployLanded(
   promotion: Promotion,
   { commit, note, progress }: { commit: string; note?: string; progress?: Progress },
 ): Promise<Promotion> {
+  const { repo } = release;
+  const isLate = promotion.approved_from === 'deploy_failed' || promotion.reason !== null;
+  let set: Pick<Promotion, 'deployed_commit'> & { reason?: string };
   try {
-    const isLate = promotion.approved_from === 'deploy_failed' || promotion.reason !== null;
-    const plan = isLate
-      ? await planAtTip(release, promotion, commit)
-      : { commit, commands: await commandsBefore(release.repo, commit) };
-    await deploy(release, plan.commands, { channel: 'production', commit: plan.commit, progress });
+    // A late deploy must not undo the ones in between.
+    const later = isLate && (await laterInProduction(release, promotion, commit));
+    if (later) {
+      await assertStillHolds(release, promotion, commit, later);
+      set = { deployed_commit: later, reason: alreadyRuns(later) };
+    } else {
+      const commands = await (isLate ? mendedCommands(release, promotion, commit) : commandsBefore(repo, commit));
+      set = { deployed_commit: await deployToProduction(release, commands, commit, progress), reason: note };
+    }
   } catch (error) {
     return failDeploy(release, promotion, commit, error);
   }
-  return update(release, promotion, { step: 'land', set: { promoted_commit: commit, holds: null, reason: note } });
+  return update(release, promotion, { step: 'land', set: { ...set, promoted_commit: commit, holds: null } });
 }
 
-/** A late deploy must not undo the ones in between, and must see a deploy script that has been mended since. */
-async function planAtTip({ repo }: Release, promotion: Promotion, landed: string) {
-  const commit = (await (await recordedHome(repo, promotion, landed)).tip()) ?? landed;
-  const commands = await treeWithout(repo, proposalOf(promotion), landed, commit)
-    .then((tree) => commandsAt(repo, tree ?? commit))
+async function assertStillHolds({ repo }: Release, promotion: Promotion, landed: string, later: string) {
+  // A conflict means that somebody has built on the change.
+  if (await treeWithout(repo, proposalOf(promotion), landed, later).catch(() => true)) return;
+  throw new SluiceError(`Production runs the later commit ${later.slice(0, 7)}, in which the change was undone.`, {
+    origin: 'policy',
+  });
+}
+
+/** Those of the base's tip without the change, since the deploy script may have been mended meanwhile. */
+async function mendedCommands({ repo }: Release, promotion: Promotion, landed: string) {
+  const tip = (await (await recordedHome(repo, promotion, landed)).tip()) ?? landed;
+  return treeWithout(repo, proposalOf(promotion), landed, tip)
+    .then((tree) => commandsAt(repo, tree ?? tip))
     .catch(() => commandsBefore(repo, landed));
-  return { commit, commands };
 }
 
-function failDeploy(release: Release, promotion: Promotion, commit: string, error: unknown): Promise<Promotion> {
+function failDeploy(
+  release: Release,
+  promotion: Promotion,
+  commit: string,
+  error: unknown,
+  next = 'deploy',
+): Promise<Promotion> {
   const { reason, origin } = because(error);
-  const message = `${reason} The change is on the base: approve it again to deploy, or roll it back.`;
+  const message = `${reason} The change is on the base: approve it again to ${next}, or roll it back.`;
   const set = { promoted_commit: commit, holds: null, reason: message, origin };
   return update(release, promotion, { step: 'fail_deploy', set, alert: { kind: 'deploy_failed', message } });
 }

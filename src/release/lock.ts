@@ -6,7 +6,18 @@ import type { LockName } from '../repo/clones.ts';
 import type { Repository } from '../repo/repository.ts';
 import { SluiceError } from '../support/errors.ts';
 
-const FILES: Record<LockName, string> = { decisions: 'sluice-release', moves: 'sluice-release-moves' };
+const FILES: Record<LockName, string> = {
+  decisions: 'sluice-release',
+  urgent: 'sluice-release-urgent',
+  moves: 'sluice-release-moves',
+};
+
+interface Locking {
+  name?: LockName;
+  progress?: Progress;
+  /** Ends the wait for the lock, and not the work. */
+  signal?: AbortSignal;
+}
 
 /**
  * Runs `work` while nobody else holds this lock of the repository, in any process of any clone. Within a clone the
@@ -15,17 +26,16 @@ const FILES: Record<LockName, string> = { decisions: 'sluice-release', moves: 's
 export async function withReleaseLock<T>(
   repo: Repository,
   work: () => Promise<T>,
-  progress?: Progress,
-  name: LockName = 'decisions',
+  { name = 'decisions', progress, signal }: Locking = {},
 ): Promise<T> {
   const file = new Database(join(repo.gitDir, FILES[name]), { timeout: 0 });
   const sayWaiting = () => progress?.({ type: 'step', text: 'Waiting for another approval or rollback to end' });
   try {
     if (!tryToLock(file)) {
       sayWaiting();
-      while (!tryToLock(file)) await sleep(100);
+      while (!tryToLock(file)) await sleep(100).then(() => signal?.throwIfAborted());
     }
-    return await (repo.clones ? repo.clones.locked(name, work, sayWaiting) : work());
+    return await (repo.clones ? repo.clones.locked(name, work, sayWaiting, signal) : work());
   } finally {
     file.close();
   }

@@ -32,9 +32,14 @@ export function offerOf({ repo, store }: Release, promotion: Promotion, commit: 
   };
 }
 
+type Wanted = Parameters<typeof writeCommit>[1];
+
 /** A pull request's commit is used again while it fits, since a new one would lose its checks and reviews. */
-export async function commitFor(repo: Repository, promotion: Promotion, wanted: Parameters<typeof writeCommit>[1]) {
-  const earlier = pullRequestOf(promotion)?.commit;
+export const commitFor = (repo: Repository, promotion: Promotion, wanted: Wanted) =>
+  commitLike(repo, pullRequestOf(promotion)?.commit, wanted);
+
+/** `earlier` if it has the wanted parent and tree, and otherwise a new commit. */
+export async function commitLike(repo: Repository, earlier: string | null | undefined, wanted: Wanted) {
   if (earlier) await repo.clones?.bring(earlier);
   const facts =
     earlier && (await repo.git.attempt(['rev-parse', `${earlier}^`, `${earlier}^{tree}`])).stdout.toString();

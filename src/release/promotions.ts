@@ -15,6 +15,8 @@ interface Update {
   set?: Partial<Omit<Promotion, 'id' | 'status' | 'approved_from'>>;
   audit?: { actor: string; action: 'approve' | 'decline' | 'rollback' };
   alert?: Alarm;
+  /** Runs first in the step's transaction, and throws to prevent the step. */
+  guard?(trx: Transaction): Promise<void>;
 }
 
 /** If the subject has been proposed meanwhile, that promotion is returned. `silently`: without an event. */
@@ -41,43 +43,50 @@ export function propose(release: Release, proposal: Proposal, { silently = false
 }
 
 /** Commits a step together with its event, its audit entry and whatever the lanes make of it. It clears `reason`. */
-export async function update(
+export async function update(release: Release, promotion: Promotion, change: Update): Promise<Promotion> {
+  const { promoted_commit, beta_commit, revert_commit } = change.set ?? {};
+  for (const commit of [promoted_commit, beta_commit, revert_commit])
+    if (commit) await release.repo.clones?.share(commit);
+  return release.store.transaction(async (trx) => {
+    release.repo.clones?.lockLost()?.throwIfAborted();
+    await change.guard?.(trx);
+    return updateWithin(release, trx, promotion, change);
+  });
+}
+
+/** As `update`, for a step that records no commit. */
+export async function updateWithin(
   release: Release,
+  trx: Transaction,
   promotion: Promotion,
   { step, set, audit, alert }: Update,
 ): Promise<Promotion> {
   const state = step ? nextState(promotion, step) : {};
   if (!state) throw new SluiceError(`${promotion.id} is ${promotion.status}, which does not allow the step ${step}.`);
-  const { clones } = release.repo;
-  for (const commit of [set?.promoted_commit, set?.beta_commit, set?.revert_commit])
-    if (commit) await clones?.share(commit);
-  return release.store.transaction(async (trx) => {
-    clones?.lockLost()?.throwIfAborted();
-    const reason = set?.reason || null;
-    const updated = await trx.db
-      .updateTable('promotions')
-      .set({ origin: null, ...set, ...state, reason, updated_at: trx.now })
-      .where('id', '=', promotion.id)
-      .where('status', '=', promotion.status)
-      .where('undo', promotion.undo ? '=' : 'is', promotion.undo)
-      .returningAll()
-      .executeTakeFirstOrThrow(() => new SluiceError(`${promotion.id} has changed meanwhile.`, { mend: 'Try again.' }));
-    if (updated.status !== promotion.status) await closeSettledAlerts(trx, updated);
-    if (alert) await raiseAlert(trx, updated, alert);
-    if (audit) {
-      const details = { subject_id: updated.subject_id, status: updated.status, reason };
-      await recordAudit(trx, { ...audit, subject: updated.id, details });
-    }
-    if (updated.status !== promotion.status) await publish(release, trx, updated);
-    return updated;
-  });
+  const reason = set?.reason || null;
+  const updated = await trx.db
+    .updateTable('promotions')
+    .set({ origin: null, ...set, ...state, reason, updated_at: trx.now })
+    .where('id', '=', promotion.id)
+    .where('status', '=', promotion.status)
+    .where('undo', promotion.undo ? '=' : 'is', promotion.undo)
+    .returningAll()
+    .executeTakeFirstOrThrow(() => new SluiceError(`${promotion.id} has changed meanwhile.`, { mend: 'Try again.' }));
+  if (updated.status !== promotion.status) await closeSettledAlerts(trx, updated);
+  if (alert) await raiseAlert(trx, updated, alert);
+  if (audit) {
+    const details = { subject_id: updated.subject_id, status: updated.status, reason };
+    await recordAudit(trx, { ...audit, subject: updated.id, details });
+  }
+  if (updated.status !== promotion.status) await publish(release, trx, updated);
+  return updated;
 }
 
 async function publish(release: Release, trx: Transaction, promotion: Promotion): Promise<void> {
-  const { id, subject_id, status, origin } = promotion;
+  const { id, subject_id, status, origin, deployed_commit } = promotion;
   const name: EventName =
     status === 'promoted' || status === 'rolled_back' ? `contrib.${status}` : `contrib.promotion.${status}`;
-  await recordEvent(trx, name, { promotion_id: id, subject_id, commit: commitOf(promotion), origin });
+  await recordEvent(trx, name, { promotion_id: id, subject_id, commit: commitOf(promotion), deployed_commit, origin });
   await release.onStatus(trx, promotion);
 }
 

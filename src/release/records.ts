@@ -21,6 +21,8 @@ export interface Undo {
   neverRan?: boolean;
   /** A person has asked again, after it fell short. */
   isRepeated?: boolean;
+  /** The commit that its first try gave production, and so every later one. */
+  target?: string;
 }
 
 const parsed = <T>(json: string | null): T | undefined => (json === null ? undefined : JSON.parse(json));

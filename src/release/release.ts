@@ -3,8 +3,10 @@ import type { Engine } from '../engine/engine.ts';
 import type { Progress } from '../engine/progress.ts';
 import type { Repository } from '../repo/repository.ts';
 import type { Store, Transaction } from '../store/store.ts';
+import type { StoredDecision } from '../store/tables/decisions.ts';
 import type { Promotion } from '../store/tables/promotions.ts';
 import type { SluiceError } from '../support/errors.ts';
+import type { Ending } from './decisions/record.ts';
 
 /** What promotion needs from the rest of Sluice. */
 export interface Release {
@@ -19,6 +21,10 @@ export interface Release {
   onStatus(trx: Transaction, promotion: Promotion): Promise<void>;
   /** Undefined for all but a tournament's reviewed winner: nothing else ever moves without a person. */
   credentialsOf(subjectId: string): Promise<Credentials | undefined>;
+  /** Does what a stored decision says, whichever lane it is about. */
+  carryOut(release: Release, decision: StoredDecision, progress?: Progress): Promise<Ending>;
+  /** Aborted when a server stops. What it has not finished stays stored. */
+  stopping?: AbortSignal;
 }
 
 /** What speaks for a reviewed winner. */
@@ -37,7 +43,11 @@ export interface Decision {
   production?: boolean;
   /** The `content_id` of what the person saw. If that has changed since, an approval is refused. */
   shown?: string;
+  /** Of a decline. The author reads it. */
+  reason?: string;
   progress?: Progress;
+  /** From this call on, no restart can lose it. */
+  onStored?(stored: StoredDecision): void;
 }
 
 export const AUTOMATIC = {

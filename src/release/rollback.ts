@@ -13,7 +13,6 @@ export function rollBackPromotion(release: Release, promotion: Promotion, decisi
   return takeBack(release, promotion, { step: 'roll_back' }, decision);
 }
 
-/** Call it inside `exclusively`. */
 export async function declinePromotion(release: Release, promotion: Promotion, actor: string, reason?: string) {
   const merged = await mergedOnForge(release, promotion);
   if (merged) {

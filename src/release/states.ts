@@ -55,6 +55,10 @@ export function nextState({ status, approved_from }: State, step: Step): State |
 /** A rollback has begun and not ended. */
 export const isRollingBack = ({ undo }: Pick<Promotion, 'undo'>): boolean => undo !== null;
 
+/** A rollback does not wait for a verification, so it may have come in between. */
+export const isBeingVerified = ({ status, undo }: Pick<Promotion, 'status' | 'undo'>): boolean =>
+  status === 'verifying' && undo === null;
+
 export const isOnBase = ({ status }: Pick<Promotion, 'status'>): boolean =>
   status === 'promoted' || status === 'deploy_failed';
 

@@ -1,5 +1,6 @@
 import type { Progress } from '../engine/progress.ts';
 import { enterBeta } from './beta/enter.ts';
+import { openDecisions } from './decisions/record.ts';
 import { land } from './landing.ts';
 import { withReleaseLock } from './lock.ts';
 import { undoOf } from './records.ts';
@@ -21,13 +22,20 @@ export function whileNothingMoves<T>(release: Release, work: () => Promise<T>, p
     }
     return work();
   };
-  return withReleaseLock(release.repo, afterFinishing, progress, 'moves');
+  return withReleaseLock(release.repo, afterFinishing, { name: 'moves', progress });
 }
 
-/** For a whole approval or decline, so that whoever holds it and finds `verifying` has found an interrupted one. */
-export function exclusively<T>(release: Release, work: () => Promise<T>, progress?: Progress): Promise<T> {
-  const afterFinishing = () => whileNothingMoves(release, async () => {}, progress).then(work);
-  return withReleaseLock(release.repo, afterFinishing, progress);
+/**
+ * For an approval that no stored decision stands for. It holds the lock of the ordinary line, so whoever holds that and
+ * finds `verifying` has found an interrupted one. While a person's decision waits, it does nothing and says false.
+ */
+export function whenNobodyWaits(release: Release, work: () => Promise<void>): Promise<boolean> {
+  return withReleaseLock(release.repo, async () => {
+    await whileNothingMoves(release, async () => {});
+    if (await openDecisions(release.store).executeTakeFirst()) return false;
+    await work();
+    return true;
+  });
 }
 
 /** Finishes a step whose process has died, or that an outage held up. */

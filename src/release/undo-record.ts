@@ -14,7 +14,7 @@ export function beginUndo(release: Release, promotion: Promotion, cause: Omit<Un
 export function endUndo(
   release: Release,
   promotion: Promotion,
-  { note, ...set }: { note?: string; revert_commit?: string | null },
+  { note, ...set }: { note?: string } & Partial<Pick<Promotion, 'revert_commit' | 'deployed_commit'>>,
 ) {
   const { step = 'roll_back', why } = undoOf(promotion) ?? {};
   // A decline's reason goes to the author, so nothing else is added to it.

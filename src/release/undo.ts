@@ -3,11 +3,12 @@ import type { Promotion } from '../store/tables/promotions.ts';
 import { asSluiceError, SluiceError } from '../support/errors.ts';
 import { leaveBeta, restoreBeta } from './beta/leave.ts';
 import { revertMessage } from './commit-message.ts';
-import { commandsAt, commandsBefore, deploy } from './deploy.ts';
+import { commandsAt, commandsBefore } from './deploy.ts';
 import type { Home } from './homes/home.ts';
 import { homeForRollback } from './homes/index.ts';
 import { baseKeptMoving, TRIES } from './landing.ts';
 import { commitFor, landRecorded } from './offers.ts';
+import { alreadyRuns, deployToProduction, laterInProduction } from './production.ts';
 import { because, reread, update } from './promotions.ts';
 import { proposalOf } from './proposal.ts';
 import { undoOf } from './records.ts';
@@ -58,25 +59,35 @@ async function writeRevert({ repo }: Release, promotion: Promotion, home: Home):
 
 async function redeploy(
   release: Release,
-  promotion: Promotion,
+  undoing: Promotion,
   { home, revert, progress }: { home: Home; revert: string | null; progress?: Progress },
 ): Promise<Promotion> {
   const { repo } = release;
+  let promotion = undoing;
+  const undo = undoOf(promotion);
+  const isLate = undo?.isRepeated || promotion.reason !== null;
+  let later: string | undefined;
+  let deployed_commit: string | null;
   try {
+    const target = revert ?? undo?.target ?? (await home.tip()) ?? '';
+    const set = { revert_commit: revert, undo: JSON.stringify({ ...undo, target }), reason: promotion.reason };
+    promotion = await update(release, promotion, { set });
+    await repo.clones?.bring(target);
     // A late deploy must not undo the ones in between, and must see a deploy script that has been mended since.
-    const isLate = undoOf(promotion)?.isRepeated || promotion.reason !== null;
-    const commit = (!isLate && revert) || ((await home.tip()) ?? '');
+    later = isLate ? await laterInProduction(release, promotion, target) : undefined;
     const before = await commandsBefore(repo, promotion.promoted_commit);
-    const commands = before.config.deploy && !isLate ? before : await commandsAt(repo, commit).catch(() => before);
-    await deploy(release, commands, { channel: 'production', commit, progress });
+    const source = (isLate && (await home.tip())) || target;
+    const commands = before.config.deploy && !isLate ? before : await commandsAt(repo, source).catch(() => before);
+    deployed_commit = later ?? (await deployToProduction(release, commands, target, progress));
   } catch (error) {
     return failUndo(release, await update(release, promotion, { set: { revert_commit: revert } }), error);
   }
   const notes = [
     !revert && 'The base no longer holds the change, so no commit was needed.',
+    later && alreadyRuns(later),
     await clearBeta(release, promotion, progress),
   ];
-  return endUndo(release, promotion, { revert_commit: revert, note: notes.filter(Boolean).join(' ') });
+  return endUndo(release, promotion, { revert_commit: revert, deployed_commit, note: notes.filter(Boolean).join(' ') });
 }
 
 /** Beta goes on running a change after its promotion, until the next one enters. */

@@ -26,6 +26,7 @@ function stagesOf(promotion: Promotion | undefined) {
   return {
     channel: promotion?.channel ?? null,
     in_beta: promotion?.holds === 'beta',
+    deployed_commit: promotion?.deployed_commit ?? null,
     beta_commit: promotion?.beta_commit ?? null,
     window: isWatched ? { start: promotion.window_start, end: promotion.window_end } : null,
     health: (promotion && healthOf(promotion)) ?? null,

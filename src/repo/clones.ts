@@ -24,9 +24,9 @@ export interface Clones {
   markAsOwn(commit: string): Promise<void>;
   isOwn(commit: string): Promise<boolean>;
   /** Runs `work` while no other clone holds the lock. Call it with this clone's own lock of that name. */
-  locked<T>(name: LockName, work: () => Promise<T>, onWait: () => void): Promise<T>;
+  locked<T>(name: LockName, work: () => Promise<T>, onWait: () => void, signal?: AbortSignal): Promise<T>;
   /** While this process holds the lock `moves`: aborted once another clone may have taken it over. */
   lockLost(): AbortSignal | undefined;
 }
 
-export type LockName = 'decisions' | 'moves';
+export type LockName = 'decisions' | 'urgent' | 'moves';

@@ -8,6 +8,7 @@ import { createBoardTables } from './tables/board.ts';
 import { createCandidatesTable } from './tables/candidates.ts';
 import { addHouseChallenges, createChallengesTable } from './tables/challenges.ts';
 import { createCloneTables } from './tables/clones.ts';
+import { addDecisions } from './tables/decisions.ts';
 import { createOperationTables, dropLocks } from './tables/operations.ts';
 import { createPromotionsTable } from './tables/promotions.ts';
 import { createReleaseTables } from './tables/releases.ts';
@@ -39,6 +40,7 @@ const MIGRATIONS: Migration[] = [
   addRetention,
   createCloneTables,
   dropLocks,
+  addDecisions,
 ];
 
 export const DATABASE_VERSION = MIGRATIONS.length;

@@ -4,6 +4,7 @@ import type { BoardTables } from './tables/board.ts';
 import type { CandidatesTable } from './tables/candidates.ts';
 import type { ChallengesTable, DeclinesTable } from './tables/challenges.ts';
 import type { CloneTables } from './tables/clones.ts';
+import type { DecisionsTable } from './tables/decisions.ts';
 import type { OperationTables } from './tables/operations.ts';
 import type { PromotionsTable } from './tables/promotions.ts';
 import type { ReleaseTables } from './tables/releases.ts';
@@ -28,6 +29,7 @@ export interface Database
     TaskTables,
     TournamentTables {
   challenges: ChallengesTable;
+  decisions: DecisionsTable;
   declines: DeclinesTable;
   candidates: CandidatesTable;
   promotions: PromotionsTable;

@@ -7,9 +7,10 @@ import { isWorking, nextState, UNFINISHED } from './states.ts';
 import { loadTask } from './task.ts';
 import { type Entry, readEntry } from './view.ts';
 
-/** A task, for `approveSubject`, `declineSubject` and `rollBackSubject`. */
+/** A task, for `decide`. */
 export function taskSubject(release: Release, id: string): Subject<Entry> {
   return {
+    id,
     read: () => readEntry(release.store, id),
     whyNotWaiting: ({ task: { status } }) =>
       status === 'awaiting_user'

@@ -22,6 +22,7 @@ const LISTS = [
   'runs',
   'tasks',
   'promotions',
+  'decisions',
   'alerts',
   'agents',
   'invites',

@@ -101,7 +101,7 @@ test('files are added, paused and retired, and say why they are withheld', async
   await server.admin('/files/retire', { path: 'guide.md' });
   expect([readFileSync(join(folder, 'sluice.yaml'), 'utf8'), await offered()]).toEqual([start, []]);
   const actions = (await server.audit()).filter(({ subject }) => subject === 'guide.md').map(({ action }) => action);
-  expect(actions).toEqual(['retire_file', 'resume_file', 'pause_file', 'add_file']);
+  expect(actions).toEqual(['retire_file', 'not_done', 'not_done', 'resume_file', 'pause_file', 'add_file']);
 });
 
 test('with a forge, an entry goes through a pull request and its checks', async () => {

@@ -47,7 +47,7 @@ test("markup, formulas and escapes in agents' fields stay text in pages, exports
     if (!textOf(document).includes('<mark')) quiet.push(path);
     expect((await server.admin(path)).status, path).toBe(200);
   }
-  expect(quiet).toEqual(['/runs', '/files', '/invites', '/review-graph', '/overview', '/switches', '/admins']);
+  expect(quiet).toEqual(['/runs', '/invites', '/review-graph', '/overview', '/switches', '/admins']);
 
   for (const { path } of SCREENS.flatMap(({ exports = [] }) => exports)) {
     const { text } = await owner.get(path);

@@ -48,7 +48,7 @@ test('a candidate goes from the queue to one commit, and back', async () => {
   expect([source(), git(cwd, 'status', '--short')]).toEqual([later(TEXT), '']);
   expect(existsSync(join(cwd, 'test/added.test.js'))).toBe(false);
   expect((await run(['approve', id])).code).toBe(1);
-  expect(await column(cwd, 'audit_log', 'action')).toEqual(['queue', 'approve', 'rollback']);
+  expect(await column(cwd, 'audit_log', 'action')).toEqual(['queue', 'approve', 'not_done', 'rollback', 'not_done']);
   expect((await column(cwd, 'events', 'name')).join(' ').replaceAll('contrib.', '')).toBe(
     'promotion.proposed promotion.verifying promotion.deploying promoted rolled_back',
   );

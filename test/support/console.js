@@ -125,6 +125,8 @@ export async function fillConsole(server, text) {
       updated_at: now,
     });
     await add('alerts', { kind: 'beta_undecided', promotion_id: promotion, message: text, at: now });
+    const decision = { action: 'add_file', subject: text, actor: text, terms: '{}', line: 'ordinary', tries: 1 };
+    await add('decisions', { ...decision, status: 'failed', reason: text, created_at: now, ended_at: now });
     const figures = (error_rate) => ({ requests: 2000, error_rate, p95_ms: 180 });
     await addSample(trx, promotion, {
       at: '2030-01-01T00:00:00.000Z',

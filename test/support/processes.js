@@ -5,19 +5,25 @@ import { SLUICE } from './cli.js';
 import { databaseOf } from './postgres.js';
 import { NO_LIMITS } from './server.js';
 
-/** `sluice serve` or `sluice worker`, until the test ends. `ready` gives what it printed, or undefined if it ended first. */
+/** A command that runs until the test ends. `ready` gives what it printed, or undefined if it ended first; `said` its stderr. */
 export function spawnSluice(args, { cwd, env }) {
   const child = spawn(process.execPath, [SLUICE, ...args, '--json'], {
     cwd,
     env: { ...process.env, ...NO_LIMITS, ...databaseOf(cwd), ...env },
   });
   onTestFinished(() => child.kill('SIGKILL'));
-  const log = child.stderr.toArray().then((chunks) => Buffer.concat(chunks).toString());
+  const chunks = [];
+  const said = () => Buffer.concat(chunks).toString();
+  const log = once(
+    child.stderr.on('data', (chunk) => chunks.push(chunk)),
+    'end',
+  ).then(said);
   const ended = once(child, 'exit').then(async ([code]) => ({ code, log: await log }));
   const printed = once(child.stdout, 'data').then(([text]) => JSON.parse(text));
   return {
     ready: Promise.race([printed, ended.then(() => undefined)]),
     ended,
+    said,
     end(signal) {
       child.kill(signal);
       return ended;

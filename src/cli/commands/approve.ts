@@ -7,5 +7,5 @@ export const approveCommand = defineCommand('approve', {
   .argument(...SUBJECT_ID)
   .option('--production', 'move it from beta to production; without a beta, every approval does')
   .action(async (id: string, options: CommonOptions & { production?: boolean }) =>
-    (await import('../decisions/decide.ts')).runApprove(id, options),
+    (await import('../decisions/decide.ts')).runDecision('approve', id, options),
   );

@@ -7,5 +7,5 @@ export const declineCommand = defineCommand('decline', {
   .argument(...SUBJECT_ID)
   .option('--reason <text>', 'why; its author sees this')
   .action(async (id: string, options: CommonOptions & { reason?: string }) =>
-    (await import('../decisions/decide.ts')).runDecline(id, options),
+    (await import('../decisions/decide.ts')).runDecision('decline', id, options),
   );

@@ -6,5 +6,5 @@ export const rollbackCommand = defineCommand('rollback', {
 })
   .argument(...SUBJECT_ID)
   .action(async (id: string, options: CommonOptions) =>
-    (await import('../decisions/decide.ts')).runRollback(id, options),
+    (await import('../decisions/decide.ts')).runDecision('rollback', id, options),
   );

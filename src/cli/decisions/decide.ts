@@ -2,17 +2,13 @@ import { releaseOf } from '../../app/promotions.ts';
 import type { Report } from '../../engine/report.ts';
 import { candidateSubject } from '../../open-lane/decisions/decide.ts';
 import { detailsOf, summaryOf } from '../../open-lane/decisions/view.ts';
-import {
-  approveSubject,
-  type Decidable,
-  declineSubject,
-  type Outcome,
-  rollBackSubject,
-  type Subject,
-} from '../../release/decide.ts';
+import { type Decidable, decide, type Outcome, type Step } from '../../release/decide.ts';
+import { hasSucceeded } from '../../release/decisions/record.ts';
+import { withdrawApprovals } from '../../release/decisions/withdraw.ts';
 import type { Decision, Release } from '../../release/release.ts';
 import { gitIdentity } from '../../repo/commits.ts';
 import { findSubjectId, isTaskId } from '../../store/find-id.ts';
+import type { StoredDecision } from '../../store/tables/decisions.ts';
 import { oneLine } from '../../support/text.ts';
 import { taskSubject } from '../../task-lane/decisions.ts';
 import { taskDetails, taskSummary } from '../../task-lane/view.ts';
@@ -33,36 +29,25 @@ interface Words {
   failed: string;
 }
 
-export async function runApprove(id: string, options: CommonOptions & { production?: boolean }): Promise<void> {
-  process.once('SIGINT', () => {
-    const ways = `\`sluice approve ${id}\` or the server's next start finishes it; \`sluice decline ${id}\` withdraws it`;
-    process.stderr.write(
-      `\n${oneLine(`Interrupted. If \`sluice queue\` lists the approval as unfinished, ${ways}.`)}\n`,
-    );
-    process.kill(process.pid, 'SIGINT');
-  });
-  await run(id, options, { done: 'Promoted', failed: 'Not promoted' }, (release, subject, decision) =>
-    approveSubject(release, subject, { ...decision, production: options.production }),
-  );
-}
+const WORDS: Record<Step, Words> = {
+  approve: { done: 'Promoted', failed: 'Not promoted' },
+  decline: { done: 'Declined', failed: 'Not declined' },
+  rollback: { done: 'Rolled back', failed: 'Not rolled back' },
+};
 
-export function runDecline(id: string, options: CommonOptions & { reason?: string }): Promise<void> {
-  return run(id, options, { done: 'Declined', failed: 'Not declined' }, (release, subject, decision) =>
-    declineSubject(release, subject, { ...decision, reason: options.reason }),
-  );
+/** Ctrl-C takes an approval back, or a running server would land it within moments. */
+async function interrupt(release: Release, stored: StoredDecision): Promise<void> {
+  const { action, subject, actor } = stored;
+  const withdrawal = { subject, actor, reason: `${actor} interrupted the approval.`, only: stored };
+  const isWithdrawn =
+    action === 'approve' &&
+    (await release.store.transaction((trx) => withdrawApprovals(release, trx, withdrawal)).catch(() => false));
+  const standing = isWithdrawn
+    ? 'The approval is withdrawn.'
+    : 'If `sluice queue` lists the decision as unfinished, a running server or the next decision finishes it.';
+  process.stderr.write(`\nInterrupted. ${standing}\n`);
+  process.kill(process.pid, 'SIGINT');
 }
-
-export function runRollback(id: string, options: CommonOptions): Promise<void> {
-  return run(id, options, { done: 'Rolled back', failed: 'Not rolled back' }, (release, subject, decision) =>
-    rollBackSubject(release, subject, decision),
-  );
-}
-
-type Step = <Entry extends Decidable>(
-  release: Release,
-  subject: Subject<Entry>,
-  decision: Decision,
-) => Promise<Outcome<Entry>>;
 
 /** What came of a step, in the same terms for both lanes. */
 interface Decided {
@@ -75,33 +60,41 @@ interface Decided {
 
 async function take(step: Step, release: Release, id: string, decision: Decision): Promise<Decided> {
   if (isTaskId(id)) {
-    const outcome = await step(release, taskSubject(release, id), decision);
+    const outcome = await decide(release, step, taskSubject(release, id), decision);
     const entry = taskSummary(outcome.entry, release.store.now());
     const { verification } = await taskDetails(release.store, id);
     return { id, what: oneLine(entry.title), outcome, entry, verification };
   }
-  const outcome = await step(release, candidateSubject(release, id), decision);
+  const outcome = await decide(release, step, candidateSubject(release, id), decision);
   const entry = summaryOf(outcome.entry);
   return { id, what: whatItIs(entry), outcome, entry, verification: detailsOf(outcome.entry).verification };
 }
 
-async function run(given: string, options: CommonOptions, words: Words, step: Step): Promise<void> {
+export async function runDecision(
+  step: Step,
+  given: string,
+  options: CommonOptions & Pick<Decision, 'production' | 'reason'>,
+): Promise<void> {
+  const { production, reason } = options;
   const decided = await administer(options, async (app, login) => {
+    const release = releaseOf(app);
     const id = await findSubjectId(app.store, given);
     const actor = (await gitIdentity(app.repo)) ?? login;
-    return withProgress((progress) => take(step, releaseOf(app), id, { actor, progress }));
+    return withProgress((progress, say) => {
+      const onStored = (stored: StoredDecision) => {
+        process.once('SIGINT', () => interrupt(release, stored));
+        if (stored.behind) say([`Stored as decision ${stored.id}, which waits for decision ${stored.behind}.`]);
+      };
+      return take(step, release, id, { actor, production, reason, progress, onStored });
+    });
   });
   const { outcome, entry } = decided;
-  const succeeded = outcome.status === 'done' || outcome.status === 'already_done';
-  printResult(options, { ...entry, ...(!succeeded && causeOf(decided)) }, (look) =>
-    succeeded ? successText(decided, words, sluiceHere(options), look) : failureText(decided, words, look),
+  const succeeded = hasSucceeded(outcome);
+  const cause = { reason: outcome.reason ?? '', origin: outcome.origin };
+  printResult(options, { ...entry, ...(!succeeded && cause) }, (look) =>
+    succeeded ? successText(decided, WORDS[step], sluiceHere(options), look) : failureText(decided, WORDS[step], look),
   );
   if (!succeeded) process.exitCode = EXIT_FAILED;
-}
-
-function causeOf({ outcome }: Decided) {
-  if (outcome.status === 'refused') return { reason: outcome.reason, origin: 'policy' };
-  return { reason: outcome.entry.promotion?.reason ?? '', origin: outcome.entry.promotion?.origin ?? null };
 }
 
 function successText({ id, what, outcome, entry }: Decided, { done }: Words, sluice: string, look: Look): string {
@@ -122,7 +115,7 @@ function successText({ id, what, outcome, entry }: Decided, { done }: Words, slu
 
 function failureText(decided: Decided, { failed }: Words, look: Look): string {
   const { what, outcome, entry, verification } = decided;
-  const { reason } = causeOf(decided);
+  const reason = outcome.reason ?? '';
   // A report that an earlier approval left behind has no part in this reason.
   const cause = verification && (verification.error?.message ?? verification.summary);
   const isCause = outcome.status === 'failed' && verification && cause && reason.includes(cause);

@@ -2,6 +2,7 @@ import { readQueue } from '../../open-lane/decisions/queue.ts';
 import { type Summary, summaryOf } from '../../open-lane/decisions/view.ts';
 import { challengesLackingReviewers } from '../../open-lane/reviews/pool.ts';
 import { listAlerts } from '../../release/alerts.ts';
+import { decisionsToWatch } from '../../release/decisions/record.ts';
 import { recordAudit } from '../../store/audit.ts';
 import { oneLine, plural } from '../../support/text.ts';
 import { type TaskSummary, unfinishedTasks, waitingTasks } from '../../task-lane/view.ts';
@@ -13,7 +14,7 @@ import { type Look, printResult } from '../output.ts';
 import { againstBaseline } from '../report/score.ts';
 import { queueLines } from '../tasks/wording.ts';
 import { partsIn } from './parts.ts';
-import { alertLines } from './stages.ts';
+import { alertLines, decisionLines } from './stages.ts';
 import { standing, whatItIs } from './wording.ts';
 
 type Waiting = Summary & { lacks_reviewers: boolean };
@@ -22,17 +23,21 @@ const LACKS_REVIEWERS =
   'A match in its tournament lacks reviewers: none that is active may take it. Decide yourself, or add one with `sluice review` or `sluice agents appoint`.';
 
 export async function runQueue(options: CommonOptions): Promise<void> {
-  const { entries, unjudged, alerts, tasks, unfinished, stalled } = await administer(options, async (app, actor) => {
-    const { store, settings } = app;
-    await store.transaction((trx) => recordAudit(trx, { actor, action: 'queue', subject: 'queue' }));
-    return {
-      ...(await readQueue(store)),
-      alerts: await listAlerts(store, { open: true }),
-      tasks: await waitingTasks(store),
-      unfinished: await unfinishedTasks(store),
-      stalled: await challengesLackingReviewers({ db: store.db, now: store.now() }, settings),
-    };
-  });
+  const { entries, unjudged, alerts, tasks, unfinished, stalled, decisions } = await administer(
+    options,
+    async (app, actor) => {
+      const { store, settings } = app;
+      await store.transaction((trx) => recordAudit(trx, { actor, action: 'queue', subject: 'queue' }));
+      return {
+        ...(await readQueue(store)),
+        alerts: await listAlerts(store, { open: true }),
+        decisions: await decisionsToWatch(store),
+        tasks: await waitingTasks(store),
+        unfinished: await unfinishedTasks(store),
+        stalled: await challengesLackingReviewers({ db: store.db, now: store.now() }, settings),
+      };
+    },
+  );
   const candidates = entries.map(summaryOf).map((entry) => ({
     ...entry,
     lacks_reviewers: entry.status === 'reviewing' && stalled.includes(entry.challenge_id),
@@ -43,10 +48,12 @@ export async function runQueue(options: CommonOptions): Promise<void> {
     unfinished_tasks: unfinished.listed,
     unlisted_tasks: { waiting: tasks.unlisted, unfinished: unfinished.unlisted },
     alerts,
+    decisions,
   };
   printResult(options, document, (look) =>
     sections(
       ...alerts.map((alert) => alertLines(alert, look)),
+      decisionLines(decisions, look),
       [queueText({ tasks: tasks.listed, unlisted: tasks.unlisted, candidates, unjudged }, sluiceHere(options), look)],
       partsIn(look)('Tasks that have not finished', [
         ...unfinished.listed.flatMap((task) => queueLines(task, look)),

@@ -2,6 +2,7 @@ import { releaseOf } from '../../app/promotions.ts';
 import { readEntry } from '../../open-lane/decisions/entry.ts';
 import { type Details, detailsOf } from '../../open-lane/decisions/view.ts';
 import { INCUMBENT } from '../../open-lane/tournament/match.ts';
+import { recentDecisions } from '../../release/decisions/record.ts';
 import { recordAudit } from '../../store/audit.ts';
 import { findSubjectId, isTaskId } from '../../store/find-id.ts';
 import { oneLine } from '../../support/text.ts';
@@ -14,7 +15,7 @@ import { type Look, printResult } from '../output.ts';
 import { renderReport } from '../report/text.ts';
 import { taskText } from '../tasks/show.ts';
 import { diffLines, explanationLines, partsIn } from './parts.ts';
-import { stageLines } from './stages.ts';
+import { decisionLines, stageLines } from './stages.ts';
 import { nextCommands, standing, whatItIs } from './wording.ts';
 
 export async function runShow(id: string, options: CommonOptions): Promise<void> {
@@ -22,12 +23,16 @@ export async function runShow(id: string, options: CommonOptions): Promise<void>
     const { store } = app;
     const subject = await findSubjectId(store, id);
     await store.transaction((trx) => recordAudit(trx, { actor, action: 'show', subject }));
-    if (!isTaskId(subject)) return detailsOf(await readEntry(store, subject));
-    return { ...(await taskDetails(store, subject)), diff: await taskDiff(releaseOf(app), subject) };
+    const decisions = await recentDecisions(store, { subject });
+    if (!isTaskId(subject)) return { ...detailsOf(await readEntry(store, subject)), decisions };
+    return { ...(await taskDetails(store, subject)), diff: await taskDiff(releaseOf(app), subject), decisions };
   });
   const sluice = sluiceHere(options);
   printResult(options, entry, (look) =>
-    'timeline' in entry ? taskText(entry, sluice, look) : showText(entry, sluice, look),
+    sections(
+      ['timeline' in entry ? taskText(entry, sluice, look) : showText(entry, sluice, look)],
+      decisionLines(entry.decisions, look),
+    ),
   );
 }
 

@@ -1,8 +1,10 @@
+import { type DecisionSummary, wordsOf } from '../../release/decisions/record.ts';
 import type { promotionFields } from '../../release/view.ts';
 import type { Alert } from '../../store/tables/releases.ts';
 import { oneLine } from '../../support/text.ts';
 import { paragraph } from '../layout.ts';
 import type { Look } from '../output.ts';
+import { partsIn } from './parts.ts';
 
 type Stages = ReturnType<typeof promotionFields> & { status: string };
 
@@ -28,6 +30,18 @@ export function stageLines({ status, in_beta, window, health, pull_request }: St
 export function stageCommands({ status, in_beta }: Stages, id: string, sluice: string): string[] | undefined {
   if (!in_beta && status !== 'deploy_failed') return undefined;
   return [`${sluice} approve ${id} --production`, `${sluice} rollback ${id}`];
+}
+
+export function decisionLines(decisions: DecisionSummary[], look: Look): string[] {
+  const lines = decisions.flatMap((decision) => {
+    const { decision_id, subject, actor, reason } = decision;
+    const { action, standing } = wordsOf(decision);
+    return [
+      ...paragraph(oneLine(`${decision_id}. ${action} ${subject}, by ${actor}: ${standing}`), look, 2),
+      ...(reason ? paragraph(oneLine(reason, 400), look, 4).map(look.dim) : []),
+    ];
+  });
+  return partsIn(look)('Decisions', lines);
 }
 
 export function alertLines({ id, at, promotion_id, message }: Alert, look: Look): string[] {

@@ -1,45 +1,26 @@
-import {
-  approveSubject,
-  declineSubject,
-  type Outcome as OutcomeOf,
-  rollBackSubject,
-  type Subject,
-} from '../../release/decide.ts';
-import { update } from '../../release/promotions.ts';
+import { decide, type Outcome, type Step, type Subject } from '../../release/decide.ts';
 import type { Decision, Release } from '../../release/release.ts';
 import { findSubjectId } from '../../store/find-id.ts';
-import type { Promotion } from '../../store/tables/promotions.ts';
 import { contentOf, type Entry, readEntry } from './entry.ts';
 import { proposalFor } from './proposal.ts';
 
-export type Outcome = OutcomeOf<Entry>;
+const taking =
+  (step: Step) =>
+  async (release: Release, id: string, decision: Decision): Promise<Outcome<Entry>> =>
+    decide(release, step, candidateSubject(release, await findSubjectId(release.store, id)), decision);
 
-export async function approve(release: Release, id: string, decision: Decision): Promise<Outcome> {
-  return approveSubject(release, await subjectOf(release, id), decision);
-}
-
-export async function decline(
-  release: Release,
-  id: string,
-  decision: Decision & { reason?: string },
-): Promise<Outcome> {
-  return declineSubject(release, await subjectOf(release, id), decision);
-}
-
-export async function rollBack(release: Release, id: string, decision: Decision): Promise<Outcome> {
-  return rollBackSubject(release, await subjectOf(release, id), decision);
-}
-
-const subjectOf = async (release: Release, id: string) =>
-  candidateSubject(release, await findSubjectId(release.store, id));
+export const approve = taking('approve');
+export const decline = taking('decline');
+export const rollBack = taking('rollback');
 
 export function candidateSubject(release: Release, candidateId: string): Subject<Entry> {
   return {
+    id: candidateId,
     read: () => readEntry(release.store, candidateId),
     whyNotWaiting,
     proposal: (entry) => proposalFor(release.repo, entry),
     content: contentOf,
-    beforeApproval: (promotion, { challenge }) => stopInterruptedRivals(release, challenge.id, promotion),
+    rivals: () => rivalsOf(release, candidateId),
   };
 }
 
@@ -57,19 +38,12 @@ function whyNotWaiting({ candidate }: Entry): string | undefined {
   }
 }
 
-/** A person who interrupts one approval and approves a rival has changed their mind: no restart may land the first. */
-async function stopInterruptedRivals(release: Release, challengeId: string, chosen: Promotion): Promise<void> {
-  const rivals = await release.store.db
-    .selectFrom('promotions')
-    .innerJoin('candidates', 'candidates.id', 'promotions.subject_id')
-    .selectAll('promotions')
-    .where('candidates.challenge_id', '=', challengeId)
-    .where('promotions.status', '=', 'verifying')
-    .where('promotions.id', '!=', chosen.id)
+async function rivalsOf({ store: { db } }: Release, id: string): Promise<string[]> {
+  const rivals = await db
+    .selectFrom('candidates')
+    .select('id')
+    .where('challenge_id', '=', db.selectFrom('candidates').select('challenge_id').where('id', '=', id))
+    .where('id', '!=', id)
     .execute();
-  const set = {
-    reason: `Its approval was interrupted, and ${chosen.subject_id} was approved later.`,
-    origin: 'policy',
-  } as const;
-  for (const rival of rivals) await update(release, rival, { step: 'stop', set });
+  return rivals.map((rival) => rival.id);
 }

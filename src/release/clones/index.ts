@@ -35,7 +35,7 @@ export async function joinClones(alone: Repository, store: Store): Promise<Repos
   const record = await readRecord(store);
   if (!record || record.sole_clone === clone.id) await repo.clones.refresh();
   else await findShared(alone, record);
-  while (await belongsToAnother()) await withReleaseLock(repo, handOver, undefined, 'moves');
+  while (await belongsToAnother()) await withReleaseLock(repo, handOver, { name: 'moves' });
   return repo;
 }
 
@@ -75,5 +75,5 @@ export async function adoptBase(alone: Repository, store: Store, { actor, force 
     await store.transaction((trx) => recordAudit(trx, { actor, action: 'adopt', subject: base.name, details }));
     return { base: base.name, commit: base.commit };
   };
-  return withReleaseLock(withClones(clone), adopt, undefined, 'moves');
+  return withReleaseLock(withClones(clone), adopt, { name: 'moves' });
 }

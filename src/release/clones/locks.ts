@@ -20,9 +20,10 @@ export function cloneLocks({ id, store }: Clone, pace = PACE): Pick<Clones, 'loc
   const losses = new Map<LockName, AbortSignal>();
 
   /** Gives the time from which the lock is ours. */
-  async function take(mine: Lock, onWait: () => void): Promise<number> {
+  async function take(mine: Lock, onWait: () => void, signal?: AbortSignal): Promise<number> {
     let watched: { holder: string; beat: number; since: number } | undefined;
     for (;;) {
+      signal?.throwIfAborted();
       const now = performance.now();
       const held = await store.db
         .selectFrom('release_locks')
@@ -43,7 +44,12 @@ export function cloneLocks({ id, store }: Clone, pace = PACE): Pick<Clones, 'loc
     }
   }
 
-  async function locked<T>(name: LockName, work: () => Promise<T>, onWait: () => void): Promise<T> {
+  async function locked<T>(
+    name: LockName,
+    work: () => Promise<T>,
+    onWait: () => void,
+    signal?: AbortSignal,
+  ): Promise<T> {
     let mine: Lock = { name, clone: id, holder: randomUUID(), beat: 0 };
     const loss = new AbortController();
     const lose = () =>
@@ -53,7 +59,7 @@ export function cloneLocks({ id, store }: Clone, pace = PACE): Pick<Clones, 'loc
         }),
       );
     const giveUpAfter = (beatAt: number) => setTimeout(lose, beatAt + pace.giveUpMs - performance.now());
-    let deadline = giveUpAfter(await take(mine, onWait));
+    let deadline = giveUpAfter(await take(mine, onWait, signal));
     const beat = async () => {
       const beatAt = performance.now();
       mine = { ...mine, beat: mine.beat + 1 };

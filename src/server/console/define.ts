@@ -34,9 +34,8 @@ export interface View extends Route {
 
 /** Something to do: a form, and a POST of JSON. */
 export interface Action extends Route {
-  /** It may take minutes, so a page does not wait for its end. */
-  isSlow?: boolean;
-  perform(desk: Desk, input: Input, admin: Admin): Promise<{ data: object; told: Told }>;
+  /** A decision may take minutes. It calls `onStored` once nothing can lose it, and a page need then not wait for its end. */
+  perform(desk: Desk, input: Input, admin: Admin, onStored?: () => void): Promise<{ data: object; told: Told }>;
 }
 
 /** What a person is told afterwards. */
@@ -89,16 +88,24 @@ export function defineView<Shape extends z.ZodRawShape, Data extends object>(
 
 export function defineAction<Shape extends z.ZodRawShape, Data extends object>(
   action: Takes<Shape> & {
-    isSlow?: boolean;
-    run(desk: Desk, fields: Fields<Shape>, actor: string): Promise<Data>;
+    run(desk: Desk, fields: Fields<Shape>, actor: string, onStored: () => void): Promise<Data>;
     tell(data: Data): Told;
   },
 ): Action {
-  const perform: Action['perform'] = async (desk, input, { name }) => {
-    const data = await action.run(desk, parse(action.fields, input), name);
-    return { data, told: action.tell(data) };
+  const perform: Action['perform'] = async (desk, input, { name }, onStored) => {
+    let isStored = false;
+    try {
+      const data = await action.run(desk, parse(action.fields, input), name, () => {
+        isStored = true;
+        onStored?.();
+      });
+      return { data, told: action.tell(data) };
+    } catch (error) {
+      if (!isStored || error !== desk.stopping.reason) throw error;
+      throw new Refusal('not_ready', 'The server is stopping. The decision is stored, and will be carried out.');
+    }
   };
-  return { path: action.path, role: action.role, isSlow: action.isSlow, perform };
+  return { path: action.path, role: action.role, perform };
 }
 
 export function defineExport<Shape extends z.ZodRawShape, Row extends object>(

@@ -12,6 +12,7 @@ import { auditScreen } from './screens/audit.tsx';
 import { boardScreen } from './screens/board.tsx';
 import { candidatesScreen } from './screens/candidates.tsx';
 import { changeScreen } from './screens/change.tsx';
+import { decisionsScreen } from './screens/decisions.tsx';
 import { digestScreen } from './screens/digest.tsx';
 import { filesScreen } from './screens/files.tsx';
 import { invitesScreen } from './screens/invites.tsx';
@@ -37,6 +38,7 @@ export const SCREENS: Screen[] = [
   changeScreen('/tasks/:id', [resume]),
   promotionsScreen,
   changeScreen('/promotions/:id'),
+  decisionsScreen,
   alertsScreen,
   filesScreen,
   agentsScreen,

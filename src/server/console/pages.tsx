@@ -2,7 +2,6 @@ import type { Logger } from 'pino';
 import type { Role } from '../../admin/roles.ts';
 import { REFUSAL_STATUS, Refusal } from '../../open-lane/refusal.ts';
 import { atMost } from '../../open-lane/waiting.ts';
-import { recordAudit } from '../../store/audit.ts';
 import type { Api, RequestContext } from '../context.ts';
 import { asRefusal, requireOwnForm, requireRole } from './access.ts';
 import { type Action, CONSOLE, type Desk, type Screen, type View } from './define.ts';
@@ -12,11 +11,11 @@ import { Frame } from './parts/frame.tsx';
 import { sendExport } from './send-export.ts';
 import { sendOn, show, takeNotice } from './show.tsx';
 
-/** How long a page waits for a slow action before it goes back to watch it. */
+/** How long a page waits for a stored decision before it goes back to watch it. */
 const PATIENCE_MS = 4000;
 const UNDER_WAY = {
   tone: 'accent',
-  text: 'It is under way. This page follows it, and the audit log keeps any failure.',
+  text: 'The decision is stored, and is carried out in its turn. This page follows it.',
   isUnderWay: true,
 } as const;
 
@@ -68,11 +67,15 @@ export function addPages(api: Api, desk: Desk, screens: Screen[], log: Logger): 
     const pageNow = async () => (await view.open(desk, { ...c.req.query(), ...params })).page();
     requireOwnForm(c.var.access, input.form_key);
     try {
-      const work = action.perform(desk, input, c.var.access.admin);
-      if (action.isSlow && !(await endsSoon(work, desk.stopping))) {
-        work
-          .catch((error) => recordFailure(c, error))
-          .catch((error) => desk.stopping.aborted || log.error({ err: error }, 'An action failed.'));
+      let onStored = () => {};
+      const stored = new Promise<void>((resolve) => {
+        onStored = resolve;
+      });
+      const work = action.perform(desk, input, c.var.access.admin, onStored);
+      const isStored = await Promise.race([stored.then(() => true), work.then(() => false)]);
+      if (isStored && !(await endsSoon(work, desk.stopping))) {
+        // The decision's own record keeps a refusal.
+        work.catch(refusalIn).catch((error) => desk.stopping.aborted || log.error({ err: error }, 'An action failed.'));
         return await sendOn(c, path, UNDER_WAY);
       }
       const notice = { ...(await work).told, tone: 'good' } as const;
@@ -83,13 +86,6 @@ export function addPages(api: Api, desk: Desk, screens: Screen[], log: Logger): 
       const told = { notice: { tone: 'bad', text: message }, refused: { action, input } } as const;
       return show(c, desk, await pageNow(), { path, status: REFUSAL_STATUS[code], ...told });
     }
-  }
-
-  /** Nobody is waiting for the answer any more. */
-  async function recordFailure(c: RequestContext, error: unknown): Promise<void> {
-    const entry = { actor: c.var.access.admin.name, action: 'not_done', subject: c.req.path.slice(CONSOLE.length) };
-    const details = { reason: refusalIn(error).message };
-    await desk.store.transaction((trx) => recordAudit(trx, { ...entry, details }));
   }
 
   for (const { view, actions = [], exports = [] } of screens) {

@@ -33,6 +33,8 @@ export interface PromotionsTable {
   base_ref: string | null;
   promoted_commit: string | null;
   revert_commit: string | null;
+  /** What production ran when the promotion, or its rollback, ended. */
+  deployed_commit: string | null;
   /** Where the last approval sent it. */
   channel: Channel | null;
   /** Set while the beta channel may be running it. Unique. */

@@ -32,11 +32,14 @@ function stepsFor(change: ChangeDetails) {
   const hasStopped = change.kind === 'task' && UNFINISHED.includes(change.task_status) && change.activity !== 'running';
   const isUnderWay = status === 'verifying' || status === 'deploying';
   const isOut = status === 'promoted' || status === 'deploy_failed';
+  const isOpen = (step: string) => change.decisions.some(({ action, ended_at }) => action === step && !ended_at);
+  const mayApprove = !isOpen('approve') && !isOpen('decline');
+  const mayWithdraw = status === 'verifying' || (isOpen('approve') && !isOut && status !== 'deploying');
   return {
-    approve: isWaiting && !in_beta,
-    production: !rolling_back && (status === 'deploy_failed' || (in_beta && !isUnderWay)),
-    decline: hasStopped || (isWaiting && !in_beta),
-    rollback: isOut || in_beta || rolling_back,
+    approve: mayApprove && isWaiting && !in_beta,
+    production: mayApprove && !rolling_back && (status === 'deploy_failed' || (in_beta && !isUnderWay)),
+    decline: !isOpen('decline') && !rolling_back && (hasStopped || mayWithdraw || (isWaiting && !in_beta)),
+    rollback: !isOpen('rollback') && (isOut || in_beta || rolling_back),
   };
 }
 
@@ -135,10 +138,7 @@ export function Decision({ points, children, ...props }: Props & { points: Point
           ))}
         </ul>
         {props.change.status === 'verifying' && (
-          <p class="muted small">
-            It is being verified. If that was interrupted, the server's next start or <code>sluice approve</code>{' '}
-            finishes it.
-          </p>
+          <p class="muted small">It is being verified. Until it lands, declining it withdraws the approval.</p>
         )}
         <Steps {...props} />
         {children}

@@ -1,6 +1,9 @@
 import { z } from 'zod';
-import { type ChangeDetails, decideChange, readChange } from '../../../admin/changes.ts';
+import { type ChangeDetails, readChange, subjectOf } from '../../../admin/changes.ts';
 import { Refusal } from '../../../open-lane/refusal.ts';
+import { decide, type Step } from '../../../release/decide.ts';
+import { hasSucceeded } from '../../../release/decisions/record.ts';
+import type { Decision } from '../../../release/release.ts';
 import { type Desk, defineAction, flag, found, optional, type Told, text } from '../define.ts';
 
 export const openChange = async ({ release }: Desk, id: string) =>
@@ -10,15 +13,13 @@ function briefOf({ id, promotion }: ChangeDetails) {
   return { subject_id: id, ...promotion, samples: undefined, alerts: undefined };
 }
 
-type Order = Parameters<typeof decideChange>;
-
 /** Takes a step, and refuses with its reason unless it succeeded. */
-async function decide(desk: Desk, step: Order[1], id: string, decision: Order[3]) {
-  const outcome = await decideChange(desk.release, step, await openChange(desk, id), decision);
+async function take(desk: Desk, step: Step, id: string, decision: Decision) {
+  const { release } = desk;
+  const outcome = await decide(release, step, subjectOf(release, (await openChange(desk, id)).id), decision);
   const after = briefOf(await openChange(desk, id));
-  if (outcome.status === 'done' || outcome.status === 'already_done') return after;
-  const reason = outcome.status === 'refused' ? outcome.reason : (after.reason ?? 'The cause is not known.');
-  throw new Refusal('not_done', reason, { details: after });
+  if (hasSucceeded(outcome)) return after;
+  throw new Refusal('not_done', outcome.reason ?? 'The cause is not known.', { details: after });
 }
 
 function tell({ status, commit }: ReturnType<typeof briefOf>): Told {
@@ -30,7 +31,7 @@ function tell({ status, commit }: ReturnType<typeof briefOf>): Told {
 
 /** What an owner may decide about the change at `path`. */
 export function decisionsAt(path: string) {
-  const step = { role: 'owner', isSlow: true, tell } as const;
+  const step = { role: 'owner', tell } as const;
   return {
     approve: defineAction({
       ...step,
@@ -40,20 +41,20 @@ export function decisionsAt(path: string) {
         content_id: optional(text).pipe(z.string('must be that of the change as you read it')),
         production: flag,
       },
-      run: (desk, { id, content_id, production }, actor) =>
-        decide(desk, 'approve', id, { actor, production, shown: content_id }),
+      run: (desk, { id, content_id, production }, actor, onStored) =>
+        take(desk, 'approve', id, { actor, production, shown: content_id, onStored }),
     }),
     decline: defineAction({
       ...step,
       path: `${path}/decline`,
       fields: { id: text, reason: optional(text) },
-      run: (desk, { id, reason }, actor) => decide(desk, 'decline', id, { actor, reason }),
+      run: (desk, { id, reason }, actor, onStored) => take(desk, 'decline', id, { actor, reason, onStored }),
     }),
     rollback: defineAction({
       ...step,
       path: `${path}/rollback`,
       fields: { id: text },
-      run: (desk, { id }, actor) => decide(desk, 'rollback', id, { actor }),
+      run: (desk, { id }, actor, onStored) => take(desk, 'rollback', id, { actor, onStored }),
     }),
   };
 }

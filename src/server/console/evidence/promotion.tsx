@@ -7,8 +7,18 @@ import { Plots } from './plot.tsx';
 export function PromotionCard({ promotion }: Pick<ChangeDetails, 'promotion'>) {
   if (!promotion || (promotion.status === 'proposed' && !promotion.decided_by) || promotion.status === 'declined')
     return null;
-  const { promotion_id, decided_by, updated_at, commit, beta_commit, window, health, pull_request, samples } =
-    promotion;
+  const {
+    promotion_id,
+    decided_by,
+    updated_at,
+    commit,
+    deployed_commit,
+    beta_commit,
+    window,
+    health,
+    pull_request,
+    samples,
+  } = promotion;
   const latest = samples.at(-1);
   const lastStep = (
     <>
@@ -28,6 +38,7 @@ export function PromotionCard({ promotion }: Pick<ChangeDetails, 'promotion'>) {
         terms={[
           ['Last step', lastStep],
           [promotion.status === 'rolled_back' ? 'Revert' : 'Commit', commit && <Commit id={commit} />],
+          ['Deployed as', deployed_commit && deployed_commit !== commit && <Commit id={deployed_commit} />],
           ['Beta commit', beta_commit && beta_commit !== commit && <Commit id={beta_commit} />],
           [
             'Pull request',

@@ -16,7 +16,7 @@ const SECTIONS: { name: string; pages: Record<string, string>; role?: Role }[] =
   { name: 'Queue', pages: { '': 'Queue' } },
   { name: 'Candidates', pages: { '/candidates': 'All candidates', '/runs': 'Runs' } },
   { name: 'Tasks', pages: { '/tasks': 'Tasks' } },
-  { name: 'Promotions', pages: { '/promotions': 'All promotions', '/alerts': 'Alerts' } },
+  { name: 'Promotions', pages: { '/promotions': 'All promotions', '/decisions': 'Decisions', '/alerts': 'Alerts' } },
   { name: 'Files', pages: { '/files': 'Files' } },
   { name: 'Agents', pages: { '/agents': 'All agents', '/invites': 'Invites', '/webhooks': 'Webhooks' } },
   { name: 'Reviews', pages: { '/reviews': 'Raw reviews', '/review-graph': 'Who reviews whom' } },

@@ -13,6 +13,7 @@ import { ScoreCard } from '../evidence/score.tsx';
 import { resume, Story } from '../evidence/task.tsx';
 import { Timeline } from '../evidence/timeline.tsx';
 import { AgentLink, Code, Line, number, Status, toneOf, When } from '../parts/bits.tsx';
+import { DecisionsCard, isAnyOpen } from '../parts/decisions.tsx';
 import { Button } from '../parts/forms.tsx';
 import { Frame } from '../parts/frame.tsx';
 import { useVisit } from '../visit.ts';
@@ -25,7 +26,7 @@ function statusOf(change: ChangeDetails): string {
 
 function followSeconds(change: ChangeDetails): number | false {
   const status = statusOf(change);
-  if (['verifying', 'deploying', 'rolling_back'].includes(status)) return 1;
+  if (isAnyOpen(change.decisions) || ['verifying', 'deploying', 'rolling_back'].includes(status)) return 1;
   const isWorking = change.kind === 'task' && (change.activity === 'running' || change.activity === 'queued');
   if (isWorking || ['quarantined', 'validating'].includes(status)) return 2;
   return ['beta', 'stable', 'reviewing'].includes(status) && 10;
@@ -139,6 +140,7 @@ function ChangePage({
           </div>
         </div>
         <div class="stack body">
+          <DecisionsCard decisions={change.decisions} />
           <PromotionCard promotion={change.promotion} />
           {change.kind === 'task' && <Story task={change} />}
           {change.kind === 'candidate' && change.explanation?.trim() && (

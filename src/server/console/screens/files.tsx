@@ -2,10 +2,12 @@ import { addToAllowlist, retireFromAllowlist } from '../../../admin/allowlist.ts
 import { readFiles, setPaused } from '../../../admin/files.ts';
 import { offsetOf } from '../../../admin/paging.ts';
 import { allowedFile, OPEN_LANE_TASK_TYPES } from '../../../config/repo-config.ts';
+import { recentDecisions } from '../../../release/decisions/record.ts';
 import { plural } from '../../../support/text.ts';
 import { Card, Empty, Heading, Written } from '../../pages/components.tsx';
 import { defineAction, defineView, optional, PAGED, type Screen, text } from '../define.ts';
 import { Code, Line, Status } from '../parts/bits.tsx';
+import { DecisionsCard, isAnyOpen } from '../parts/decisions.tsx';
 import { Button, Confirm, Field, FormCard, useTyped } from '../parts/forms.tsx';
 import { Frame } from '../parts/frame.tsx';
 import { Pager } from '../parts/lists.tsx';
@@ -20,18 +22,16 @@ const { path, tasks, goal, source } = allowedFile.shape;
 const add = defineAction({
   path: '/files',
   role: 'owner',
-  isSlow: true,
   fields: { path, tasks, goal: optional(goal), source: optional(source) },
-  run: ({ release }, entry, actor) => addToAllowlist(release, entry, actor),
+  run: ({ release }, entry, actor, onStored) => addToAllowlist(release, entry, actor, onStored),
   tell: (result) => ({ text: `${result.path} is on the allowlist. ${committed(result)}` }),
 });
 
 const retire = defineAction({
   path: '/files/retire',
   role: 'owner',
-  isSlow: true,
   fields: { path: text },
-  run: ({ release }, fields, actor) => retireFromAllowlist(release, fields.path, actor),
+  run: ({ release }, fields, actor, onStored) => retireFromAllowlist(release, fields.path, actor, onStored),
   tell: (result) => ({ text: `The entry ${result.path} is retired. ${committed(result)}` }),
 });
 
@@ -133,19 +133,24 @@ const view = defineView({
   role: 'viewer',
   fields: PAGED,
   async read(desk, { after, limit }) {
+    // First, so that the files are never older than a decision that is shown as done.
+    const decisions = await recentDecisions(desk.store, { actions: ['add_file', 'retire_file'] });
     const { files, ...rest } = await readFiles(desk);
     const end = offsetOf(after) + limit;
     return {
       ...rest,
+      decisions,
       total: files.length,
       files: files.slice(end - limit, end),
       next: end < files.length ? String(end) : null,
     };
   },
-  page: ({ base, entries, files, total, next }) => (
+  page: ({ base, entries, files, total, next, decisions }) => (
     <Frame
       title="Files"
-      followSeconds={files.some((file) => file.tasks.some(({ status }) => status === 'checking')) && 3}
+      followSeconds={
+        isAnyOpen(decisions) ? 1 : files.some((file) => file.tasks.some(({ status }) => status === 'checking')) && 3
+      }
     >
       <Heading
         title="Files"
@@ -153,6 +158,7 @@ const view = defineView({
       />
       <div class="with-form">
         <div class="stack">
+          <DecisionsCard decisions={decisions} />
           <Card title="Files" aside={plural(total, 'file')} flush>
             {total === 0 && <Empty title="No files">Agents get nothing until a file is on the allowlist.</Empty>}
             <ul class="items">

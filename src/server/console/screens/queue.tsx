@@ -6,12 +6,14 @@ import { readQueue } from '../../../open-lane/decisions/queue.ts';
 import { type Summary, summaryOf } from '../../../open-lane/decisions/view.ts';
 import { LINKS } from '../../../open-lane/links.ts';
 import { listAlerts } from '../../../release/alerts.ts';
+import { decisionsToWatch } from '../../../release/decisions/record.ts';
 import { plural } from '../../../support/text.ts';
 import { type TaskSummary, unfinishedTasks, waitingTasks } from '../../../task-lane/view.ts';
 import { Card, Empty, Heading, Notice } from '../../pages/components.tsx';
 import { CONSOLE, type Desk, defineView, PAGED, type Screen } from '../define.ts';
 import { ScoreBar } from '../evidence/score.tsx';
 import { IdLink, Line, Mark, Status, When } from '../parts/bits.tsx';
+import { DecisionsCard, isAnyOpen } from '../parts/decisions.tsx';
 import { Frame } from '../parts/frame.tsx';
 import { Pager } from '../parts/lists.tsx';
 
@@ -33,6 +35,7 @@ async function read(desk: Desk, { after, limit }: { after?: string; limit: numbe
     unlisted_tasks: { waiting: tasks.unlisted, unfinished: unfinished.unlisted },
     unjudged,
     alerts: await listAlerts(store, { open: true }),
+    decisions: await decisionsToWatch(store),
     enabled: await isOn(desk, 'enabled'),
     runner: await isOn(desk, 'runner'),
   };
@@ -135,6 +138,7 @@ function QueuePage({
   unlisted_tasks,
   unjudged,
   alerts,
+  decisions,
   enabled,
   runner,
 }: Awaited<ReturnType<typeof read>>) {
@@ -146,7 +150,7 @@ function QueuePage({
     waiting.filter(({ promotion_id }) => !!promotion_id === isProposed).map((entry) => <CandidateItem entry={entry} />);
   const off = [!enabled && 'Contributions are off.', !runner && 'The runner is off, so nothing is judged or approved.'];
   return (
-    <Frame title="Queue" followSeconds={10}>
+    <Frame title="Queue" followSeconds={isAnyOpen(decisions) ? 2 : 10}>
       <Heading title="Queue" lead={lead} />
       {alerts.slice(0, ALERTS_SHOWN).map(({ message, promotion_id }) => (
         <Notice tone="bad">
@@ -164,6 +168,7 @@ function QueuePage({
           {off.filter(Boolean).join(' ')} <a href={`${CONSOLE}/switches`}>See the switches</a>
         </Notice>
       )}
+      <DecisionsCard decisions={decisions} />
       <Group
         title="Yours to decide"
         hint="proposed by a tournament or a task"
