@@ -21,9 +21,12 @@ test.each([
   [[], { seconds: 301, hasCi: true }, 'overdue'],
   [[], { required: false, hasCi: true }, 'passed'],
   [['passed'], { required: ['other'] }, 'pending'],
+  [['passed'], { seconds: 299, hasCi: true, onBase: ['slow'] }, 'pending'],
+  [['passed'], { seconds: 301, hasCi: true, onBase: ['slow'] }, 'passed'],
+  [['passed'], { required: false, onBase: ['slow'] }, 'passed'],
   [['passed', 'pending'], { seconds: 3601 }, 'overdue'],
   [['pending', 'failed'], {}, 'failed'],
 ])('the checks %j with %o are %s', (states, wait, status) => {
   const checks = states.map((state) => ({ name: state, state }));
-  expect(standingOf(checks, { required: [], hasCi: false, seconds: 0, ...wait }).status).toBe(status);
+  expect(standingOf(checks, { required: [], hasCi: false, onBase: [], seconds: 0, ...wait }).status).toBe(status);
 });

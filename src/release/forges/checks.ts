@@ -7,13 +7,15 @@ import type { Checks } from '../homes/home.ts';
 import type { Check, Forge } from './forge.ts';
 
 export const CHECKS_SECONDS = 3600;
-/** For a first check to appear: where something shows that the repository has CI, and where nothing does. */
+/** For a check to appear: where something shows that the repository has CI, and where nothing does. */
 const FIRST_CHECK_SECONDS = { expected: 300, unexpected: 10 };
 const WORKFLOWS = ['.github/workflows', '.gitea/workflows', '.forgejo/workflows'];
 
 interface Wait {
   required: ForgeConfig['checks'];
   hasCi: boolean;
+  /** The names of the base's own checks. */
+  onBase: string[];
   seconds: number;
 }
 
@@ -25,12 +27,16 @@ interface Watched extends Pick<Wait, 'required'> {
 
 type Standing = { status: 'passed' } | { status: 'failed' | 'pending' | 'overdue'; names: string[] };
 
-export function standingOf(checks: Check[], { required, hasCi, seconds }: Wait): Standing {
+export function standingOf(checks: Check[], { required, hasCi, onBase, seconds }: Wait): Standing {
   const named = (state: Check['state']) => checks.filter((check) => check.state === state).map(({ name }) => name);
   if (named('failed').length > 0) return { status: 'failed', names: named('failed') };
-  const missing = (required || []).filter((name) => !checks.some((check) => check.name === name));
+  const isMissing = (name: string) => !checks.some((check) => check.name === name);
+  const missing = (required || []).filter(isMissing);
   const names = [...named('pending'), ...missing];
   if (names.length > 0) return { status: seconds < CHECKS_SECONDS ? 'pending' : 'overdue', names };
+  // One of the base's may be slow to appear, or may never run on a pull request.
+  const awaited = required && required.length === 0 ? onBase.filter(isMissing) : [];
+  if (awaited.length > 0 && seconds < FIRST_CHECK_SECONDS.expected) return { status: 'pending', names: awaited };
   if (checks.length > 0 || required === false) return { status: 'passed' };
   if (seconds < FIRST_CHECK_SECONDS[hasCi ? 'expected' : 'unexpected']) return { status: 'pending', names };
   return hasCi ? { status: 'overdue', names } : { status: 'passed' };
@@ -44,13 +50,14 @@ export async function awaitChecks(
 ): Promise<Checks> {
   const parent = await repo.git.text(['rev-parse', `${commit}^`]);
   const workflows = await repo.git.text(['ls-tree', '--full-tree', parent, ...WORKFLOWS]);
-  const hasCi = workflows !== '' || (await forge.checksOf(parent)).length > 0;
+  const onBase = (await forge.checksOf(parent)).map(({ name }) => name);
+  const hasCi = workflows !== '' || onBase.length > 0;
   const started = performance.now();
   for (let passedBefore = false; ; ) {
     const seconds = (performance.now() - started) / 1000;
     const checks = await forge.checksOf(commit);
     await assertWanted();
-    const standing = standingOf(checks, { required, hasCi, seconds });
+    const standing = standingOf(checks, { required, hasCi, onBase, seconds });
     // Twice in a row, since a quick check can end before a slow one has announced itself.
     if (standing.status === 'passed' && (passedBefore || checks.length === 0)) return standing;
     passedBefore = standing.status === 'passed';
