@@ -53,8 +53,8 @@ export async function runQueue(options: CommonOptions): Promise<void> {
   printResult(options, document, (look) =>
     sections(
       ...alerts.map((alert) => alertLines(alert, look)),
-      decisionLines(decisions, look),
       [queueText({ tasks: tasks.listed, unlisted: tasks.unlisted, candidates, unjudged }, sluiceHere(options), look)],
+      decisionLines(decisions, look),
       partsIn(look)('Tasks that have not finished', [
         ...unfinished.listed.flatMap((task) => queueLines(task, look)),
         ...unlistedLines(unfinished.unlisted, 'older', look),
