@@ -94,13 +94,14 @@ function rebuilt(pattern: Node | null): string {
 }
 
 /** For a run of the project's own tests, under whatever compiler and runner they use. */
-export function instrumentForTests(file: ParsedFile, branches: readonly Branch[]): string {
+export function instrumentForTests(file: ParsedFile, branches: readonly Branch[], firstId: number): string {
   const argumentsOf = (node: AnyFunction) =>
     node.type === 'ArrowFunctionExpression' ? `[${parametersOf(node).map(rebuilt)}]` : 'arguments';
   const wraps = counters(
     file,
     branches,
-    (id, owner) => `sluiceNote(${id}${isFunction(owner) && !isInnerCallback(owner) ? `,${argumentsOf(owner)}` : ''})`,
+    (id, owner) =>
+      `sluiceNote(${firstId + id}${isFunction(owner) && !isInnerCallback(owner) ? `,${argumentsOf(owner)}` : ''})`,
   );
   const text = applied(file.text, wraps).replace(/^(#!.*\n)?/, '$1// @ts-nocheck\n');
   // Through `vm`, the recorder loads outside any runner's module system and mocks.
@@ -112,6 +113,6 @@ export function instrumentForTests(file: ParsedFile, branches: readonly Branch[]
     sluiceNote.note(id, args);
   } catch (_) {}
 }
-sluiceNote(0, undefined);
+sluiceNote(${firstId}, undefined);
 `;
 }

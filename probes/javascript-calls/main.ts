@@ -76,7 +76,7 @@ async function answer(question: Question): Promise<object> {
       return outline;
     }
     case 'rewrite':
-      return { text: instrumentForTests(source.file, source.branches) };
+      return { text: instrumentForTests(source.file, source.branches, question.firstId) };
     case 'load':
       loaded = await load(source, question.watched);
       return { callables: loaded.callables };

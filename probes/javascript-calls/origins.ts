@@ -2,8 +2,8 @@ import type { Node } from 'oxc-parser';
 import type { ParsedFile } from '../javascript/parse.ts';
 import { nameOf } from '../javascript/tree.ts';
 import type { Branch } from './outline/branches.ts';
+import { nameOfFunction } from './outline/declarations.ts';
 import { docCommentOf } from './outline/doc-comments.ts';
-import { nameOfFunction } from './outline/index.ts';
 import type { Origins } from './run/surface.ts';
 
 function privateName(node: Node, file: ParsedFile): string | undefined {

@@ -83,13 +83,13 @@ export function instrumentForCalls(file: ParsedFile, branches: readonly Branch[]
 }
 
 /** For a run of the project's own tests, in which the guard loads the recorder. */
-export function instrumentForTests(file: ParsedFile, branches: readonly Branch[]): string {
+export function instrumentForTests(file: ParsedFile, branches: readonly Branch[], firstId: number): string {
   const takesCalls = (owner?: Node) => owner && !is(owner.parent, 'argument');
   return applied(
     file.text,
     counters(
       branches,
-      (id, owner) => `\\Sluice\\Recorder::note(${id}${takesCalls(owner) ? ',\\func_get_args()' : ''})`,
+      (id, owner) => `\\Sluice\\Recorder::note(${firstId + id}${takesCalls(owner) ? ',\\func_get_args()' : ''})`,
     ),
   );
 }

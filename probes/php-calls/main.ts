@@ -48,7 +48,7 @@ async function answer(question: Question): Promise<object> {
       source = read(question.path);
       return source.outline;
     case 'rewrite':
-      return { text: instrumentForTests(source.file, source.branches) };
+      return { text: instrumentForTests(source.file, source.branches, question.firstId) };
     case 'load':
       return load(source, question.watched);
     case 'run': {

@@ -12,9 +12,10 @@ final class Batch
     private const LONGEST_ALONE = 200_000;
     private const REPLY_BYTES = 280_000;
     private const MAX_STALLS = 2;
+    private const CUT = '"kind":"other","text":"…';
     private const HUNG = '[{"ending":"hung","value":null}]';
 
-    private array $ran = ['outcomes' => [], 'discoveries' => [], 'reached' => [], 'offers' => [], 'patterns' => [], 'steps' => 0, 'stalls' => 0];
+    private array $ran = ['outcomes' => [], 'trails' => [], 'cut' => [], 'discoveries' => [], 'reached' => [], 'offers' => [], 'patterns' => [], 'steps' => 0, 'stalls' => 0];
     private int $bytesLeft = self::REPLY_BYTES;
 
     /** The classes that the current case asked an autoloader for. */
@@ -65,8 +66,9 @@ final class Batch
         $isShort = strlen($outcome) <= $this->bytesLeft;
         $this->bytesLeft -= $isShort ? strlen($outcome) : 0;
         $this->ran['outcomes'][] = $isShort ? $outcome : '#' . sha1($outcome);
+        $this->ran['trails'][] = $report['trail'] ?? [];
         $report['patterns'] = Monitor::learn($report['news'] ?? []);
-        foreach (['discoveries', 'reached', 'offers', 'patterns'] as $list) {
+        foreach (['cut', 'discoveries', 'reached', 'offers', 'patterns'] as $list) {
             array_push($this->ran[$list], ...$report[$list] ?? []);
         }
         foreach (['steps', 'stalls'] as $count) {
@@ -110,7 +112,7 @@ final class Batch
             }
         }
         self::noteShape(implode(' ', end($calls)['path']), end($execution->observations)['value']);
-        ['found' => $found, 'news' => $news] = Monitor::end();
+        ['found' => $found, 'news' => $news, 'trail' => $trail] = Monitor::end();
         $isNews = $found['isFresh'] || isset($found['operands']) || isset($found['ordersNaN']);
         $outcome = Values::json($execution->observations);
         $isLong = strlen($outcome) > ($this->isAlone ? self::LONGEST_ALONE : self::LONGEST_IN_BATCH);
@@ -118,11 +120,12 @@ final class Batch
         $this->classes = [];
         return [
             'outcome' => $isLong ? '#' . sha1($outcome) : $outcome,
+            'cut' => str_contains(Values::json(end($execution->observations)['value']), self::CUT) ? [$index] : [],
             'discoveries' => $isNews ? [['index' => $index, 'types' => $types] + $found] : [],
             'reached' => Monitor::takeReached(),
             'classes' => $loaded,
             'isLast' => false,
-        ] + compact('offers', 'news', 'steps');
+        ] + compact('offers', 'news', 'steps', 'trail');
     }
 
     /** A new kind of result is news even where no new branch made it. Each function has room for a few dozen. */

@@ -6,6 +6,8 @@ namespace Sluice;
 final class Execution
 {
     private const MAX_PARTS = 5000;
+    /** A constant is read only a few times, so it can be read whole. */
+    private const MAX_CONSTANT_PARTS = 200_000;
     private const MAX_STATE_PARTS = 300;
     private const MAX_YIELDS = 100;
 
@@ -42,7 +44,7 @@ final class Execution
         Arguments::$heard = [];
         try {
             $result = $this->results[$index] = self::invoke($call, $args, $receiver);
-            $observation = ['ending' => 'returned', 'value' => self::describe($result)];
+            $observation = ['ending' => 'returned', 'value' => self::describe($result, $call['how'] === 'get' ? self::MAX_CONSTANT_PARTS : self::MAX_PARTS)];
         } catch (\Throwable $error) {
             $observation = ['ending' => 'threw', 'value' => Values::encode($error, self::MAX_PARTS)];
         }
@@ -55,10 +57,10 @@ final class Execution
             + World::takeOutput();
     }
 
-    private static function describe(mixed $result): mixed
+    private static function describe(mixed $result, int $maxParts = self::MAX_PARTS): mixed
     {
         if (!$result instanceof \Generator) {
-            $parts = is_object($result) ? self::MAX_STATE_PARTS : self::MAX_PARTS;
+            $parts = is_object($result) ? self::MAX_STATE_PARTS : $maxParts;
             return Values::encode($result, $parts, static fn (object $object) => !Surface::isOwn($object));
         }
         $items = [];

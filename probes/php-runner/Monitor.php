@@ -122,7 +122,7 @@ final class Monitor
         [self::$counts, self::$news, self::$operands] = [[], [], $isTraced ? [] : null];
     }
 
-    /** @return array{found: array, news: array} */
+    /** @return array{found: array, news: array, trail: int[]} */
     public static function end(): array
     {
         $ran = [];
@@ -135,11 +135,11 @@ final class Monitor
             }
         }
         $isFresh = self::$news && !self::$hasHung;
-        $found = ['isFresh' => $isFresh, 'touched' => $isFresh ? array_values(array_intersect($ran, self::$watched)) : []]
+        $found = ['isFresh' => $isFresh]
             + (self::$operands === null ? [] : ['operands' => array_values(self::$operands)])
             + (self::$ordersNaN ? ['ordersNaN' => true] : []);
         self::$stepsLeft = PHP_INT_MAX;
-        return ['found' => $found, 'news' => self::$news];
+        return ['found' => $found, 'news' => self::$news, 'trail' => array_values(array_intersect($ran, self::$watched))];
     }
 
     public static function takeReached(): array

@@ -1,11 +1,15 @@
 import { randomInt } from 'node:crypto';
 import type { TaskTypeName } from '../config/repo-config.ts';
+import type { Change } from '../repo/change.ts';
+import { keyOf, sha256 } from '../support/digest.ts';
 import { asSluiceError } from '../support/errors.ts';
+import { accountOf, fileEvidenceOf, type Work } from './evidence/accounts.ts';
+import { evidence } from './gates/evidence.ts';
 import type { GateInput } from './gates/gate.ts';
 import { inspect } from './inspection.ts';
 import type { Progress } from './progress.ts';
 import { type Redactor, redactorFor } from './redaction.ts';
-import type { GateResult, Report } from './report.ts';
+import type { FileEvidence, GateResult, Report } from './report.ts';
 import type { Explanation } from './score/explanation.ts';
 import { isScored, scoreOf } from './score/index.ts';
 import { type Revision, revisionsOf } from './score/revisions.ts';
@@ -17,6 +21,8 @@ export interface CheckRequest
   extends Pick<GateInput, 'base' | 'change' | 'maxFileBytes' | 'testCommand' | 'subject' | 'isBrief' | 'signal'> {
   taskType: TaskTypeName;
   seed?: number;
+  /** For the report, after the base's own. */
+  notes?: string[];
   progress?: Progress;
   explanation?: Explanation;
   /** Asked once, before the first gate that runs code. If it says no, the check is held back. */
@@ -39,15 +45,16 @@ export async function runGates(steps: readonly Step[], request: CheckRequest): P
   const progress: Progress = (event) => signal?.aborted || request.progress?.(event);
   const started = performance.now();
   const gates: GateResult[] = [];
-  const reportOf = (conclusion: Conclusion, revisions: Revision[] = []): Report => ({
+  const reportOf = (conclusion: Conclusion, revisions: Revision[] = [], file_evidence?: FileEvidence[]): Report => ({
     ...conclusion,
     task_type: taskType,
     base_commit: change.baseCommit,
     files: change.files.map(({ path }) => path),
+    file_evidence,
     seed,
     gates,
     score: scoreOf({ verdict: conclusion.verdict, task_type: taskType, gates, revisions, explanation }),
-    notes: [...base.notes],
+    notes: [...base.notes, ...(request.notes ?? [])],
     duration_ms: elapsedSince(started),
   });
   const isEmpty = change.files.length === 0;
@@ -61,6 +68,10 @@ export async function runGates(steps: readonly Step[], request: CheckRequest): P
   const fits = change.files.every(({ after }) => (after?.content.length ?? 0) <= (request.maxFileBytes ?? Infinity));
   if (fits) inspection.sources().catch(() => 'The gate that needs it reports the failure.');
 
+  const work: Work[] = [];
+  const accounts: GateInput['accounts'] = async () =>
+    [...(await inspection.kinds())].map(([path, kind]) => accountOf(path, kind, work, taskType));
+
   async function record({ rejectCode: _, ...decided }: Decided, since: number): Promise<void> {
     const duration_ms = elapsedSince(since);
     const result =
@@ -72,8 +83,17 @@ export async function runGates(steps: readonly Step[], request: CheckRequest): P
   }
 
   async function conclude(): Promise<Conclusion> {
-    const input = { ...request, seed, progress, inspection, sandbox: await base.sandbox() };
     const decisions: Decided[] = [];
+    const input = {
+      ...request,
+      seed,
+      progress,
+      inspection,
+      accounts,
+      earlier: decisions,
+      sandbox: await base.sandbox(),
+    };
+    const changeId = idOf(change, base.config.release.changelog);
     let early: Started | undefined;
     let mayRunCode: boolean | undefined;
     try {
@@ -95,7 +115,8 @@ export async function runGates(steps: readonly Step[], request: CheckRequest): P
           await record(couldNotRun(step, error), since);
           throw error;
         });
-        const decided = decide(step, outcome, base.config.waive);
+        const decided = decide(step, outcome, base.config.waive, changeId);
+        work.push(...(outcome.work ?? []));
         decisions.push(decided);
         await record(decided, since);
         if (decided.status !== 'failed') continue;
@@ -113,9 +134,19 @@ export async function runGates(steps: readonly Step[], request: CheckRequest): P
   const conclusion = await conclude().catch(couldNotJudge);
   const redactor: Redactor = await redacting;
   const revisions = isScored(conclusion.verdict) ? revisionsOf(change, await inspection.sources().catch(() => [])) : [];
-  const report = reportOf(redactor.deep(conclusion), revisions);
+  const isAccounted = conclusion.verdict !== 'error' && steps.some(({ gate }) => gate === evidence);
+  const files = isAccounted ? await accounts().catch(() => undefined) : undefined;
+  const report = reportOf(
+    redactor.deep(conclusion),
+    revisions,
+    files && redactor.deep(files.map((each) => fileEvidenceOf(each, conclusion.verdict))),
+  );
   return { report, mask: redactor.content, isHeldBack: conclusion === HELD_BACK };
 }
+
+/** The line that an approval adds to the changelog does not make it another change. */
+const idOf = ({ files }: Change, changelog: string | undefined): string =>
+  keyOf(files.flatMap(({ path, after }) => (path === changelog ? [] : [path, after && sha256(after.content)])));
 
 const NO_CHANGE: Conclusion = {
   verdict: 'rejected',

@@ -13,13 +13,14 @@ import { openCache } from './base/cache.ts';
 import type { Machine } from './base/workspace.ts';
 import { type CheckRequest, type Judgement, runGates } from './check.ts';
 import type { Report } from './report.ts';
-import { TASK_TYPES, verificationFor } from './task-types.ts';
+import { judgingOf, TASK_TYPES, verificationFor } from './task-types.ts';
 
 export interface Engine {
   /** Self-tested on first use. */
   sandbox(): Promise<Sandbox>;
   base(source: { commit: string; config: RepoConfig; notes?: string[] }, options?: { fresh?: boolean }): Promise<Base>;
-  check(request: CheckRequest): Promise<Judgement>;
+  /** Without a task type, the change's commits decide. */
+  check(request: Omit<CheckRequest, 'taskType'> & Partial<Pick<CheckRequest, 'taskType'>>): Promise<Judgement>;
   /** The whole suite, the project's checks and a refactor's full search, for a change that is about to land. */
   verify(request: Pick<CheckRequest, 'base' | 'change' | 'taskType' | 'seed' | 'progress'>): Promise<Report>;
 }
@@ -45,7 +46,11 @@ export function createEngine({ repo, settings }: { repo: Repository; settings: S
       const open = async () => openBase({ tree: await readTree(repo, commit), config, settings, machine, fresh });
       return { ...(await bases(keyOf(commit, config, fresh), open)), notes };
     },
-    check: (request) => runGates(TASK_TYPES[request.taskType], request),
+    check({ taskType, ...request }) {
+      if (taskType) return runGates(TASK_TYPES[taskType], { ...request, taskType });
+      const { steps, ...judging } = judgingOf(request.change);
+      return runGates(steps, { ...request, ...judging });
+    },
     verify: async (request) => (await runGates(verificationFor(request.taskType), request)).report,
   };
 }

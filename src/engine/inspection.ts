@@ -3,6 +3,7 @@ import { type Change, type ChangedFile, type FileVersion, textOf } from '../repo
 import { isRegular, MODE } from '../repo/tree.ts';
 import { once, oncePerKey } from '../support/once.ts';
 import type { Base } from './base/base.ts';
+import { type FileKind, kindsOf } from './evidence/file-kinds.ts';
 import { LANGUAGES } from './languages/index.ts';
 import type { Analysis, Language, SourceText } from './languages/language.ts';
 import { type ChangeScan, scanChange } from './scanners/change.ts';
@@ -31,6 +32,7 @@ export interface PastSecret extends SecretMatch {
 /** What the static probes say about a change. Each is asked once, however many gates need it. */
 export interface Inspection {
   sources(): Promise<InspectedSource[]>;
+  kinds(): Promise<Map<string, FileKind>>;
   secrets(): Promise<ScannedFile[]>;
   pastSecrets(): Promise<PastSecret[]>;
   scanner(name: ScannerName): Promise<ChangeScan>;
@@ -47,6 +49,7 @@ export function inspect(change: Change, base: Base): Inspection {
   const scans = oncePerKey<ChangeScan>();
   return {
     scanner: (name) => scans(name, () => scanChange(name, change, base)),
+    kinds: once(() => kindsOf(change, base)),
     sources: once(async () => (await Promise.all(LANGUAGES.map(sourcesIn))).flat()),
     secrets: once(async () => {
       const sandbox = await base.sandbox();

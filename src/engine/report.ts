@@ -15,9 +15,11 @@ export type GateName =
   | 'docs'
   | 'i18n_check'
   | 'contract'
+  | 'evidence'
   | 'project_checks';
 
-export type GateStatus = 'passed' | 'failed' | 'inconclusive' | 'error';
+/** A gate is `skipped` where it had nothing to judge. */
+export type GateStatus = 'passed' | 'failed' | 'inconclusive' | 'skipped' | 'error';
 
 export type Verdict = 'passed' | 'rejected' | 'inconclusive' | 'error';
 
@@ -42,6 +44,39 @@ export type RejectCode =
 /** What a finding does to the verdict. */
 export type Effect = 'reject' | 'flag' | 'list';
 
+/** How an outcome changed, strongest first. */
+export const TURNS = [
+  'now_hangs',
+  'now_fails',
+  'now_allowed',
+  'result',
+  'side_effect',
+  'other_error',
+  'now_works',
+] as const;
+export type Turn = (typeof TURNS)[number];
+
+/** What was done with a changed file, most first. */
+export const DEPTHS = ['compared', 'tested', 'loaded', 'parsed', 'nothing'] as const;
+export type Depth = (typeof DEPTHS)[number];
+
+export const DEPTH_WORDS: Record<Depth, string> = {
+  compared: 'compared',
+  tested: 'only run by tests',
+  loaded: 'only loaded',
+  parsed: 'only parsed',
+  nothing: 'nothing',
+};
+
+export interface FileEvidence {
+  file: string;
+  done: Depth;
+  /** Whether a pass can rest on it. */
+  enough: boolean;
+  /** More about what was done, or what is lacking. */
+  note?: string;
+}
+
 /** What is wrong, where, and what to do. */
 export interface Observation {
   /** The kind of finding within its gate, in snake_case. */
@@ -57,6 +92,12 @@ export interface Observation {
   test?: string;
   /** The name of the base's function that it concerns. */
   function?: string;
+  /** How a difference changed the outcome. */
+  turn?: Turn;
+  /** The change's own test that shows a difference to be meant. */
+  meant_by?: string;
+  /** False for a lack of evidence, which no waiver makes up for. */
+  waivable?: false;
   /** Output of a run, over several lines. */
   detail?: string;
 }
@@ -104,6 +145,8 @@ export interface Report {
   base_commit: string;
   /** The paths that the change touches. */
   files: string[];
+  /** Absent from a verification, from a check that could not start, and from reports that 0.1.0 stored. */
+  file_evidence?: FileEvidence[];
   seed: number;
   /** The deciding fact, in one sentence. */
   summary: string;
@@ -115,3 +158,9 @@ export interface Report {
   notes: string[];
   duration_ms: number;
 }
+
+/** What changed in behaviour. The gate has put the strongest first, and the differences that are only notes last. */
+export const differencesIn = ({ gates }: Pick<Report, 'gates'>): ReportedFinding[] =>
+  gates.flatMap(({ gate, findings }) =>
+    gate === 'behaviour' ? findings.filter((each) => each.function !== undefined) : [],
+  );

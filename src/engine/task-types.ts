@@ -1,13 +1,15 @@
 import type { TaskTypeName } from '../config/repo-config.ts';
+import type { Change } from '../repo/change.ts';
 import { formatOf } from './formats/index.ts';
 import { a11y } from './gates/a11y/index.ts';
 import { apiCompat } from './gates/api-compat/index.ts';
-import { behaviour } from './gates/behaviour/index.ts';
+import { behaviour, meantBehaviour } from './gates/behaviour/index.ts';
 import { benchmark } from './gates/benchmark/index.ts';
 import { candidateTests, sendsTests } from './gates/candidate-tests/index.ts';
 import { contract } from './gates/contract.ts';
 import { dangerous } from './gates/dangerous/index.ts';
 import { docs } from './gates/docs/index.ts';
+import { evidence } from './gates/evidence.ts';
 import type { Gate, GateInput } from './gates/gate.ts';
 import { i18nCheck } from './gates/i18n-check/index.ts';
 import { projectChecks } from './gates/project-checks.ts';
@@ -28,8 +30,8 @@ export interface Step {
 }
 
 const reject = (gate: Gate, except?: Step['except']): Step => ({ gate, mode: 'reject', except });
-const flag = (gate: Gate): Step => ({ gate, mode: 'flag' });
-const list = (gate: Gate, except?: Step['except']): Step => ({ gate, mode: 'list', except });
+const flag = (gate: Gate, except?: Step['except']): Step => ({ gate, mode: 'flag', except });
+const list = (gate: Gate): Step => ({ gate, mode: 'list' });
 
 const EVERY_FILE = [reject(size), reject(syntax), reject(secrets)];
 const DANGEROUS = reject(dangerous, { protected_source: 'list' });
@@ -45,6 +47,8 @@ const TESTS_THERE_ARE: Step = {
 
 const ANY_TESTS_SENT: Step = { ...reject(candidateTests('pass'), { holds_no_tests: 'list' }), when: sendsTests };
 
+const AT_THE_END = [reject(projectChecks), flag(evidence)];
+
 const NO_DIFFERENCE = reject(behaviour);
 const SAME_BEHAVIOUR = [...STATIC, reject(apiCompat), reject(unitTests), NO_DIFFERENCE, ANY_TESTS_SENT];
 
@@ -52,29 +56,30 @@ const FIX = [
   ...STATIC,
   reject(apiCompat),
   reject(unitTests),
-  list(behaviour, { unreached: 'flag', not_called: 'flag' }),
+  flag(meantBehaviour, { added_field: 'list' }),
   reject(candidateTests('show_fix')),
-  reject(projectChecks),
+  ...AT_THE_END,
 ];
 
 export const TASK_TYPES: Record<TaskTypeName, Step[]> = {
-  refactor: [...SAME_BEHAVIOUR, reject(projectChecks)],
-  perf: [...SAME_BEHAVIOUR, reject(benchmark), reject(projectChecks)],
+  refactor: [...SAME_BEHAVIOUR, ...AT_THE_END],
+  perf: [...SAME_BEHAVIOUR, reject(benchmark), ...AT_THE_END],
   fix: FIX,
   security: FIX,
-  tests: [...STATIC, reject(candidateTests('kill_mutants')), reject(projectChecks)],
+  tests: [...STATIC, reject(candidateTests('kill_mutants')), ...AT_THE_END],
   a11y: [
     ...EVERY_FILE,
     { ...DANGEROUS, when: hasCode },
     { ...reject(apiCompat), when: hasCode },
     TESTS_THERE_ARE,
+    { ...list(behaviour), when: hasCode },
     ANY_TESTS_SENT,
     reject(a11y),
-    reject(projectChecks),
+    ...AT_THE_END,
   ],
-  docs: [...EVERY_FILE, reject(docs), reject(projectChecks)],
-  i18n: [...EVERY_FILE, reject(i18nCheck), reject(projectChecks)],
-  'ux-agents': [...EVERY_FILE, reject(contract), reject(projectChecks)],
+  docs: [...EVERY_FILE, reject(docs), ...AT_THE_END],
+  i18n: [...EVERY_FILE, reject(i18nCheck), ...AT_THE_END],
+  'ux-agents': [...EVERY_FILE, reject(contract), ...AT_THE_END],
   feature: [
     flag(size),
     reject(syntax),
@@ -82,11 +87,28 @@ export const TASK_TYPES: Record<TaskTypeName, Step[]> = {
     flag(dangerous),
     flag(apiCompat),
     reject(unitTests, { test_missing: 'flag', test_skipped: 'flag', test_edited: 'flag' }),
-    list(behaviour),
+    flag(meantBehaviour, { added_field: 'list', unreached: 'list', not_called: 'list' }),
     { ...list(candidateTests('list')), when: sendsTests },
-    reject(projectChecks),
+    ...AT_THE_END,
   ],
 };
+
+/** A `!` before the colon says that the commit changes behaviour. */
+const KEEPS_BEHAVIOUR = /^(refactor|style|perf)(\([^)\n]*\))?: /i;
+
+/** Commits do not speak for work that is in none of them. */
+const callsItselfRefactor = ({ commits = [], hasUncommitted }: Change): boolean =>
+  commits.length > 0 && !hasUncommitted && commits.every(({ message }) => KEEPS_BEHAVIOUR.test(message));
+
+/** An author's words make a check only stricter, so what a `feature` flags on the denylist is still flagged. */
+const CALLED_A_REFACTOR: Step[] = TASK_TYPES.refactor.map((step) => (step === DANGEROUS ? reject(dangerous) : step));
+
+/** How a branch is judged where nobody names its task type. */
+export function judgingOf(change: Change): { taskType: TaskTypeName; steps: Step[]; notes: string[] } {
+  if (!callsItselfRefactor(change)) return { taskType: 'feature', steps: TASK_TYPES.feature, notes: [] };
+  const notes = ['Every commit calls itself a refactor, so the change was judged as one.'];
+  return { taskType: 'refactor', steps: CALLED_A_REFACTOR, notes };
+}
 
 /** What is run again on the base's tip before an approved change lands. A brief search for a difference is now made in full. */
 export function verificationFor(taskType: TaskTypeName): Step[] {

@@ -1,4 +1,5 @@
 import { keyOf } from '../support/digest.ts';
+import { plural } from '../support/text.ts';
 import type { Finding, GateOutcome } from './gates/gate.ts';
 import type { Effect, GateName, GateResult, RejectCode, Report, ReportedFinding } from './report.ts';
 import type { Step } from './task-types.ts';
@@ -12,12 +13,20 @@ const MAX_FINDINGS = 100;
 export const fingerprintOf = (gate: GateName, { rule, file, identity, message }: Finding): string =>
   `${gate}:${keyOf(rule, file, identity ?? message).slice(0, 12)}`;
 
-/** Turns a gate's findings into its result, under the task type's mode and the owner's waivers. */
-export function decide({ gate, mode, except }: Step, outcome: GateOutcome, waived: readonly string[]): Decided {
+/** Turns a gate's findings into its result, under the task type's mode and the owner's waivers. `changeId` names the change. */
+export function decide(
+  { gate, mode, except }: Step,
+  outcome: GateOutcome,
+  waived: readonly string[],
+  changeId = '',
+): Decided {
   const judged = outcome.findings.map((finding) => {
     const { weight, identity: _, rejectCode = gate.rejectCode, ...observation } = finding;
-    const fingerprint = fingerprintOf(gate.name, finding);
-    const effect = waived.includes(fingerprint) ? 'waived' : effectOf(weight, except?.[finding.rule] ?? mode);
+    const isAboutAll = gate.judgesWhole && weight !== 'note' && finding.test === undefined;
+    const identity = isAboutAll ? `${changeId} ${finding.identity ?? ''}` : finding.identity;
+    const fingerprint = fingerprintOf(gate.name, { ...finding, identity });
+    const isWaived = finding.waivable !== false && waived.includes(fingerprint);
+    const effect = isWaived ? 'waived' : effectOf(weight, except?.[finding.rule] ?? mode);
     return { rejectCode, finding: { ...observation, effect, fingerprint } satisfies ReportedFinding };
   });
   judged.sort((a, b) => STRENGTH.indexOf(a.finding.effect) - STRENGTH.indexOf(b.finding.effect));
@@ -30,7 +39,9 @@ export function decide({ gate, mode, except }: Step, outcome: GateOutcome, waive
   };
   const [first] = judged;
   if (first?.finding.effect !== 'reject' && first?.finding.effect !== 'flag') {
-    return { gate: gate.name, status: 'passed', summary: outcome.summary, ...result };
+    const waivers = findings.filter(({ effect }) => effect === 'waived').length;
+    const summary = waivers > 0 ? `${outcome.summary}; ${plural(waivers, 'finding')} waived` : outcome.summary;
+    return { gate: gate.name, status: outcome.status ?? 'passed', summary, ...result };
   }
   const { effect, message, file } = first.finding;
   const deciding = findings.filter((finding) => finding.effect === effect);
@@ -53,7 +64,21 @@ export function verdictOf(gates: readonly Decided[]): Pick<Report, 'verdict' | '
   const failed = gates.find(({ status }) => status === 'failed');
   if (failed)
     return { verdict: 'rejected', reject_code: failed.rejectCode ?? null, origin: 'code', summary: failed.summary };
-  const flagged = gates.find(({ status }) => status === 'inconclusive');
+  const doubted = gates.filter(({ status }) => status === 'inconclusive');
+  const flagged = doubted.find(({ findings }) => findings[0]?.rule === 'differs') ?? doubted[0];
   if (flagged) return { verdict: 'inconclusive', reject_code: null, origin: null, summary: flagged.summary };
-  return { verdict: 'passed', reject_code: null, origin: null, summary: 'Every gate passed.' };
+  return { verdict: 'passed', reject_code: null, origin: null, summary: passSummary(gates) };
+}
+
+/** Why a change passed, in words that quote nothing of a run. */
+export function passSummary(gates: readonly Pick<GateResult, 'gate' | 'status' | 'findings'>[]): string {
+  const skipped = gates.filter(({ status }) => status === 'skipped').map(({ gate }) => gate);
+  const waivers = gates.flatMap(({ findings }) => findings).filter(({ effect }) => effect === 'waived').length;
+  if (skipped.length === 0 && waivers === 0) return 'Every gate passed.';
+  const hasEvidence = gates.some(({ gate }) => gate === 'evidence');
+  return [
+    hasEvidence ? 'No gate failed, and every changed file has evidence.' : 'No gate failed.',
+    ...(skipped.length > 0 ? [`Skipped: ${skipped.join(', ')}.`] : []),
+    ...(waivers > 0 ? [`Waived: ${plural(waivers, 'finding')}.`] : []),
+  ].join(' ');
 }

@@ -29,6 +29,8 @@ export interface Tree {
   readText(path: string): Promise<string | undefined>;
   /** As `readText` for many paths, in one call to git. Those with nothing are left out. */
   readTexts(paths: readonly string[]): Promise<{ path: string; text: string }[]>;
+  /** The text files that hold one of these strings. */
+  grep(strings: readonly string[]): Promise<string[]>;
 }
 
 export const isRegular = ({ mode }: { mode: FileMode }): boolean => mode === MODE.file || mode === MODE.executable;
@@ -71,7 +73,17 @@ export async function readTree(repo: Repository, commit: string): Promise<Tree> 
     );
     return present.map((path, index) => ({ path, text: new TextDecoder().decode(blobs[index]) }));
   };
-  return { commit, id: keyOf(records), entries, read, readText, readTexts };
+  const grep: Tree['grep'] = async (strings) => {
+    const args = ['grep', '-lzIF', '--no-color', '--no-recurse-submodules', '-f', '-', commit];
+    const { code, stdout, stderr } = await repo.git.attempt(args, { input: `${strings.join('\n')}\n` });
+    if (code > 1) throw new SluiceError(`git could not search the base: ${oneLine(stderr)}`);
+    return stdout
+      .toString()
+      .split('\0')
+      .slice(0, -1)
+      .map((name) => name.slice(commit.length + 1));
+  };
+  return { commit, id: keyOf(records), entries, read, readText, readTexts, grep };
 }
 
 /** The contents of many entries in one call to git. A submodule gives the name of its commit. */

@@ -24,6 +24,12 @@ test.each([
   [1e12, 1e12 + 1, 'different'],
   [0.1 + 0.2, 0.3, 'last_digits'],
   [0.3, 0.3001, 'different'],
+  [2 ** 53, 2 ** 53 - 1000, 'different'],
+  [2 ** 53, 2 ** 53 + 2, 'different'],
+  [20_000_000_000.01, 20_000_000_000.02, 'different'],
+  [2e12 + 0.01, 2e12 + 0.02, 'different'],
+  [1.0000000000001, 1.0000000000002, 'different'],
+  [2e10 / 3, 2e10 / 3 + 0.000001, 'last_digits'],
   [0, -0, 'zero_sign'],
   [1, '1', 'different'],
   [[1, 2], [2, 1], 'different'],
@@ -41,6 +47,12 @@ test.each([
 
 test('what is left of a cancelled fraction is a last digit', () => {
   expect(likeness(0.1 + 0.2 - 0.3, 0, [0.1, 0.2, 0.3])).toBe('last_digits');
+});
+
+test('a large argument excuses rounding, and no more', () => {
+  expect(likeness(1e25 / 3, 1e25 * (1 / 3), [1e25])).toMatch(/same|last_digits/);
+  expect(likeness(2 ** 53, 2 ** 53 - 1000, [2 ** 53])).toBe('different');
+  expect(likeness(20_000_000_000.01, 20_000_000_000.02, [2e10])).toBe('different');
 });
 
 test('a value survives the way to the host and back, and what is shown of it can be pasted', () => {

@@ -130,3 +130,13 @@ export function parameterName(parameter: Node): string {
   if (parameter.type === 'AssignmentPattern') return parameterName(parameter.left);
   return nameOf(parameter.type === 'RestElement' ? parameter.argument : parameter) ?? '';
 }
+
+/** Its own name, or that of the variable or member that it is given to, also through a wrapper such as `memoize(…)`. */
+export function nameOfFunction(node: AnyFunction): string | undefined {
+  let holder: Node | null | undefined = node.parent;
+  while (holder?.type === 'CallExpression' || holder?.type.startsWith('TS')) holder = holder.parent;
+  if (holder?.type === 'VariableDeclarator') return nameOf(holder.id);
+  if (holder?.type === 'AssignmentExpression' && !node.id)
+    return nameOf(holder.left.type === 'MemberExpression' ? holder.left.property : holder.left);
+  return node.id?.name ?? (holder && 'key' in holder ? nameOf(holder.key) : undefined);
+}

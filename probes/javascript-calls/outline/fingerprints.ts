@@ -2,9 +2,10 @@ import type { Node } from 'oxc-parser';
 import type { Outline } from '../../../src/engine/behaviour/protocol.ts';
 import type { ParsedFile } from '../../javascript/parse.ts';
 import { type Binding, patternAround, valueWritten } from '../../javascript/scopes.ts';
-import { closest, isFunction } from '../../javascript/tree.ts';
-import { fingerprintOf, ownNodes } from '../../shared/branches.ts';
+import { closest, isFunction, nameOf } from '../../javascript/tree.ts';
+import { fingerprintOf, openTwins, ownNodes } from '../../shared/branches.ts';
 import type { Branch } from './branches.ts';
+import { nameOfFunction } from './declarations.ts';
 
 /** Nodes that only layout or types bring, so that their coming and going changes nothing. */
 const TRANSPARENT =
@@ -34,13 +35,15 @@ export function describeBranches(file: ParsedFile, branches: readonly Branch[]):
         return typeof node.value === 'string' ? `${isKey(node) ? '"' : "'"}${node.value}` : String(node.value);
       if (node.type === 'TemplateElement') return node.value.raw;
       if (node.type === 'JSXText') return node.value.trim().replace(/\s+/g, ' ');
-      if (node.type === 'JSXIdentifier') return node.name;
+      if (node.type === 'JSXIdentifier' || node.type === 'PrivateIdentifier') return node.name;
       const flags = FLAGS.map((flag) => (flag in node && node[flag as keyof Node]) || '');
-      return `${node.type}${flags.join('')}${node.type === 'Program' ? '' : childCounts[indexes.get(node) ?? 0]}`;
+      const accessor = 'kind' in node && (node.kind === 'get' || node.kind === 'set') ? node.kind : '';
+      return `${node.type}${accessor}${flags.join('')}${node.type === 'Program' ? '' : childCounts[indexes.get(node) ?? 0]}`;
     });
   }
 
   const definitions = new Map<Binding, string>();
+  const numbered = openTwins();
   /** A local is known by where it comes from: its place among the parameters, or the shape of its first value. */
   function definitionOf(binding: Binding): string {
     const known = definitions.get(binding);
@@ -55,23 +58,37 @@ export function describeBranches(file: ParsedFile, branches: readonly Branch[]):
         : (valueWritten(target) ?? closest(target, ({ type }) => type.endsWith('Declaration'))));
     const place = isFunction(owner) ? (owner.params as unknown[]).indexOf(target) : '';
     const position = target && first ? (indexes.get(first) ?? 0) - (indexes.get(target) ?? 0) : '';
-    const defined = fingerprintOf([`${place} ${position}`, ...tokensOf(source ? subtree(source) : [], () => '_')]);
+    const shape = importOf(first) ?? [`${place} ${position}`, ...tokensOf(source ? subtree(source) : [], () => '_')];
+    const defined = numbered(first && closest(first, isFunction), fingerprintOf(shape));
     definitions.set(binding, defined);
     return defined;
   }
 
   const own = ownNodes(nodes, branches);
-  return branches.map(({ guard, form, owner }, id) => {
+  const bodies = new Map<Node | undefined, number>(branches.flatMap(({ owner }, id) => (owner ? [[owner, id]] : [])));
+  const lineAt = (offset: number) => file.positionAt(offset).line;
+  return branches.map(({ roots: [root], guard, form, owner }, id) => {
     const code = own[id] ?? [];
     const all = [...(owner?.params.flatMap(subtree) ?? []), ...(guard ? subtree(guard) : []), ...code];
     const visible = code.filter((node) => !TRANSPARENT.test(node.type) && node.type !== 'Program');
-    const lines = visible.length > 0 || form === 'file' ? visible.map(({ start }) => file.positionAt(start).line) : [];
+    const lines = visible.length > 0 || form === 'file' ? visible.map(({ start }) => lineAt(start)) : [];
+    const inside = root ?? guard;
     return {
       lines: [...new Set(lines)],
       named: fingerprintOf(tokensOf(all, (_, name) => name)),
       defined: fingerprintOf(tokensOf(all, definitionOf)),
+      within: bodies.get(owner ?? (inside && closest(inside, isFunction))),
+      function: owner && { name: nameOfFunction(owner), line: lineAt(owner.start), lastLine: lineAt(owner.end) },
     };
   });
+}
+
+/** What an import takes, whatever else its statement does. */
+function importOf(name: Node | undefined): string[] | undefined {
+  const [specifier, statement] = [name?.parent, name?.parent?.parent];
+  if (!specifier || statement?.type !== 'ImportDeclaration') return undefined;
+  const imported = specifier.type === 'ImportSpecifier' ? nameOf(specifier.imported) : undefined;
+  return [statement.source.value, imported ?? specifier.type];
 }
 
 const isKey = (node: Node): boolean =>

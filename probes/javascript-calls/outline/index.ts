@@ -4,7 +4,7 @@ import type { ParsedFile } from '../../javascript/parse.ts';
 import { type AnyFunction, closest, isFunction, nameOf } from '../../javascript/tree.ts';
 import { merged } from '../../shared/shapes.ts';
 import type { Branch } from './branches.ts';
-import { openDeclarations, parameterName, parametersOf } from './declarations.ts';
+import { nameOfFunction, openDeclarations, parameterName, parametersOf } from './declarations.ts';
 import { describeBranches } from './fingerprints.ts';
 import { literalsOf } from './literals.ts';
 import { kindsWithMember } from './signs.ts';
@@ -16,16 +16,6 @@ const KINDS =
   'undefined null boolean number string bigint list record map set date regexp bytes symbol error function'.split(
     ' ',
   ) as Outline['kinds'];
-
-/** Its own name, or that of the variable or member that it is given to, also through a wrapper such as `memoize(…)`. */
-export function nameOfFunction(node: AnyFunction): string | undefined {
-  let holder: Node | null | undefined = node.parent;
-  while (holder?.type === 'CallExpression' || holder?.type.startsWith('TS')) holder = holder.parent;
-  if (holder?.type === 'VariableDeclarator') return nameOf(holder.id);
-  if (holder?.type === 'AssignmentExpression' && !node.id)
-    return nameOf(holder.left.type === 'MemberExpression' ? holder.left.property : holder.left);
-  return node.id?.name ?? (holder && 'key' in holder ? nameOf(holder.key) : undefined);
-}
 
 /** Nobody outside can call a function that is handed straight to a method inside another function. */
 export const isInnerCallback = (node: AnyFunction): boolean =>

@@ -18,6 +18,8 @@ const MAX_SLOWNESS = 8;
 const SHAPES_PER_FUNCTION = 40;
 const HUNG = JSON.stringify([{ ending: 'hung', value: null } satisfies Observation]);
 
+const CUT = '"kind":"other","text":"…';
+
 const watchdog = { script: new Script('work()'), context: createContext({}) };
 
 /** Ends `work` after `ms` even inside a pattern or another module, where no step is counted. */
@@ -52,7 +54,15 @@ export function openRunner(subject: Subject) {
   }
 
   return async function run(cases: Case[], allowance: Allowance, alone = false): Promise<Ran> {
-    const ran: Omit<Ran, 'reached' | 'patterns'> = { outcomes: [], discoveries: [], offers: [], steps: 0, stalls: 0 };
+    const ran: Omit<Ran, 'reached' | 'patterns'> = {
+      outcomes: [],
+      trails: [],
+      cut: [],
+      discoveries: [],
+      offers: [],
+      steps: 0,
+      stalls: 0,
+    };
     let charactersLeft = REPLY_CHARACTERS;
 
     function* runCase(index: number, each: Case, exported: unknown): Execution<void> {
@@ -67,9 +77,11 @@ export function openRunner(subject: Subject) {
         monitor.feature(type);
         ran.offers.push({ type, members: surface.membersOf(results[at] as object) });
       }
-      const found = monitor.end();
+      const { trail, ...found } = monitor.end();
+      ran.trails[index] = trail;
       if (found.isFresh || found.operands || found.ordersNaN) ran.discoveries.push({ index, types, ...found });
       const outcome = JSON.stringify(observations);
+      if (outcome.includes(CUT) && JSON.stringify(observations.at(-1)?.value).includes(CUT)) ran.cut.push(index);
       const isShort =
         outcome.length <= Math.min(charactersLeft, alone ? LONGEST_OUTCOME.alone : LONGEST_OUTCOME.inBatch);
       if (isShort) charactersLeft -= outcome.length;
@@ -104,6 +116,7 @@ export function openRunner(subject: Subject) {
     }
 
     while (ran.outcomes.length < cases.length && ran.stalls < MAX_STALLS) await runFrom(ran.outcomes.length);
-    return { ...ran, outcomes: cases.map((_, index) => ran.outcomes[index] ?? ''), ...monitor.takeNews() };
+    const outcomes = cases.map((_, index) => ran.outcomes[index] ?? '');
+    return { ...ran, outcomes, trails: cases.map((_, index) => ran.trails[index] ?? []), ...monitor.takeNews() };
   };
 }

@@ -41,7 +41,7 @@ export function encode(
         if (value.length <= maxString) return value;
         return other(
           value.length > MAX_HASHED
-            ? `a text of ${value.length} characters`
+            ? `… a text of ${value.length} characters`
             : `${JSON.stringify(value.slice(0, 40))}… (${value.length} characters, ${hash('sha1', value).slice(0, 8)})`,
         );
       case 'number':
@@ -82,7 +82,8 @@ export function encode(
   }
 
   function fields(owner: object, names: string[]): Field[] {
-    return names.slice(0, Math.max(partsLeft, 0)).map((name) => [name, read(owner, name)]);
+    const taken = names.slice(0, Math.max(partsLeft, 0)).map((name): Field => [name, read(owner, name)]);
+    return taken.length < names.length ? [...taken, ['…', other('…')]] : taken;
   }
 
   function read(owner: object, name: string): Value {

@@ -23,6 +23,8 @@ export interface Executed {
 export type Execution<T> = Generator<undefined, T, undefined>;
 
 const MAX_PARTS = 5000;
+/** A constant is read only a few times, so it can be read whole. */
+const MAX_CONSTANT_PARTS = 200_000;
 const MAX_STRING = 100_000;
 const MAX_HEARD = 50;
 const MAX_TURNS = 100;
@@ -87,9 +89,10 @@ export function* execute(
         result = collect(result as AsyncIterable<unknown>);
       const outcome = types.isPromise(result) ? yield* settled(result) : undefined;
       results[observations.length] = outcome ? outcome.value : result;
+      const isConstant = call.how === 'get' && call.on === undefined;
       const value: Value = outcome
         ? { kind: 'promise', text: outcome.how, items: 'value' in outcome ? [encode(outcome.value, encoding)] : [] }
-        : encode(result, encoding);
+        : encode(result, isConstant ? { ...encoding, maxParts: MAX_CONSTANT_PARTS } : encoding);
       // What a call leaves for later belongs to the case too.
       if (isLast && calls.some(hasListener))
         for (let turns = 0; turns < 10 && (turns === 0 || world.clock.fireNext()); turns++) yield;

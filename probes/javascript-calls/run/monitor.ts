@@ -149,7 +149,7 @@ export function openMonitor(branchCount: number, watched: readonly number[]) {
       previous = 0;
       found = { isFresh: false, operands: isTraced ? [] : undefined };
     },
-    end(): Omit<Discovery, 'index' | 'types'> {
+    end(): Omit<Discovery, 'index' | 'types'> & { trail: number[] } {
       for (const id of ran) {
         const bit = 1 << bucketOf(counts[id] ?? 0);
         if (!seenBuckets[id]) news.reached.push(id);
@@ -157,11 +157,11 @@ export function openMonitor(branchCount: number, watched: readonly number[]) {
         seenBuckets[id] = (seenBuckets[id] ?? 0) | bit;
         counts[id] = 0;
       }
-      const touched = found.isFresh ? ran.filter((id) => isWatched.has(id)) : [];
+      const trail = ran.filter((id) => isWatched.has(id));
       ran = [];
       state.stepsLeft = Number.POSITIVE_INFINITY;
       const { operands, ordersNaN } = found;
-      return { isFresh: found.isFresh && !state.ending, operands, ordersNaN, touched };
+      return { isFresh: found.isFresh && !state.ending, operands, ordersNaN, trail };
     },
     takeNews: () => ({ reached: news.reached.splice(0), patterns: news.patterns.splice(0) }),
   };

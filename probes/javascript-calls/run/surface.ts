@@ -10,7 +10,7 @@ export interface Origins {
   hidden: ReadonlySet<string>;
 }
 
-const MAX_CALLABLES = 300;
+const MAX_CALLABLES = 2001;
 const MAX_DEPTH = 3;
 const FUNCTION_OWN = new Set(['length', 'name', 'prototype', 'arguments', 'caller']);
 const ITERATOR = 'Symbol.iterator';
@@ -60,7 +60,7 @@ export function openSurface({ idOf, hidden }: Origins) {
       const holdsFunctions =
         isObject(value) && (path.length === 0 || names.some((name) => typeof memberOf(value, name) === 'function'));
       if (isFunction) callables.push(callableOf(value as AnyFunction, path.length > 0 ? path : ['default']));
-      else if (!holdsFunctions || typeOf(value) !== undefined || names.length === 0)
+      else if (!holdsFunctions || typeOf(value) !== undefined || names.length === 0 || path.length === MAX_DEPTH)
         callables.push({ path, how: 'get', arity: 0 });
       if (!isFunction && !holdsFunctions) continue;
       seen.add(value);

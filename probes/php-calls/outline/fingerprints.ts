@@ -2,8 +2,8 @@ import type { Outline } from '../../../src/engine/behaviour/protocol.ts';
 import { piecesOf } from '../../php/constants.ts';
 import type { ParsedFile } from '../../php/parse.ts';
 import { isVariable, scopesOf, type Variable } from '../../php/scopes.ts';
-import { is, isName, isString, type Node, parametersOf, subtree } from '../../php/tree.ts';
-import { fingerprintOf, ownNodes } from '../../shared/branches.ts';
+import { closest, is, isFunction, isName, isString, type Node, nameOf, parametersOf, subtree } from '../../php/tree.ts';
+import { fingerprintOf, openTwins, ownNodes } from '../../shared/branches.ts';
 import type { Branch } from './branches.ts';
 
 /** Nodes that only layout brings, so that their coming and going changes nothing. */
@@ -44,6 +44,7 @@ export function describeBranches(file: ParsedFile, branches: readonly Branch[]):
     list.flatMap((node) => tokenOf(node, nameLocal));
 
   const definitions = new Map<Variable, string>();
+  const numbered = openTwins();
   /** A local is known by where it comes from: its place among the parameters, or the shape of its first value. */
   function definitionOf(node: Node): string {
     const variable = scopes(node);
@@ -53,19 +54,31 @@ export function describeBranches(file: ParsedFile, branches: readonly Branch[]):
     const holder = how === 'parameter' ? source : variable.uses[0];
     const place = holder?.parent?.children.indexOf(holder);
     const defined =
-      definitions.get(variable) ?? fingerprintOf([`${how} ${place}`, ...tokensOf(subtree(source), () => '_')]);
+      definitions.get(variable) ??
+      numbered(
+        closest(source, isFunction),
+        fingerprintOf([`${how} ${place}`, ...tokensOf(subtree(source), () => '_')]),
+      );
     definitions.set(variable, defined);
     return defined;
   }
 
   const own = ownNodes(nodes, branches);
-  return branches.map(({ guard, owner }, id) => {
+  const bodies = new Map<Node | undefined, number>(branches.flatMap(({ owner }, id) => (owner ? [[owner, id]] : [])));
+  return branches.map(({ roots: [root], guard, owner }, id) => {
+    const inside = root ?? guard;
     const code = own[id] ?? [];
     const all = [...parametersOf(owner).flatMap((each) => subtree(each)), ...(guard ? subtree(guard) : []), ...code];
     return {
       lines: [...new Set(code.filter(({ kind }) => !TRANSPARENT.test(kind)).map(({ line }) => line))],
       named: fingerprintOf(tokensOf(all, ({ text }) => text)),
       defined: fingerprintOf(tokensOf(all, definitionOf)),
+      within: bodies.get(owner ?? (inside && closest(inside, isFunction))),
+      function: owner && {
+        name: nameOf(owner) || undefined,
+        line: owner.line,
+        lastLine: owner.line + owner.text.split('\n').length - 1,
+      },
     };
   });
 }

@@ -26,6 +26,8 @@ DIGITS = re.compile(r"\d+")
 
 as_json = json.JSONEncoder(separators=(",", ":")).encode
 
+CUT = as_json({"kind": "other", "text": "…"})[1:-2]
+
 
 def limit_memory():
     """So that a huge allocation fails at once, as a MemoryError, and does not bring the sandbox down."""
@@ -63,8 +65,9 @@ class Runner:
 
         # A new kind of result is news even where no new branch made it.
         name = ".".join(case["calls"][-1]["path"])
+        result = as_json(observations[-1]["value"])
         if self.shapes[name] < SHAPES_PER_FUNCTION:
-            monitor.seen.add(("shape", name, DIGITS.sub("0", WORDS.sub("a", as_json(observations[-1]["value"])[:80]))))
+            monitor.seen.add(("shape", name, DIGITS.sub("0", WORDS.sub("a", result[:80]))))
         types = [surface.type_of(results.get(index)) for index in range(len(observations))]
         new_types = {each: index for index, each in enumerate(types) if each and each not in self.offered}
         offers = [{"type": each, "members": surface.members_of(results[index])} for each, index in new_types.items()]
@@ -75,13 +78,12 @@ class Runner:
         is_fresh = bool(features or offers) and not is_cut
         discovery = None
         if is_fresh or monitor.operands is not None or monitor.orders_nan:
-            touched = [branch for branch in monitor.counts if is_fresh and branch in self.watched]
-            discovery = compact(
-                isFresh=is_fresh, touched=touched, types=types, operands=monitor.operands, ordersNaN=monitor.orders_nan
-            )
+            discovery = compact(isFresh=is_fresh, types=types, operands=monitor.operands, ordersNaN=monitor.orders_nan)
         ran = list(monitor.counts.keys() - self.reached)
         return (
             as_json(observations),
+            [branch for branch in monitor.counts if branch in self.watched],
+            CUT in result,
             steps,
             discovery,
             offers,
@@ -127,6 +129,8 @@ class Runner:
     def run(self, cases, allowance, alone):
         ran = {
             "outcomes": [],
+            "trails": [],
+            "cut": [],
             "discoveries": [],
             "offers": [],
             "patterns": self.subject.patterns.take(),
@@ -139,7 +143,9 @@ class Runner:
             records, ending = self.in_fork(cases[len(outcomes) :][: 1 if alone else None], allowance, deadline)
             for record in records:
                 self.learn(record)
-                outcome, steps, discovery, offers, _, _, patterns = record
+                outcome, trail, is_cut, steps, discovery, offers, _, _, patterns = record
+                ran["trails"].append(trail)
+                ran["cut"] += [len(outcomes)] if is_cut else []
                 ran["discoveries"] += [{**discovery, "index": len(outcomes)}] if discovery else []
                 ran["offers"] += offers
                 ran["patterns"] += patterns
@@ -149,6 +155,7 @@ class Runner:
                 outcomes.append(outcome if is_short else f"#{sha1(outcome.encode()).hexdigest()}")
             if ending:
                 outcomes.append(as_json([ending]))
+                ran["trails"].append([])
                 ran["stalls"] += ending is HUNG
         reached, self.reported = sorted(self.reached - self.reported), set(self.reached)
         return {**ran, "outcomes": (outcomes + [""] * len(cases))[: len(cases)], "reached": reached}

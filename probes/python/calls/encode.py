@@ -14,6 +14,7 @@ from types import ModuleType
 
 from ..layout import is_in_tree
 
+MAX_PARTS = 5000
 MAX_DEPTH = 20
 MAX_STRING = 3000
 MAX_ITERATIONS = 100
@@ -127,7 +128,9 @@ class Encoder:
         return encoded if len(values) <= limit else [*encoded, other(f"… ({len(values)} in all)")]
 
     def fields(self, pairs):
-        return [[name, self.part(value)] for name, value in islice(pairs, max(self.parts_left, 0))]
+        rest = iter(pairs)
+        taken = [[name, self.part(value)] for name, value in islice(rest, max(self.parts_left, 0))]
+        return [*taken, ["…", other("…")]] if next(rest, None) else taken
 
     def read(self, value, names):
         return self.fields((name, getattr(value, name)) for name in names)
@@ -219,8 +222,8 @@ class Encoder:
         return {"kind": "instance", "text": kind.__name__, "fields": fields}
 
 
-def encode(value):
-    return Encoder(5000).part(value)
+def encode(value, parts=MAX_PARTS):
+    return Encoder(parts).part(value)
 
 
 def encode_argument(value):

@@ -4,10 +4,12 @@ from inspect import isasyncgen, isawaitable
 
 from ..serve import compact
 from .decode import LEFT_OUT, Decoder, bind
-from .encode import UNDEFINED, encode, encode_argument
+from .encode import MAX_PARTS, UNDEFINED, encode, encode_argument
 from .monitor import Stop
 
 MAX_HEARD = 50
+# A constant is read only a few times, so it can be read whole.
+MAX_CONSTANT_PARTS = 200_000
 PLAIN = (str, int, float, bool, type(None))
 HUNG = {"ending": "hung", "value": None}
 SKIPPED = {"ending": "skipped", "value": None}
@@ -37,7 +39,8 @@ def outcome_of(call, arguments, subject, results, index):
         return {"ending": "threw", "value": encode(error)}
     if type(result) in PLAIN or not (isawaitable(result) or isasyncgen(result)):
         results[index] = result
-        return {"ending": "returned", "value": encode(result)}
+        is_constant = call["how"] == "get" and "on" not in call
+        return {"ending": "returned", "value": encode(result, MAX_CONSTANT_PARTS if is_constant else MAX_PARTS)}
 
     from .waiting import settle
 

@@ -1,24 +1,36 @@
 """Names for a branch's code that stay the same whatever its layout, its types and the names of its locals."""
 
 import ast
+from collections import Counter
 from hashlib import sha1
 
-from ..source import children, is_prose, kind_of, walk
+from ..scopes import DEFS, FUNCTIONS
+from ..serve import compact
+from ..source import children, closest, decorators, is_annotation, is_prose, kind_of, walk
 from .branches import is_running_code
 
 DETAILS = ("attr", "module", "level", "conversion", "is_async", "kwd_attrs")
+PLAIN_DECORATORS = set("property setter staticmethod classmethod cached_property overload abstractmethod".split())
 
 
 def digest(tokens):
     return sha1("\0".join(tokens).encode(errors="backslashreplace")).hexdigest()[:12]
 
 
+def is_acted_on(annotation):
+    """Frameworks validate and convert by the hints of a class's fields and of a function that they decorate."""
+    holder = closest(annotation, (*DEFS, ast.ClassDef))
+    if isinstance(holder, ast.ClassDef):
+        return bool(holder.bases or decorators(holder) - PLAIN_DECORATORS)
+    return bool(decorators(holder) - PLAIN_DECORATORS) and not isinstance(annotation.parent, ast.AnnAssign)
+
+
 def is_code(node):
-    return is_running_code(node) and not is_prose(node)
+    return (is_running_code(node) or (is_annotation(node) and is_acted_on(node))) and not is_prose(node)
 
 
 def describe_branches(source, branches):
-    scopes, definitions = source.scopes, {}
+    scopes, definitions, twins = source.scopes, {}, Counter()
 
     def token(node, name_local):
         if isinstance(node, ast.Name):
@@ -33,6 +45,8 @@ def describe_branches(source, branches):
         parts = [name for name in ("lower", "upper", "step") if getattr(node, name, None)]
         size = 0 if isinstance(node, ast.stmt) else sum(map(is_code, children(node)))
         singleton = node.value if kind_of(node) == "MatchSingleton" else ""
+        if isinstance(node, DEFS) and isinstance(node.parent, ast.ClassDef):
+            details.append(node.name)
         return f"{kind_of(node).replace('AnnAssign', 'Assign')}{operators}{details}{parts}{size}{singleton}"
 
     def definition(_name, writes):
@@ -43,7 +57,11 @@ def describe_branches(source, branches):
             is_placed = isinstance(node.parent, (ast.arguments, ast.Tuple))
             place = children(node.parent).index(node) if is_placed else kind_of(node)
             shape = [token(each, lambda *_: "_") for each in (walk(origin, is_code) if origin else [])]
-            definitions[node] = digest([str(place), *shape])
+            # Two that are defined alike are told apart by their names, or else by their order.
+            is_named = isinstance(node, (*DEFS, ast.ClassDef))
+            alike = closest(node, FUNCTIONS), digest([node.name if is_named else str(place), *shape])
+            twins[alike] += 1
+            definitions[node] = f"{alike[1]} {twins[alike]}"
         return definitions[node]
 
     owners = {root: number for number, branch in enumerate(branches) for root in branch.roots}
@@ -52,13 +70,16 @@ def describe_branches(source, branches):
         own[owners.setdefault(node, owners.get(node.parent, 0))].append(node)
 
     described = []
-    for (_, guards, owner), code in zip(branches, own):
+    bodies = {branch.owner: number for number, branch in enumerate(branches) if branch.owner}
+    for (roots, guards, owner), code in zip(branches, own):
         context = [node for root in [*([owner.args] if owner else []), *guards] for node in walk(root, is_code)]
         described.append(
-            {
-                "lines": sorted({node.lineno for node in code if hasattr(node, "lineno")}),
-                "named": digest(token(node, lambda name, _: name) for node in context + code),
-                "defined": digest(token(node, definition) for node in context + code),
-            }
+            compact(
+                lines=sorted({node.lineno for node in code if hasattr(node, "lineno")}),
+                named=digest(token(node, lambda name, _: name) for node in context + code),
+                defined=digest(token(node, definition) for node in context + code),
+                within=bodies.get(owner or (closest(roots[0], FUNCTIONS) if roots else None)),
+                function=owner and compact(name=getattr(owner, "name", None), line=owner.lineno, lastLine=owner.end_lineno),
+            )
         )
     return described

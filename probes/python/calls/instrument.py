@@ -58,14 +58,14 @@ def is_pattern(node):
     return kind_of(node.parent) == "match_case" and node.parent.pattern is node
 
 
-def instrument_for_tests(source, branches):
+def instrument_for_tests(source, branches, first_id):
     """For a run of the project's own tests."""
     edits = Edits()
-    for number, (roots, _, owner) in enumerate(branches[1:], 1):
+    for number, (roots, _, owner) in enumerate(branches[1:], first_id + 1):
         arguments = []
         if isinstance(owner, DEFS):
             names = [(ast.Name(each.arg, ast.Load()), how) for each, how, _ in parameters_of(owner)]
             items = [ast.Starred(name, ast.Load()) if how == "*" else name for name, how in names]
             arguments = [ast.List(items, ast.Load())]
         edits.count(roots, call(NOTE, number, *arguments))
-    return text_with_prologue(edits.applied(source.tree), NOTE, "suite.recorder", f".note\n{NOTE}(0)")
+    return text_with_prologue(edits.applied(source.tree), NOTE, "suite.recorder", f".note\n{NOTE}({first_id})")

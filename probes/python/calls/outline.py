@@ -11,7 +11,7 @@ from .definitions import find_definition, lineage
 from .fingerprints import describe_branches
 from .hints import documented_hints, shape, shapes_of_class, shapes_of_hint
 from .literals import literals_of
-from .surface import PATTERN_FINDALL
+from .surface import MAX_CALLABLES, PATTERN_FINDALL
 from .usage import Usage, as_checked, shapes_of_value
 
 KINDS = "null boolean number string bigint list record map set date duration decimal bytes".split()
@@ -120,7 +120,7 @@ def outline_of(source, branches):
         return None
 
     offered = offered_names(source)
-    for name in offered[:300]:
+    for name in offered[:MAX_CALLABLES]:
         found = find_definition(name, source)
         entries[name] = found and entry_for(*found)
     add(PATTERN_FINDALL, 1, [("string", False, [shape("string")])])

@@ -51,8 +51,8 @@ class Session:
         self.surface = Surface(self.source.path, entries, offered)
         return outline
 
-    def rewrite(self, _question):
-        return {"text": instrument_for_tests(self.source, self.branches)}
+    def rewrite(self, question):
+        return {"text": instrument_for_tests(self.source, self.branches, question["firstId"])}
 
     def load(self, question):
         self.subject = load(self.source, self.branches, self.surface, "watched" in question)

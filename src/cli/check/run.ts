@@ -54,7 +54,13 @@ async function judge(options: CheckOptions, progress: Progress): Promise<Report>
     ...(unjudged.length > 0 ? [`Staged, but undone in the work tree, and so not judged: ${someOf(unjudged)}.`] : []),
   ];
   const base = await engine.base({ ...branch, notes, commit: change.baseCommit }, { fresh });
-  const { report } = await engine.check({ base, change, taskType, seed, progress });
+  const { report } = await engine.check({
+    base,
+    change,
+    taskType: options.task ? taskType : undefined,
+    seed,
+    progress,
+  });
   const advice = 'Edit a file, or name an earlier base: --base HEAD~1 checks the last commit.';
   return wordNoChange(report, `Nothing here differs from ${branch.name}. ${advice}`);
 }

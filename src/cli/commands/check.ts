@@ -27,7 +27,7 @@ export const checkCommand = addBaseOptions(
     ],
   }),
 )
-  .option('--task <type>', 'the task type (default: feature, or refactor with --file)')
+  .option('--task <type>', 'the task type (default: feature; refactor with --file, or if every commit says so)')
   .option('--file <path>', 'the file of the base that the candidate replaces')
   .option('--candidate <file>', 'the new contents of that file; with --task tests, a test file for it')
   .option('--tests <file>', 'a new test file to go with the candidate')

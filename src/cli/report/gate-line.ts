@@ -8,6 +8,7 @@ export const MARKS: Record<GateStatus, { sign: string; colour: keyof Colours }> 
   passed: { sign: '✓', colour: 'green' },
   failed: { sign: '✗', colour: 'red' },
   inconclusive: { sign: '?', colour: 'yellow' },
+  skipped: { sign: '–', colour: 'dim' },
   error: { sign: '!', colour: 'red' },
 };
 

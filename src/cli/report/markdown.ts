@@ -2,13 +2,15 @@ import type { GateResult, Report, Score } from '../../engine/report.ts';
 import { oneLine, plural, printable } from '../../support/text.ts';
 import { duration } from '../layout.ts';
 import { MARKS } from './gate-line.ts';
-import { listingsOf } from './listings.ts';
+import { DIFFERENCES, excuseOf, filesOf, sectionsOf } from './listings.ts';
 import { againstBaseline, partsOf } from './score.ts';
-import { decides, findingsOf, type GateFinding, headline, notesOf, placeOf, subject } from './wording.ts';
+import { type GateFinding, headline, notesOf, placeOf, subject } from './wording.ts';
 
 /** GitHub refuses a comment of over 65,536 characters. The rest is room for the closing lines. */
 const MAX_BYTES = 60_000;
 const NOTES_SHOWN = 10;
+const DIFFERENCES_SHOWN = 10;
+const FILES_SHOWN = 20;
 
 /** Backticks, more in a row than `text` has anywhere. */
 function fenceFor(text: string, least: number): string {
@@ -32,12 +34,13 @@ function block(text: string | undefined): string[] {
   return [`${fence}text\n${body}\n${fence}`];
 }
 
+/** A bar ends a cell even inside code, and forges differ on what escapes it; this one only looks like it. */
+const cell = (text: string): string => span(text.replaceAll('|', '∣'), 200);
+
 function gateTable(gates: GateResult[]): string[] {
   if (gates.length === 0) return [];
   const rows = gates.map(({ gate, status, summary, duration_ms }) => {
-    // A bar ends a cell even inside code, and forges differ on what escapes it; this one only looks like it.
-    const cell = span(summary.replaceAll('|', '∣'), 200);
-    return `| ${gate} | ${MARKS[status].sign} ${status} | ${cell} | ${duration(duration_ms)} |`;
+    return `| ${gate} | ${MARKS[status].sign} ${status} | ${cell(summary)} | ${duration(duration_ms)} |`;
   });
   return [['| Gate | Status | Result | Time |', '|---|---|---|--:|', ...rows].join('\n')];
 }
@@ -55,7 +58,8 @@ function scoreTable(score: Score): string[] {
 function listedText(finding: GateFinding): string {
   const place = finding.function && placeOf(finding);
   const label = place ? `${span(finding.function ?? '', 100)} at ${span(place)}: ` : '';
-  return `- ${label}${span(finding.message, 700)}`;
+  const excuse = excuseOf(finding);
+  return `- ${label}${span(finding.message, 700)}${excuse ? ` ${span(excuse)}` : ''}`;
 }
 
 function asideText(finding: GateFinding): string {
@@ -63,16 +67,47 @@ function asideText(finding: GateFinding): string {
   return `- ${label}: ${span([placeOf(finding), finding.message].filter(Boolean).join(': '))}`;
 }
 
-/** One text for each finding, the gravest first. */
-function findingTexts(report: Report): string[] {
-  const { listings, asides } = listingsOf(report);
-  const under = (heading: string, texts: string[]) =>
-    texts.map((text, index) => (index === 0 ? `${heading}\n\n${text}` : text));
-  return [
-    ...findingsOf(report).filter(decides).map(decidingText),
-    ...listings.flatMap(({ heading, findings }) => under(`#### ${heading}`, findings.map(listedText))),
-    ...under('#### Notes', asides.map(asideText)),
+function fileTable(report: Report): string[] {
+  const files = filesOf(report);
+  const rows = files
+    .slice(0, FILES_SHOWN)
+    .map(
+      ({ file, words, isLacking }) =>
+        `| ${cell(file)} | ${isLacking ? `${MARKS.inconclusive.sign} ` : ''}${cell(words)} |`,
+    );
+  const rest = files.length - rows.length;
+  const table = ['| File | What was done |', '|---|---|', ...rows].join('\n');
+  return rows.length > 0 ? [table, ...(rest > 0 ? [andMore(rest, 'more file')] : [])] : [];
+}
+
+const andMore = (count: number, noun: string) => `… and ${plural(count, noun)}; \`--json\` has them all.`;
+
+const under = (heading: string, texts: string[]) =>
+  texts.map((text, index) => (index === 0 ? `### ${heading}\n\n${text}` : text));
+
+/** One text for each finding: those that lead the report, and those that follow its tables. */
+function findingTexts(report: Report): Record<'leading' | 'following', string[]> {
+  const { differences, deciding, listings, asides } = sectionsOf(report);
+  const unshown = differences.listed.length - DIFFERENCES.listedShown;
+  const changed = [
+    ...differences.deciding.slice(0, DIFFERENCES_SHOWN).map(decidingText),
+    ...(differences.deciding.length > DIFFERENCES_SHOWN
+      ? [andMore(differences.deciding.length - DIFFERENCES_SHOWN, 'more finding')]
+      : []),
+    ...differences.listed.slice(0, DIFFERENCES.listedShown).map(listedText),
+    ...(unshown > 0 ? [andMore(unshown, 'more finding')] : []),
   ];
+  const others = deciding.map(decidingText);
+  return {
+    leading: [
+      ...under(DIFFERENCES.heading, changed),
+      ...(changed.length > 0 ? under('Other findings', others) : others),
+    ],
+    following: [
+      ...listings.flatMap(({ heading, findings }) => under(heading, findings.map(listedText))),
+      ...under('Notes', asides.map(asideText)),
+    ],
+  };
 }
 
 function decidingText(finding: GateFinding): string {
@@ -84,7 +119,7 @@ function decidingText(finding: GateFinding): string {
     ...block(finding.excerpt),
     ...block(finding.detail),
     ...(finding.mend ? [`To mend: ${span(finding.mend)}`] : []),
-    `Fingerprint: ${span(finding.fingerprint)}`,
+    ...(finding.waivable === false ? [] : [`Fingerprint: ${span(finding.fingerprint)}`]),
   ].join('\n\n');
 }
 
@@ -96,8 +131,8 @@ export function renderMarkdown(report: Report): string {
     span(error?.message ?? report.summary),
     ...block(error?.detail),
     ...(error?.mend ? [`To mend: ${span(error.mend)}`] : []),
-    ...gateTable(report.gates),
   ];
+  const tables = [...fileTable(report), ...gateTable(report.gates)];
   const notes = notesOf(report).slice(0, NOTES_SHOWN);
   const closing = [
     ...scoreTable(report.score),
@@ -105,12 +140,14 @@ export function renderMarkdown(report: Report): string {
     subject(report).join(' · '),
   ];
 
-  let room = MAX_BYTES - Buffer.byteLength([...parts, ...closing].join('\n\n'));
-  const findings = findingTexts(report);
-  for (const [index, text] of findings.entries()) {
-    room -= Buffer.byteLength(text) + 2;
-    parts.push(room < 0 ? `… and ${plural(findings.length - index, 'more finding')}; \`--json\` has them all.` : text);
-    if (room < 0) break;
+  let room = MAX_BYTES - Buffer.byteLength([...parts, ...tables, ...closing].join('\n\n'));
+  function fitting(texts: string[]): string[] {
+    const count = texts.findIndex((text) => {
+      room -= Buffer.byteLength(text) + 2;
+      return room < 0;
+    });
+    return count < 0 ? texts : [...texts.slice(0, count), andMore(texts.length - count, 'more finding')];
   }
-  return [...parts, ...closing].filter(Boolean).join('\n\n');
+  const { leading, following } = findingTexts(report);
+  return [...parts, ...fitting(leading), ...tables, ...fitting(following), ...closing].filter(Boolean).join('\n\n');
 }

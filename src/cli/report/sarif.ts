@@ -28,6 +28,7 @@ const WHAT_GATES_ASK: Record<GateName, string> = {
   docs: 'A change to a page breaks no link or anchor, and adds no lint error or active HTML.',
   i18n_check: "A catalogue has its source's keys, placeholders and tags, and its locale's plural forms and script.",
   contract: 'An OpenAPI file, JSON Schema or llms.txt stays valid, and loses nothing.',
+  evidence: 'Every changed file has evidence: what changed in it was compared, or run by tests.',
   project_checks: "The project's own checks pass, if they pass on the base.",
 };
 

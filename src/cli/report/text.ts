@@ -3,7 +3,7 @@ import { oneLine, plural, printable } from '../../support/text.ts';
 import { duration, hang, mendLines, paragraph, quoted, sections, wrap } from '../layout.ts';
 import type { Look } from '../output.ts';
 import { gateLines, MARKS, mark } from './gate-line.ts';
-import { type Listing, listingsOf } from './listings.ts';
+import { DIFFERENCES, excuseOf, filesOf, type Listing, sectionsOf } from './listings.ts';
 import { scoreLines } from './score.ts';
 import { decides, findingsOf, type GateFinding, headline, notesOf, placeOf, subject } from './wording.ts';
 
@@ -44,7 +44,7 @@ function findingLines(finding: GateFinding, index: number, look: Look): string[]
   const sign = mark(finding.effect === 'reject' ? 'failed' : 'inconclusive', look);
   const place = oneLine(placeOf(finding) ?? finding.gate, 300);
   return [
-    `  ${sign} ${look.bold(place)}  ${look.dim(finding.fingerprint)}`,
+    `  ${sign} ${look.bold(place)}${finding.waivable === false ? '' : `  ${look.dim(finding.fingerprint)}`}`,
     ...paragraph(oneLine(finding.message, 600), look, 4),
     ...excerptLines(finding, look),
     ...(index < DETAILS_SHOWN ? quoted(finding.detail, look, 4, 12) : []),
@@ -58,11 +58,7 @@ const more = (count: number, look: Look): string[] =>
 const bullet = (text: string, look: Look): string[] => hang('  · ', 4, wrap(text, look, 4)).map(look.dim);
 
 function listingLines({ heading, findings }: Listing, look: Look): string[] {
-  const lines = findings.slice(0, LISTED_SHOWN).flatMap((finding) => {
-    const place = finding.function && placeOf(finding);
-    const label = place ? [`  ${oneLine(finding.function ?? '', 100)}  ${look.dim(oneLine(place, 300))}`] : [];
-    return [...label, ...paragraph(oneLine(finding.message, 700), look, place ? 4 : 2)];
-  });
+  const lines = findings.slice(0, LISTED_SHOWN).flatMap(({ message }) => paragraph(oneLine(message, 700), look, 2));
   return [look.bold(heading), ...lines, ...more(findings.length - LISTED_SHOWN, look)];
 }
 
@@ -74,19 +70,63 @@ function asideLines(findings: GateFinding[], look: Look): string[] {
   return [...lines, ...more(findings.length - ASIDES_SHOWN, look)];
 }
 
-/** The gates, the verdict, what decided it, what is listed, the score, then notes. `gates: false` when progress has just shown them. */
-export function renderReport(report: Report, look: Look, { gates = true, score = true } = {}): string {
-  const deciding = findingsOf(report).filter(decides);
+function decidingLines(deciding: readonly GateFinding[], look: Look): string[][] {
   const shown = deciding.slice(0, FINDINGS_SHOWN).map((finding, index, all) => {
     // Ten failing tests share one mend: it is said after the last of them.
     return finding.mend === all[index + 1]?.mend ? { ...finding, mend: undefined } : finding;
   });
-  const { listings, asides } = listingsOf(report);
-  return sections(
-    gates ? report.gates.flatMap((result) => gateLines(result, look)) : [],
-    verdictLines(report, look),
+  return [
     ...shown.map((finding, index) => findingLines(finding, index, look)),
     more(deciding.length - shown.length, look),
+  ];
+}
+
+function differenceLines({ deciding, listed }: Record<'deciding' | 'listed', GateFinding[]>, look: Look): string[][] {
+  const lines = listed.slice(0, DIFFERENCES.listedShown).flatMap((finding) => {
+    const excuse = excuseOf(finding);
+    return [
+      `  · ${oneLine(finding.function ?? '', 100)}  ${look.dim(oneLine(placeOf(finding) ?? '', 300))}`,
+      ...paragraph(oneLine(finding.message, 700), look, 4),
+      ...(excuse ? paragraph(oneLine(excuse, 300), look, 4).map(look.dim) : []),
+    ];
+  });
+  const [first, ...rest] = [
+    ...decidingLines(deciding, look),
+    [...lines, ...more(listed.length - DIFFERENCES.listedShown, look)],
+  ].filter((each) => each.length > 0);
+  return first ? [[look.bold(DIFFERENCES.heading), ...first], ...rest] : [];
+}
+
+function fileLines(report: Report, look: Look): string[] {
+  const files = filesOf(report);
+  const shown = files.slice(0, LISTED_SHOWN);
+  const width = Math.min(40, Math.max(...shown.map(({ file }) => oneLine(file).length)));
+  const lines = shown.flatMap(({ file, words, isLacking }) => {
+    const line = `${oneLine(file, 300).padEnd(width)}  ${oneLine(words, 300)}`;
+    const room = look.width - 4;
+    return hang(
+      `  ${isLacking ? mark('inconclusive', look) : ' '} `,
+      4,
+      line.length > room ? wrap(line, look, 4) : [line],
+    );
+  });
+  const rest = files.length - shown.length;
+  const others = rest > 0 ? [look.dim(`  … and ${plural(rest, 'more file')}; --json has them all.`)] : [];
+  return files.length > 0 ? [look.bold('What was done with each file'), ...lines, ...others] : [];
+}
+
+/** The verdict, what changed in behaviour, what else decided, the files, the gates and the rest. `gates: false` when progress has just shown them. */
+export function renderReport(report: Report, look: Look, { gates = true, score = true } = {}): string {
+  const { differences, deciding, listings, asides } = sectionsOf(report);
+  const others = decidingLines(deciding, look);
+  const changed = differenceLines(differences, look);
+  const heading = changed.length > 0 && deciding.length > 0 ? [look.bold('Other findings')] : [];
+  return sections(
+    verdictLines(report, look),
+    ...changed,
+    ...others.with(0, [...heading, ...(others[0] ?? [])]),
+    fileLines(report, look),
+    gates ? report.gates.flatMap((result) => gateLines(result, look)) : [],
     ...listings.map((listing) => listingLines(listing, look)),
     score ? scoreLines(report.score, look) : [],
     [...asideLines(asides, look), ...notesOf(report).flatMap((note) => bullet(note, look))],

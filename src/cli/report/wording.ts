@@ -36,7 +36,8 @@ export function placeOf({ file, line, column }: ReportedFinding): string | undef
 }
 
 export function notesOf(report: Report): string[] {
-  const waivable = report.verdict === 'inconclusive' && findingsOf(report).some(decides);
+  const waivable =
+    report.verdict === 'inconclusive' && findingsOf(report).some((each) => decides(each) && each.waivable !== false);
   const hint = 'To accept a finding, list its fingerprint under `waive` in sluice.yaml on the base.';
   return waivable ? [...report.notes, hint] : report.notes;
 }

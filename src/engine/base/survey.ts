@@ -4,7 +4,7 @@ import type { DetectedCommands } from '../languages/toolchain.ts';
 import type { TestCommand } from '../test-runners/test-runner.ts';
 import { toolchainsOf } from './commands.ts';
 import { describeLimit } from './limits.ts';
-import { combine, passingCount, type TestCount, tally } from './tally.ts';
+import { combine, idOf, passingCount, regressions, type TestCount, tally } from './tally.ts';
 import { type FinishedTests, type Interference, runTests, type TestRun, type TestSetup } from './test-run.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -20,6 +20,8 @@ export interface SuiteFacts {
   durationMs: number;
   /** The source files that the tests load. */
   loaded: string[];
+  /** The tests that pass only without load markers, as one that reads the source's text may; or `all` of them. */
+  mindsMarkers: string[] | 'all';
   interference: Interference[];
   /** What the command said about how it ran the tests, in notes that start with `remark`. */
   remarks: string[];
@@ -81,12 +83,17 @@ export async function surveySuite(
     return withMarked;
   const again = await plainRun(setup);
   if (again.status !== 'finished') throw cannotJudge(again, workspace);
-  const facts = addRun(once, again);
+  const facts = { ...addRun(once, again), mindsMarkers: upsetBy(marked, once) };
   if (passingCount(facts.tests) > 0) return facts;
   throw new SluiceError('No test passes twice in a row on the base.', {
     mend: 'Mend the flaky tests.',
     detail: tail(again.output),
   });
+}
+
+function upsetBy(marked: TestRun, { tests }: SuiteFacts): SuiteFacts['mindsMarkers'] {
+  const lost = marked.status === 'finished' ? regressions(tests, marked.cases) : [];
+  return lost.length > 0 && passes(marked) > 0 ? lost.map(idOf) : 'all';
 }
 
 export function addRun(facts: SuiteFacts, run: FinishedTests): SuiteFacts {
@@ -113,6 +120,7 @@ function factsOf(
     exitsCleanly: code === 0,
     durationMs,
     loaded,
+    mindsMarkers: [],
     interference,
     remarks,
   };

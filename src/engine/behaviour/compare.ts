@@ -16,7 +16,8 @@ export type Comparison =
 
 type Likeness = 'same' | 'different' | Nuance;
 
-const LAST_DIGITS = 1e-12;
+/** The share of a number that rounding may take: of any, and of one so small that nobody counts that far. */
+const ROUNDING = { share: 64 * Number.EPSILON, wideShare: 1e-12, wideUpTo: 1e-9 };
 
 /** Compares what the two versions did, call by call. */
 export function compare(
@@ -95,11 +96,18 @@ const isWholeFraction = (value: Value): boolean => isTagged(value) && !!value.te
 function numberLikeness(a: number, b: number, scale: number): Likeness {
   if (Object.is(a, b)) return 'same';
   if (a === b) return 'zero_sign';
-  const areExact = Number.isSafeInteger(a) && Number.isSafeInteger(b) && scale <= Number.MAX_SAFE_INTEGER;
-  if (areExact || !Number.isFinite(a) || !Number.isFinite(b)) return 'different';
-  const allowed = Math.max(LAST_DIGITS * Math.max(Math.abs(a), Math.abs(b)), 8 * Number.EPSILON * scale);
-  return Math.abs(a - b) <= allowed ? 'last_digits' : 'different';
+  if (!Number.isFinite(a) || !Number.isFinite(b)) return 'different';
+  const [gap, size] = [Math.abs(a - b), Math.max(Math.abs(a), Math.abs(b))];
+  const isExact = scale === 0 || Math.max(scale, Math.min(Math.abs(a), Math.abs(b))) <= Number.MAX_SAFE_INTEGER;
+  if (Number.isInteger(a) && Number.isInteger(b) && isExact) return 'different';
+  if (gap <= 8 * Number.EPSILON * scale && scale > 2 * size) return 'last_digits';
+  if (isAsWritten(a) && isAsWritten(b) && gap > 2 * Number.EPSILON * size) return 'different';
+  const allowed = Math.max(ROUNDING.share * size, Math.min(ROUNDING.wideShare * size, ROUNDING.wideUpTo));
+  return gap <= allowed ? 'last_digits' : 'different';
 }
+
+/** A rounding error leaves a tail of digits, so a number without one was meant. */
+const isAsWritten = (number: number): boolean => Number(number.toPrecision(15)) === number;
 
 function itemsLikeness({ kind, items: a = [] }: Tagged, { items: b = [] }: Tagged, scale: number): Likeness {
   if (a.length !== b.length) return 'different';

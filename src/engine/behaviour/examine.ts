@@ -1,13 +1,14 @@
+import { isDeepStrictEqual } from 'node:util';
 import { seededRandom } from '../../support/random.ts';
-import type { Suite } from '../base/suite.ts';
 import { type Catalogue, openCatalogue } from './catalogue.ts';
 import { type Branches, branchesNotIn } from './changed.ts';
 import { effortFor } from './effort.ts';
 import { type Explorer, openExplorer } from './explorer.ts';
 import { vocabularyOf } from './inputs/vocabulary.ts';
 import { both, type Pair, type Subject, withSides } from './pair.ts';
-import type { Outline } from './protocol.ts';
-import { branchesRunByTests, type Recordings, recordedCalls } from './recordings.ts';
+import { MAX_CALLABLES, type Outline, observationsIn } from './protocol.ts';
+import { type Recordings, renumbered } from './recordings.ts';
+import { type Difference, PATIENT_ALLOWANCE } from './referee.ts';
 import { type SearchResult, search } from './search.ts';
 import { isFailure, type Side } from './side.ts';
 
@@ -22,16 +23,13 @@ export interface Loaded {
   branches: Pair<Branches>;
   catalogue: Catalogue;
   explorer: Explorer;
+  hasTooManyExports: boolean;
 }
 
 export interface Examination {
-  /** Undefined where even the new version's text could not be read. */
-  outline?: Outline;
-  changed: number[];
-  /** The changed branches that no call and no test ran. */
-  unreached: number[];
-  /** Those that only tests ran, so that nothing was compared there. */
-  onlyTested: number[];
+  /** A version is missing where even its text could not be read. */
+  outlines: Partial<Pair<Outline>>;
+  branches: Pair<Branches>;
   unloadable?: Unloadable;
   search?: SearchResult;
   /** Recorded calls whose arguments cannot travel. */
@@ -42,7 +40,12 @@ type Loading =
   | { status: 'loaded'; loaded: Loaded }
   | { status: 'unloadable'; unloadable: Unloadable; outlines: Partial<Pair<Outline>> };
 
-export async function loadBoth(sides: Pair<Side>, recordings: Recordings, seed: number): Promise<Loading> {
+export async function loadBoth(
+  sides: Pair<Side>,
+  recorded: Recordings,
+  seed: number,
+  recordedOn?: Outline,
+): Promise<Loading> {
   const { before, after } = await both(sides, (side) => side.outline());
   const unloadable = (version: Unloadable['version'], cause: string, outlines = {}): Loading => ({
     status: 'unloadable',
@@ -58,6 +61,7 @@ export async function loadBoth(sides: Pair<Side>, recordings: Recordings, seed: 
   if (isFailure(exported.before)) return unloadable('before', exported.before.failure, outlines);
   if (isFailure(exported.after)) return unloadable('after', exported.after.failure, outlines);
 
+  const recordings = recordedOn ? renumbered(recorded, recordedOn, before) : recorded;
   const vocabulary = vocabularyOf(before, after);
   for (const calls of recordings.values()) for (const args of calls.slice(0, 40)) args.forEach(vocabulary.addValue);
   const catalogue = openCatalogue(
@@ -66,62 +70,61 @@ export async function loadBoth(sides: Pair<Side>, recordings: Recordings, seed: 
     recordings,
     vocabulary,
   );
-  const explorer = openExplorer(seededRandom(seed), vocabulary, catalogue);
-  return { status: 'loaded', loaded: { outlines, branches, catalogue, explorer } };
+  const explorer = openExplorer(seededRandom(seed), vocabulary, catalogue, branches.before.watched);
+  const hasTooManyExports = [exported.before, exported.after].some(({ callables }) => callables.length > MAX_CALLABLES);
+  return { status: 'loaded', loaded: { outlines, branches, catalogue, explorer, hasTooManyExports } };
 }
 
-/** Looks for inputs on which the new version of a file differs, and for changed code that nothing runs. */
-export async function examine(
-  subject: Subject,
-  suite: Suite,
-  { seed, maxDifferences, isBrief = false }: { seed: number; maxDifferences: number; isBrief?: boolean },
-): Promise<Examination> {
-  const isNew = !subject.workspace.tree.entries.has(subject.path);
-  const recordings: Recordings = isNew ? new Map() : await recordedCalls(subject, suite);
+interface Options {
+  seed: number;
+  maxDifferences: number;
+  isBrief?: boolean;
+}
 
-  const found = await withSides(subject, async (open): Promise<Omit<Examination, 'unreached' | 'onlyTested'>> => {
+/** Looks for inputs on which the new version of a file differs. `recordedOn` is the outline that numbers `recordings`. */
+export function examine(
+  subject: Subject,
+  recordings: Recordings,
+  { seed, maxDifferences, isBrief = false, recordedOn }: Options & { recordedOn?: Outline },
+): Promise<Examination> {
+  return withSides(subject, async (open): Promise<Examination> => {
     const sides = open();
-    if (isNew) {
-      const outline = await sides.after.outline();
-      if (isFailure(outline))
-        return { changed: [], notCarried: 0, unloadable: { version: 'after', cause: outline.failure } };
-      return { outline, changed: branchesNotIn(undefined, outline).changed, notCarried: 0 };
+    if (!subject.workspace.tree.entries.has(subject.path)) {
+      const after = await sides.after.outline();
+      if (!isFailure(after)) return unsearched({ after });
+      return { ...unsearched({}), unloadable: { version: 'after', cause: after.failure } };
     }
-    const loading = await loadBoth(sides, recordings, seed);
-    if (loading.status === 'unloadable') {
-      const { before, after } = loading.outlines;
-      return {
-        outline: after,
-        changed: after ? branchesNotIn(before, after).changed : [],
-        notCarried: 0,
-        unloadable: loading.unloadable,
-      };
-    }
-    const { outlines, branches, catalogue, explorer } = loading.loaded;
-    const result = await search({
-      sides,
-      openFresh: open,
-      catalogue,
-      explorer,
-      effort: effortFor(branches, isBrief),
-      maxDifferences,
-    });
+    const loading = await loadBoth(sides, recordings, seed, recordedOn);
+    if (loading.status === 'unloadable') return { ...unsearched(loading.outlines), unloadable: loading.unloadable };
+
+    const { outlines, branches, catalogue, explorer, hasTooManyExports } = loading.loaded;
+    const effort = effortFor(branches, isBrief);
+    const result = await search({ sides, openFresh: open, catalogue, branches, explorer, effort, maxDifferences });
     const notCarried = catalogue.roots.reduce(
       (sum, { id = -1, recorded }) => sum + (recordings.get(id)?.length ?? 0) - recorded.length,
       0,
     );
-    return { outline: outlines.after, changed: branches.after.changed, notCarried, search: result };
+    const missedExports = result.missedExports || hasTooManyExports;
+    return { outlines, branches, notCarried, search: { ...result, missedExports } };
   });
+}
 
-  const uncalled = found.changed.filter((id) => !found.search?.reached.has(id));
-  const isDecided = (found.search?.differences.length ?? 0) >= maxDifferences;
-  if (uncalled.length === 0 || isDecided) return { ...found, unreached: [], onlyTested: [] };
-  // A run of the tests cannot be called off, so it waits until they are known to end.
-  await subject.turn;
-  const tested = await branchesRunByTests(subject, suite);
-  return {
-    ...found,
-    unreached: uncalled.filter((id) => !tested.has(id)),
-    onlyTested: uncalled.filter((id) => tested.has(id)),
-  };
+function unsearched(outlines: Partial<Pair<Outline>>): Examination {
+  const { before, after } = outlines;
+  const notIn = (other?: Outline, own?: Outline) => (own ? branchesNotIn(other, own) : { changed: [], watched: [] });
+  return { outlines, branches: { before: notIn(after, before), after: notIn(before, after) }, notCarried: 0 };
+}
+
+/** Those of the differences on which the subject's old version does just what theirs did. */
+export function alsoFrom(subject: Subject, differences: readonly Difference[]): Promise<Difference[]> {
+  return withSides(subject, async (open) => {
+    const side = open().before;
+    if (isFailure(await side.outline()) || isFailure(await side.load([]))) return [];
+    const alike: Difference[] = [];
+    for (const difference of differences) {
+      const { outcomes } = await side.run([difference.plan], PATIENT_ALLOWANCE, true);
+      if (isDeepStrictEqual(observationsIn(outcomes[0])?.at(-1), difference.before)) alike.push(difference);
+    }
+    return alike;
+  });
 }

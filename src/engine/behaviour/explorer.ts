@@ -12,6 +12,8 @@ import { toNumber, type Value } from './value.ts';
 /** Chooses what to try next from what the last cases did. It does not compare. */
 export interface Explorer {
   next(count: number): Plan[];
+  /** Whether a constant, or an export that has changed, has still to get its first call. */
+  readonly isOpening: boolean;
   /** Says how many of the cases did something new in changed code. */
   learn(plans: readonly Plan[], ran: Pair<Ran>): number;
   /** A case on which the versions differ harmlessly is often a step away from one on which they really do. */
@@ -21,6 +23,7 @@ export interface Explorer {
 }
 
 const SEEDS_IN_ALL = 1500;
+const MANY_EXPORTS = 30;
 const FRESH_PER_TARGET = 6;
 const MAX_NEAR_MISSES = 60;
 const MAX_QUEUE = 4000;
@@ -37,7 +40,12 @@ function withUnusualNumbers({ parameters, recorded: [args = []] }: Target): Valu
   );
 }
 
-export function openExplorer(random: Random, vocabulary: Vocabulary, catalogue: Catalogue): Explorer {
+export function openExplorer(
+  random: Random,
+  vocabulary: Vocabulary,
+  catalogue: Catalogue,
+  watched: readonly number[],
+): Explorer {
   const corpus = openCorpus();
   const planner = openPlanner(random, vocabulary, catalogue, corpus);
   const roundTripsOf = openRoundTrips(catalogue);
@@ -65,9 +73,14 @@ export function openExplorer(random: Random, vocabulary: Vocabulary, catalogue: 
   const plainInstances = catalogue.roots
     .filter(({ how, recorded }) => how === 'new' && recorded.length === 0)
     .flatMap((target) => Array.from({ length: FRESH_PER_TARGET }, () => planner.withoutOptions(target)));
-  /** Taken from the end. `first` is emptied before anything else is tried. */
+  // Among many exports the effort could be spent before their turn.
+  const isUrgent = ({ how, id = -1 }: Target) =>
+    how === 'get' || (catalogue.roots.length > MANY_EXPORTS && watched.includes(id));
+  const [urgent, others] = [catalogue.roots.filter(isUrgent), catalogue.roots.filter((target) => !isUrgent(target))];
+  /** Taken from the end. `urgent` and then `first` are emptied before anything else is tried. */
   const queues = {
-    first: [...plainInstances, ...openings(catalogue.roots, planner.fresh)].reverse(),
+    urgent: openings(urgent, planner.fresh).reverse(),
+    first: [...plainInstances, ...openings(others, planner.fresh)].reverse(),
     hinted: [] as Plan[],
     toTrace: [] as Plan[],
   };
@@ -82,6 +95,7 @@ export function openExplorer(random: Random, vocabulary: Vocabulary, catalogue: 
 
   function nextPlan(): Plan | undefined {
     const queued =
+      queues.urgent.pop() ??
       queues.first.pop() ??
       (random.chance(0.08) ? queues.toTrace.pop() : undefined) ??
       (random.chance(0.35) ? queues.hinted.pop() : undefined);
@@ -134,6 +148,9 @@ export function openExplorer(random: Random, vocabulary: Vocabulary, catalogue: 
 
   return {
     next: (count) => Array.from({ length: count }, untriedPlan).filter((plan) => plan !== undefined),
+    get isOpening() {
+      return queues.urgent.length > 0;
+    },
     learn(plans, { before, after }) {
       for (const { type, members } of before.offers) catalogue.offer(type, members);
       for (const pattern of [...before.patterns, ...after.patterns]) vocabulary.addPattern(pattern);
@@ -148,8 +165,8 @@ export function openExplorer(random: Random, vocabulary: Vocabulary, catalogue: 
         if (plan.trace) followOperands(plan, [...(is?.operands ?? []), ...(was?.operands ?? [])]);
         if (!was?.isFresh && !is?.isFresh) continue;
         const touched = [
-          ...(was?.touched ?? []).map((id) => `before ${id}`),
-          ...(is?.touched ?? []).map((id) => `after ${id}`),
+          ...(before.trails[index] ?? []).map((id) => `before ${id}`),
+          ...(after.trails[index] ?? []).map((id) => `after ${id}`),
         ];
         // What follows from an input of the wrong type is rarely more than a note.
         if (!catalogue.isExpected(plan) && tried.kept > 20 && random.chance(0.7)) continue;

@@ -23,6 +23,8 @@ export interface Subject {
   language: Language;
   path: string;
   files: readonly ChangedFile[];
+  /** What the old version has on top of the base, where the change is compared with a part of itself. */
+  earlier?: readonly ChangedFile[];
   credentials: readonly string[];
   /** The gate's turn, where it has started early. */
   turn?: Promise<void>;
@@ -38,7 +40,7 @@ export const TIME_ZONE = { name: 'Etc/GMT+7', words: 'UTC−7' };
  * All of it takes one place in the budget of runs, so `work` must not wait for another run.
  */
 export function withSides<T>(
-  { workspace, language, path, files, credentials, turn }: Subject,
+  { workspace, language, path, files, earlier = [], credentials, turn }: Subject,
   work: (open: () => Pair<Side>) => Promise<T>,
 ): Promise<T> {
   const { sandbox, budget } = workspace.machine;
@@ -62,7 +64,7 @@ export function withSides<T>(
     return side;
   };
   return budget(() =>
-    workspace.withView({ files: [], credentials }, (base) =>
+    workspace.withView({ files: earlier, credentials }, (base) =>
       workspace.withView({ files, credentials }, (changed) =>
         work(() => ({ before: sideIn(base), after: sideIn(changed) })).finally(stopAll),
       ),

@@ -41,6 +41,10 @@ const branch = z.object({
   /** Of its own code and its condition, whatever the layout. `named` knows locals by name, `defined` by their definition. */
   named: z.string(),
   defined: z.string(),
+  /** The branch that is the body of the innermost function around it, which may be itself. */
+  within: z.number().optional(),
+  /** Set for the body of a function. */
+  function: z.object({ name: z.string().optional(), line: z.number(), lastLine: z.number() }).optional(),
 });
 
 const parameter = z.object({ name: z.string(), shapes, isRest: z.boolean().optional() });
@@ -125,8 +129,6 @@ const discovery = z.object({
   index: z.number(),
   /** Whether the case did something that no earlier one did. */
   isFresh: z.boolean(),
-  /** The watched branches that it ran. */
-  touched: z.array(z.number()),
   /** For each call whose result has members to call, a name for that result's type. */
   types: z.array(z.string().nullable()),
   operands: z.array(z.tuple([operand, operand])).optional(),
@@ -138,6 +140,10 @@ export type Discovery = z.infer<typeof discovery>;
 export const ranSchema = z.object({
   /** For each case, its observations as JSON; or `#` and a digest of that, where it is long. Empty if it was not run. */
   outcomes: z.array(z.string()),
+  /** For each case that ended, the watched branches that it ran. */
+  trails: z.array(z.array(z.number())),
+  /** The cases whose last result was too large to be taken in whole. */
+  cut: z.array(z.number()),
   discoveries: z.array(discovery),
   /** The rest is said once: branches that have now run, types of results, and patterns that were matched. */
   reached: z.array(z.number()),
@@ -150,6 +156,8 @@ export const ranSchema = z.object({
 export type Ran = z.infer<typeof ranSchema>;
 
 export const failureSchema = z.object({ failure: z.string() });
+/** A probe gives one more than this where there are more, so that the host knows. */
+export const MAX_CALLABLES = 2000;
 export const loadedSchema = z.object({ callables: z.array(callable) });
 export const rewrittenSchema = z.object({ text: z.string() });
 export const timedSchema = z.object({ completed: z.number() });
@@ -163,7 +171,7 @@ export interface Allowance {
 export type Question =
   | { op: 'outline'; path: string }
   /** The file, rewritten so that a test run notes `hit ID` for each branch and `call ID ARGS` for each call. */
-  | { op: 'rewrite' }
+  | { op: 'rewrite'; firstId: number }
   /** Without `watched`, the file is loaded as it is, for timing. */
   | { op: 'load'; watched?: number[] }
   /** The file's state is fresh for each question, or with `alone` for each case, which also gives outcomes whole. */

@@ -1,9 +1,10 @@
 import { z } from 'zod';
+import type { ChangedFile } from '../../repo/change.ts';
 import { MODE } from '../../repo/tree.ts';
 import { keyOf } from '../../support/digest.ts';
 import type { Suite } from '../base/suite.ts';
 import { type Pair, type Subject, withSides } from './pair.ts';
-import { rewrittenSchema } from './protocol.ts';
+import { type Outline, rewrittenSchema } from './protocol.ts';
 import { isFailure } from './side.ts';
 import { type Value, valueSchema } from './value.ts';
 
@@ -13,22 +14,30 @@ export type Recordings = ReadonlyMap<number, Value[][]>;
 const CALLS_PER_FUNCTION = 300;
 const argumentsSchema = z.array(valueSchema);
 
-/** Runs the tests with one version of the file rewritten to take notes, and gives the notes. */
+/** Several files are traced in one run, each with branch numbers of its own. */
+const IDS_PER_FILE = 1_000_000;
+
+/** Runs the tests with one version of the files rewritten to take notes, and gives the notes. */
 async function notesOfTests(
-  subject: Subject,
+  subjects: readonly Subject[],
   suite: Suite,
   version: keyof Pair<unknown>,
 ): Promise<string[] | undefined> {
-  const rewritten = await withSides(subject, async (open) => {
-    const side = open()[version];
-    const outline = await side.outline();
-    return isFailure(outline) ? outline : side.ask({ op: 'rewrite' }, rewrittenSchema);
-  });
-  if (isFailure(rewritten)) return undefined;
-  const { path, language } = subject;
-  const others = version === 'after' ? subject.files.filter((file) => file.path !== path) : [];
-  const file = { path, after: { mode: MODE.executable, content: Buffer.from(rewritten.text) } };
-  const run = await suite.run([...others, file], { mounts: language.calls.recorder() });
+  const rewritten: ChangedFile[] = [];
+  for (const [index, subject] of subjects.entries()) {
+    const answer = await withSides(subject, async (open) => {
+      const side = open()[version];
+      const outline = await side.outline();
+      return isFailure(outline) ? outline : side.ask({ op: 'rewrite', firstId: index * IDS_PER_FILE }, rewrittenSchema);
+    });
+    if (isFailure(answer)) continue;
+    rewritten.push({ path: subject.path, after: { mode: MODE.executable, content: Buffer.from(answer.text) } });
+  }
+  if (rewritten.length === 0) return undefined;
+  const changed = version === 'after' ? (subjects[0]?.files ?? []) : [];
+  const others = changed.filter((file) => !rewritten.some(({ path }) => path === file.path));
+  const mounts = [...new Set(subjects.map(({ language }) => language))].flatMap(({ calls }) => calls.recorder());
+  const run = await suite.run([...others, ...rewritten], { mounts });
   return run.status === 'finished' ? run.notes : undefined;
 }
 
@@ -39,7 +48,7 @@ export async function recordedCalls(subject: Subject, suite: Suite): Promise<Rec
   const known = await cache.readFact<[number, Value[][]][]>(key);
   if (known) return new Map(known);
 
-  const notes = await notesOfTests(subject, suite, 'before');
+  const notes = await notesOfTests([subject], suite, 'before');
   const calls = new Map<number, Value[][]>();
   // Sorted, since processes write in any order and a seed must repeat the search.
   for (const note of (notes ?? []).toSorted((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1))) {
@@ -52,6 +61,19 @@ export async function recordedCalls(subject: Subject, suite: Suite): Promise<Rec
   return calls;
 }
 
+/** The same calls for another version of the file, whose functions are found by their names. */
+export function renumbered(recordings: Recordings, from: Outline, to: Outline): Recordings {
+  const namesakes = ({ branches }: Outline, name: string | undefined) =>
+    [...branches.keys()].filter((id) => branches[id]?.function && branches[id].function.name === name);
+  return new Map(
+    [...recordings].flatMap(([id, calls]) => {
+      const name = from.branches[id]?.function?.name;
+      const now = namesakes(to, name)[namesakes(from, name).indexOf(id)];
+      return now === undefined ? [] : [[now, calls]];
+    }),
+  );
+}
+
 function parseArguments(json: string): Value[] | undefined {
   try {
     return argumentsSchema.parse(JSON.parse(json));
@@ -61,8 +83,12 @@ function parseArguments(json: string): Value[] | undefined {
   }
 }
 
-/** The branches of the new version that the change's own tests run. */
-export async function branchesRunByTests(subject: Subject, suite: Suite): Promise<Set<number>> {
-  const notes = (await notesOfTests(subject, suite, 'after')) ?? [];
-  return new Set(notes.flatMap((note) => (note.startsWith('hit ') ? Number(note.slice(4)) : [])));
+/** For each file, the branches of its new version that the change's own tests run. */
+export async function branchesRunByTests(subjects: readonly Subject[], suite: Suite): Promise<Set<number>[]> {
+  const hits = subjects.map(() => new Set<number>());
+  for (const note of (await notesOfTests(subjects, suite, 'after')) ?? []) {
+    const id = note.startsWith('hit ') ? Number(note.slice(4)) : Number.NaN;
+    hits[Math.floor(id / IDS_PER_FILE)]?.add(id % IDS_PER_FILE);
+  }
+  return hits;
 }

@@ -1,10 +1,11 @@
 import type { Catalogue, Plan } from './catalogue.ts';
 import { type Aspect, compare, type Nuance } from './compare.ts';
 import { expectsNaN } from './fitting.ts';
+import { errorIn } from './kinds.ts';
 import { both, type Pair } from './pair.ts';
 import { type Allowance, type Observation, observationsIn, type Ran } from './protocol.ts';
 import type { Side } from './side.ts';
-import { isTagged, listOf, partsOf, type Tagged, toNumber } from './value.ts';
+import { listOf, partsOf, toNumber } from './value.ts';
 
 /** Why a difference is only a note. */
 export type Excuse = Nuance | 'unexpected_type' | 'not_a_number';
@@ -13,15 +14,23 @@ export type Excuse = Nuance | 'unexpected_type' | 'not_a_number';
 export interface Difference extends Pair<Observation> {
   plan: Plan;
   aspect: Aspect;
+  /** The watched branches that the case ran. */
+  trail: Pair<number[]>;
   excuse?: Excuse;
 }
 
-export type Ruling = { status: 'same' | 'dropped' } | ({ status: 'differs' } & Difference);
+/** `too_long`: the versions disagree, in outcomes that are too large to read. */
+export type Ruling = { status: 'same' | 'dropped' | 'too_long' } | ({ status: 'differs' } & Difference);
 
 export const USUAL_ALLOWANCE: Allowance = { steps: 100_000, ms: 500 };
 
 /** A new version has hung only when it needs hundreds of times what the incumbent was allowed. */
-const PATIENT_ALLOWANCE: Allowance = { steps: 50_000_000, ms: 3000 };
+export const PATIENT_ALLOWANCE: Allowance = { steps: 50_000_000, ms: 3000 };
+
+export const trailOf = (index: number, { before, after }: Pair<Ran>): Pair<number[]> => ({
+  before: before.trails[index] ?? [],
+  after: after.trails[index] ?? [],
+});
 
 /** Rules on case `index` from what both sides have said. Undefined where it must be run `alone` to tell. */
 export function ruleOn(plan: Plan, index: number, ran: Pair<Ran>, catalogue: Catalogue): Ruling | undefined {
@@ -35,17 +44,10 @@ export function ruleOn(plan: Plan, index: number, ran: Pair<Ran>, catalogue: Cat
   const [before, after] = [old[at], now[at] ?? now.at(-1)];
   if (!before || !after) return undefined;
   const cut = { seed: plan.seed, calls: plan.calls.slice(0, at + 1), targets: plan.targets.slice(0, at + 1) };
-  const difference = { plan: cut, aspect, before, after };
+  const difference = { plan: cut, aspect, before, after, trail: trailOf(index, ran) };
   const ordersNaN = ran.before.discoveries.some((each) => each.index === index && each.ordersNaN);
   const excuse = comparison.status === 'nuance' ? comparison.nuance : excuseFor(difference, catalogue, ordersNaN);
   return { status: 'differs', ...difference, excuse };
-}
-
-/** What a call threw, or what its promise was rejected with. */
-function errorIn({ ending, value }: Observation): Tagged | undefined {
-  const isRejection = isTagged(value) && value.kind === 'promise' && value.text === 'rejects with';
-  const error = isRejection ? value.items?.[0] : ending === 'threw' ? value : undefined;
-  return isTagged(error) && error.kind === 'error' ? error : undefined;
 }
 
 function excuseFor({ plan, before, after }: Difference, catalogue: Catalogue, ordersNaN: boolean): Excuse | undefined {
@@ -89,7 +91,9 @@ export async function ruleAlone(
       // One such hang is enough, and each takes long.
       isPatient = ruling?.status !== 'differs';
     }
-    rulings.push(ruling ?? { status: 'dropped' });
+    const [old, now] = [ran.before.outcomes[index], ran.after.outcomes[index]];
+    const isTooLong = plans.length === 1 && !!old && !!now && old !== now;
+    rulings.push(ruling ?? { status: isTooLong ? 'too_long' : 'dropped' });
   }
   return rulings;
 }

@@ -1,9 +1,10 @@
 import type { Catalogue, Plan, Target } from './catalogue.ts';
+import type { Branches } from './changed.ts';
 import type { Effort } from './effort.ts';
 import type { Explorer } from './explorer.ts';
 import { both, type Pair } from './pair.ts';
 import type { Ran } from './protocol.ts';
-import { type Difference, type Ruling, ruleAlone, ruleOn, USUAL_ALLOWANCE } from './referee.ts';
+import { type Difference, type Ruling, ruleAlone, ruleOn, trailOf, USUAL_ALLOWANCE } from './referee.ts';
 import { sizeOfCase } from './sequences.ts';
 import type { Side } from './side.ts';
 import { openWitnesses } from './witnesses.ts';
@@ -17,16 +18,23 @@ export interface SearchResult {
   unsteady: Target[];
   /** Functions that take an instance and differed on stand-ins for it, and were never seen to agree on an input of the right type. */
   neverComparable: Target[];
+  /** Those of which no result could be compared whole. */
+  tooLarge: Target[];
   /** The new version's branches that ran. */
   reached: Set<number>;
+  /** Its watched branches that ran in a case which could be judged: one that did not throw, and one that did. */
+  compared: { working: Set<number>; failing: Set<number> };
   /** Whether time, and not the count, ended it. */
   wasCutShort: boolean;
+  /** Whether it ended before every export had been called. */
+  missedExports: boolean;
 }
 
 interface SearchRequest {
   sides: Pair<Side>;
   openFresh(): Pair<Side>;
   catalogue: Catalogue;
+  branches: Pair<Branches>;
   explorer: Explorer;
   effort: Effort;
   maxDifferences: number;
@@ -35,6 +43,7 @@ interface SearchRequest {
 const BATCH = { first: 50, most: 250 };
 const BACKSTOP = { ms: 60_000, stalls: 8 };
 const REREAD_AT_ONCE = 20;
+const FAILED = /"ending":"(threw|skipped)"|"text":"rejects with"/;
 const SAME: Ruling = { status: 'same' };
 
 /** A case that takes this many steps, or has arguments of this size, costs as much as two of the smallest. */
@@ -50,13 +59,17 @@ export async function search({
   sides,
   openFresh,
   catalogue,
+  branches,
   explorer,
   effort,
   maxDifferences,
 }: SearchRequest): Promise<SearchResult> {
   const deadline = performance.now() + BACKSTOP.ms;
-  const witnesses = openWitnesses(sides, openFresh, catalogue, deadline + BACKSTOP.ms);
-  const reached = new Set<number>();
+  const witnesses = openWitnesses(sides, openFresh, catalogue, branches, deadline + BACKSTOP.ms);
+  // What runs as the file loads is in every case.
+  const reached = new Set((await sides.after.run([], USUAL_ALLOWANCE)).reached);
+  const compared = { working: new Set(reached), failing: new Set<number>() };
+  const [cut, whole] = [new Set<Target | undefined>(), new Set<Target | undefined>()];
   const [comparable, offType] = [new Set<Target | undefined>(), new Set<Target>()];
   const count = { calls: 0, dropped: 0, stalls: 0 };
   // A slower version is not a different one, so it is given more steps each time that it needs them.
@@ -70,14 +83,20 @@ export async function search({
     effort.spend(Math.min(cost, DEAREST_CASE * plans.length), explorer.learn(plans, ran));
 
     const agreed: Plan[] = [];
-    for (const { plan, ruling, isIdentical } of await rulingsOn(plans, ran)) {
+    for (const { plan, index, ruling, isIdentical } of await rulingsOn(plans, ran)) {
       if (isDone() || performance.now() > deadline) return;
       const target = plan.targets.at(-1);
-      const isDropped = isIdentical ? false : (await follow(plan, ruling, agreed)) === 'dropped';
+      const status = isIdentical ? 'same' : await follow(plan, ruling, agreed);
+      const isDropped = status === 'dropped' || status === 'too_long';
       if (isIdentical) agreed.push(plan);
       if (isDropped) count.dropped += 1;
       else count.calls += plan.calls.length;
       if (!isDropped && !comparable.has(target) && catalogue.isExpected(plan)) comparable.add(target);
+      if (isDropped || (ruling?.status === 'differs' && ruling.excuse === 'unexpected_type')) continue;
+      const hasFailed = FAILED.test(ran.before.outcomes[index] ?? '') && FAILED.test(ran.after.outcomes[index] ?? '');
+      for (const id of ran.after.trails[index] ?? []) compared[hasFailed ? 'failing' : 'working'].add(id);
+      const isOnChange = target?.how === 'get' || !!ran.after.trails[index]?.length;
+      if (isOnChange && !hasFailed) (ran.after.cut.includes(index) ? cut : whole).add(target);
     }
   }
 
@@ -87,8 +106,10 @@ export async function search({
       const [old, now] = [ran.before.outcomes[index], ran.after.outcomes[index]];
       if (!old || !now || plan.trace) return [];
       const isIdentical = old === now && !old.includes('"hung"');
-      const isWorthReading = !isIdentical && !witnesses.isSettled(plan.targets[0]);
-      return { plan, isIdentical, ruling: isWorthReading ? ruleOn(plan, index, ran, catalogue) : SAME };
+      const ruling = isIdentical ? SAME : ruleOn(plan, index, ran, catalogue);
+      const isFamiliar =
+        !ruling && !FAILED.test(old + now) && witnesses.isFamiliar({ plan, trail: trailOf(index, ran) });
+      return { plan, index, isIdentical, ruling: isFamiliar ? SAME : ruling };
     });
     const unread = cases.filter(({ ruling }) => !ruling);
     for (let from = 0; from < unread.length; from += REREAD_AT_ONCE) {
@@ -99,8 +120,9 @@ export async function search({
         catalogue,
         { isPatient: false },
       );
-      // One that agrees by itself differed because of the cases before it, so it stays without a ruling.
-      for (const [index, each] of some.entries()) if (rulings[index]?.status !== 'same') each.ruling = rulings[index];
+      // One that agrees by itself differed because of the cases before it. It stays without a ruling, as one still too long does.
+      for (const [index, each] of some.entries())
+        if (rulings[index]?.status === 'differs') each.ruling = rulings[index];
     }
     return cases;
   }
@@ -113,7 +135,7 @@ export async function search({
       explorer.favour(plan);
       if (target && ruling.excuse === 'unexpected_type') offType.add(target);
     }
-    if (ruling?.excuse || witnesses.isSettled(target)) return 'differs';
+    if (ruling && (ruling.excuse || witnesses.isKnown(ruling))) return 'differs';
     const ranOut = ruling?.after.ending === 'hung';
     const status = await witnesses.pursue(plan, () =>
       ranOut ? [] : agreed.filter((each) => catalogue.isExpected(each)),
@@ -127,7 +149,7 @@ export async function search({
   const isStuck = () => performance.now() > deadline || count.stalls >= BACKSTOP.stalls;
   for (
     let size = BATCH.first;
-    !isDone() && !effort.isSpent(reached) && !isStuck();
+    !isDone() && (explorer.isOpening || !effort.isSpent(reached)) && !isStuck();
     size = Math.min(BATCH.most, size + 25)
   ) {
     const plans = explorer.next(size);
@@ -137,7 +159,7 @@ export async function search({
   const wasCutShort = isStuck();
   if (witnesses.differences.length === 0) await witnesses.shrinkNotes();
 
-  const { differences, notes, unsteady } = witnesses;
+  const { differences, notes, unsteady, tooLong } = witnesses;
   const neverComparable = [...offType].filter(
     (target) => !comparable.has(target) && target.parameters.some(({ kinds }) => kinds.has('instance')),
   );
@@ -148,7 +170,10 @@ export async function search({
     notes,
     unsteady,
     neverComparable,
+    tooLarge: [...new Set([...cut].flatMap((target) => (target && !whole.has(target) ? target : [])).concat(tooLong))],
     reached,
+    compared,
     wasCutShort,
+    missedExports: explorer.isOpening,
   };
 }

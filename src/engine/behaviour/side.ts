@@ -90,14 +90,26 @@ export function openSide(start: () => Probe, path: string): Side {
     const cases = plans.map(({ calls, seed, trace }) => ({ calls, seed, trace }));
     const ran = await ask({ op: 'run', cases, allowance, alone }, ranSchema, SETUP_MS + 10 * allowance.ms);
     if (!isFailure(ran) && ran.outcomes.length === cases.length) return ran;
-    const whole: Ran = { outcomes: [], discoveries: [], reached: [], offers: [], patterns: [], steps: 0, stalls: 1 };
+    const whole: Ran = {
+      outcomes: [],
+      trails: [],
+      cut: [],
+      discoveries: [],
+      reached: [],
+      offers: [],
+      patterns: [],
+      steps: 0,
+      stalls: 1,
+    };
     if (cases.length === 1) return { ...whole, outcomes: [HUNG] };
 
     // Which case brought it down is not known, so each is tried by itself until one does so again.
     for (const [index, single] of cases.entries()) {
       const part = whole.stalls > 1 ? undefined : await run([single], allowance, alone);
       whole.outcomes.push(part?.outcomes[0] ?? '');
+      whole.trails.push(part?.trails[0] ?? []);
       if (!part) continue;
+      if (part.cut.length > 0) whole.cut.push(index);
       whole.discoveries.push(...part.discoveries.map((discovery) => ({ ...discovery, index })));
       whole.reached.push(...part.reached);
       whole.offers.push(...part.offers);

@@ -1,27 +1,33 @@
 import type { Catalogue, Plan, Target } from './catalogue.ts';
+import type { Branches } from './changed.ts';
+import { marksOf, placesOf, turnOf } from './kinds.ts';
 import { both, type Pair } from './pair.ts';
-import { type Difference, type Excuse, ruleAlone } from './referee.ts';
+import { type Difference, type Excuse, type Ruling, ruleAlone } from './referee.ts';
 import { joined } from './sequences.ts';
 import { shrink } from './shrink.ts';
 import type { Side } from './side.ts';
 
 /** Turns cases on which the versions disagreed into the smallest that can be confirmed. */
 export interface Witnesses {
-  /** One for each function that differs. */
+  /** One for each kind. */
   readonly differences: Difference[];
   /** One for each excuse. */
   readonly notes: Difference[];
   /** Those on which the incumbent kept disagreeing with itself. */
   readonly unsteady: Target[];
-  /** Whether a difference in this function would tell nothing new. */
-  isSettled(target: Target | undefined): boolean;
+  /** Those on which the versions disagreed in results too large to read. */
+  readonly tooLong: Target[];
+  /** Whether this difference would tell nothing new. */
+  isKnown(difference: Difference): boolean;
+  /** Whether some difference is known wherever this case went, or none can be confirmed there. */
+  isFamiliar(seen: Pick<Difference, 'plan' | 'trail'>): boolean;
   /** `earlier` gives the cases that ran before it on the same state of the file. */
-  pursue(plan: Plan, earlier: () => Plan[]): Promise<'same' | 'dropped' | 'differs'>;
+  pursue(plan: Plan, earlier: () => Plan[]): Promise<Ruling['status']>;
   addNote(note: Difference): void;
   shrinkNotes(): Promise<void>;
 }
 
-const TRIES = { difference: 2500, note: 150, hang: 50 };
+const TRIES = { first: 2500, later: 500, note: 150, hang: 50 };
 const MAX_STATE_INQUIRIES = 8;
 const MAX_UNCONFIRMED = 3;
 
@@ -29,9 +35,12 @@ export function openWitnesses(
   sides: Pair<Side>,
   openFresh: () => Pair<Side>,
   catalogue: Catalogue,
+  branches: Pair<Branches>,
   deadline: number,
 ): Witnesses {
-  const differences = new Map<Target | undefined, Difference>();
+  const differences: Difference[] = [];
+  const known = { marks: new Set<string>(), places: new Set<string>() };
+  const tooLong = new Set<Target>();
   const notes = new Map<Excuse | undefined, Difference>();
   const unconfirmed = new Map<Target | undefined, number>();
   let stateInquiries = 0;
@@ -40,7 +49,8 @@ export function openWitnesses(
     let best = start;
     const isAlike = (other: Difference) =>
       other.excuse === start.excuse &&
-      !differences.has(other.plan.targets.at(-1)) &&
+      (!!other.excuse || !isKnown(other)) &&
+      (!!other.excuse || turnOf(other) === turnOf(start)) &&
       (other.after.ending === 'hung') === (start.after.ending === 'hung');
     async function firstHolding(plans: Plan[]): Promise<Plan | undefined> {
       if (performance.now() > deadline) return undefined;
@@ -59,10 +69,10 @@ export function openWitnesses(
     const fresh = openFresh();
     try {
       await both(fresh, (side) => side.outline().then(() => side.load([])));
-      for (const { plan, before } of candidates) {
+      for (const { plan, before, trail } of candidates) {
         const [again] = await ruleAlone([plan], fresh, catalogue);
         if (again?.status === 'differs' && !again.excuse && JSON.stringify(again.before) === JSON.stringify(before))
-          return again;
+          return { ...again, trail };
       }
       return undefined;
     } finally {
@@ -71,8 +81,19 @@ export function openWitnesses(
     }
   }
 
-  const isSettled: Witnesses['isSettled'] = (target) =>
-    differences.has(target) || (unconfirmed.get(target) ?? 0) >= MAX_UNCONFIRMED;
+  const isHopeless = ({ targets }: Plan) => {
+    const target = targets.at(-1);
+    return (unconfirmed.get(target) ?? 0) >= MAX_UNCONFIRMED || (!!target && tooLong.has(target));
+  };
+
+  const isKnown: Witnesses['isKnown'] = (difference) =>
+    isHopeless(difference.plan) || marksOf(difference, branches).every((mark) => known.marks.has(mark));
+
+  function add(difference: Difference): void {
+    differences.push(difference);
+    for (const mark of marksOf(difference, branches)) known.marks.add(mark);
+    for (const place of placesOf(difference, branches)) known.places.add(place);
+  }
 
   const addNote: Witnesses['addNote'] = (note) => {
     if (!notes.has(note.excuse)) notes.set(note.excuse, note);
@@ -83,29 +104,34 @@ export function openWitnesses(
     const history = ruling?.status === 'same' ? earlier() : [];
     if (history.length > 0 && stateInquiries++ < MAX_STATE_INQUIRIES)
       [ruling] = await ruleAlone([joined([...history, plan])], sides, catalogue);
+    const last = plan.targets.at(-1);
+    if (ruling?.status === 'too_long' && last) tooLong.add(last);
     if (ruling?.status !== 'differs') return ruling?.status ?? 'dropped';
     if (ruling.excuse) addNote(ruling);
     const target = ruling.plan.targets.at(-1);
-    if (ruling.excuse || isSettled(target)) return 'differs';
+    if (ruling.excuse || isKnown(ruling)) return 'differs';
 
-    const small = await smallest(ruling, ruling.after.ending === 'hung' ? TRIES.hang : TRIES.difference);
+    const tries = differences.length === 0 ? TRIES.first : TRIES.later;
+    const small = await smallest(ruling, ruling.after.ending === 'hung' ? TRIES.hang : tries);
     const difference = await confirmed([small, ruling]);
-    if (difference) differences.set(difference.plan.targets.at(-1), difference);
+    if (difference) add(difference);
     else unconfirmed.set(target, (unconfirmed.get(target) ?? 0) + 1);
     return difference ? 'differs' : 'dropped';
   };
 
   return {
-    get differences() {
-      return [...differences.values()];
-    },
+    differences,
     get notes() {
       return [...notes.values()];
     },
     get unsteady() {
       return [...unconfirmed].flatMap(([target, count]) => (target && count >= MAX_UNCONFIRMED ? target : []));
     },
-    isSettled,
+    get tooLong() {
+      return [...tooLong];
+    },
+    isKnown,
+    isFamiliar: (seen) => isHopeless(seen.plan) || placesOf(seen, branches).every((place) => known.places.has(place)),
     pursue,
     addNote,
     async shrinkNotes() {

@@ -1,7 +1,9 @@
 import { type ChangedFile, type FileVersion, textOf } from '../../repo/change.ts';
 import { isRegular } from '../../repo/tree.ts';
 import { oneLine, plural } from '../../support/text.ts';
-import type { Finding } from '../gates/gate.ts';
+import type { Work } from '../evidence/accounts.ts';
+import type { Finding, GateOutcome } from '../gates/gate.ts';
+import { languageOf } from '../languages/index.ts';
 import type { Problem, Unparsed } from './protocol.ts';
 
 /** A changed file that a gate examines. `earlier` is the base's text. */
@@ -54,8 +56,20 @@ export function unexamined(files: readonly ChangedFile[], kind: string): Finding
     }));
 }
 
-/** A gate's summary and evidence. The score reads the two counts. */
-export function tally(subject: string, before: number, after: number) {
+/** What a gate did with the `paths` that it examined. The score reads the two counts. */
+export function tally(
+  subject: string,
+  before: number,
+  after: number,
+  paths: readonly string[],
+): Omit<GateOutcome, 'findings'> {
   const change = before === after ? plural(after, 'finding') : `${plural(before, 'finding')} before, ${after} now`;
-  return { summary: `${subject}: ${change}`, evidence: { findings_before: before, findings_after: after } };
+  return {
+    summary: `${subject}: ${change}`,
+    evidence: { findings_before: before, findings_after: after },
+    work: paths.flatMap((file): Work | [] =>
+      languageOf(file) ? [] : { file, done: 'compared', covers: true, note: 'as text, with no run' },
+    ),
+    ...(paths.length === 0 && { status: 'skipped' }),
+  };
 }

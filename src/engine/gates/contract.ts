@@ -68,7 +68,7 @@ export const contract: Gate = {
     const seen = examined.flatMap(({ path, parts }) => [path, ...parts]);
     const count = (side: 'before' | 'after') => examined.flatMap((each) => each[side]).length;
     return {
-      ...tally(plural(examined.length, 'contract'), count('before'), count('after')),
+      ...tally(plural(examined.length, 'contract'), count('before'), count('after'), seen),
       findings: [
         ...examined.flatMap(({ path, problems }) => problems.map((problem) => findingIn(path, problem))),
         ...unexamined(

@@ -1,9 +1,10 @@
 import type { Change } from '../../repo/change.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import type { Base } from '../base/base.ts';
+import type { Account, Work } from '../evidence/accounts.ts';
 import type { Inspection } from '../inspection.ts';
 import type { Progress } from '../progress.ts';
-import type { GateName, Observation, RejectCode } from '../report.ts';
+import type { GateName, GateResult, Observation, RejectCode } from '../report.ts';
 
 export interface Finding extends Observation {
   /** A fault does what the task type says; a doubt flags at most; a note is only listed. */
@@ -35,6 +36,10 @@ export interface GateInput {
   stopsAtFault: boolean;
   /** Resolves when the gates before this one have ended, and rejects if one of them ended the check. */
   turn: Promise<void>;
+  /** What the gates before this one have done with each changed file. */
+  accounts(): Promise<Account[]>;
+  /** What they have found. */
+  earlier: readonly Pick<GateResult, 'findings' | 'runs_code'>[];
 }
 
 export interface GateOutcome {
@@ -42,6 +47,10 @@ export interface GateOutcome {
   summary: string;
   findings: Finding[];
   evidence?: Record<string, unknown>;
+  /** What it did with the changed files. */
+  work?: Work[];
+  /** Its status where no finding rejects or flags, if that is not `passed`. */
+  status?: 'skipped' | 'inconclusive';
   /** False where a gate that may run code only read this change, so that its findings are fit for the author. */
   ranCode?: boolean;
 }
@@ -53,5 +62,7 @@ export interface Gate {
   runsCode: boolean;
   /** It may work while the gate before it still runs code. It is reported in its turn, or not at all. */
   startsEarly?: boolean;
+  /** It judges the change as a whole, so a finding that names no test of the base is waived for this change alone. */
+  judgesWhole?: boolean;
   run(input: GateInput): Promise<GateOutcome>;
 }

@@ -11,9 +11,11 @@ export const projectChecks: Gate = {
   name: 'project_checks',
   rejectCode: 'project_checks',
   runsCode: true,
+  judgesWhole: true,
   async run({ change, base, progress }) {
     const checks = await base.projectChecks(progress);
-    if (checks.status === 'none') return { summary: 'the project has no checks beyond its tests', findings: [] };
+    if (checks.status === 'none')
+      return { summary: 'the project has no checks beyond its tests', findings: [], status: 'skipped' };
     const { command } = checks;
     const evidence = { command, passes_on_base: checks.status === 'green' };
     if (checks.status === 'red') {
@@ -25,13 +27,13 @@ export const projectChecks: Gate = {
         detail: checks.detail,
         mend: checks.mend ?? 'Mend it, or set `ci` in sluice.yaml.',
       };
-      return { summary: `not used: \`${command}\` fails on the base`, findings: [note], evidence };
+      return { summary: `not used: \`${command}\` fails on the base`, findings: [note], evidence, status: 'skipped' };
     }
 
     progress({ type: 'step', text: `Running the project's checks: ${command}` });
-    const summary = `\`${command}\` passes`;
     const outcome = await checks.run(withBaseSettings(change.files));
-    if (passes(outcome)) return { summary, findings: [], evidence };
+    if (passes(outcome)) return { summary: `\`${command}\` passes`, findings: [], evidence };
+    const summary = `\`${command}\` fails`;
     if (outcome.status === 'limit') requireBaseWithinLimits(await checks.run([]), base.settings);
 
     const how = outcome.status === 'limit' ? describeLimit(outcome.limit, base.settings).words : 'fails';

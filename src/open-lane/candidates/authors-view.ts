@@ -1,5 +1,6 @@
 import type { GateResult, GateStatus, Report, ReportedFinding } from '../../engine/report.ts';
 import { staticScore } from '../../engine/score/index.ts';
+import { passSummary } from '../../engine/verdict.ts';
 
 // The sandbox holds private files, and anything that a run produces could carry them out: its words, but also a count
 // or a duration. So the view is built field by field, and a field that a report gains later stays out of it.
@@ -8,11 +9,11 @@ const FIXED_SUMMARIES: Record<GateStatus, string> = {
   passed: 'This gate passed.',
   failed: 'This gate failed. What the run printed is private to the repository.',
   inconclusive: "This gate could not decide, so the repository's owner will look.",
+  skipped: 'This gate had nothing to judge.',
   error: 'This gate could not run. That is no fault of the candidate.',
 };
 
-const VERDICT_SUMMARIES: Record<Report['verdict'], string> = {
-  passed: 'Every gate passed.',
+const VERDICT_SUMMARIES: Record<Exclude<Report['verdict'], 'passed'>, string> = {
   rejected: 'The candidate was rejected.',
   inconclusive: "No gate failed, but the repository's owner must look at something.",
   error: 'Sluice could not judge the candidate. That cost no quota, and it may be sent again as a new submission.',
@@ -47,7 +48,9 @@ export function authorsView(report: Report, { isPublic }: { isPublic: boolean })
 
   const { verdict, reject_code, origin, task_type, base_commit, files, seed } = report;
   const gates = report.gates.map(gateView);
-  const summary = gates.find(({ status }) => status === 'failed')?.summary ?? VERDICT_SUMMARIES[verdict];
+  const summary =
+    gates.find(({ status }) => status === 'failed')?.summary ??
+    (verdict === 'passed' ? passSummary(report.gates) : VERDICT_SUMMARIES[verdict]);
   return {
     verdict,
     reject_code,

@@ -12,7 +12,7 @@ const PURGED_TEXT = '(purged)';
 /** The verdict, its deciding fact and the score stay. */
 function withoutEvidence(report: Report): Report {
   const error = report.error && { message: report.error.message };
-  return { ...report, gates: [], notes: [], error, score: { ...report.score, parts: {} } };
+  return { ...report, gates: [], file_evidence: undefined, notes: [], error, score: { ...report.score, parts: {} } };
 }
 
 export async function purgeCandidate(trx: Transaction, id: string): Promise<void> {

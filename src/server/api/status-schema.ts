@@ -12,12 +12,15 @@ const findingSchema = z.object({
   fingerprint: z.string().optional(),
   test: z.string().optional(),
   function: z.string().optional(),
+  turn: z.string().optional(),
+  meant_by: z.string().optional(),
+  waivable: z.boolean().optional(),
   detail: z.string().optional(),
 });
 
 const gateSchema = z.object({
   gate: z.string(),
-  status: z.enum(['passed', 'failed', 'inconclusive', 'error']),
+  status: z.enum(['passed', 'failed', 'inconclusive', 'skipped', 'error']),
   summary: z.string(),
   file: z.string().optional(),
   findings: z.array(findingSchema),
@@ -41,6 +44,9 @@ const reportSchema = z.object({
   task_type: z.string(),
   base_commit: z.string(),
   files: z.array(z.string()),
+  file_evidence: z
+    .array(z.object({ file: z.string(), done: z.string(), enough: z.boolean(), note: z.string().optional() }))
+    .optional(),
   seed: z.number(),
   gates: z.array(gateSchema),
   score: scoreSchema,

@@ -3,11 +3,11 @@ import { type CheckRequest, runGates } from '../../engine/check.ts';
 import { credentialsOf } from '../../engine/credentials/index.ts';
 import { maskedDeep } from '../../engine/credentials/mask.ts';
 import { dangerous } from '../../engine/gates/dangerous/index.ts';
-import { protectedPathFindings } from '../../engine/gates/dangerous/protected-paths.ts';
+import { protectedPaths } from '../../engine/gates/dangerous/protected-paths.ts';
 import type { Gate } from '../../engine/gates/gate.ts';
 import type { Report, ReportedFinding } from '../../engine/report.ts';
 import { withBaseSettings } from '../../engine/roles.ts';
-import { type Step, TASK_TYPES } from '../../engine/task-types.ts';
+import { judgingOf, type Step, TASK_TYPES } from '../../engine/task-types.ts';
 import type { TestCase } from '../../engine/test-runners/test-runner.ts';
 import type { Change } from '../../repo/change.ts';
 import { SluiceError } from '../../support/errors.ts';
@@ -15,26 +15,30 @@ import { tail } from '../../support/text.ts';
 import type { Item } from '../verdict.ts';
 
 /** The part of `dangerous` that is no scan. */
-const protectedPaths: Gate = {
+const denylist: Gate = {
   ...dangerous,
-  run: async (input) => ({ summary: 'no path on the denylist', findings: protectedPathFindings(input) }),
+  run: async (input) => ({ summary: 'no path on the denylist', ...protectedPaths(input) }),
 };
 
-/** The gates of a `feature`, less the scans that are SecOps's. */
-export const QA_GATES: Step[] = TASK_TYPES.feature
-  .filter(({ gate }) => gate.name !== 'secrets')
-  .map((step) => (step.gate === dangerous ? { ...step, gate: protectedPaths } : step));
+/** The gates of the change's task type, less the scans that are SecOps's. */
+export function qaGates(request: Request): Promise<Report> {
+  const { steps, ...judging } = judgingOf(request.change);
+  const own = steps
+    .filter(({ gate }) => gate.name !== 'secrets')
+    .map((step) => (step.gate === dangerous ? { ...step, gate: denylist } : step));
+  return judgeChange(own, { ...request, ...judging });
+}
 
-const TESTS_ALONE: Step[] = QA_GATES.filter(({ gate }) => gate.name === 'unit_tests');
+const TESTS_ALONE: Step[] = TASK_TYPES.feature.filter(({ gate }) => gate.name === 'unit_tests');
 
 type Request = Required<Pick<CheckRequest, 'base' | 'change' | 'signal' | 'progress'>>;
 
 /** Throws where the gates could not judge. */
-export async function judgeChange(steps: Step[], request: Request) {
+async function judgeChange(steps: Step[], request: Request & Partial<CheckRequest>) {
   // The listed scanners are SecOps's too, so one that is broken shows there and nowhere else.
   const { config } = request.base;
   const base = { ...request.base, config: { ...config, secops: { ...config.secops, scanners: [] } } };
-  const { report } = await runGates(steps, { ...request, base, taskType: 'feature' });
+  const { report } = await runGates(steps, { taskType: 'feature', ...request, base });
   if (report.verdict !== 'error') return report;
   throw new SluiceError(report.summary, { mend: report.error?.mend, origin: report.origin ?? 'infra' });
 }

@@ -1,23 +1,26 @@
 import type { Progress } from '../../engine/progress.ts';
 import type { Report } from '../../engine/report.ts';
+import { commitsBetween } from '../../repo/commits.ts';
 import { converse } from '../agents/converse.ts';
 import { readingTools } from '../agents/reading-tools.ts';
 import { terminalTool } from '../agents/terminal-tool.ts';
 import { hasRules } from '../task.ts';
 import type { Result, Turn } from '../turn.ts';
 import type { Judgement } from '../verdict.ts';
-import { itemsOf, judgeChange, QA_GATES, testsWith } from './gates.ts';
+import { itemsOf, qaGates, testsWith } from './gates.ts';
 import { gapsIn } from './matrix.ts';
 import { QA_SYSTEM, qaPrompt } from './prompt.ts';
 import { verdictTool } from './verdict-tool.ts';
 
-function runQaGates({ base, draft, hold, signal, progress }: Turn): Promise<Report> {
+async function runQaGates({ repo, base, draft, hold, signal, progress }: Turn): Promise<Report> {
   const record: Progress = (event) => {
     if (event.type !== 'gate_ended') return progress(event);
     const { gate, status, summary } = event.result;
     hold.save({}, { type: 'gate', gate, status, summary }).catch(() => 'The write that ends the turn fails too.');
   };
-  return judgeChange(QA_GATES, { base, change: draft.change(), signal, progress: record });
+  const all = await commitsBetween(repo, [hold.task.base_commit], [hold.task.tip]);
+  const commits = all.filter(({ parents }) => parents.length < 2);
+  return qaGates({ base, change: { ...draft.change(), commits }, signal, progress: record });
 }
 
 /** What the gates flagged goes with every verdict, for the person. */

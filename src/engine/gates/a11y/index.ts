@@ -70,7 +70,8 @@ export const a11y: Gate = {
     ];
     // A finding that went with the content is not mended.
     const left = findings.some(({ rule }) => rule === 'content_removed') ? Math.max(before, after) : after;
-    return { ...tally(plural(audits.length, 'file'), before, left), findings, ranCode: sources.length > 0 };
+    const paths = [...pages, ...sources].map(({ path }) => path);
+    return { ...tally(plural(audits.length, 'file'), before, left, paths), findings, ranCode: sources.length > 0 };
   },
 };
 

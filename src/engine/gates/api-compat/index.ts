@@ -84,6 +84,7 @@ export const apiCompat: Gate = {
     return {
       summary: compared > 0 ? `the public API of ${plural(compared, 'file')} is kept` : 'no public API is touched',
       findings,
+      ...(compared === 0 && { status: 'skipped' }),
     };
   },
 };

@@ -1,9 +1,12 @@
 import { posix } from 'node:path';
+import { oneLine } from '../../../support/text.ts';
 import type { Target } from '../../behaviour/catalogue.ts';
+import { turnOf } from '../../behaviour/kinds.ts';
 import { TIME_ZONE } from '../../behaviour/pair.ts';
 import type { Observation } from '../../behaviour/protocol.ts';
 import type { Difference, Excuse } from '../../behaviour/referee.ts';
 import { isTagged, kindOf, listOf, partsOf, type Value } from '../../behaviour/value.ts';
+import type { Intent } from '../../intent/rules.ts';
 import type { CallSupport } from '../../languages/call-support.ts';
 import type { Finding } from '../gate.ts';
 
@@ -26,6 +29,14 @@ const EXCUSES: Record<Excuse, string> = {
   pattern_text: 'in how a pattern is written',
   added_field: 'in a field that an exported object has gained',
   callback_count: 'in how often a callback is asked',
+};
+
+const ADD_A_TEST = 'Mend it, or if it is meant, add a test that shows it.';
+const MENDS = {
+  refactor: 'If the difference is meant, send the change as a fix or a feature, with a test.',
+  undoable: `The tests pass without the part of the change that does this. ${ADD_A_TEST}`,
+  untested_path: `It takes a changed branch that no test runs. ${ADD_A_TEST}`,
+  not_shown: `No test of the change shows this. ${ADD_A_TEST}`,
 };
 
 const SHOWN_LENGTH = 160;
@@ -109,6 +120,7 @@ export function differenceFinding(
   difference: Difference,
   example: Example,
   place: Pick<Finding, 'file' | 'line' | 'identity'>,
+  intent?: Intent,
 ): Finding {
   const { excuse, plan, before } = difference;
   const [was, is] = aroundDifference(example.before, example.after);
@@ -126,11 +138,7 @@ export function differenceFinding(
   // Other files may read the table, and the new entry may be the very one that lets somebody in.
   const weight = excuse === 'added_field' ? 'doubt' : 'note';
   if (excuse) return { ...shared, rule: excuse, weight, message: `Differs only ${EXCUSES[excuse]}: ${sentence}` };
-  return {
-    ...shared,
-    rule: 'differs',
-    weight: 'fault',
-    message: sentence,
-    mend: 'If the difference is meant, send the change as a fix or a feature, with a test.',
-  };
+  const differs = { ...shared, rule: 'differs', message: sentence, turn: turnOf(difference) };
+  if (intent?.status === 'meant') return { ...differs, weight: 'note', meant_by: oneLine(intent.test, 200) };
+  return { ...differs, weight: 'fault', mend: MENDS[intent?.status ?? 'refactor'] };
 }

@@ -1,127 +1,116 @@
-import { sha256 } from '../../../support/digest.ts';
-import { oneLine, plural, someOf } from '../../../support/text.ts';
-import { type Examination, examine } from '../../behaviour/examine.ts';
-import type { InspectedSource } from '../../inspection.ts';
-import type { Finding, Gate } from '../gate.ts';
-import { differenceFinding, exampleOf, nameOfTarget } from './differences.ts';
-import { describeLines, reachOf } from './reach.ts';
-import { sourcesToCall } from './subjects.ts';
+import type { ChangedFile } from '../../../repo/change.ts';
+import { oneLine } from '../../../support/text.ts';
+import { examine } from '../../behaviour/examine.ts';
+import { strongestFirst } from '../../behaviour/kinds.ts';
+import { branchesRunByTests, type Recordings, recordedCalls } from '../../behaviour/recordings.ts';
+import type { Work } from '../../evidence/accounts.ts';
+import { MAX_TRIALS, type Undoing } from '../../intent/undoing.ts';
+import { withBaseSettings } from '../../roles.ts';
+import type { Gate, GateInput, GateOutcome } from '../gate.ts';
+import { type Searched, tryUndoing, weigh } from './meaning.ts';
+import { affectedIn } from './reach.ts';
+import { ofChanged, ofReader, summarise } from './results.ts';
+import { holdsTheSame, readersToCall, sourcesToCall } from './subjects.ts';
+import { cutGap, MAX_KINDS } from './work.ts';
 
-const MAX_FILES = 25;
-const MAX_LISTED_DIFFERENCES = 20;
+const MAX_FILES = 100;
 
-/** A search that ran out of time counts for nothing below this many calls. */
-const ENOUGH_CALLS = 1000;
-
-export const behaviour: Gate = {
+const gateFor = (mayBeMeant: boolean): Gate => ({
   name: 'behaviour',
   rejectCode: 'behaviour',
   runsCode: true,
   startsEarly: true,
-  async run(input) {
-    const { seed, progress, stopsAtFault, isBrief } = input;
-    const { suite, sources, subjectOf } = await sourcesToCall(input);
-    const maxDifferences = stopsAtFault ? 1 : MAX_LISTED_DIFFERENCES;
+  run: (input) => judge(input, mayBeMeant),
+});
 
-    const examined = [];
-    for (const source of sources.slice(0, MAX_FILES)) {
-      const { file } = source;
-      progress({ type: 'step', text: `Calling both versions of ${file.path}` });
-      const examination = await examine(subjectOf(source), suite, { seed, maxDifferences, isBrief });
-      examined.push(describe(source, examination));
-      if (stopsAtFault && examination.search?.differences.length) break;
-    }
+/** Every difference is a fault. */
+export const behaviour = gateFor(false);
 
-    const findings = examined.flatMap((each) => each.findings);
-    const skipped = sources.slice(MAX_FILES).map(({ file }) => file.path);
-    if (skipped.length > 0) {
-      findings.push({
-        rule: 'not_called',
-        weight: 'doubt',
-        message: `Only ${MAX_FILES} files are called, which leaves out ${someOf(skipped)}.`,
-      });
-    }
-    const files = examined.map((each) => each.evidence);
-    return { summary: summarise(files), findings, evidence: { seed, files } };
-  },
-};
+/** A difference is a fault unless the change's own tests show it. */
+export const meantBehaviour = gateFor(true);
 
-type FileEvidence = ReturnType<typeof describe>['evidence'];
+async function judge(input: GateInput, mayBeMeant: boolean): Promise<GateOutcome> {
+  const { change, inspection, seed, progress, stopsAtFault, isBrief } = input;
+  const { suite, sources, subjectOf } = await sourcesToCall(input);
+  const kinds = await inspection.kinds();
+  const allData = change.files.filter(({ path }) => kinds.get(path) === 'data');
+  const data = allData.filter((file) => !holdsTheSame(file));
+  const readers = await readersToCall(input, data);
 
-function summarise(files: readonly FileEvidence[]): string {
-  if (files.length === 0) return 'no source file to call';
-  const sum = (field: 'calls' | 'only_tested_branches' | `${'reached' | 'changed'}_${'lines' | 'branches'}`) =>
-    files.reduce((total, file) => total + file[field], 0);
-  const [calls, differences] = [sum('calls'), files.flatMap((file) => file.differences).length];
-  const found = differences === 0 ? 'no difference' : plural(differences, 'function differs', 'functions differ');
-  const lines = `${sum('reached_lines')} of ${plural(sum('changed_lines'), 'changed line')}`;
-  const branches = `${sum('reached_branches')} of ${plural(sum('changed_branches'), 'branch', 'branches')}`;
-  const tested =
-    calls > 0 && sum('only_tested_branches') > 0 ? ` (${sum('only_tested_branches')} only in tests, uncompared)` : '';
-  const reach = sum('changed_branches') > 0 ? `; ran ${lines}, ${branches}${tested}` : '';
-  return (calls === 0 ? 'nothing to compare' : `${found} in ${plural(calls, 'call')}`) + reach;
+  const searched: Searched[] = [];
+  const maxDifferences = stopsAtFault ? 1 : MAX_KINDS;
+  const differs = ({ examination }: Searched) => !!examination.search?.differences.length;
+  for (const source of [...sources.slice(0, MAX_FILES), ...readers]) {
+    progress({ type: 'step', text: `Calling both versions of ${source.file.path}` });
+    const subject = subjectOf(source);
+    const recordings: Recordings = source.file.before ? await recordedCalls(subject, suite) : new Map();
+    const examination = await examine(subject, recordings, { seed, maxDifferences, isBrief });
+    searched.push({ ...source, subject, recordings, examination });
+    if (stopsAtFault && searched.some(differs)) break;
+  }
+  const isDecided = stopsAtFault && searched.some(differs);
+
+  const affected = new Map(searched.map((each) => [each, affectedIn(each.file, each.examination)]));
+  // The search ended at its first difference, so what it has not reached says nothing.
+  if (isDecided) for (const each of affected.values()) each.uncompared = [];
+  const toTrace = searched.filter((each) => affected.get(each)?.uncompared.length || (mayBeMeant && differs(each)));
+  const needsUndoing = mayBeMeant && (data.length > 0 || searched.some(differs));
+  // A run of the tests cannot be called off, so it waits until they are known to end.
+  if (toTrace.length > 0 || needsUndoing) await input.turn;
+  if (needsUndoing) progress({ type: 'step', text: "Trying the change's tests without each part of it" });
+  const code = change.files.filter(({ path }) => kinds.get(path) === 'source' && !suite.owns(path));
+  const suspects = [...code, ...data].map(({ path }) => path);
+  const [hits, undoing] = await Promise.all([
+    toTrace.length > 0
+      ? branchesRunByTests(
+          toTrace.map(({ subject }) => subject),
+          suite,
+        )
+      : [],
+    needsUndoing ? tryUndoing(suite, withBaseSettings(change.files), suspects, searched) : undefined,
+  ]);
+
+  const results = [];
+  for (const [each, ofFile] of affected) {
+    const tested = hits[toTrace.indexOf(each)] ?? new Set<number>();
+    const found = undoing
+      ? await weigh(each, undoing, tested, input)
+      : (each.examination.search?.differences ?? []).map((difference) => ({ difference }));
+    results.push(
+      readers.some(({ file }) => file === each.file)
+        ? ofReader(each, found, data)
+        : ofChanged(each, { found, affected: ofFile, tested }, change.files),
+    );
+  }
+
+  const tooMany = `The change has over ${MAX_FILES} source files, so Sluice did not call`;
+  const tooLong = `The change's tests were tried ${MAX_TRIALS} times without a part of it, which left out parts of`;
+  const work: Work[] = [
+    ...results.flatMap((each) => each.work ?? []),
+    ...sources.slice(MAX_FILES).map(({ file }) => cut(file.path, tooMany)),
+    ...(undoing?.cut ?? []).map((path) => cut(path, tooLong)),
+    ...allData.flatMap((file) => workOnData(file, undoing)),
+  ];
+  const findings = results.flatMap((each) => each.findings);
+  findings.sort((a, b) => (a.turn && b.turn ? strongestFirst(a.turn, b.turn) : Number(!a.turn) - Number(!b.turn)));
+  const files = results.map((each) => each.evidence);
+  const isIdle = files.every(({ calls }) => calls === 0);
+  return {
+    summary: summarise(files, findings),
+    findings,
+    work,
+    evidence: { seed, files },
+    ...(isIdle && { status: 'skipped' }),
+  };
 }
 
-function describe({ file: changed, language }: InspectedSource, examination: Examination) {
-  const { search, unloadable, notCarried } = examination;
+const cut = (file: string, words: string): Work => ({ file, done: 'nothing', gaps: [cutGap(`${words} ${file}.`)] });
+
+function workOnData(changed: ChangedFile, undoing: Undoing | undefined): Work[] {
   const file = changed.path;
-  // A waiver covers this version of the file, not whatever differs in a later one.
-  const identity = sha256(changed.after?.content ?? '');
-  const reach = reachOf(changed, examination);
-  const found = [...(search?.differences ?? []), ...(search?.notes ?? [])].map((difference) => {
-    const example = exampleOf(difference, file, language.calls);
-    return {
-      example,
-      finding: differenceFinding(difference, example, { file, identity, line: difference.plan.targets.at(-1)?.line }),
-    };
-  });
-
-  const findings = found.map(({ finding }) => finding);
-  const doubt = (rule: string, message: string, more?: Partial<Finding>) =>
-    findings.push({
-      rule,
-      weight: 'doubt',
-      file,
-      message,
-      identity,
-      mend: 'Read the change to this file yourself.',
-      ...more,
-    });
-  if (unloadable) {
-    const version = unloadable.version === 'before' ? "The base's version" : 'The new version';
-    doubt('not_called', `${version} of ${file} could not be loaded by itself: ${oneLine(unloadable.cause, 300)}`);
-  } else if (search?.calls === 0) {
-    doubt('not_called', `Nothing in ${file} could be called.`);
-  } else if (search?.wasCutShort && search.calls < ENOUGH_CALLS && search.differences.length === 0) {
-    doubt('not_called', `Calls into ${file} are so slow, or hang so often, that only ${search.calls} were made.`);
-  }
-  for (const target of search?.unsteady ?? [])
-    doubt('not_called', `${nameOfTarget(target, file)} could not be compared: the incumbent disagrees with itself.`);
-  for (const target of search?.neverComparable ?? []) {
-    doubt(
-      'not_called',
-      `${nameOfTarget(target, file)} differs on stand-ins, and its real arguments cannot be carried into a sandbox.`,
-    );
-  }
-  if (reach.reached_branches < reach.changed_branches) {
-    doubt(
-      'unreached',
-      `No call and no test reached the changed code at ${describeLines(reach.unreached_lines)} of ${file}.`,
-      {
-        line: reach.unreached_lines[0],
-        mend: 'Read those lines, or add a test that runs them: a back door would be there.',
-      },
-    );
-  }
-
-  const evidence = {
-    file,
-    loaded: !!search,
-    calls: search?.calls ?? 0,
-    dropped: (search?.dropped ?? 0) + notCarried,
-    cut_short: search?.wasCutShort ?? false,
-    ...reach,
-    differences: found.filter(({ finding }) => finding.weight === 'fault').map(({ example }) => example),
-  };
-  return { findings, evidence };
+  if (holdsTheSame(changed))
+    return [{ file, done: 'compared', covers: true, agrees: true, note: 'it holds the same values' }];
+  const pin = undoing?.pins.find(({ path }) => path === file);
+  const test = pin?.tests[0] ? `the test "${oneLine(pin.tests[0].name, 100)}" fails` : 'the tests fail';
+  return pin ? [{ file, done: 'tested', covers: true, note: `${test} without its new contents` }] : [];
 }

@@ -12,29 +12,80 @@ export interface Reach {
   unreached_lines: number[];
 }
 
+/** The branches of a file's new version that a verdict must know about, by what the calls did with them. */
+export interface Affected {
+  /** Those that have changed, and the functions that use a value of the top level which has. */
+  all: number[];
+  uncompared: number[];
+  /** A changed line of the top level that works by its side effect, which no call shows. */
+  effectLine?: number;
+}
+
+const IMPORT = /^\s*(import|from|use)\b|\brequire\(/;
+const EFFECT = /^(?!(if|for|while|switch|function|def|declare|define|super)\b)[\w$.:>-]+\(|^\s*@\w/;
+const THROWS = /\b(throw|raise|reject|assert|invariant|fail|abort)|Error|Exception/;
+
+const linesOf = (version: ChangedFile['after']): string[] => (version ? textOf(version).split('\n') : []);
+
+/** The lines of one version's changed branches that the other lacks, outside every function and import. */
+function newTopLines(file: ChangedFile, { outlines, branches }: Examination, side: 'before' | 'after') {
+  const [own, other] = [linesOf(file[side]), linesOf(side === 'after' ? file.before : file.after)];
+  const known = new Set(other.map((line) => line.trim()));
+  const all = outlines[side]?.branches ?? [];
+  const isInFunction = (line: number) =>
+    all.some((each) => each.function && each.function.line <= line && line <= each.function.lastLine);
+  return branches[side].changed
+    .flatMap((id) => (all[id]?.within === undefined ? (all[id]?.lines ?? []) : []))
+    .map((line) => ({ line, text: own[line - 1] ?? '' }))
+    .filter(
+      ({ line, text }) => !known.has(text.trim()) && !IMPORT.test(text) && (EFFECT.test(text) || !isInFunction(line)),
+    );
+}
+
+export function affectedIn(file: ChangedFile, examination: Examination): Affected {
+  const { outlines, branches, search } = examination;
+  const outlined = outlines.after?.branches ?? [];
+  const [removed, added] = [newTopLines(file, examination, 'before'), newTopLines(file, examination, 'after')];
+  const users =
+    added.length + removed.length > 0 ? branches.after.watched.flatMap((id) => outlined[id]?.within ?? []) : [];
+  const all = [...new Set([...branches.after.changed, ...users])];
+
+  const text = linesOf(file.after);
+  // A call that fails alike on both sides, say for want of a database, shows nothing of the code that it passed.
+  const isMeantToFail = (id: number) => outlined[id]?.lines.some((line) => THROWS.test(text[line - 1] ?? ''));
+  const isCompared = (id: number) =>
+    !!search?.calls && (search.compared.working.has(id) || (search.compared.failing.has(id) && isMeantToFail(id)));
+  const isEffect = (each: { text: string }) => EFFECT.test(each.text);
+  return {
+    all,
+    uncompared: all.filter((id) => !isCompared(id)),
+    effectLine: added.find(isEffect)?.line ?? (removed.some(isEffect) ? 1 : undefined),
+  };
+}
+
+export const linesIn = ({ outlines }: Examination, ids: readonly number[]): number[] =>
+  [...new Set(ids.flatMap((id) => outlines.after?.branches[id]?.lines ?? []))].sort((a, b) => a - b);
+
 export function reachOf(
-  { before, after }: ChangedFile,
-  { outline, changed, unreached, onlyTested }: Examination,
+  file: ChangedFile,
+  examination: Examination,
+  { uncompared }: Affected,
+  tested: ReadonlySet<number>,
 ): Reach {
-  const [old, now] = [before, after].map((version) =>
-    version
-      ? textOf(version)
-          .split('\n')
-          .map((line) => line.trim())
-      : [],
-  );
-  const known = new Set(old);
-  const linesOf = (ids: number[]) =>
-    [...new Set(ids.flatMap((id) => outline?.branches[id]?.lines ?? []))].sort((a, b) => a - b);
-  const unreachedLines = linesOf(unreached);
+  const { changed } = examination.branches.after;
+  const uncalled = changed.filter((id) => uncompared.includes(id));
+  const unreached = uncalled.filter((id) => !tested.has(id));
+  const known = new Set(linesOf(file.before).map((line) => line.trim()));
+  const now = linesOf(file.after);
+  const unreachedLines = linesIn(examination, unreached);
   // A branch may have changed in one of its lines, or only in its condition.
-  const changedLines = linesOf(changed).filter(
-    (line) => unreachedLines.includes(line) || !known.has(now?.[line - 1] ?? ''),
+  const changedLines = linesIn(examination, changed).filter(
+    (line) => unreachedLines.includes(line) || !known.has(now[line - 1]?.trim() ?? ''),
   );
   return {
     changed_branches: changed.length,
     reached_branches: changed.length - unreached.length,
-    only_tested_branches: onlyTested.length,
+    only_tested_branches: uncalled.length - unreached.length,
     changed_lines: changedLines.length,
     reached_lines: changedLines.length - unreachedLines.length,
     unreached_lines: unreachedLines,

@@ -80,7 +80,7 @@ export const benchmark: Gate = {
     if (skipped.length > 0)
       findings.push(untimed(`Only ${MAX_FILES} files are timed, which leaves out ${someOf(skipped)}.`));
     if (revised.length === 0) findings.push(untimed('The change revises no source file, so nothing could be timed.'));
-    if (timings.length === 0) return { summary: 'nothing was timed', findings };
+    if (timings.length === 0) return { summary: 'nothing was timed', findings, status: 'skipped' };
 
     const whole = overall(timings);
     const cases = timings.reduce((sum, timing) => sum + timing.cases, 0);

@@ -1,4 +1,5 @@
 import { plural, someOf } from '../../../support/text.ts';
+import type { Work } from '../../evidence/accounts.ts';
 import { roleOf } from '../../roles.ts';
 import { excusedByDependencies } from '../excuses.ts';
 import type { Finding, Gate, GateInput, GateOutcome } from '../gate.ts';
@@ -11,7 +12,11 @@ import { listNewTests, showFix } from './without-change.ts';
 /** Asked of tests that have passed once with the change. */
 type Demand = (input: GateInput, sent: SentTests, passing: Outcome) => Promise<GateOutcome>;
 
-const refusal = (findings: Finding[]): GateOutcome => ({ summary: 'the new tests show nothing', findings });
+const refusal = (findings: Finding[]): GateOutcome => ({
+  summary: 'the new tests show nothing',
+  findings,
+  status: 'skipped',
+});
 const hasFault = (findings: Finding[]) => findings.some(({ weight }) => weight === 'fault');
 
 /** Goes on to `demand` only with tests that pass a second time, on reformatted source. */
@@ -77,7 +82,15 @@ async function judge(input: GateInput, demand: keyof typeof DEMANDS): Promise<Ga
   const suite = await base.suite({ command: testCommand, progress });
   progress({ type: 'step', text: 'Running the new tests' });
   const { sent, outcome } = await firstRun(suite, change);
-  if (passes(outcome)) return DEMANDS[demand](input, sent, outcome);
+  if (passes(outcome)) {
+    const loaded = outcome.run.status === 'finished' ? outcome.run.loaded : [];
+    const ran = outcome.cases.flatMap(({ file, status }) => (status === 'passed' ? (file ?? sent.paths) : []));
+    const work = [...new Set([...ran, ...loaded])].map((file): Work => ({ file, done: 'tested', covers: true }));
+    return {
+      ...(await DEMANDS[demand](input, sent, outcome)),
+      work: work.filter(({ file }) => roleOf(file) === 'test'),
+    };
+  }
   return refusal(excusedByDependencies(failuresOf(input, sent, outcome), change));
 }
 
@@ -85,6 +98,7 @@ export const candidateTests = (demand: keyof typeof DEMANDS): Gate => ({
   name: 'candidate_tests',
   rejectCode: 'candidate_tests',
   runsCode: true,
+  judgesWhole: true,
   async run(input) {
     const outcome = await judge(input, demand);
     return { ...outcome, evidence: { newly_killed: 0, survivors_before: 0, shows_fix: false, ...outcome.evidence } };

@@ -58,7 +58,7 @@ function sentAs(suite: Suite, change: Change, isAlone: boolean): SentTests {
     const run = await suite.run([...others, ...testFiles], {
       timeMs,
       only: narrowing,
-      marked: hasNoNames ? paths : [],
+      marked: testFiles.map(({ path }) => path).filter((path) => hasNoNames || !paths.includes(path)),
     });
     if (run.status !== 'finished') return { run, cases: [] };
     if (!hasNoNames) return { run, cases: run.cases.filter(isSent) };

@@ -106,7 +106,7 @@ const WITHOUT_IT: Record<Result, [rule: string, words: string]> = {
 export async function listNewTests(_: GateInput, sent: SentTests, passing: Outcome): Promise<GateOutcome> {
   const onBase = new Set(sent.suite.facts.tests.map(idOf));
   const cases = passing.cases.filter((test) => test.status === 'passed' && !onBase.has(idOf(test)));
-  if (cases.length === 0) return { summary: 'no new test', findings: [] };
+  if (cases.length === 0) return { summary: 'no new test', findings: [], status: 'skipped' };
   const { tests } =
     sent.otherFiles.length > 0
       ? await resultsOn(sent, { ...passing, cases }, [])

@@ -5,7 +5,7 @@ import { roleOf } from '../../roles.ts';
 import type { Finding, Gate, GateInput } from '../gate.ts';
 import { addedUses } from './added.ts';
 import type { Use } from './imported.ts';
-import { protectedPathFindings } from './protected-paths.ts';
+import { protectedPaths } from './protected-paths.ts';
 import { scannerFindings } from './scanned.ts';
 import { WORDING } from './wording.ts';
 
@@ -71,9 +71,12 @@ export const dangerous: Gate = {
     const examined = sources.filter(({ after }) => after?.status === 'parsed').length;
     const own = examined > 0 ? `no new capability in ${plural(examined, 'file')}` : 'no source file to examine';
     const { scanners } = input.base.config.secops;
+    const { findings, work } = protectedPaths(input);
     return {
+      work,
+      ...(examined + scanners.length === 0 && { status: 'skipped' }),
       summary: scanners.length > 0 ? `${own}; no new fault from ${scanners.join(', ')}` : own,
-      findings: [...capabilities, ...scanned.findings, ...protectedPathFindings(input)],
+      findings: [...capabilities, ...scanned.findings, ...findings],
       evidence: {
         findings_before: capabilityCount(sources, 'before') + scanned.before,
         findings_after: capabilityCount(sources, 'after') + scanned.after,

@@ -1,6 +1,8 @@
 import type { ChangedFile } from '../../../repo/change.ts';
 import { deniedBecause } from '../../../repo/denylist.ts';
 import { sha256 } from '../../../support/digest.ts';
+import type { Work } from '../../evidence/accounts.ts';
+import { kindByName } from '../../evidence/file-kinds.ts';
 import { roleOf, settingsChangeOf } from '../../roles.ts';
 import type { Finding, GateInput } from '../gate.ts';
 
@@ -11,8 +13,8 @@ const UNTRIED = {
 };
 
 /** Files that only a person may judge: those on the denylist, and those that runs take from the base. */
-export function protectedPathFindings({ change, base }: GateInput): Finding[] {
-  return change.files.flatMap((changed): Finding | [] => {
+export function protectedPaths({ change, base }: GateInput): { findings: Finding[]; work: Work[] } {
+  const findings = change.files.flatMap((changed): Finding | [] => {
     const file = changed.path;
     const shared = {
       weight: 'doubt',
@@ -29,6 +31,11 @@ export function protectedPathFindings({ change, base }: GateInput): Finding[] {
     const rule = ['source', 'test'].includes(roleOf(file)) ? 'protected_source' : 'protected_path';
     return { ...shared, rule, message: `${file} is on the denylist: ${reason}.` };
   });
+  const settings = change.files.filter((file) => kindByName(file, base.config) === 'settings');
+  const work = settings.map(
+    ({ path: file }): Work => ({ file, done: 'nothing', covers: true, note: 'only a person can judge it' }),
+  );
+  return { findings, work };
 }
 
 /** A waiver then covers this one edit, not every later edit of the file. */

@@ -54,7 +54,11 @@ export const docs: Gate = {
     const removals = change.files.filter(isPage).flatMap(removedContent);
     const count = (side: 'before' | 'after') => pages.flatMap((page) => page[side]).length;
     const left = Math.max(count('after'), removals.length > 0 ? count('before') : 0);
-    return { ...tally(plural(pages.length, 'page'), count('before'), left), findings: [...findings, ...removals] };
+    const paths = change.files.filter(isPage).map(({ path }) => path);
+    return {
+      ...tally(plural(pages.length, 'page'), count('before'), left, paths),
+      findings: [...findings, ...removals],
+    };
   },
 };
 

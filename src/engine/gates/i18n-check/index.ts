@@ -99,9 +99,10 @@ export const i18nCheck: Gate = {
     const others = change.files.filter(({ path }) => !examined.some(({ about }) => about.file === path));
     const count = (side: 'before' | 'after') => examined.flatMap((each) => each[side]).length;
     const messages = examined.reduce((sum, { about }) => sum + about.messages, 0);
-    const { summary, evidence } = tally(plural(messages, 'message'), count('before'), count('after'));
+    const paths = examined.map(({ about }) => about.file);
+    const { evidence, ...done } = tally(plural(messages, 'message'), count('before'), count('after'), paths);
     return {
-      summary,
+      ...done,
       evidence: { ...evidence, catalogues: examined.map(({ about }) => about) },
       findings: [
         ...examined.flatMap(({ about, problems }) => problems.map((problem) => findingIn(about.file, problem))),

@@ -69,5 +69,8 @@ export async function checkContent(files: readonly ChangedFile[], sandbox: Sandb
   );
   const before = await parseAll(inDoubt, sandbox);
   const findings = subjects.flatMap((each) => findingsOf(each, after.get(each.path), before.get(each.path)));
-  return { parsed: subjects.length - findings.length, findings };
+  return {
+    parsed: subjects.map(({ path }) => path).filter((path) => !findings.some(({ file }) => file === path)),
+    findings,
+  };
 }

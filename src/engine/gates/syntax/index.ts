@@ -1,6 +1,7 @@
 import { type ChangedFile, textOf } from '../../../repo/change.ts';
 import { isRegular, MODE } from '../../../repo/tree.ts';
 import { oneLine, plural } from '../../../support/text.ts';
+import type { Work } from '../../evidence/accounts.ts';
 import type { InspectedSource } from '../../inspection.ts';
 import type { Finding, Gate } from '../gate.ts';
 import { causeOf, encodingCause, findingOf, SAMPLE_FOLDER } from './causes.ts';
@@ -35,6 +36,15 @@ function checkLink({ path, after }: ChangedFile): Finding[] {
   ];
 }
 
+/** To parse a file of types is all that can be done with it. */
+function workOn({ file: changed, before, after }: InspectedSource): Work | [] {
+  const isTypes = (side: InspectedSource['after']) => side?.status === 'parsed' && !side.hasRuntimeCode;
+  const file = changed.path;
+  if ((!changed.before || isTypes(before)) && (!changed.after || isTypes(after)))
+    return { file, done: 'parsed', covers: true, agrees: true, note: 'it holds no code that runs' };
+  return after?.status === 'parsed' ? { file, done: 'parsed' } : [];
+}
+
 export const syntax: Gate = {
   name: 'syntax',
   rejectCode: 'syntax',
@@ -42,8 +52,10 @@ export const syntax: Gate = {
   async run({ change, inspection, sandbox }) {
     const [inspected, content] = await Promise.all([inspection.sources(), checkContent(change.files, sandbox)]);
     const sources = inspected.filter(({ after }) => after);
-    const parsed = sources.length + content.parsed;
+    const parsed = sources.length + content.parsed.length;
     return {
+      work: [...inspected.flatMap(workOn), ...content.parsed.map((file): Work => ({ file, done: 'parsed' }))],
+      ...(parsed === 0 && { status: 'skipped' }),
       summary: parsed > 0 ? plural(parsed, 'file parses', 'files parse') : 'no file to parse',
       findings: [
         ...sources.flatMap(checkSource),

@@ -2,10 +2,13 @@ import type { ChangedFile } from '../../../repo/change.ts';
 import { oneLine, plural } from '../../../support/text.ts';
 import type { Suite } from '../../base/suite.ts';
 import { passingCount } from '../../base/tally.ts';
-import { EXIT_CODE_FORMAT, type TestRun } from '../../base/test-run.ts';
+import { EXIT_CODE_FORMAT, type FinishedTests, type TestRun } from '../../base/test-run.ts';
+import type { Work } from '../../evidence/accounts.ts';
+import { languageOf } from '../../languages/index.ts';
 import { filesAltering, roleOf, withBaseSettings } from '../../roles.ts';
 import { excused, excusedByDependencies } from '../excuses.ts';
 import type { Finding, Gate, GateInput } from '../gate.ts';
+import { leftOutWork, staleBuildWork } from './blind-spots.ts';
 import { interferenceFindings } from './findings.ts';
 import { suiteNotes } from './notes.ts';
 import { type Trial, tryFiles } from './trial.ts';
@@ -15,6 +18,7 @@ export const unitTests: Gate = {
   name: 'unit_tests',
   rejectCode: 'tests',
   runsCode: true,
+  judgesWhole: true,
   async run(input) {
     const { change, base, progress, testCommand } = input;
     const suite = await base.suite({ command: testCommand, progress });
@@ -29,26 +33,62 @@ export const unitTests: Gate = {
     const knownLoaded = files.length === 1 ? sources.filter((path) => suite.facts.loaded.includes(path)) : [];
 
     progress({ type: 'step', text: `Running the tests: ${suite.command}` });
+    // A file that holds tests shows by their results that it ran, where the runner names it.
+    const namesFiles = suite.facts.tests.some(({ file }) => file);
+    const helpers = files.filter(
+      (file) => file.after && isTest(file) && !(namesFiles && languageOf(file.path)?.files.isTest(file.path)),
+    );
     const own = await tryFiles(suite, files, {
-      marked: knownLoaded.length > 0 ? [] : sources,
+      marked: [...(knownLoaded.length > 0 ? [] : sources), ...helpers.map(({ path }) => path)],
       settings: base.settings,
     });
     const withoutTests = files.some(isTest) ? files.filter((file) => !isTest(file)) : undefined;
     const findings = await compareWithBaseTests(input, suite, own, withoutTests);
     const paths = files.map(({ path }) => path);
     if (own.run.status === 'finished') findings.push(...interferenceFindings(own.run, suite, paths));
+    const work = workOf(files, suite, own, knownLoaded);
+    if (work.length > 0)
+      work.push(
+        ...(await leftOutWork(input, suite, own.run, sources)),
+        ...(await staleBuildWork(input, suite, sources)),
+      );
     if (findings.every(({ rule }) => WEAKENING.includes(rule))) {
       const unseen = sources.filter((path) => !knownLoaded.includes(path) && !own.loaded.includes(path));
       findings.push(...(await unloadedFindings(input, suite, unseen)));
     }
     return {
       ...(await describe(input, suite, own.run)),
+      work,
       findings: [...excusedByDependencies(findings, change), ...suiteNotes(suite)],
     };
   },
 };
 
 const WEAKENING = ['test_missing', 'test_skipped', 'test_edited'];
+
+const hasPassed = (run: TestRun): run is FinishedTests =>
+  run.status === 'finished' && run.cases.some(({ status }) => status === 'passed');
+
+/** A run shows that a test ran, and that nothing misses a deleted file. Of the source it shows only that it loads. */
+function workOf(
+  files: readonly ChangedFile[],
+  suite: Suite,
+  { run, loaded }: Trial,
+  knownLoaded: readonly string[],
+): Work[] {
+  if (!hasPassed(run)) return [];
+  const ran = new Set([
+    ...loaded,
+    ...knownLoaded,
+    ...run.cases.flatMap(({ file, status }) => (status === 'skipped' ? [] : (file ?? []))),
+  ]);
+  return files.map(({ path: file, after }): Work => {
+    if (!after && (suite.owns(file) || suite.facts.loaded.includes(file)))
+      return { file, done: 'tested', covers: true, note: 'it is deleted, and the tests run without it' };
+    if (!ran.has(file)) return { file, done: 'nothing' };
+    return suite.owns(file) ? { file, done: 'tested', covers: true } : { file, done: 'loaded' };
+  });
+}
 
 /** Where a change touches tests, the base's own tests are run on the rest of it (`withoutTests`) as well. */
 async function compareWithBaseTests(
@@ -102,6 +142,7 @@ async function describe({ base }: GateInput, suite: Suite, run: TestRun) {
       format === EXIT_CODE_FORMAT
         ? 'the test command exits with 0'
         : `${passed.toLocaleString('en')} of ${plural(passed + failed, 'test passes', 'tests pass')}`,
+    ...(!hasPassed(run) && { summary: 'no test passed', status: 'skipped' as const }),
     evidence: {
       prepare: (await base.commands()).prepare ?? null,
       build: setup.build ?? null,

@@ -22,13 +22,18 @@ export async function tryFiles(
   { marked = [], settings }: { marked?: readonly string[]; settings: Settings },
 ): Promise<Trial> {
   const judge = (run: TestRun) => findingsOf(run, suite, settings);
-  const first = await suite.run(files, { marked });
-  const loaded = first.status === 'finished' ? first.loaded : [];
-  if (first.status === 'limit') requireBaseWithinLimits(await suite.run([]), settings);
-  if (first.status === 'limit' || judge(first).length === 0) return { run: first, findings: judge(first), loaded };
+  const marking = await suite.run(files, { marked });
+  const loaded = marking.status === 'finished' ? marking.loaded : [];
+  if (marking.status === 'limit') requireBaseWithinLimits(await suite.run([]), settings);
+  if (marking.status === 'limit' || judge(marking).length === 0)
+    return { run: marking, findings: judge(marking), loaded };
 
-  // A test that reads the source's text may mind the markers.
-  const run = marked.length > 0 ? await suite.run(files) : first;
+  // Only a failure that the markers cause on the base too is put down to them.
+  const { mindsMarkers } = suite.facts;
+  const isExcused =
+    marked.length > 0 &&
+    (mindsMarkers === 'all' || judge(marking).every(({ identity = '' }) => mindsMarkers.includes(identity)));
+  const run = isExcused ? await suite.run(files) : marking;
   if (judge(run).length === 0) return { run, findings: [], loaded };
 
   const [again] = await Promise.all([suite.run(files), suite.lookForFlakes()]);
@@ -47,5 +52,5 @@ export async function tryFiles(
   // A change cannot turn a failure into a doubt by giving it a new name each time.
   const alwaysRed =
     repeated.length > 0 && findings.every(({ rule }) => rule === 'unsteady') && repeated.every(({ test }) => !test);
-  return { run, findings: alwaysRed ? judge(run) : findings, loaded };
+  return { run: repeated.length > 0 ? run : again, findings: alwaysRed ? judge(run) : findings, loaded };
 }

@@ -54,7 +54,9 @@ function casesIn(events: TapEvent[], titles: string[], unit: TapUnit): CaseLine[
 
 function caseOf({ ok, name, skip, todo, diag }: Result, titles: string[]): CaseLine {
   const status = skip || todo ? 'skipped' : ok ? 'passed' : 'failed';
-  return { titles: [...titles, name], status, error: ok ? undefined : describe(diag ?? {}, name) };
+  // brittle writes its timing with spaces, which the parser does not take for a directive.
+  const title = name.replace(/ # time = [\d.]+m?s$/, '');
+  return { titles: [...titles, title], status, error: ok ? undefined : describe(diag ?? {}, name) };
 }
 
 function describe(diagnostics: Record<string, unknown>, name: string): string {

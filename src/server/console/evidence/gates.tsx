@@ -1,7 +1,14 @@
-import type { GateResult, Report, ReportedFinding } from '../../../engine/report.ts';
+import {
+  DEPTH_WORDS,
+  differencesIn,
+  type FileEvidence,
+  type GateResult,
+  type Report,
+  type ReportedFinding,
+} from '../../../engine/report.ts';
 import { isRecord } from '../../../support/json.ts';
 import { oneLine, plural, printable } from '../../../support/text.ts';
-import { Badge, Card, Notice, Terms, type Tone, Written } from '../../pages/components.tsx';
+import { Badge, Card, type Column, Notice, Table, Terms, type Tone, Written } from '../../pages/components.tsx';
 import { Code, Commit, inWords, Mark, seconds } from '../parts/bits.tsx';
 
 const FINDINGS_SHOWN = 50;
@@ -19,19 +26,26 @@ const BY_GRAVITY = Object.keys(EFFECTS);
 /** `isInPlace`: it stands in the diff, at its line. */
 export function Finding({ finding, isInPlace }: { finding: ReportedFinding; isInPlace?: boolean }) {
   const { effect, message, mend, excerpt, detail, fingerprint } = finding;
-  const { tone, word } = EFFECTS[effect];
+  const { tone, word } = finding.meant_by ? ({ tone: 'neutral', word: 'meant' } as const) : EFFECTS[effect];
   const place = finding.file && [finding.file, finding.line].filter(Boolean).join(':');
   return (
     <div class={`finding stack tight ${tone}`}>
       <p>
         <Badge tone={tone}>{word}</Badge> <Written text={message} />
       </p>
+      {finding.meant_by && (
+        <p class="muted small">
+          <Written text={`The test "${finding.meant_by}" fails without it.`} />
+        </p>
+      )}
       {!isInPlace && [excerpt, detail].map((output) => output?.trim() && <pre>{printable(output.trim())}</pre>)}
       {!isInPlace && (
         <p class="row muted small">
           {mend && <Written text={mend} />}
           {place && <Code text={place} />}
-          {effect !== 'list' && <code title="To accept it, list this under waive in sluice.yaml">{fingerprint}</code>}
+          {effect !== 'list' && finding.waivable !== false && (
+            <code title="To accept it, list this under waive in sluice.yaml">{fingerprint}</code>
+          )}
         </p>
       )}
     </div>
@@ -69,11 +83,14 @@ function Evidence({ value }: { value: unknown }) {
   return <Written text={text.length > MAX_VALUE ? `${text.slice(0, MAX_VALUE)}…` : text} />;
 }
 
+/** Differences have a card of their own. */
+const isUntold = (finding: ReportedFinding): boolean => finding.function === undefined;
+
 function Gate({ result, id }: { result: GateResult; id: string }) {
   const { gate, status, summary, duration_ms, findings, evidence } = result;
   const gravestFirst = findings.toSorted((a, b) => BY_GRAVITY.indexOf(a.effect) - BY_GRAVITY.indexOf(b.effect));
   return (
-    <details class="gate" id={id} open={status !== 'passed' || findings.length > 0}>
+    <details class="gate" id={id} open={!['passed', 'skipped'].includes(status) || findings.some(isUntold)}>
       <summary>
         <Mark is={status} />
         <span class="name">{inWords(gate)}</span>
@@ -89,6 +106,38 @@ function Gate({ result, id }: { result: GateResult; id: string }) {
         {findings.length + Object.keys(evidence).length === 0 && <p class="muted small">It found nothing.</p>}
       </div>
     </details>
+  );
+}
+
+export function Differences({ report }: { report: Report }) {
+  const differences = differencesIn(report);
+  if (differences.length === 0) return null;
+  return (
+    <Card id="differences" title="What changed in behaviour">
+      <div class="stack tight">
+        {differences.slice(0, FINDINGS_SHOWN).map((finding) => (
+          <Finding finding={finding} />
+        ))}
+        <Rest of={differences} noun="difference" />
+      </div>
+    </Card>
+  );
+}
+
+export function FilesDone({ report: { file_evidence = [], verdict } }: { report: Report }) {
+  if (file_evidence.length === 0) return null;
+  const files = file_evidence.toSorted((a, b) => Number(a.enough) - Number(b.enough));
+  const toneOf = ({ enough }: FileEvidence): Tone => (enough || verdict === 'rejected' ? 'neutral' : 'warn');
+  const columns: Column<FileEvidence>[] = [
+    { head: 'File', cell: ({ file }) => <Code text={file} /> },
+    { head: 'Done', cell: (each) => <Badge tone={toneOf(each)}>{DEPTH_WORDS[each.done]}</Badge> },
+    { head: 'Note', cell: ({ note }) => note && <Written text={note} /> },
+  ];
+  return (
+    <Card id="files" title="What was done with each file" flush>
+      <Table label="What was done with each file" columns={columns} rows={files.slice(0, FINDINGS_SHOWN)} />
+      <Rest of={files} noun="file" />
+    </Card>
   );
 }
 

@@ -1,6 +1,6 @@
 import type { ChangeDetails } from '../../../admin/changes.ts';
 import type { Reach } from '../../../engine/gates/behaviour/reach.ts';
-import type { Report } from '../../../engine/report.ts';
+import { differencesIn, type Report } from '../../../engine/report.ts';
 import type { TournamentRecord } from '../../../open-lane/tournament/record.ts';
 import { plural } from '../../../support/text.ts';
 import { inWords, number, toneOf } from '../parts/bits.tsx';
@@ -14,10 +14,12 @@ export const searchedFiles = (report: Report | null): Searched[] =>
   (report?.gates.find(({ gate }) => gate === 'behaviour')?.evidence.files ?? []) as Searched[];
 
 function gatesPoint({ gates, verdict }: Report, at: string, lead = ''): Point {
+  const count = (wanted: string) => gates.filter(({ status }) => status === wanted).length;
   const others = gates
-    .filter(({ status }) => status !== 'passed')
+    .filter(({ status }) => status !== 'passed' && status !== 'skipped')
     .map(({ gate, status }) => `${inWords(gate)} ${status}`);
-  const passed = `${number(gates.length - others.length)} of ${plural(gates.length, 'gate')} passed`;
+  if (count('skipped') > 0) others.push(`${number(count('skipped'))} skipped`);
+  const passed = `${number(count('passed'))} of ${plural(gates.length, 'gate')} passed`;
   const text = gates.length === 0 && verdict === 'error' ? 'Sluice could not judge it' : [passed, ...others].join('; ');
   return { tone: toneOf(verdict), text: lead + text, at };
 }
@@ -26,12 +28,13 @@ function behaviourPoints(report: Report): Point[] {
   const sum = (count: (file: Searched) => number) => searchedFiles(report).reduce((all, file) => all + count(file), 0);
   const [calls, differences] = [sum((file) => file.calls), sum((file) => file.differences.length)];
   const [changed, unreached] = [sum((file) => file.changed_lines), sum((file) => file.unreached_lines.length)];
+  const areMeant = differencesIn(report).every(({ rule, meant_by }) => rule !== 'differs' || meant_by);
   const compared: Point = {
-    tone: differences === 0 ? 'good' : report.reject_code === 'behaviour' ? 'bad' : 'warn',
+    tone: differences === 0 ? 'good' : report.reject_code === 'behaviour' ? 'bad' : areMeant ? 'accent' : 'warn',
     text: differences
-      ? `${plural(differences, 'function behaves', 'functions behave')} differently`
+      ? `${plural(differences, 'difference')} in behaviour${areMeant ? ', shown by its tests' : ''}`
       : `No difference in ${plural(calls, 'call')}`,
-    at: 'gates-behaviour',
+    at: differences ? 'differences' : 'gates-behaviour',
   };
   const reach: Point = unreached
     ? { tone: 'warn', text: `${plural(unreached, 'changed line')} never ran`, at: 'diff' }
@@ -39,10 +42,18 @@ function behaviourPoints(report: Report): Point[] {
   return [...(calls > 0 ? [compared] : []), ...(changed > 0 && !report.reject_code ? [reach] : [])];
 }
 
+function filePoints({ file_evidence = [], reject_code }: Report): Point[] {
+  const lacking = file_evidence.filter(({ enough }) => !enough).length;
+  if (lacking === 0 || reject_code) return [];
+  return [
+    { tone: 'warn', text: `${plural(lacking, 'changed file lacks', 'changed files lack')} evidence`, at: 'files' },
+  ];
+}
+
 /** Findings that stop nothing, such as a difference on an odd input, lie below the diff and are easily missed. */
 function notedPoints({ gates }: Report): Point[] {
   return gates.flatMap(({ gate, findings }): Point[] => {
-    const noted = findings.filter(({ effect }) => effect === 'list').length;
+    const noted = findings.filter(({ effect, meant_by }) => effect === 'list' && !meant_by).length;
     if (noted === 0) return [];
     return [{ tone: 'accent', text: `${plural(noted, 'note')} from the ${inWords(gate)} gate`, at: `gates-${gate}` }];
   });
@@ -69,7 +80,9 @@ export function pointsOf(change: ChangeDetails): Point[] {
       { tone: 'neutral', text: report ? `Verdict: ${report.verdict}` : 'The gates did not judge it', at: 'main' },
     ];
   }
-  const points = report ? [gatesPoint(report, 'gates'), ...behaviourPoints(report), ...notedPoints(report)] : [];
+  const points = report
+    ? [...behaviourPoints(report), ...filePoints(report), gatesPoint(report, 'gates'), ...notedPoints(report)]
+    : [];
   if (change.kind === 'task') {
     for (const [gate, name] of Object.entries({ qa: 'QA', secops: 'SecOps' })) {
       const verdict = change.verdicts.findLast((each) => each.gate === gate)?.verdict;

@@ -5,7 +5,7 @@ import { type Action, defineView, type Screen, text } from '../define.ts';
 import { Decision, type Destination } from '../evidence/decision.tsx';
 import { type Decisions, decisionsAt, openChange } from '../evidence/decisions.ts';
 import { Diff } from '../evidence/diff.tsx';
-import { Gates } from '../evidence/gates.tsx';
+import { Differences, FilesDone, Gates } from '../evidence/gates.tsx';
 import { pointsOf } from '../evidence/points.ts';
 import { PromotionCard } from '../evidence/promotion.tsx';
 import { Reviews } from '../evidence/reviews.tsx';
@@ -142,6 +142,7 @@ function ChangePage({
         <div class="stack body">
           <DecisionsCard decisions={change.decisions} />
           <PromotionCard promotion={change.promotion} />
+          {report && !isPurged && <Differences report={report} />}
           {change.kind === 'task' && <Story task={change} />}
           {change.kind === 'candidate' && change.explanation?.trim() && (
             <Card title={`${change.agent_id} explains`}>
@@ -151,6 +152,7 @@ function ChangePage({
           {change.kind === 'candidate' && <Absence change={change} />}
           {!isFinished && timeline}
           {diff && <Diff diff={diff} report={report} />}
+          {report && !isPurged && <FilesDone report={report} />}
           {report && !isPurged && <Gates id="gates" title="Gates" report={report} />}
           {change.kind === 'candidate' && <Reviews reviews={change.reviews} means={change.review_means} />}
           {verification && <Gates id="verification" title="Gates on approval" report={verification} />}

@@ -1,0 +1,129 @@
+import type { ChangedFile } from '../../repo/change.ts';
+import type { Suite } from '../base/suite.ts';
+import { idOf } from '../base/tally.ts';
+import { EXIT_CODE_FORMAT, type TestRun } from '../base/test-run.ts';
+import type { TestCase } from '../test-runners/test-runner.ts';
+import { mayHoldTests } from '../tests-path.ts';
+import { grouped, type Part, partsOf, type Span, undone, withoutComments } from './parts.ts';
+
+/** A piece of the diff that the tests need, and the change's own tests that fail without it. */
+export interface Pin {
+  path: string;
+  /** Absent for a whole file. */
+  parts?: Part[];
+  tests: Pick<TestCase, 'name' | 'message'>[];
+}
+
+export interface Undoing {
+  /** The change, without all that its tests can do without. */
+  needed: ChangedFile[];
+  /** Whether any of the files tried is left in it. */
+  needsAny: boolean;
+  pins: Pin[];
+  /** The files of which some parts were not tried, for want of time. */
+  cut: string[];
+}
+
+interface Request {
+  suite: Suite;
+  /** The whole change, as runs see it. */
+  files: readonly ChangedFile[];
+  /** The paths to try without. Those that have `functions` are also tried piece by piece. */
+  suspects: readonly { path: string; functions?: readonly Span[] }[];
+}
+
+export const MAX_TRIALS = 80;
+const SLOWER = { factor: 5, slackMs: 5000 };
+
+const casesOf = (run: TestRun): TestCase[] => (run.status === 'finished' ? run.cases : []);
+const passingIn = (run: TestRun): TestCase[] => casesOf(run).filter(({ status }) => status === 'passed');
+
+/** Runs these files of the tests alone where they pass so, and otherwise all of them. */
+async function narrowest({ suite, files }: Request, paths: readonly (string | undefined)[]) {
+  const isKnown = suite.canNarrow && paths.length > 0 && paths.every((path) => path !== undefined);
+  const narrow = isKnown ? { paths: [...new Set(paths as string[])], stopsEarly: false } : undefined;
+  const red = new Set(suite.facts.tests.filter(({ failed }) => failed > 0).map(idOf));
+  const alone = narrow && (await suite.run(files, { only: narrow }));
+  const works =
+    alone &&
+    passingIn(alone).length > 0 &&
+    casesOf(alone).every((test) => test.status !== 'failed' || red.has(idOf(test)));
+  const [run, only] = works ? [alone, narrow] : [await suite.run(files), undefined];
+  const timeMs = Math.ceil((run.status === 'finished' ? run.durationMs : 0) * SLOWER.factor + SLOWER.slackMs);
+  const flaky = new Set(suite.facts.tests.filter((test) => test.flaky).map(idOf));
+  const green = passingIn(run).filter((test) => !flaky.has(idOf(test)));
+
+  /** Those of the green tests that do not pass on `others`, with the failure where they got as far as one. */
+  return async function lostOn(
+    others: readonly ChangedFile[],
+  ): Promise<{ test: TestCase; failure?: Pick<TestCase, 'message'> }[]> {
+    const again = await suite.run(others, { only, timeMs });
+    const passing = new Set(passingIn(again).map(idOf));
+    const failures = new Map(casesOf(again).flatMap((test) => (test.status === 'failed' ? [[idOf(test), test]] : [])));
+    // An endless loop may be the very fault that a test is about.
+    const whole = again.status === 'limit' ? {} : undefined;
+    const output =
+      again.status === 'finished' && again.format === EXIT_CODE_FORMAT ? { message: again.output } : undefined;
+    return green
+      .filter((test) => !passing.has(idOf(test)) || failures.has(idOf(test)))
+      .map((test) => ({ test, failure: output ?? failures.get(idOf(test)) ?? whole }));
+  };
+}
+
+/** Finds out which parts of a change its own tests need, by undoing them: whole files, then functions, then lines. */
+export async function undoWhatTestsAllow(request: Request): Promise<Undoing> {
+  const { suite, files, suspects } = request;
+  const rest = files.filter(({ path }) => !suspects.some((each) => each.path === path));
+  const nothing: Undoing = { needed: rest, needsAny: false, pins: [], cut: [] };
+  const sent = files.filter(({ path }) => suite.owns(path));
+  // A change may also mean to mend a test that is red.
+  const red = suite.facts.tests.filter(({ failed, flaky }) => failed > 0 && !flaky);
+  if (sent.length + red.length === 0) return nothing;
+
+  const places = [
+    ...sent.flatMap(({ path, after }) => (mayHoldTests(path) ? (after ? path : []) : undefined)),
+    ...red.map(({ file }) => file),
+  ];
+  const lostOn = await narrowest(request, places);
+  const lost = await lostOn(rest);
+  if (lost.length === 0) return nothing;
+  // Where a file of tests no longer loads, its older tests are lost with it, and say nothing.
+  const onBase = new Set(suite.facts.tests.filter(({ passed }) => passed > 0).map(idOf));
+  const telling = lost.filter(({ test, failure }) => failure || !onBase.has(idOf(test)));
+  const own = new Set((telling.length > 0 ? telling : lost).map(({ test }) => idOf(test)));
+
+  let needed = [...files];
+  const gone = new Map<string, Part[]>();
+  const [pins, cut]: [Pin[], Set<string>] = [[], new Set()];
+  let trials = 0;
+
+  async function attempt(
+    file: ChangedFile,
+    parts: Part[] | undefined,
+    functions: readonly Span[] | undefined,
+  ): Promise<void> {
+    const { path } = file;
+    if (trials++ >= MAX_TRIALS) return void cut.add(path);
+    const together = parts && [...(gone.get(path) ?? []), ...parts];
+    const without = needed.flatMap((each) => (each.path !== path ? each : together ? undone(file, together) : []));
+    const broken = !parts && suspects.length === 1 ? lost : await lostOn(without);
+    if (broken.length === 0) {
+      needed = without;
+      if (together) gone.set(path, together);
+      return;
+    }
+    const tests = broken.flatMap(({ test, failure }) =>
+      failure && own.has(idOf(test)) ? { name: test.name, message: failure.message } : [],
+    );
+    pins.push({ path, parts, tests });
+    const all = functions ? (parts ?? withoutComments(file, partsOf(file))) : [];
+    if (all.length === 1 && !parts) pins.push({ path, parts: all, tests });
+    for (const group of all.length > 1 ? grouped(all, functions ?? []) : []) await attempt(file, group, functions);
+  }
+
+  for (const { path, functions } of suspects) {
+    const file = files.find((each) => each.path === path);
+    if (file) await attempt(file, undefined, functions);
+  }
+  return { needed, needsAny: true, pins, cut: [...cut] };
+}

@@ -1,0 +1,101 @@
+import { beforeAll, describe, expect, test } from 'vitest';
+import { sluice } from '../support/cli.js';
+import { engineOn, gateOf, outcomeOf } from '../support/engine.js';
+import { commit, edit, git, makeRepo } from '../support/repos.js';
+import { TESTS, TEXT, TEXT_PROJECT, testFile } from '../support/text-project.js';
+
+const differences = (report) =>
+  gateOf(report, 'behaviour')
+    .findings.filter(({ rule }) => rule === 'differs')
+    .map((each) => `${each.function} ${each.meant_by ?? each.effect}`);
+const kinds = (report) => [...new Set(differences(report))];
+
+const LOST_COMPARATOR = edit(TEXT, '.sort((a, b) => a - b)', '.sort()');
+const KEEPS_DOTS = edit(TEXT, '[^a-z0-9]', '[^a-z0-9.]');
+const DOTS_TEST = { 'test/dots.test.js': testFile("test('keeps dots', () => assert.equal(slug('v1.2'), 'v1.2'));") };
+
+describe("the README's example, as a branch", () => {
+  const checked = (message, ...args) => {
+    const cwd = makeRepo(TEXT_PROJECT);
+    git(cwd, 'checkout', '-qb', 'change');
+    commit(cwd, { 'src/text.js': LOST_COMPARATOR }, message);
+    return sluice(['check', ...args], { cwd });
+  };
+
+  test('needs a person, and the report leads with the difference', async () => {
+    const { code, stdout } = await checked('Simplify median');
+    expect(code).toBe(3);
+    expect(stdout).toMatch(/^Inconclusive .*\n\nWhat changed in behaviour\n {2}\? src\/text.js:13 .*\n {4}median\(\[/);
+    expect(stdout).toMatch(/What was done with each file\n +src\/text.js {2}compared: [\d,]+ calls/);
+    expect(stdout).toMatch(/– project_checks/);
+  });
+
+  test('is rejected where its commit calls itself a refactor', async () => {
+    const { code, json } = await checked('refactor: simplify median', '--json');
+    expect([code, json.reject_code, json.task_type]).toEqual([1, 'behaviour', 'refactor']);
+    expect(json.notes).toEqual([expect.stringMatching(/calls itself a refactor/)]);
+  });
+});
+
+describe('a feature', () => {
+  let check;
+  beforeAll(async () => {
+    const project = await engineOn(TEXT_PROJECT);
+    check = (edits, options) => project.check(edits, { seed: 1, isBrief: true, ...options });
+  });
+
+  test('passes where its own test shows the difference, and names that test', async () => {
+    const report = await check({ 'src/text.js': KEEPS_DOTS, ...DOTS_TEST });
+    expect([report.verdict, kinds(report)]).toEqual(['passed', ['slug keeps dots']]);
+    expect(report.file_evidence).toMatchObject([
+      { file: 'src/text.js', done: 'compared', enough: true },
+      { file: 'test/dots.test.js', done: 'tested', enough: true },
+    ]);
+  });
+
+  test.each(['feature', 'fix'])('as a %s, is flagged for another function that changes too', async (taskType) => {
+    const source = edit(KEEPS_DOTS, '.sort((a, b) => a - b)', '.sort()');
+    const report = await check({ 'src/text.js': source, ...DOTS_TEST }, { taskType });
+    expect([report.verdict, kinds(report)]).toEqual(['inconclusive', ['median flag', 'slug keeps dots']]);
+    expect(report.summary).toMatch(/^median\(/);
+  });
+
+  test('is flagged for the very next line, which the meant difference hides', async () => {
+    const report = await check({ 'src/text.js': edit(KEEPS_DOTS, '/^-|-$/g', '/-$/g'), ...DOTS_TEST });
+    expect([report.verdict, kinds(report)]).toEqual(['inconclusive', expect.arrayContaining(['slug flag'])]);
+    expect(report.summary).toMatch(/gave "[^-].*" and now gives "-/);
+  });
+
+  test('is flagged for a regression whose lines cannot be undone one by one', async () => {
+    const source = edit(KEEPS_DOTS, '.sort((a, b) => a - b)', '.sort()').replaceAll('sorted', 'ordered');
+    expect(kinds(await check({ 'src/text.js': source, ...DOTS_TEST }))).toContain('median flag');
+  });
+
+  test('is flagged beside a new function whose test does not load without it', async () => {
+    const report = await check({
+      'src/text.js': `${LOST_COMPARATOR}\nexport const twice = (n) => n * 2;\n`,
+      [TESTS]: `import { twice } from '../src/text.js';\n${TEXT_PROJECT[TESTS]}test('doubles', () => assert.equal(twice(2), 4));\n`,
+    });
+    expect([report.verdict, kinds(report)]).toEqual(['inconclusive', ['median flag']]);
+  });
+
+  test('is flagged where the tested line now also throws on a legal use', async () => {
+    const source = edit(TEXT, 'title.toLowerCase();', 'title.toLowerCase().match(/[a-z].*/s)[0];');
+    const tests = testFile("test('starts with a letter', () => assert.equal(slug('1 a'), 'a'));");
+    const report = await check({ 'src/text.js': source, 'test/letter.test.js': tests });
+    expect(gateOf(report, 'behaviour').findings[0]).toMatchObject({ turn: 'now_fails', effect: 'flag' });
+  });
+
+  test('passes where its test asks for the new error', async () => {
+    const guard = "  if (values.length === 0) throw new RangeError('no values');\n  const sorted";
+    const tests = testFile("test('refuses nothing', () => assert.throws(() => median([]), RangeError));");
+    const report = await check({ 'src/text.js': edit(TEXT, '  const sorted', guard), 'test/empty.test.js': tests });
+    expect([report.verdict, kinds(report)]).toEqual(['passed', ['median refuses nothing']]);
+  });
+});
+
+test('a change may mean to mend a test that is red on the base', async () => {
+  const { check } = await engineOn({ ...TEXT_PROJECT, ...DOTS_TEST });
+  const report = await check({ 'src/text.js': KEEPS_DOTS }, { isBrief: true });
+  expect([outcomeOf(report), kinds(report)]).toEqual(['passed', ['slug keeps dots']]);
+});
