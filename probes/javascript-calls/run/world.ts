@@ -12,7 +12,7 @@ export interface World {
   takePollution(): string[] | undefined;
 }
 
-const MAX_PRINTED = 2000;
+const MAX_PRINTED = 100_000;
 const STEPS_PER_MATCH = 8;
 const SHARED_PROTOTYPES = [Object.prototype, Array.prototype, Function.prototype, String.prototype];
 

@@ -11,7 +11,7 @@ import warnings
 
 from ..layout import is_in_tree
 
-MAX_PRINTED = 2000
+MAX_PRINTED = 100_000
 START = 1_709_208_000  # Noon on 29 February 2024.
 
 

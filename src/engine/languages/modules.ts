@@ -10,6 +10,8 @@ export interface Modules {
   resolve(specifier: string, from: string): Promise<ImportTarget>;
   /** Undefined for a path that is no regular file, is too large, or comes after the bound on files to read. */
   analyse(paths: string[]): Promise<(Analysis | undefined)[]>;
+  /** The regular files that `analyse` has left out for one of those limits. */
+  unread: ReadonlySet<string>;
 }
 
 export interface BothSides {
@@ -46,7 +48,8 @@ function modulesOf(language: Language, sources: InspectedSource[], { change, bas
     for (const [index, path] of wanted.entries()) unchanged.set(path, analyses[index]);
   }
 
-  const side = (name: keyof BothSides): Modules => ({
+  const side = (name: keyof BothSides, unread = new Set<string>()): Modules => ({
+    unread,
     resolve: (specifier, from) =>
       language.resolveImport(specifier, from, {
         tree,
@@ -54,6 +57,10 @@ function modulesOf(language: Language, sources: InspectedSource[], { change, bas
       }),
     async analyse(paths) {
       await load(paths);
+      for (const path of paths) {
+        const entry = tree.entries.get(path);
+        if (entry && isRegular(entry) && !changed.has(path) && !unchanged.has(path)) unread.add(path);
+      }
       return paths.map((path) => inspected.get(path)?.[name] ?? unchanged.get(path));
     },
   });

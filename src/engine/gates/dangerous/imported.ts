@@ -17,7 +17,6 @@ const BROUGHT = new Set<Capability>([
   'exit',
   'global_change',
 ]);
-const MAX_DEPTH = 6;
 
 export async function undeclaredImports(path: string, imports: Import[], modules: Modules): Promise<Use[]> {
   const uses: Use[] = [];
@@ -34,7 +33,7 @@ export async function broughtBy(path: string, imports: Import[], modules: Module
   const uses: Use[] = [];
   const seen = new Set([path]);
   let level = imports.map((first) => ({ first, specifier: first.specifier, from: path }));
-  for (let depth = 0; depth < MAX_DEPTH && level.length > 0; depth++) {
+  while (level.length > 0) {
     const reached: { first: Import; path: string }[] = [];
     for (const { first, specifier, from } of level) {
       const target = await modules.resolve(specifier, from);

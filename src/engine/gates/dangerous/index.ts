@@ -1,4 +1,4 @@
-import { oneLine, plural } from '../../../support/text.ts';
+import { oneLine, plural, someOf } from '../../../support/text.ts';
 import type { InspectedSource } from '../../inspection.ts';
 import { modulesOfChange } from '../../languages/modules.ts';
 import { roleOf } from '../../roles.ts';
@@ -55,8 +55,15 @@ export async function capabilityFindings(
   const findings: Finding[] = [];
   for (const source of sources) {
     if (source.after?.status !== 'parsed') continue;
-    const uses = await addedUses(source, source.after, input.base.tree, sidesFor(source.language));
+    const sides = sidesFor(source.language);
+    const known = sides.after.unread.size;
+    const uses = await addedUses(source, source.after, input.base.tree, sides);
     findings.push(...distinct(uses).map((use) => findingOf(use, source)));
+    const unread = [...sides.after.unread].slice(known);
+    if (unread.length === 0) continue;
+    const file = source.file.path;
+    const message = `A new import of ${file} brings more files, or larger ones, than Sluice reads: ${someOf(unread)}.`;
+    findings.push({ rule: 'not_read', weight: 'doubt', file, message, mend: 'Look at what that import can do.' });
   }
   return findings;
 }
