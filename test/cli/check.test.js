@@ -84,7 +84,9 @@ describe('a branch', () => {
   });
 
   test('exits with 3 when inconclusive, unless that is allowed or the printed fingerprint is waived', async () => {
-    const cwd = writeFiles(makeRepo(TEXT_PROJECT), { 'src/text.js': `${TEXT}export const run = (t) => eval(t);\n` });
+    const cwd = writeFiles(makeRepo(TEXT_PROJECT), {
+      'src/text.js': TEXT.replace('  let text', "  eval('0');\n  let text"),
+    });
     const { code, stdout } = await sluice(['check'], { cwd });
     expect(code).toBe(3);
     const allowed = await sluice(['check', '--allow-inconclusive', '--test', 'node --test', '--json'], { cwd });

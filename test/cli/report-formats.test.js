@@ -27,14 +27,14 @@ const plain = lookOf({ isTTY: false });
 describe('text', () => {
   test('gives the verdict, then where, what and the mend, then notes', () => {
     expect(renderReport(reportWith([finding()], { notes: ['A note.'] }), plain).split('\n')).toEqual([
-      '  ✗ dangerous         12 ms  It adds a capability.',
-      '',
       'Rejected (dangerous)  refactor · 1 file · base 0123456 · 1.3 s',
       '',
       '  ✗ src/text.js:3:14  dangerous:a1b2c3d4e5f6',
       '    It runs text as code.',
       '    3 │ const days = eval(text);',
       '    → Remove the call.',
+      '',
+      '  ✗ dangerous         12 ms  It adds a capability.',
       '',
       '  · A note.',
     ]);
@@ -126,25 +126,27 @@ describe('SARIF', () => {
   });
 });
 
-test("a feature's report has a heading for each thing listed, then its score, and nuances only as notes", () => {
+test("a feature's report leads with five of the listed differences, then has its files, what else is listed and its score", () => {
   const listed = (rule, message, more) => finding({ rule, message, effect: 'list', ...more });
   const gateWith = (gate, findings) => ({ ...reportWith(findings).gates[0], gate, status: 'passed' });
   const report = reportWith([], {
     verdict: 'passed',
     gates: [
       gateWith('behaviour', [
-        listed('key_order', 'Differs only in the order of keys'),
+        listed('differs', 'gave 1 and now gives 2', { function: 'median', meant_by: 'averages' }),
+        ...[2, 3, 4, 5, 6].map((place) => listed('key_order', `Differs only, ${place}`, { function: 'slug' })),
         listed('unreached', 'line 9'),
-        listed('differs', 'gave 1 and now gives 2', { function: 'median' }),
       ]),
       gateWith('candidate_tests', [listed('fails_without_change', 'fails without')]),
     ],
+    file_evidence: [{ file: 'src/text.js', done: 'tested', enough: true }],
     score: { total: 58, baseline: 54, parts: { size: { weight: 5, value: 1, reason: 'as it was' } } },
   });
   for (const text of [renderReport(report, plain), renderMarkdown(report)]) {
     expect(text).toMatch(
-      /Behaviour that changed.*median.*gives 2.*nothing ran.*line 9.*New tests.*fails without.*Differs only/s,
+      /What changed in behaviour.*median.*gives 2.*"averages".*only, 5.*1 more.*only run by tests.*nothing ran.*line 9.*New tests.*fails without/s,
     );
+    expect(text).not.toContain('only, 6');
     expect(text).toMatch(/58, against the incumbent's 54.*size.*as it was/s);
   }
 });

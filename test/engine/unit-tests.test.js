@@ -24,7 +24,7 @@ describe('on a green base', () => {
     const report = await check({ 'src/text.js': TIDY_TEXT }, refactor);
     expect(report).toMatchObject({ verdict: 'passed', reject_code: null, origin: null });
     expect(report.gates.map(({ gate }) => gate).join(' ')).toMatch(
-      /^size syntax secrets dangerous api_compat unit_tests .*project_checks$/,
+      /^size syntax secrets dangerous api_compat unit_tests .*project_checks evidence$/,
     );
     expect(gateOf(report, 'unit_tests').summary).toBe('3 of 3 tests pass');
   });
@@ -118,9 +118,9 @@ describe('on a green base', () => {
   );
 
   test('a file may become a folder', async () => {
-    const { check: checkOther } = await engineOn({ ...TEXT_PROJECT, notes: 'text\n', 'docs/a.md': 'text\n' });
+    const { check: checkOther } = await engineOn({ ...TEXT_PROJECT, notes: 'text\n', 'news/a.md': 'text\n' });
     expect(
-      outcomeOf(await checkOther({ notes: null, 'notes/a.md': 'text\n', 'docs/a.md': null, docs: 'text\n' })),
+      outcomeOf(await checkOther({ notes: null, 'notes/a.md': 'text\n', 'news/a.md': null, news: 'text\n' })),
     ).toBe('passed');
   });
 });

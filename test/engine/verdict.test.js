@@ -85,11 +85,16 @@ test('a check whose signal is aborted starts no other gate, and tells no more', 
 });
 
 test('what the built-in scan finds is masked even where a listed scanner fails', async () => {
+  const { base } = await engineOn(TEXT_PROJECT);
   const inspection = {
     secrets: async () => [{ before: [], after: [{ kind: 'token', value: FAKE_TOKEN }] }],
+    pastSecrets: async () => [],
     scanner: () => Promise.reject(new Error('gitleaks is missing.')),
   };
-  const redactor = await redactorFor({ files: [] }, inspection, { secops: { scanners: ['gitleaks'] } });
+  const redactor = await redactorFor({ files: [] }, inspection, {
+    ...base,
+    config: { secops: { scanners: ['gitleaks'] } },
+  });
   expect(redactor.deep({ detail: `got ${FAKE_TOKEN}` })).toEqual({ detail: 'got [secret]' });
   expect(redactor.content('+ a line')).toMatch(/could not be scanned/);
 });

@@ -46,7 +46,8 @@ export function ruleOn(plan: Plan, index: number, ran: Pair<Ran>, catalogue: Cat
   const cut = { seed: plan.seed, calls: plan.calls.slice(0, at + 1), targets: plan.targets.slice(0, at + 1) };
   const difference = { plan: cut, aspect, before, after, trail: trailOf(index, ran) };
   const ordersNaN = ran.before.discoveries.some((each) => each.index === index && each.ordersNaN);
-  const excuse = comparison.status === 'nuance' ? comparison.nuance : excuseFor(difference, catalogue, ordersNaN);
+  const nuance = comparison.status === 'nuance' && (catalogue.isExpected(cut) ? comparison.nuance : 'unexpected_type');
+  const excuse = nuance || excuseFor(difference, catalogue, ordersNaN);
   return { status: 'differs', ...difference, excuse };
 }
 

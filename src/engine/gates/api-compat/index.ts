@@ -63,7 +63,12 @@ async function compareFile({ file, language }: InspectedSource, before: Parsed, 
       };
     });
   if (before.api.isCut || after.api.isCut)
-    emptied.push({ rule: 'not_compared', weight: 'doubt', file: path, message: `${path} exports more than Sluice can compare.` });
+    emptied.push({
+      rule: 'not_compared',
+      weight: 'doubt',
+      file: path,
+      message: `${path} exports more than Sluice can compare.`,
+    });
   return [...emptied, ...breaks.map((each) => findingOf(path, each, elisions.at(-1)))];
 }
 
