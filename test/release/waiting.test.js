@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { addToAllowlist, retireFromAllowlist } from '../../src/admin/allowlist.ts';
 import { finishInterrupted } from '../../src/release/approve.ts';
+import { addTask } from '../../src/task-lane/add.ts';
 import { addCandidates } from '../support/candidates.js';
 import { sluice } from '../support/cli.js';
 import { withRemote } from '../support/clones.js';
@@ -10,7 +11,7 @@ import { serveConsole } from '../support/console.js';
 import { localGitHub } from '../support/github.js';
 import { ON_POSTGRES } from '../support/postgres.js';
 import { spawnSluice } from '../support/processes.js';
-import { git, newFolder, writeFiles } from '../support/repos.js';
+import { commit, git, newFolder, writeFiles } from '../support/repos.js';
 import { operate, siteRepo } from '../support/site.js';
 import { TEXT } from '../support/text-project.js';
 import { fatalGit } from '../support/watched-git.js';
@@ -159,6 +160,26 @@ test('the console offers to decline what verifies, and its JSON twin withdraws t
   await first.letGo();
   expect(subjects()).toEqual([]);
   expect((await server.admin(path)).data.decisions).toMatchObject([{ status: 'withdrawn' }, { status: 'done' }]);
+});
+
+test("a task's approval waits in the same line, and a decline withdraws it", async () => {
+  const { cwd, app, ids, verifying, subjects } = await project();
+  git(cwd, 'checkout', '-qb', 'work');
+  commit(cwd, { 'notes.txt': 'A note.\n' });
+  git(cwd, 'checkout', '-q', 'main');
+  const id = await addTask(app, { branch: 'work', actor: 'test' });
+  await app.store.transaction(({ db }) => db.updateTable('tasks').set({ status: 'awaiting_user' }).execute());
+  const first = await verifying(ids[0]);
+  const approval = spawnSluice(['approve', id], { cwd });
+  await until(() => approval.said().includes('Waiting'));
+  const decline = spawnSluice(['decline', id], { cwd });
+  await until(() => decline.said().includes('Waiting') || approval.hasEnded());
+  await first.letGo();
+  expect([(await approval.ended).code, (await decline.ended).code, subjects()]).toEqual([1, 0, ['Refactor src/a.js']]);
+  expect((await sluice(['show', id, '--json'], { cwd })).json).toMatchObject({
+    status: 'declined',
+    decisions: [{ status: 'withdrawn' }, { status: 'done' }],
+  });
 });
 
 test("a decline during a forge's checks closes the pull request, which is not merged when they pass", async () => {

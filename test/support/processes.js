@@ -24,6 +24,7 @@ export function spawnSluice(args, { cwd, env }) {
     ready: Promise.race([printed, ended.then(() => undefined)]),
     ended,
     said,
+    hasEnded: () => child.exitCode !== null,
     end(signal) {
       child.kill(signal);
       return ended;
