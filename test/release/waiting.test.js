@@ -7,16 +7,18 @@ import { addTask } from '../../src/task-lane/add.ts';
 import { addCandidates } from '../support/candidates.js';
 import { sluice } from '../support/cli.js';
 import { withRemote } from '../support/clones.js';
-import { serveConsole } from '../support/console.js';
+import { OWNER_TOKEN, serveConsole, TWIN } from '../support/console.js';
 import { localGitHub } from '../support/github.js';
 import { ON_POSTGRES } from '../support/postgres.js';
 import { spawnSluice } from '../support/processes.js';
 import { commit, git, newFolder, writeFiles } from '../support/repos.js';
+import { call } from '../support/server.js';
 import { operate, siteRepo } from '../support/site.js';
 import { TEXT } from '../support/text-project.js';
 import { fatalGit } from '../support/watched-git.js';
 
 const NAMES = ['a', 'text', 'c'];
+const SERVE = ['serve', '--port', '0', '--no-worker'];
 const pathOf = (name) => `src/${name}.js`;
 const until = (condition) => vi.waitUntil(condition, { timeout: 120_000, interval: 100 });
 
@@ -243,19 +245,29 @@ test('Ctrl-C withdraws an approval, and kill -9 does not', async () => {
   expect(subjects()).toEqual(['Refactor src/a.js', 'Refactor src/c.js']);
 });
 
+test('a server that is stopped while it verifies says that the rest is stored, and its next start does both', async () => {
+  const { cwd, ids, stored, statuses, read, subjects } = await project();
+  commit(cwd, { 'sluice.yaml': JSON.stringify({ files: [{ path: 'src/text.js' }], ci: 'sleep 3' }) });
+  const server = spawnSluice(SERVE, { cwd, env: { CONTRIB_ADMIN_TOKEN: OWNER_TOKEN } });
+  const { url } = await server.ready;
+  const admin = (path, json) => call(url, TWIN + path, { json, token: OWNER_TOKEN });
+  const path = `/candidates/${ids[1]}`;
+  admin(`${path}/approve`, { content_id: (await admin(path)).data.content_id }).catch(() => 'It is cut off.');
+  await until(async () => (await read(ids[1]))?.status === 'verifying');
+  const edit = admin('/files', { path: 'guide.md', tasks: ['docs'] });
+  await stored(2);
+  expect([(await server.end('SIGTERM')).code, (await edit).outcome]).toEqual([0, '503 not_ready']);
+  await serveConsole({ folder: cwd });
+  await expect.poll(statuses, { timeout: 200_000 }).toEqual(['approve done', 'add_file done']);
+  expect(subjects()).toEqual(['Edit', 'Refactor src/text.js', 'Open guide.md to agents']);
+});
+
 test.for(['before', 'after'])('an edit that is killed %s the base moves is made once', async (when) => {
   const { cwd, release, statuses, subjects } = await project();
-  const token = ['a', 'token', 'for', 'the', 'owner'].join('-');
   const killer = fatalGit({ first: 'update-ref', nth: 1, when });
-  const server = spawnSluice(['serve', '--port', '0', '--no-worker'], {
-    cwd,
-    env: { CONTRIB_ADMIN_TOKEN: token, ...killer.env },
-  });
-  const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
-  const body = JSON.stringify({ path: 'guide.md', tasks: ['docs'] });
-  await expect(
-    fetch(`${(await server.ready).url}/api/v1/admin/files`, { method: 'POST', headers, body }),
-  ).rejects.toThrow();
+  const { url } = await spawnSluice(SERVE, { cwd, env: { CONTRIB_ADMIN_TOKEN: OWNER_TOKEN, ...killer.env } }).ready;
+  const json = { path: 'guide.md', tasks: ['docs'] };
+  await expect(call(url, `${TWIN}/files`, { json, token: OWNER_TOKEN })).rejects.toThrow();
   await finishInterrupted(release);
   expect([subjects(), git(cwd, 'status', '--short')]).toEqual([['Open guide.md to agents'], '']);
   expect(await statuses()).toEqual(['add_file done']);
