@@ -9,7 +9,7 @@ type Contender = Pick<Promotion, 'subject_id' | 'holds' | 'beta_commit' | 'healt
 export async function whyAPersonMustApprove(release: Release, promotion: Contender): Promise<string | undefined> {
   const credentials = await release.credentialsOf(promotion.subject_id);
   if (!credentials) return 'Only the reviewed winner of a tournament moves by itself.';
-  if (!credentials.passed) return 'Its verdict was not `passed`.';
+  if (!credentials.passed) return 'Its verdict was not `passed`, with evidence for each file.';
   if (credentials.sandboxLevel !== 'L2' && !release.settings.CONTRIB_ALLOW_L1_PROMOTE) {
     return 'Its gates did not run at L2, and CONTRIB_ALLOW_L1_PROMOTE is off.';
   }

@@ -60,7 +60,7 @@ export function addCandidates(folder, answers = [{}], { path = 'src/text.js', so
       tests: tests ? Buffer.from(tests) : null,
       report: JSON.stringify({
         ...{ verdict: 'passed', summary: 'Every gate passed.', task_type: 'refactor', base_commit, files: [path] },
-        ...{ gates: [], score: NO_SCORE, notes: [], duration_ms: 1, ...report },
+        ...{ gates: [], file_evidence: [], score: NO_SCORE, notes: [], duration_ms: 1, ...report },
       }),
       diff: '-old\n+new\n',
       explanation: 'Chains the calls.',

@@ -69,6 +69,9 @@ export async function fillConsole(server, text) {
   const { store } = server.app;
   const report = { ...reportSaying(text), verdict: 'inconclusive', reject_code: null };
   report.gates[0].evidence = { [text]: text, files: [{ example: text }] };
+  report.file_evidence = [{ file: text, done: 'loaded', enough: false, note: text }];
+  const difference = { ...report.gates[0].findings[0], function: text, meant_by: text, effect: 'list' };
+  report.gates.push({ ...report.gates[0], gate: 'behaviour', findings: [difference], evidence: {} });
   report.score.parts = { tests: { weight: 20, value: 0.5, reason: text } };
   const path = `src/${text}.js`;
   for (const finding of report.gates[0].findings) Object.assign(finding, { file: path, line: 1 });

@@ -103,7 +103,7 @@ describe('what the install makes', () => {
     ...TEXT_PROJECT,
     ...files,
     '.gitignore': 'dist\n',
-    'package.json': manifest(),
+    'package.json': manifest({ dependencies: { local: 'file:src' } }),
     'sluice.yaml': `prepare: mkdir dist && ${script}\n`,
   });
 
@@ -119,16 +119,24 @@ describe('what the install makes', () => {
     expect(gapsOf(await check({ 'mark.def': '"~\n' }, refactor))).toEqual(['inconclusive', 'not_pinned']);
   });
 
-  test('a test of the old copy is no evidence for a source file that differs', async () => {
-    const ofCopy = testFile("test('drops dots', () => assert.equal(slug('a.b'), 'a-b'));").replace('/src/', '/dist/');
-    const { check } = await engineOn(project('cp src/text.js dist', { 'test/copy.test.js': ofCopy }));
-    const edits = {
-      'src/text.js': edit(TEXT, '[^a-z0-9]', '[^a-z0-9.]'),
-      'test/dots.test.js': testFile("test('keeps dots', () => assert.equal(slug('a.b'), 'a.b'));"),
-    };
-    expect(gapsOf(await check(edits, feature))).toEqual(['inconclusive', 'stale_build']);
-    expect(outcomeOf(await check({ 'src/text.js': TIDY_TEXT }, feature))).toBe('passed');
-  });
+  test.each(['dist', 'node_modules/local'])(
+    'a test of the old copy in %s is no evidence for a file that differs',
+    async (copy) => {
+      const ofCopy = testFile("test('drops dots', () => assert.equal(slug('a.b'), 'a-b'));").replace(
+        '/src/',
+        `/${copy}/`,
+      );
+      const { check } = await engineOn(
+        project(`mkdir -p ${copy} && cp src/text.js package.json ${copy}`, { 'test/copy.test.js': ofCopy }),
+      );
+      const edits = {
+        'src/text.js': edit(TEXT, '[^a-z0-9]', '[^a-z0-9.]'),
+        'test/dots.test.js': testFile("test('keeps dots', () => assert.equal(slug('a.b'), 'a.b'));"),
+      };
+      expect(gapsOf(await check(edits, feature))).toEqual(['inconclusive', 'stale_build']);
+      expect(outcomeOf(await check({ 'src/text.js': TIDY_TEXT }, feature))).toBe('passed');
+    },
+  );
 });
 
 test.each([

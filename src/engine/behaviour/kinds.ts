@@ -14,6 +14,9 @@ export function errorIn({ ending, value }: Observation): Tagged | undefined {
   return isTagged(error) && error.kind === 'error' ? error : undefined;
 }
 
+/** Whether a function that the search passed threw it. */
+export const isStandIns = (error: Tagged | undefined): boolean => error?.fields?.[0]?.[1] === 'callback';
+
 /** For a result that is shaped like a reply over HTTP. */
 export function httpStatusIn({ value }: Observation): number | undefined {
   const reply = isTagged(value) && value.kind === 'promise' ? value.items?.[0] : value;
@@ -25,8 +28,9 @@ function standingOf(seen: Observation): 'works' | 'refuses' | 'crashes' | 'hangs
   const promised = isTagged(seen.value) && seen.value.kind === 'promise' ? seen.value.text : undefined;
   if (seen.ending === 'hung' || promised === 'never settles') return 'hangs';
   if (seen.ending !== 'returned' || promised === 'rejects with') {
+    const error = errorIn(seen);
     // An error without fields is the runtime's own.
-    return seen.ending === 'skipped' || (errorIn(seen) && !errorIn(seen)?.fields) ? 'crashes' : 'refuses';
+    return seen.ending === 'skipped' || (error && (!error.fields || isStandIns(error))) ? 'crashes' : 'refuses';
   }
   const status = httpStatusIn(seen) ?? 200;
   return status >= 500 ? 'crashes' : REFUSALS.includes(status) ? 'refuses' : 'works';

@@ -1,7 +1,7 @@
 import type { Catalogue, Plan } from './catalogue.ts';
 import { type Aspect, compare, type Nuance } from './compare.ts';
 import { expectsNaN } from './fitting.ts';
-import { errorIn } from './kinds.ts';
+import { errorIn, isStandIns } from './kinds.ts';
 import { both, type Pair } from './pair.ts';
 import { type Allowance, type Observation, observationsIn, type Ran } from './protocol.ts';
 import type { Side } from './side.ts';
@@ -54,7 +54,7 @@ export function ruleOn(plan: Plan, index: number, ran: Pair<Ran>, catalogue: Cat
 function excuseFor({ plan, before, after }: Difference, catalogue: Catalogue, ordersNaN: boolean): Excuse | undefined {
   const thrown = errorIn(before);
   // A function that becomes `async` passes on a stand-in's error as a rejection, and no longer at once.
-  const isRelayed = [thrown, errorIn(after)].every((error) => error?.fields?.[0]?.[1] === 'callback');
+  const isRelayed = [thrown, errorIn(after)].every(isStandIns);
   if (isRelayed && before.ending !== after.ending) return 'unexpected_type';
   const isTypeError = thrown?.variant === 'type';
   // An error about a type that the file wrote is a check of the type, wherever that check stands.

@@ -1,6 +1,6 @@
 import type { Catalogue, Plan, Target } from './catalogue.ts';
 import type { Branches } from './changed.ts';
-import { marksOf, placesOf, turnOf } from './kinds.ts';
+import { marksOf, placesOf, strongestFirst, turnOf } from './kinds.ts';
 import { both, type Pair } from './pair.ts';
 import { type Difference, type Excuse, type Ruling, ruleAlone } from './referee.ts';
 import { joined } from './sequences.ts';
@@ -11,7 +11,7 @@ import type { Side } from './side.ts';
 export interface Witnesses {
   /** One for each kind. */
   readonly differences: Difference[];
-  /** One for each excuse. */
+  /** The strongest for each excuse. */
   readonly notes: Difference[];
   /** Those on which the incumbent kept disagreeing with itself. */
   readonly unsteady: Target[];
@@ -30,6 +30,12 @@ export interface Witnesses {
 const TRIES = { first: 2500, later: 500, note: 150, hang: 50 };
 const MAX_STATE_INQUIRIES = 8;
 const MAX_UNCONFIRMED = 3;
+const MAX_DETOURS = 3;
+
+const endingOf = ({ plan, before, after }: Difference): string => {
+  const { path, args } = plan.calls.at(-1) ?? {};
+  return JSON.stringify([path, args, before.value, after.value]);
+};
 
 export function openWitnesses(
   sides: Pair<Side>,
@@ -40,6 +46,7 @@ export function openWitnesses(
 ): Witnesses {
   const differences: Difference[] = [];
   const known = { marks: new Set<string>(), places: new Set<string>() };
+  const detours = new Map<string, number>();
   const tooLong = new Set<Target>();
   const notes = new Map<Excuse | undefined, Difference>();
   const unconfirmed = new Map<Target | undefined, number>();
@@ -49,9 +56,9 @@ export function openWitnesses(
     let best = start;
     const isAlike = (other: Difference) =>
       other.excuse === start.excuse &&
-      (!!other.excuse || !isKnown(other)) &&
-      (!!other.excuse || turnOf(other) === turnOf(start)) &&
-      (other.after.ending === 'hung') === (start.after.ending === 'hung');
+      turnOf(other) === turnOf(start) &&
+      // It may become a known kind only by losing earlier calls that had no part in it.
+      (!!other.excuse || !isKnown(other) || endingOf(other) === endingOf(best));
     async function firstHolding(plans: Plan[]): Promise<Plan | undefined> {
       if (performance.now() > deadline) return undefined;
       const rulings = await ruleAlone(plans, sides, catalogue, { isPatient: false });
@@ -89,14 +96,14 @@ export function openWitnesses(
   const isKnown: Witnesses['isKnown'] = (difference) =>
     isHopeless(difference.plan) || marksOf(difference, branches).every((mark) => known.marks.has(mark));
 
-  function add(difference: Difference): void {
-    differences.push(difference);
+  function learn(difference: Difference): void {
     for (const mark of marksOf(difference, branches)) known.marks.add(mark);
     for (const place of placesOf(difference, branches)) known.places.add(place);
   }
 
   const addNote: Witnesses['addNote'] = (note) => {
-    if (!notes.has(note.excuse)) notes.set(note.excuse, note);
+    const earlier = notes.get(note.excuse);
+    if (!earlier || strongestFirst(turnOf(note), turnOf(earlier)) < 0) notes.set(note.excuse, note);
   };
 
   const pursue: Witnesses['pursue'] = async (plan, earlier) => {
@@ -113,16 +120,29 @@ export function openWitnesses(
 
     const tries = differences.length === 0 ? TRIES.first : TRIES.later;
     const small = await smallest(ruling, ruling.after.ending === 'hung' ? TRIES.hang : tries);
+    if (isKnown(small)) {
+      // What else the case passed through on its way may yet differ by itself, so it is tried a few times.
+      for (const mark of marksOf(ruling, branches)) {
+        detours.set(mark, (detours.get(mark) ?? 0) + 1);
+        if ((detours.get(mark) ?? 0) >= MAX_DETOURS) known.marks.add(mark);
+      }
+      return 'differs';
+    }
     const difference = await confirmed([small, ruling]);
-    if (difference) add(difference);
-    else unconfirmed.set(target, (unconfirmed.get(target) ?? 0) + 1);
-    return difference ? 'differs' : 'dropped';
+    if (!difference) {
+      unconfirmed.set(target, (unconfirmed.get(target) ?? 0) + 1);
+      return 'dropped';
+    }
+    differences.push(difference);
+    learn(difference);
+    return 'differs';
   };
 
   return {
     differences,
     get notes() {
-      return [...notes.values()];
+      // The same difference on an odd input tells nothing more.
+      return [...notes.values()].filter((note) => !marksOf(note, branches).every((mark) => known.marks.has(mark)));
     },
     get unsteady() {
       return [...unconfirmed].flatMap(([target, count]) => (target && count >= MAX_UNCONFIRMED ? target : []));

@@ -30,8 +30,10 @@ export async function credentialsOf({ db }: Store, id: string): Promise<Credenti
     .execute();
   const isShared = (review: (typeof reviews)[number]) =>
     [...reviews, ...author].some((other) => other.agent_id !== review.agent_id && other.address === review.address);
+  const report = reportOf(winner);
   return {
-    passed: reportOf(winner)?.verdict === 'passed',
+    // A stored pass without the evidence for each file means only that nothing failed.
+    passed: report?.verdict === 'passed' && report.file_evidence !== undefined,
     sandboxLevel: winner.sandbox_level,
     hasDistinctReviewers:
       reviews.length > 0 && reviews.every((review) => review.address && !review.banned_at && !isShared(review)),

@@ -3,6 +3,7 @@ import { type ChangedFile, textOf } from '../../../repo/change.ts';
 import { keyOf, sha256 } from '../../../support/digest.ts';
 import { plural } from '../../../support/text.ts';
 import { strongestFirst, turnOf } from '../../behaviour/kinds.ts';
+import { sizeOfCase } from '../../behaviour/sequences.ts';
 import { roleOf } from '../../roles.ts';
 import type { Finding } from '../gate.ts';
 import { differenceFinding, exampleOf } from './differences.ts';
@@ -16,7 +17,12 @@ function describe(
   identity: string,
 ) {
   const { search, notCarried } = examination;
-  const strongest = found.toSorted((a, b) => strongestFirst(turnOf(a.difference), turnOf(b.difference)));
+  const strongest = found.toSorted(
+    ({ difference: a }, { difference: b }) =>
+      strongestFirst(turnOf(a), turnOf(b)) ||
+      a.plan.calls.length - b.plan.calls.length ||
+      sizeOfCase(a.plan) - sizeOfCase(b.plan),
+  );
   const notes = (search?.notes ?? []).map((difference): Weighed => ({ difference }));
   const shown = [...strongest, ...notes].map(({ difference, intent }) => {
     const example = exampleOf(difference, file, language.calls);

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { SluiceError } from '../../../support/errors.ts';
-import { oneLine, someOf } from '../../../support/text.ts';
+import { oneLine, shellWord, someOf } from '../../../support/text.ts';
 import type { Suite } from '../../base/suite.ts';
 import { idOf, regressions, type TestCount } from '../../base/tally.ts';
 import type { TestRun } from '../../base/test-run.ts';
@@ -75,21 +75,17 @@ export async function leftOutWork(
   });
 }
 
-const LIST_FILES = `find . \\( -name node_modules -o -name vendor -o -name '.?*' -o -name __pycache__ -o -name '*-info' \\) -prune -o -type f -printf '%s %P\\n'`;
+const BESIDE_DEPENDENCIES = `. \\( -name node_modules -o -name vendor -o -name '.?*' -o -name __pycache__ -o -name '*-info' \\) -prune -o`;
 const BUILT = /(^|\/)(dist|build|lib|out|esm|cjs)\//;
 
-/** What `prepare` has put beside the tracked files, apart from dependencies. */
-function madeByPrepare({ base }: GateInput, suite: Suite): Promise<{ path: string; size: number }[]> {
-  return base.fact(['made by prepare', suite.key], async () => {
+/** The files that `prepare` has made, of those that `find` is told to look at. */
+function madeByPrepare({ base }: GateInput, suite: Suite, where: string): Promise<{ path: string; size: number }[]> {
+  return base.fact(['made by prepare', suite.key, where], async () => {
     const workspace = await base.workspace();
-    const listing = await workspace.run({
-      script: LIST_FILES,
-      files: [],
-      credentials: [],
-      timeMs: workspace.timeLimit(),
-    });
+    const script = `find ${where} -type f -printf '%s %p\\n'`;
+    const listing = await workspace.run({ script, files: [], credentials: [], timeMs: workspace.timeLimit() });
     if (listing.status !== 'exited') throw new SluiceError('Sluice could not list what `prepare` has made.');
-    return [...listing.stdout.matchAll(/^(\d+) (.+)$/gm)]
+    return [...listing.stdout.matchAll(/^(\d+) \.\/(.+)$/gm)]
       .map(([, size, path = '']) => ({ path, size: Number(size) }))
       .filter(({ path }) => !base.tree.entries.has(path));
   });
@@ -100,7 +96,9 @@ export async function staleBuildWork(input: GateInput, suite: Suite, sources: re
   const { base } = input;
   const paths = sources.filter((path) => base.tree.entries.has(path));
   if (paths.length === 0 || !(await base.commands()).prepare) return [];
-  const made = await madeByPrepare(input, suite);
+  const made = await madeByPrepare(input, suite, BESIDE_DEPENDENCIES);
+  // An installer may copy a `file:` dependency in among the others.
+  const hasLocalPackages = /"file:/.test((await base.tree.readText('package.json')) ?? '');
   const stemOf = (path: string) => posix.basename(path).split('.')[0];
   const work: Work[] = [];
   for (const file of paths) {
@@ -110,7 +108,9 @@ export async function staleBuildWork(input: GateInput, suite: Suite, sources: re
       (BUILT.test(path) &&
         file.startsWith(path.slice(0, path.search(BUILT))) &&
         size * 3 > (base.tree.entries.get(file)?.size ?? 0));
-    const built = made.filter(mayHoldIt).map(({ path }) => path);
+    const twins = `./node_modules -name ${shellWord(posix.basename(file))} -size ${base.tree.entries.get(file)?.size}c`;
+    const copies = hasLocalPackages ? await madeByPrepare(input, suite, twins) : [];
+    const built = [...made.filter(mayHoldIt), ...copies].map(({ path }) => path);
     if (built.length === 0) continue;
     const isNeeded = await base.fact(['needs', suite.key, built], async () => {
       const run = await suite.run(built.map((path) => ({ path })));

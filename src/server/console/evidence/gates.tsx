@@ -83,14 +83,12 @@ function Evidence({ value }: { value: unknown }) {
   return <Written text={text.length > MAX_VALUE ? `${text.slice(0, MAX_VALUE)}…` : text} />;
 }
 
-/** Differences have a card of their own. */
-const isUntold = (finding: ReportedFinding): boolean => finding.function === undefined;
-
-function Gate({ result, id }: { result: GateResult; id: string }) {
-  const { gate, status, summary, duration_ms, findings, evidence } = result;
+function Gate({ result, id, told }: { result: GateResult; id: string; told: ReportedFinding[] }) {
+  const { gate, status, summary, duration_ms, evidence } = result;
+  const findings = result.findings.filter((finding) => !told.includes(finding));
   const gravestFirst = findings.toSorted((a, b) => BY_GRAVITY.indexOf(a.effect) - BY_GRAVITY.indexOf(b.effect));
   return (
-    <details class="gate" id={id} open={!['passed', 'skipped'].includes(status) || findings.some(isUntold)}>
+    <details class="gate" id={id} open={status === 'error' || findings.length > 0}>
       <summary>
         <Mark is={status} />
         <span class="name">{inWords(gate)}</span>
@@ -141,7 +139,18 @@ export function FilesDone({ report: { file_evidence = [], verdict } }: { report:
   );
 }
 
-export function Gates({ id, title, report }: { id: string; title: string; report: Report }) {
+/** `told` are findings that the page has shown already. */
+export function Gates({
+  id,
+  title,
+  report,
+  told = [],
+}: {
+  id: string;
+  title: string;
+  report: Report;
+  told?: ReportedFinding[];
+}) {
   const { gates, error, notes, base_commit, duration_ms } = report;
   const aside = (
     <span>
@@ -151,7 +160,7 @@ export function Gates({ id, title, report }: { id: string; title: string; report
   return (
     <Card id={id} title={title} aside={aside} flush>
       {gates.map((result) => (
-        <Gate result={result} id={`${id}-${result.gate}`} />
+        <Gate result={result} told={told} id={`${id}-${result.gate}`} />
       ))}
       {(error || notes.length > 0) && (
         <div class="card-body stack tight small">

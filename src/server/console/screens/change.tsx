@@ -1,4 +1,5 @@
 import type { ChangeDetails } from '../../../admin/changes.ts';
+import { differencesIn } from '../../../engine/report.ts';
 import { plural } from '../../../support/text.ts';
 import { Card, Empty, Notice, Terms, Written } from '../../pages/components.tsx';
 import { type Action, defineView, type Screen, text } from '../define.ts';
@@ -153,7 +154,7 @@ function ChangePage({
           {!isFinished && timeline}
           {diff && <Diff diff={diff} report={report} />}
           {report && !isPurged && <FilesDone report={report} />}
-          {report && !isPurged && <Gates id="gates" title="Gates" report={report} />}
+          {report && !isPurged && <Gates id="gates" title="Gates" report={report} told={differencesIn(report)} />}
           {change.kind === 'candidate' && <Reviews reviews={change.reviews} means={change.review_means} />}
           {verification && <Gates id="verification" title="Gates on approval" report={verification} />}
           {isFinished && timeline}
