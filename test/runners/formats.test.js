@@ -158,3 +158,8 @@ test('no text makes a reader throw', () => {
 test('a report that stops before its end is unreadable', () => {
   expect(readCaseLines('node:test', '{"titles":["a"],"status":"passed"}\n').status).toBe('unreadable');
 });
+
+test("brittle's subtests have no plan, and a time in their names", () => {
+  const tap = 'TAP version 13\n\n# drains\n    ok 1 - all drained\nok 1 - drains # time = 0.47ms\n\n1..1\n';
+  expect(summary(readTap(tap, 'point'))).toEqual(['passed drains > all drained']);
+});

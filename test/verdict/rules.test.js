@@ -89,6 +89,7 @@ describe('a difference', () => {
     ['result', gives(1), gives(2)],
     ['now_fails', gives(1), throws('TypeError')],
     ['now_fails', replies(200), replies(500)],
+    ['now_fails', throws('RangeError', 'too many'), throws('TypeError')],
     ['now_hangs', gives(1), { ending: 'hung', value: null }],
     ['now_hangs', gives(1), gives({ kind: 'promise', text: 'never settles' })],
     ['now_allowed', throws('RangeError', 'too many'), gives(1)],
@@ -108,6 +109,8 @@ describe('a difference', () => {
     ['not_shown', throws('Error', 'not allowed'), gives(1), '1 !== 2'],
     ['meant', throws('Error', 'not allowed: 7'), gives(1), 'Error: not allowed: 9'],
     ['not_shown', replies(403), replies(200), 'expected "a" to be "b"'],
+    ['listed', throws('TypeError'), gives(1), '1 !== 2'],
+    ['meant', throws('TypeError'), gives(1), 'TypeError: a is undefined'],
     ['meant', replies(403), replies(200), 'expected 403 to be 200'],
     ['not_shown', gives(1), { ending: 'hung', value: null }, '1 !== 2'],
   ])('is %s where a test fails without it: %j to %j, "%s"', (status, before, after, message) => {

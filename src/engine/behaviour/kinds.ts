@@ -41,7 +41,7 @@ export function turnOf({ before, after, aspect }: Pick<Difference, 'before' | 'a
   const [was, is] = [standingOf(before), standingOf(after)];
   if (is === 'hangs' && was !== 'hangs') return 'now_hangs';
   if (was === 'works') return is === 'works' ? 'result' : 'now_fails';
-  if (is !== 'works') return 'other_error';
+  if (is !== 'works') return was === 'refuses' && is === 'crashes' ? 'now_fails' : 'other_error';
   return was === 'refuses' ? 'now_allowed' : 'now_works';
 }
 

@@ -95,7 +95,7 @@ export async function search({
       if (isDropped || (ruling?.status === 'differs' && ruling.excuse === 'unexpected_type')) continue;
       const hasFailed = FAILED.test(ran.before.outcomes[index] ?? '') && FAILED.test(ran.after.outcomes[index] ?? '');
       for (const id of ran.after.trails[index] ?? []) compared[hasFailed ? 'failing' : 'working'].add(id);
-      const isOnChange = target?.how === 'get' || !!ran.after.trails[index]?.length;
+      const isOnChange = target?.how === 'get' ? !target.owner : branches.before.watched.includes(target?.id ?? -1);
       if (isOnChange && !hasFailed) (ran.after.cut.includes(index) ? cut : whole).add(target);
     }
   }

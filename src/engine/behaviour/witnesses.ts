@@ -112,7 +112,8 @@ export function openWitnesses(
     if (history.length > 0 && stateInquiries++ < MAX_STATE_INQUIRIES)
       [ruling] = await ruleAlone([joined([...history, plan])], sides, catalogue);
     const last = plan.targets.at(-1);
-    if (ruling?.status === 'too_long' && last) tooLong.add(last);
+    // A longer case may only have added up to too much, and a shorter one will show the same.
+    if (ruling?.status === 'too_long' && last && plan.calls.length === 1) tooLong.add(last);
     if (ruling?.status !== 'differs') return ruling?.status ?? 'dropped';
     if (ruling.excuse) addNote(ruling);
     const target = ruling.plan.targets.at(-1);

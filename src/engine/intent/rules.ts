@@ -1,14 +1,22 @@
 import { errorIn, httpStatusIn, turnOf } from '../behaviour/kinds.ts';
+import type { Observation } from '../behaviour/protocol.ts';
 import type { Difference } from '../behaviour/referee.ts';
+import type { Turn } from '../report.ts';
 import type { Pin } from './undoing.ts';
 
 /**
  * Whether the change's own tests mean a difference. If not: the part that makes it can be undone with those tests
- * green, or it lies on a path that they never take, or none of them shows it.
+ * green, or it lies on a path that they never take, or none of them shows it. One that is only `listed` is mild, and
+ * comes with a part that they need.
  */
-export type Intent = { status: 'meant'; test: string } | { status: 'undoable' | 'untested_path' | 'not_shown' };
+export type Intent =
+  { status: 'meant'; test: string } | { status: 'listed' | 'undoable' | 'untested_path' | 'not_shown' };
+
+type Outcomes = Pick<Difference, 'before' | 'after' | 'aspect'>;
 
 export interface Clues {
+  /** Whether every difference in its file has the same turn, so that a failing test can be about no other. */
+  isOnlyTurn: boolean;
   isUndoable: boolean;
   /** Whether it takes a changed branch that no test runs. */
   takesUntestedPath: boolean;
@@ -20,29 +28,45 @@ export interface Clues {
 const MISSED_ERROR =
   /missing expected (exception|rejection)|did not (raise|throw|reject)|not raised|(to|should) (throw|raise|reject|be rejected)|instead of reject|exception\b.* is thrown|(function returned|promise resolved) with|assert\.(throws|rejects)/i;
 
-/** Whether a test fails without the change in the way that this difference would make it. */
-function showsTheTurn(difference: Pick<Difference, 'before' | 'after' | 'aspect'>, message = ''): boolean {
-  const turn = turnOf(difference);
-  if (turn === 'now_hangs') return false;
-  if (turn !== 'now_fails' && turn !== 'now_allowed') return true;
-  const failing = turn === 'now_fails' ? difference.after : difference.before;
-  const [status, error] = [httpStatusIn(failing), errorIn(failing)];
-  if (status !== undefined) return message.includes(String(status));
-  // An error that the runtime itself throws is no error that a test asks for, unless the test names it.
-  if (turn === 'now_fails')
-    return MISSED_ERROR.test(message) && (!error || !!error.fields || message.includes(error.text ?? ''));
+/** Whether a test's failure speaks of this error or status. */
+function mentions(message: string, seen: Observation): boolean {
+  const [status, error] = [httpStatusIn(seen), errorIn(seen)];
   const said = error?.fields?.map(([, value]) => value).find((value) => typeof value === 'string');
   // The test's input may be in the message, so its first words must do.
   const opening = typeof said === 'string' ? /^[\p{L} ]{4,}/u.exec(said)?.[0].trim() : undefined;
   const name = error?.text !== 'Error' ? error?.text : undefined;
-  return [opening, name].some((words) => words && message.includes(words));
+  return [status?.toString(), opening, name].some((words) => words && message.includes(words));
 }
 
-export function intentOf(difference: Pick<Difference, 'before' | 'after' | 'aspect'>, clues: Clues): Intent {
+/** Whether a test fails without the change in the way that this difference would make it. */
+function shows(difference: Outcomes, { isOnlyTurn }: Clues, message = ''): boolean {
+  const { before, after } = difference;
+  switch (turnOf(difference)) {
+    case 'now_hangs':
+      return false;
+    case 'now_fails': {
+      if (httpStatusIn(after) !== undefined) return mentions(message, after);
+      // No test asks for an error that the runtime itself throws, unless it names it.
+      const isCrash = errorIn(after) && !errorIn(after)?.fields;
+      return MISSED_ERROR.test(message) && (!isCrash || mentions(message, after));
+    }
+    case 'now_allowed':
+      return mentions(message, before);
+    case 'result':
+      return true;
+    default:
+      return isOnlyTurn || mentions(message, before);
+  }
+}
+
+const GRAVE: Turn[] = ['now_hangs', 'now_fails', 'now_allowed'];
+
+export function intentOf(difference: Outcomes, clues: Clues): Intent {
   if (clues.isUndoable) return { status: 'undoable' };
-  const test = clues.tests.find(({ message }) => showsTheTurn(difference, message));
-  if (!test) return { status: 'not_shown' };
-  return clues.takesUntestedPath ? { status: 'untested_path' } : { status: 'meant', test: test.name };
+  const test = clues.tests.find(({ message }) => shows(difference, clues, message));
+  if (clues.tests.length === 0 || (!test && GRAVE.includes(turnOf(difference)))) return { status: 'not_shown' };
+  if (clues.takesUntestedPath) return { status: 'untested_path' };
+  return test ? { status: 'meant', test: test.name } : { status: 'listed' };
 }
 
 /** The tests of the pins in the function where a difference arises. Where that is not known, those of all pins. */

@@ -140,5 +140,6 @@ export function differenceFinding(
   if (excuse) return { ...shared, rule: excuse, weight, message: `Differs only ${EXCUSES[excuse]}: ${sentence}` };
   const differs = { ...shared, rule: 'differs', message: sentence, turn: turnOf(difference) };
   if (intent?.status === 'meant') return { ...differs, weight: 'note', meant_by: oneLine(intent.test, 200) };
+  if (intent?.status === 'listed') return { ...differs, weight: 'note' };
   return { ...differs, weight: 'fault', mend: MENDS[intent?.status ?? 'refactor'] };
 }

@@ -88,6 +88,7 @@ export async function weigh(
     const taken = difference.trail.after.filter((id) => branches.after.changed.includes(id));
     const functions = taken.flatMap((id) => outlined[outlined[id]?.within ?? -1]?.function ?? []);
     const clues = {
+      isOnlyTurn: found.every((other) => turnOf(other) === turnOf(difference)),
       isUndoable: undoable.includes(difference),
       takesUntestedPath: taken.some((id) => !tested.has(id)),
       tests: testsAbout(undoing.pins, searched.file.path, functions),

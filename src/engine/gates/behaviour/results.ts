@@ -99,7 +99,8 @@ export function summarise(files: readonly FileSearch[], findings: readonly Findi
   const sum = (field: 'calls' | 'only_tested_branches' | `${'reached' | 'changed'}_${'lines' | 'branches'}`) =>
     files.reduce((total, file) => total + file[field], 0);
   const [calls, differences] = [sum('calls'), files.flatMap((file) => file.differences).length];
-  const meant = findings.some(({ meant_by }) => meant_by) ? ' that the tests mean,' : '';
+  const shown = findings.filter(({ meant_by }) => meant_by).length;
+  const meant = shown > 0 ? ` (${shown} shown by its tests)` : '';
   const found =
     differences === 0 ? 'no difference' : plural(differences, 'kind of difference', 'kinds of difference') + meant;
   const lines = `${sum('reached_lines')} of ${plural(sum('changed_lines'), 'changed line')}`;

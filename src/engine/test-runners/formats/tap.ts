@@ -78,6 +78,8 @@ function unfinished({ ok, bailout, plan, count }: FinalResults, titles: string[]
   // The parser makes up a plan for a stream that has no points.
   const isMissing = plan.start === null || plan.end === null || plan.comment === 'no tests found';
   const planned = isMissing ? undefined : Number(plan.end) - Number(plan.start) + 1;
+  // A subtest that got as far as its own point has ended, and brittle gives it no plan.
+  if (!bailout && isMissing && titles.length > 0) return [];
   if (!bailout && planned === count && (ok || isExplained)) return [];
   const mismatch = planned === count ? 'It is not valid TAP.' : `It planned ${planned} tests and ran ${count}.`;
   const cause = planned === undefined ? 'It ended without a plan.' : mismatch;
