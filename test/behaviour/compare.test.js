@@ -40,6 +40,7 @@ test.each([
   [new TypeError('a is not a function'), new TypeError('b is not a function'), 'same'],
   [new TypeError('a'), new RangeError('a'), 'different'],
   [new Error('a'), new Error('b'), 'different'],
+  ['() => (monitor0123456789ab.enter(1), 1)', '() => (monitorba9876543210.enter(2), 1)', 'same'],
   ['a'.repeat(5000), `${'a'.repeat(4999)}b`, 'different'],
 ])('%o against %o is %s', (before, after, expected) => {
   expect(likeness(before, after)).toBe(expected);

@@ -21,6 +21,9 @@ const MAX_ITERATIONS = 100;
 /** Classes whose messages may be the engine's, which name variables and so change when code is only rearranged. */
 const ENGINE_ERROR = /^(Type|Range|Reference|Syntax|URI)Error$/;
 
+/** A function of the file that was turned into text shows Sluice's counters, which differ between versions. */
+const INSTRUMENTED = /\bmonitor[\da-f]{12}\./;
+
 const other = (text: string): Tagged => ({ kind: 'other', text });
 
 /** Works across contexts, where `instanceof` and `Object.prototype` do not. */
@@ -38,6 +41,7 @@ export function encode(
     partsLeft--;
     switch (typeof value) {
       case 'string':
+        if (value.length > 20 && INSTRUMENTED.test(value)) return other('[the text of a function]');
         if (value.length <= maxString) return value;
         return other(
           value.length > MAX_HASHED

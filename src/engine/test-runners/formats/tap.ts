@@ -25,12 +25,14 @@ const hasFailed = ({ status }: CaseLine) => status === 'failed';
 function casesIn(events: TapEvent[], titles: string[], unit: TapUnit): CaseLine[] {
   const cases: CaseLine[] = [];
   let children: TapEvent[] | undefined;
+  // Each of those says for itself what is wrong with it.
+  const hasSubtests = events.some(([type]) => type === 'child');
   let comment = '';
   let group: CaseLine | undefined;
   for (const [type, value] of events) {
     if (type === 'child') children = value;
     if (type === 'comment' && unit === 'comment') [comment, group] = [value.replace(/^#\s*/, '').trim(), undefined];
-    if (type === 'complete') cases.push(...unfinished(value, titles, cases.some(hasFailed)));
+    if (type === 'complete') cases.push(...unfinished(value, titles, hasSubtests || cases.some(hasFailed)));
     if (type !== 'assert') continue;
 
     const point = caseOf(value, titles);
