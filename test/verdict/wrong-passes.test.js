@@ -66,6 +66,7 @@ test('counts', async (t) => {
   test.each([
     ['text among the code', { 'src/greeting.md': 'Go away.\n' }, 'not_pinned'],
     ['prose that the source reads', { 'notes/motto.md': 'Back.\n' }, 'not_pinned'],
+    ['a new entry point', { 'package.json': manifest({ main: 'src/price.js' }) }, 'not_pinned'],
     ['deleted data', { 'src/greeting.md': null }, 'not_pinned'],
     ['a component', edited('src/Title.vue', 'A', 'B'), 'not_read'],
     ['a function that nothing runs', edited('src/orders.js', 'select *', 'delete'), 'not_run'],

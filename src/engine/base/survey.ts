@@ -91,9 +91,10 @@ export async function surveySuite(
   });
 }
 
-function upsetBy(marked: TestRun, { tests }: SuiteFacts): SuiteFacts['mindsMarkers'] {
-  const lost = marked.status === 'finished' ? regressions(tests, marked.cases) : [];
-  return lost.length > 0 && passes(marked) > 0 ? lost.map(idOf) : 'all';
+function upsetBy(marked: TestRun, { tests, exitsCleanly }: SuiteFacts): SuiteFacts['mindsMarkers'] {
+  if (marked.status !== 'finished' || passes(marked) === 0) return 'all';
+  const lost = regressions(tests, marked.cases);
+  return lost.length === 0 && exitsCleanly && marked.code !== 0 ? 'all' : lost.map(idOf);
 }
 
 export function addRun(facts: SuiteFacts, run: FinishedTests): SuiteFacts {

@@ -32,7 +32,8 @@ export function kindByName(file: ChangedFile, config: Pick<RepoConfig, 'deny'>):
   if (role === 'test' && FIXTURES.test(path)) return 'inert';
   if (FOREIGN.test(path)) return 'foreign';
   if (role === 'test') return languageOf(path) ? 'test' : 'inert';
-  if (role === 'settings') return settingsChangeOf(file)?.alters === 'nothing' ? 'inert' : 'settings';
+  const settings = settingsChangeOf(file);
+  if (settings) return settings.alters !== 'nothing' ? 'settings' : settings.movesEntries ? 'data' : 'inert';
   if (WELL_KNOWN.test(path) || MEDIA.test(path) || path.endsWith('.pyi')) return 'inert';
   if ((after ?? before)?.content.subarray(0, 2).toString() === '#!') return 'foreign';
   if (MANUALS.test(path) || (PROSE.test(path) && !AMONG_CODE.test(path))) return 'inert';

@@ -3,6 +3,8 @@ import type { ChangedFile, FileVersion } from '../../repo/change.ts';
 /** What a changed manifest, lockfile or settings file would alter, and the version of it that runs are given. */
 export interface SettingsChange {
   alters: 'dependencies' | 'scripts' | 'settings' | 'nothing';
+  /** Whether it alters which of the package's files its users get. */
+  movesEntries?: boolean;
   /** The base's version, with no more of the change than describes the package. */
   forRuns: FileVersion | undefined;
 }

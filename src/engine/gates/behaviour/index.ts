@@ -48,11 +48,10 @@ async function judge(input: GateInput, mayBeMeant: boolean): Promise<GateOutcome
     searched.push({ ...source, subject, recordings, examination });
     if (stopsAtFault && searched.some(differs)) break;
   }
-  const isDecided = stopsAtFault && searched.some(differs);
 
   const affected = new Map(searched.map((each) => [each, affectedIn(each.file, each.examination)]));
   // The search ended at its first difference, so what it has not reached says nothing.
-  if (isDecided) for (const each of affected.values()) each.uncompared = [];
+  for (const [each, ofFile] of affected) if (stopsAtFault && differs(each)) ofFile.uncompared = [];
   const toTrace = searched.filter((each) => affected.get(each)?.uncompared.length || (mayBeMeant && differs(each)));
   const needsUndoing = mayBeMeant && (data.length > 0 || searched.some(differs));
   // A run of the tests cannot be called off, so it waits until they are known to end.

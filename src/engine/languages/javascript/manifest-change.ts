@@ -11,6 +11,8 @@ const DESCRIBING_FIELDS = new Set(
   exports imports bin unpkg jsdelivr`.split(/\s+/),
 );
 
+const ENTRY_FIELD = /^(type|main|module|browser|exports|imports|bin|files|sideEffects)$/;
+
 const DEPENDENCY_FIELD = /dependencies|^(overrides|resolutions|pnpm|workspaces|packageManager)$/i;
 const INSTALL_SCRIPTS = ['preinstall', 'install', 'postinstall', 'prepublish', 'preprepare', 'prepare', 'postprepare'];
 const NPM_LOCKFILE = /^(package-lock|npm-shrinkwrap)\.json$/;
@@ -32,7 +34,8 @@ export function manifestChange({ path, before, after }: ChangedFile): SettingsCh
   const merged = Object.fromEntries([...fields(changed, true), ...fields(old, false)]);
   const alters = whatIsAltered(old, changed);
   const content = Buffer.from(`${JSON.stringify(merged, null, 2)}\n`);
-  return { alters, forRuns: alters === 'nothing' ? after : { mode: after.mode, content } };
+  const movesEntries = differingFields(old, changed).some((field) => ENTRY_FIELD.test(field));
+  return { alters, movesEntries, forRuns: alters === 'nothing' ? after : { mode: after.mode, content } };
 }
 
 function whatIsAltered(old: Manifest, changed: Manifest): SettingsChange['alters'] {
