@@ -100,8 +100,12 @@ const KEEPS_BEHAVIOUR = /^(refactor|style|perf)(\([^)\n]*\))?: /i;
 const callsItselfRefactor = ({ commits = [], hasUncommitted }: Change): boolean =>
   commits.length > 0 && !hasUncommitted && commits.every(({ message }) => KEEPS_BEHAVIOUR.test(message));
 
-/** An author's words make a check only stricter, so what a `feature` flags on the denylist is still flagged. */
-const CALLED_A_REFACTOR: Step[] = TASK_TYPES.refactor.map((step) => (step === DANGEROUS ? reject(dangerous) : step));
+/** An author's words make a check only stricter, so what a `feature` flags is still flagged. A file may only have moved. */
+const WHERE_ONLY_CALLED = new Map([
+  [dangerous, reject(dangerous)],
+  [apiCompat, reject(apiCompat, { file_removed: 'flag' })],
+]);
+const CALLED_A_REFACTOR = TASK_TYPES.refactor.map((step) => WHERE_ONLY_CALLED.get(step.gate) ?? step);
 
 /** How a branch is judged where nobody names its task type. */
 export function judgingOf(change: Change): { taskType: TaskTypeName; steps: Step[]; notes: string[] } {

@@ -99,3 +99,34 @@ test('a change may mean to mend a test that is red on the base', async () => {
   const report = await check({ 'src/text.js': KEEPS_DOTS }, { isBrief: true });
   expect([outcomeOf(report), kinds(report)]).toEqual(['passed', ['slug keeps dots']]);
 });
+
+describe('a test of a new parameter does not show a new default', () => {
+  test('in JavaScript', async () => {
+    const cut = (head, most) =>
+      `/** @param {string} title */\nexport function cut(${head}) {\n  return title.slice(0, ${most});\n}\n`;
+    const spec = (body) => testFile(`import { cut } from '../src/cut.js';\n${body}`);
+    const { check } = await engineOn({
+      ...TEXT_PROJECT,
+      'src/cut.js': cut('title', 8),
+      'test/cut.test.js': spec("test('keeps', () => assert.equal(cut('ab'), 'ab'));"),
+    });
+    const tests = { 'test/most.test.js': spec("test('most', () => assert.equal(cut('abc', 1), 'a'));") };
+    const checked = (most) =>
+      check({ 'src/cut.js': cut(`title, most = ${most}`, 'most'), ...tests }, { isBrief: true });
+    expect([outcomeOf(await checked(8)), kinds(await checked(6))]).toEqual(['passed', ['cut flag']]);
+  });
+
+  test('in Python', async () => {
+    const spec = (name, call) => `from cut import cut\n\n\ndef test_${name}():\n    assert ${call} == "ab"\n`;
+    const { check } = await engineOn({
+      'pytest.ini': '[pytest]\npythonpath = .\n',
+      'cut.py': 'def cut(title: str) -> str:\n    return title[:8]\n',
+      'tests/test_cut.py': spec('keeps', 'cut("ab")'),
+    });
+    const edits = {
+      'cut.py': 'def cut(title: str, most: int = 6) -> str:\n    return title[:most]\n',
+      'tests/test_most.py': spec('most', 'cut("abc", most=2)'),
+    };
+    expect(kinds(await check(edits, { isBrief: true }))).toEqual(['cut flag']);
+  });
+});

@@ -11,7 +11,7 @@ const range = (count) => [...Array(count).keys()];
 describe('files that no gate used to examine', () => {
   const FILES = {
     ...TEXT_PROJECT,
-    'src/rates.json': '{ "basic": 10, "gold": 20 }\n',
+    'src/rates.json': '{\n  "basic": 10,\n  "silver": 15,\n  "gold": 20\n}\n',
     'src/greeting.md': 'Hello.\n',
     'notes/motto.md': 'Onward.\n',
     'src/Title.vue': '<template><p>A</p></template>\n',
@@ -21,6 +21,20 @@ export const motto = () => readFileSync('notes/motto.md', 'utf8');
 /** @param {'basic' | 'gold'} tier */
 export const price = (tier) => rates[tier];
 `,
+    'src/refund.js': `import { writeFileSync } from 'node:fs';
+export async function refund(db, id) {
+  const order = await db.find(id);
+  if (order.steps?.at(-1)?.kind === 're' + 'paid') throw new Error('refunded already');
+  return String(id);
+}
+/** @param {string} text */
+export function note(text) {
+  writeFileSync('/tmp/note', 'by ' + text);
+}
+export const VERSION = '1.0.0';
+`,
+    'test/refund.test.js': testFile(`import { note, refund } from '../src/refund.js';
+test('refunds', async () => note(await refund({ find: () => ({}) }, 1)));`),
     'src/pool.js': "export const pool = { async query() { throw new Error('not connected'); } };\n",
     'src/orders.js': `import { pool } from './pool.js';
 const LIMIT = 10;
@@ -52,7 +66,7 @@ test('counts', async (t) => {
   });
 
   test('JSON that is only laid out anew passes', async () => {
-    expect(outcomeOf(await check(edited('src/rates.json', ', ', ',\n  '), refactor))).toBe('passed');
+    expect(outcomeOf(await check(edited('src/rates.json', ',\n  ', ', '), refactor))).toBe('passed');
   });
 
   test('a feature passes with data that its test needs', async () => {
@@ -81,6 +95,33 @@ test('counts', async (t) => {
     const report = await check(edits, refactor);
     expect([...gapsOf(report), report.file_evidence[0].done]).toEqual(['inconclusive', 'not_compared', 'tested']);
     expect(outcomeOf(await check(edits, feature))).toBe('passed');
+  });
+
+  test('a test of one line of data does not speak for another', async () => {
+    const tests = testFile(
+      "import { price } from '../src/price.js';\ntest('iron', () => assert.equal(price('iron'), 5));",
+    );
+    const added = edit(FILES['src/rates.json'], '20', '20,\n  "iron": 5');
+    const checked = (rates) => check({ 'src/rates.json': rates, 'test/iron.test.js': tests }, feature);
+    expect(outcomeOf(await checked(added))).toBe('passed');
+    expect(gapsOf(await checked(edit(added, '15', '1')))).toEqual(['inconclusive', 'not_pinned']);
+    expect((await checked(edit(added, '20', '2'))).summary).toBe('price("gold") gave 20 and now gives 2');
+  });
+
+  test('a guard that no call ran cannot be removed unseen', async () => {
+    const report = await check({ 'src/refund.js': FILES['src/refund.js'].replace(/ {2}if .*\n/, '') }, feature);
+    expect([report.verdict, report.summary]).toEqual(['inconclusive', expect.stringContaining('refunded already')]);
+  });
+
+  test('what a function writes to a file is not compared', async () => {
+    expect(gapsOf(await check(edited('src/refund.js', "'by '", "'to '"), refactor))).toEqual([
+      'inconclusive',
+      'not_compared',
+    ]);
+  });
+
+  test('a new version number needs no test', async () => {
+    expect(outcomeOf(await check(edited('src/refund.js', '1.0.0', '1.1.0'), feature))).toBe('passed');
   });
 
   test('a refactor may move code into a new file that it uses', async () => {

@@ -49,15 +49,20 @@ export async function recordedCalls(subject: Subject, suite: Suite): Promise<Rec
   if (known) return new Map(known);
 
   const notes = await notesOfTests([subject], suite, 'before');
+  const calls = callsIn(notes ?? []);
+  if (notes) await cache.writeFact(key, [...calls]);
+  return calls;
+}
+
+function callsIn(notes: readonly string[]): Recordings {
   const calls = new Map<number, Value[][]>();
   // Sorted, since processes write in any order and a seed must repeat the search.
-  for (const note of (notes ?? []).toSorted((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1))) {
+  for (const note of notes.toSorted((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1))) {
     const [, id, json] = /^call (\d+) (.+)/s.exec(note) ?? [];
     const ofFunction = calls.get(Number(id)) ?? [];
     const args = json && ofFunction.length < CALLS_PER_FUNCTION && parseArguments(json);
     if (args) calls.set(Number(id), [...ofFunction, args]);
   }
-  if (notes) await cache.writeFact(key, [...calls]);
   return calls;
 }
 
@@ -83,12 +88,21 @@ function parseArguments(json: string): Value[] | undefined {
   }
 }
 
-/** For each file, the branches of its new version that the change's own tests run. */
-export async function branchesRunByTests(subjects: readonly Subject[], suite: Suite): Promise<Set<number>[]> {
-  const hits = subjects.map(() => new Set<number>());
-  for (const note of (await notesOfTests(subjects, suite, 'after')) ?? []) {
-    const id = note.startsWith('hit ') ? Number(note.slice(4)) : Number.NaN;
-    hits[Math.floor(id / IDS_PER_FILE)]?.add(id % IDS_PER_FILE);
-  }
-  return hits;
+/** What the change's own tests do with the new version of a file. */
+export interface Trace {
+  branches: ReadonlySet<number>;
+  calls: Recordings;
+}
+
+export async function tracesOfTests(subjects: readonly Subject[], suite: Suite): Promise<Trace[]> {
+  const notes = subjects.length > 0 ? ((await notesOfTests(subjects, suite, 'after')) ?? []) : [];
+  const hits = notes.flatMap((note) => (note.startsWith('hit ') ? Number(note.slice(4)) : []));
+  const calls = [...callsIn(notes)];
+  return subjects.map((_, index) => {
+    const isOwn = (id: number) => Math.floor(id / IDS_PER_FILE) === index;
+    return {
+      branches: new Set(hits.filter(isOwn).map((id) => id % IDS_PER_FILE)),
+      calls: new Map(calls.filter(([id]) => isOwn(id)).map(([id, args]) => [id % IDS_PER_FILE, args])),
+    };
+  });
 }

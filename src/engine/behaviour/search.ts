@@ -24,6 +24,8 @@ export interface SearchResult {
   reached: Set<number>;
   /** Its watched branches that ran in a case which could be judged: one that did not throw, and one that did. */
   compared: { working: Set<number>; failing: Set<number> };
+  /** The old version's watched branches that ran in such a case. */
+  comparedBefore: Set<number>;
   /** Whether time, and not the count, ended it. */
   wasCutShort: boolean;
   /** Whether it ended before every export had been called. */
@@ -69,6 +71,7 @@ export async function search({
   // What runs as the file loads is in every case.
   const reached = new Set((await sides.after.run([], USUAL_ALLOWANCE)).reached);
   const compared = { working: new Set(reached), failing: new Set<number>() };
+  const comparedBefore = new Set<number>();
   const [cut, whole] = [new Set<Target | undefined>(), new Set<Target | undefined>()];
   const [comparable, offType] = [new Set<Target | undefined>(), new Set<Target>()];
   const count = { calls: 0, dropped: 0, stalls: 0 };
@@ -95,6 +98,7 @@ export async function search({
       if (isDropped || (ruling?.status === 'differs' && ruling.excuse === 'unexpected_type')) continue;
       const hasFailed = FAILED.test(ran.before.outcomes[index] ?? '') && FAILED.test(ran.after.outcomes[index] ?? '');
       for (const id of ran.after.trails[index] ?? []) compared[hasFailed ? 'failing' : 'working'].add(id);
+      for (const id of ran.before.trails[index] ?? []) comparedBefore.add(id);
       const isOnChange = target?.how === 'get' ? !target.owner : branches.before.watched.includes(target?.id ?? -1);
       if (isOnChange && !hasFailed) (ran.after.cut.includes(index) ? cut : whole).add(target);
     }
@@ -173,6 +177,7 @@ export async function search({
     tooLarge: [...new Set([...cut].flatMap((target) => (target && !whole.has(target) ? target : [])).concat(tooLong))],
     reached,
     compared,
+    comparedBefore,
     wasCutShort,
     missedExports: explorer.isOpening,
   };

@@ -120,7 +120,10 @@ export function openWitnesses(
     if (ruling.excuse || isKnown(ruling)) return 'differs';
 
     const tries = differences.length === 0 ? TRIES.first : TRIES.later;
-    const small = await smallest(ruling, ruling.after.ending === 'hung' ? TRIES.hang : tries);
+    const shrunk = await smallest(ruling, ruling.after.ending === 'hung' ? TRIES.hang : tries);
+    // Its trail may be that of a longer case, of which it is the start.
+    const [alone] = await ruleAlone([shrunk.plan], sides, catalogue, { isPatient: false });
+    const small = alone?.status === 'differs' ? { ...shrunk, trail: alone.trail } : shrunk;
     if (isKnown(small)) {
       // What else the case passed through on its way may yet differ by itself, so it is tried a few times.
       for (const mark of marksOf(ruling, branches)) {

@@ -1,6 +1,7 @@
 import { diffArrays } from 'diff';
 import { distance } from 'fastest-levenshtein';
 import type { ChangedFile } from '../../repo/change.ts';
+import { languageOf } from '../languages/index.ts';
 
 /** The smallest piece of a diff that can be undone by itself. */
 export interface Part {
@@ -68,11 +69,18 @@ export function partsOf({ before, after }: ChangedFile): Part[] {
   return parts;
 }
 
-export function withoutComments(file: ChangedFile, parts: readonly Part[]): Part[] {
+const ENDING = /,?(\s*)$/;
+
+/** Without comments. A line of JSON keeps its new comma, which belongs to the line after it. */
+export function worthUndoing(file: ChangedFile, parts: readonly Part[]): Part[] {
   const now = linesOf(file.after);
-  return parts.filter(
-    ({ line, count, old }) => ![...old, ...now.slice(line - 1, line - 1 + count)].every((text) => COMMENT.test(text)),
-  );
+  return parts.flatMap((part) => {
+    const added = now.slice(part.line - 1, part.line - 1 + part.count);
+    if (languageOf(file.path) && [...part.old, ...added].every((text) => COMMENT.test(text))) return [];
+    if (!file.path.endsWith('.json') || part.count !== 1 || part.old.length !== 1) return part;
+    const old = part.old.map((text) => text.replace(ENDING, added[0]?.trimEnd().endsWith(',') ? ',$1' : '$1'));
+    return old[0] === added[0] ? [] : { ...part, old };
+  });
 }
 
 /** The file with these of its parts undone. */

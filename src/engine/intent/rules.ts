@@ -59,6 +59,12 @@ function shows(difference: Outcomes, { isOnlyTurn }: Clues, message = ''): boole
   }
 }
 
+/** A release says what it means without a test. */
+export const isVersionNumber = ({ plan, after }: Difference): boolean =>
+  plan.calls.length === 1 &&
+  plan.calls.every(({ how, path }) => how === 'get' && /^_*version(_info)?_*$/i.test(path.at(-1) ?? '')) &&
+  after.ending === 'returned';
+
 const GRAVE: Turn[] = ['now_hangs', 'now_fails', 'now_allowed'];
 
 export function intentOf(difference: Outcomes, clues: Clues): Intent {

@@ -4,7 +4,7 @@ import { idOf } from '../base/tally.ts';
 import { EXIT_CODE_FORMAT, type TestRun } from '../base/test-run.ts';
 import type { TestCase } from '../test-runners/test-runner.ts';
 import { mayHoldTests } from '../tests-path.ts';
-import { grouped, type Part, partsOf, type Span, undone, withoutComments } from './parts.ts';
+import { grouped, type Part, partsOf, type Span, undone, worthUndoing } from './parts.ts';
 
 /** A piece of the diff that the tests need, and the change's own tests that fail without it. */
 export interface Pin {
@@ -20,6 +20,8 @@ export interface Undoing {
   /** Whether any of the files tried is left in it. */
   needsAny: boolean;
   pins: Pin[];
+  /** For a file that they need, the parts of it that they do not. */
+  needless: ReadonlyMap<string, Part[]>;
   /** The files of which some parts were not tried, for want of time. */
   cut: string[];
 }
@@ -33,6 +35,8 @@ interface Request {
 }
 
 export const MAX_TRIALS = 80;
+/** A test that the base refuses for an argument of the new version's says nothing of what old callers get. */
+const NEW_PARAMETER = /unexpected keyword argument|takes .* positional arguments? but|Unknown named parameter/;
 const SLOWER = { factor: 5, slackMs: 5000 };
 
 const casesOf = (run: TestRun): TestCase[] => (run.status === 'finished' ? run.cases : []);
@@ -74,7 +78,7 @@ async function narrowest({ suite, files }: Request, paths: readonly (string | un
 export async function undoWhatTestsAllow(request: Request): Promise<Undoing> {
   const { suite, files, suspects } = request;
   const rest = files.filter(({ path }) => !suspects.some((each) => each.path === path));
-  const nothing: Undoing = { needed: rest, needsAny: false, pins: [], cut: [] };
+  const nothing: Undoing = { needed: rest, needsAny: false, pins: [], needless: new Map(), cut: [] };
   const sent = files.filter(({ path }) => suite.owns(path));
   // A change may also mean to mend a test that is red.
   const red = suite.facts.tests.filter(({ failed, flaky }) => failed > 0 && !flaky);
@@ -90,7 +94,10 @@ export async function undoWhatTestsAllow(request: Request): Promise<Undoing> {
   // Where a file of tests no longer loads, its older tests are lost with it, and say nothing.
   const onBase = new Set(suite.facts.tests.filter(({ passed }) => passed > 0).map(idOf));
   const telling = lost.filter(({ test, failure }) => failure || !onBase.has(idOf(test)));
-  const own = new Set((telling.length > 0 ? telling : lost).map(({ test }) => idOf(test)));
+  const showing = (telling.length > 0 ? telling : lost).filter(
+    ({ failure }) => !NEW_PARAMETER.test(failure?.message ?? ''),
+  );
+  const own = new Set(showing.map(({ test }) => idOf(test)));
 
   let needed = [...files];
   const gone = new Map<string, Part[]>();
@@ -116,7 +123,7 @@ export async function undoWhatTestsAllow(request: Request): Promise<Undoing> {
       failure && own.has(idOf(test)) ? { name: test.name, message: failure.message } : [],
     );
     pins.push({ path, parts, tests });
-    const all = functions ? (parts ?? withoutComments(file, partsOf(file))) : [];
+    const all = functions ? (parts ?? worthUndoing(file, partsOf(file))) : [];
     if (all.length === 1 && !parts) pins.push({ path, parts: all, tests });
     for (const group of all.length > 1 ? grouped(all, functions ?? []) : []) await attempt(file, group, functions);
   }
@@ -125,5 +132,5 @@ export async function undoWhatTestsAllow(request: Request): Promise<Undoing> {
     const file = files.find((each) => each.path === path);
     if (file) await attempt(file, undefined, functions);
   }
-  return { needed, needsAny: true, pins, cut: [...cut] };
+  return { needed, needsAny: true, pins, needless: gone, cut: [...cut] };
 }

@@ -2,13 +2,13 @@ import type { ChangedFile } from '../../../repo/change.ts';
 import { oneLine } from '../../../support/text.ts';
 import { examine } from '../../behaviour/examine.ts';
 import { strongestFirst } from '../../behaviour/kinds.ts';
-import { branchesRunByTests, type Recordings, recordedCalls } from '../../behaviour/recordings.ts';
+import { type Recordings, recordedCalls, tracesOfTests } from '../../behaviour/recordings.ts';
 import type { Work } from '../../evidence/accounts.ts';
 import { MAX_TRIALS, type Undoing } from '../../intent/undoing.ts';
 import { withBaseSettings } from '../../roles.ts';
 import type { Gate, GateInput, GateOutcome } from '../gate.ts';
 import { type Searched, tryUndoing, weigh } from './meaning.ts';
-import { affectedIn } from './reach.ts';
+import { affectedIn, describeLines } from './reach.ts';
 import { ofChanged, ofReader, summarise } from './results.ts';
 import { holdsTheSame, readersToCall, sourcesToCall } from './subjects.ts';
 import { cutGap, MAX_KINDS } from './work.ts';
@@ -49,36 +49,34 @@ async function judge(input: GateInput, mayBeMeant: boolean): Promise<GateOutcome
     if (stopsAtFault && searched.some(differs)) break;
   }
 
-  const affected = new Map(searched.map((each) => [each, affectedIn(each.file, each.examination)]));
+  const affected = new Map(searched.map((each) => [each, affectedIn(each, each.examination)]));
   // The search ended at its first difference, so what it has not reached says nothing.
-  for (const [each, ofFile] of affected) if (stopsAtFault && differs(each)) ofFile.uncompared = [];
+  for (const [each, ofFile] of affected)
+    if (stopsAtFault && differs(each)) Object.assign(ofFile, { uncompared: [], removed: [] });
   const toTrace = searched.filter((each) => affected.get(each)?.uncompared.length || (mayBeMeant && differs(each)));
   const needsUndoing = mayBeMeant && (data.length > 0 || searched.some(differs));
   // A run of the tests cannot be called off, so it waits until they are known to end.
   if (toTrace.length > 0 || needsUndoing) await input.turn;
   if (needsUndoing) progress({ type: 'step', text: "Trying the change's tests without each part of it" });
   const code = change.files.filter(({ path }) => kinds.get(path) === 'source' && !suite.owns(path));
-  const suspects = [...code, ...data].map(({ path }) => path);
-  const [hits, undoing] = await Promise.all([
-    toTrace.length > 0
-      ? branchesRunByTests(
-          toTrace.map(({ subject }) => subject),
-          suite,
-        )
-      : [],
-    needsUndoing ? tryUndoing(suite, withBaseSettings(change.files), suspects, searched) : undefined,
+  const [traces, undoing] = await Promise.all([
+    tracesOfTests(
+      toTrace.map(({ subject }) => subject),
+      suite,
+    ),
+    needsUndoing ? tryUndoing(suite, withBaseSettings(change.files), { code, data }, searched) : undefined,
   ]);
 
   const results = [];
   for (const [each, ofFile] of affected) {
-    const tested = hits[toTrace.indexOf(each)] ?? new Set<number>();
+    const trace = traces[toTrace.indexOf(each)] ?? { branches: new Set(), calls: new Map() };
     const found = undoing
-      ? await weigh(each, undoing, tested, input)
+      ? await weigh(each, undoing, trace, input)
       : (each.examination.search?.differences ?? []).map((difference) => ({ difference }));
     results.push(
       readers.some(({ file }) => file === each.file)
         ? ofReader(each, found, data)
-        : ofChanged(each, { found, affected: ofFile, tested }, change.files),
+        : ofChanged(each, { found, affected: ofFile, tested: trace.branches }, change.files),
     );
   }
 
@@ -111,5 +109,23 @@ function workOnData(changed: ChangedFile, undoing: Undoing | undefined): Work[] 
     return [{ file, done: 'compared', covers: true, agrees: true, note: 'it holds the same values' }];
   const pin = undoing?.pins.find(({ path }) => path === file);
   const test = pin?.tests[0] ? `the test "${oneLine(pin.tests[0].name, 100)}" fails` : 'the tests fail';
-  return pin ? [{ file, done: 'tested', covers: true, note: `${test} without its new contents` }] : [];
+  if (!pin) return [];
+  // What is only added alters nothing that was there.
+  const lines = (undoing?.needless.get(file) ?? []).filter(({ old }) => old.length > 0).map(({ line }) => line);
+  const message = `No test needs the change at ${describeLines(lines.sort((a, b) => a - b))} of ${file}.`;
+  const gap = {
+    rule: 'not_pinned',
+    line: lines[0],
+    message,
+    mend: 'Add a test that needs it, or read it yourself.',
+  } as const;
+  return [
+    {
+      file,
+      done: 'tested',
+      covers: true,
+      note: `${test} without its new contents`,
+      gaps: lines.length > 0 ? [gap] : [],
+    },
+  ];
 }

@@ -3,9 +3,9 @@ import type { Suite } from '../../base/suite.ts';
 import { alsoFrom, type Examination, examine } from '../../behaviour/examine.ts';
 import { turnOf } from '../../behaviour/kinds.ts';
 import type { Subject } from '../../behaviour/pair.ts';
-import type { Recordings } from '../../behaviour/recordings.ts';
+import type { Recordings, Trace } from '../../behaviour/recordings.ts';
 import type { Difference } from '../../behaviour/referee.ts';
-import { type Intent, intentOf, testsAbout } from '../../intent/rules.ts';
+import { type Intent, intentOf, isVersionNumber, testsAbout } from '../../intent/rules.ts';
 import { type Undoing, undoWhatTestsAllow } from '../../intent/undoing.ts';
 import type { GateInput } from '../gate.ts';
 import type { Source } from './subjects.ts';
@@ -26,20 +26,22 @@ export interface Weighed {
 
 const differencesIn = ({ examination }: Searched): Difference[] => examination.search?.differences ?? [];
 
-/** Tries the change's tests without each of `paths`, and without each part of a file in which something differs. */
+/** Tries the change's tests without each of its files, and without each part of its data and of the code that differs. */
 export function tryUndoing(
   suite: Suite,
   files: readonly ChangedFile[],
-  paths: readonly string[],
+  { code, data }: Record<'code' | 'data', readonly ChangedFile[]>,
   searched: readonly Searched[],
 ): Promise<Undoing> {
-  const suspects = paths.map((path) => {
+  const ofCode = code.map(({ path }) => {
     const differing = searched.find((each) => each.file.path === path && differencesIn(each).length > 0);
     return {
       path,
       functions: differing?.examination.outlines.after?.branches.flatMap((branch) => branch.function ?? []),
     };
   });
+  const ofData = data.map(({ path, before, after }) => ({ path, functions: before && after ? [] : undefined }));
+  const suspects = [...ofCode, ...ofData];
   // Callers go first, since a new file can be undone only once nothing uses it.
   const order = ({ functions }: (typeof suspects)[number]) => (functions ? 0 : 1);
   return undoWhatTestsAllow({ suite, files, suspects: suspects.sort((a, b) => order(a) - order(b)) });
@@ -72,26 +74,37 @@ async function fromNeedlessParts(
   return [...undoable, ...(hidden.length > 0 ? await alsoFrom(subject, hidden) : [])];
 }
 
+/** Whether a function has gained a parameter that every new call of the tests passes, so that none shows what old callers get. */
+function testsOnlyNewParameter(id: number, { examination, recordings }: Searched, { calls }: Trace): boolean {
+  const { before, after } = examination.outlines;
+  const name = after?.branches[id]?.function?.name;
+  const old = before?.functions.find((each) => name && before.branches[each.id]?.function?.name === name);
+  const now = after?.functions.find((each) => each.id === id);
+  if (!old || !now || now.parameters.length <= old.parameters.length) return false;
+  const known = new Set(recordings.get(old.id)?.map((args) => JSON.stringify(args)));
+  const asBefore = (calls.get(id) ?? []).filter((args) => args.length <= old.parameters.length);
+  // Some functions are recorded with their defaults filled in, and then this cannot be told.
+  return asBefore.length > 0 && asBefore.every((args) => known.has(JSON.stringify(args)));
+}
+
 /** Says of each difference in a file whether the change's tests mean it. */
-export async function weigh(
-  searched: Searched,
-  undoing: Undoing,
-  tested: ReadonlySet<number>,
-  input: GateInput,
-): Promise<Weighed[]> {
+export async function weigh(searched: Searched, undoing: Undoing, trace: Trace, input: GateInput): Promise<Weighed[]> {
   const found = differencesIn(searched);
   if (found.length === 0) return [];
   const undoable = await fromNeedlessParts(searched, undoing, input);
   const { outlines, branches } = searched.examination;
   const outlined = outlines.after?.branches ?? [];
   return [...new Set([...undoable, ...found])].map((difference) => {
+    if (isVersionNumber(difference)) return { difference, intent: { status: 'listed' } };
     const taken = difference.trail.after.filter((id) => branches.after.changed.includes(id));
-    const functions = taken.flatMap((id) => outlined[outlined[id]?.within ?? -1]?.function ?? []);
+    const bodies = taken.flatMap((id) => outlined[id]?.within ?? []);
+    const functions = bodies.flatMap((id) => outlined[id]?.function ?? []);
+    const isBeyondTests = bodies.length > 0 && bodies.every((id) => testsOnlyNewParameter(id, searched, trace));
     const clues = {
       isOnlyTurn: found.every((other) => turnOf(other) === turnOf(difference)),
       isUndoable: undoable.includes(difference),
-      takesUntestedPath: taken.some((id) => !tested.has(id)),
-      tests: testsAbout(undoing.pins, searched.file.path, functions),
+      takesUntestedPath: taken.some((id) => !trace.branches.has(id)),
+      tests: isBeyondTests ? [] : testsAbout(undoing.pins, searched.file.path, functions),
     };
     return { difference, intent: intentOf(difference, clues) };
   });

@@ -1,5 +1,7 @@
 import { type ChangedFile, textOf } from '../../../repo/change.ts';
 import type { Examination } from '../../behaviour/examine.ts';
+import type { Capability } from '../../languages/analysis.ts';
+import type { Source } from './subjects.ts';
 
 /** How much of what changed in a file was run, by calls or by tests. */
 export interface Reach {
@@ -19,10 +21,13 @@ export interface Affected {
   uncompared: number[];
   /** A changed line of the top level that works by its side effect, which no call shows. */
   effectLine?: number;
+  /** Lines of the old version that are gone, and that no call ran there. */
+  removed: { line: number; text: string; isRefusal: boolean }[];
 }
 
 const IMPORT = /^\s*(import|from|use)\b|\brequire\(/;
 const EFFECT = /^(?!(if|for|while|switch|function|def|declare|define|super)\b)[\w$.:>-]+\(|^\s*@\w/;
+const UNSEEN: Capability[] = ['file_write', 'process', 'network'];
 const THROWS = /\b(throw|raise|reject|assert|invariant|fail|abort)|Error|Exception/;
 
 const linesOf = (version: ChangedFile['after']): string[] => (version ? textOf(version).split('\n') : []);
@@ -42,7 +47,47 @@ function newTopLines(file: ChangedFile, { outlines, branches }: Examination, sid
     );
 }
 
-export function affectedIn(file: ChangedFile, examination: Examination): Affected {
+/** A function that goes as a whole shows in its callers. */
+function unseenRemovals(
+  file: ChangedFile,
+  { outlines: { before, after }, branches, search }: Examination,
+): Affected['removed'] {
+  const [old, now] = [linesOf(file.before), linesOf(file.after)];
+  const left = new Set(now.map((line) => line.trim()));
+  const names = new Set(after?.branches.map((each) => each.function?.name));
+  const throwsAnew = branches.after.changed.some((id) =>
+    after?.branches[id]?.lines.some((line) => THROWS.test(now[line - 1] ?? '')),
+  );
+  return branches.before.changed.flatMap((id) => {
+    const { lines = [], within } = before?.branches[id] ?? {};
+    const holder = before?.branches[within ?? -1]?.function;
+    if (!holder || !names.has(holder.name) || search?.comparedBefore.has(id)) return [];
+    const gone = lines
+      .map((line) => ({ line, text: old[line - 1]?.trim() ?? '' }))
+      .filter(({ text }) => !left.has(text));
+    return gone.map((each) => ({ ...each, isRefusal: !throwsAnew && /\b(throw|raise)\b/.test(each.text) }));
+  });
+}
+
+/** Whether a function writes a file, starts a process or uses the network itself. No call shows what it sent there. */
+function actsUnseen({ file, after }: Source, span: { line: number; lastLine: number } | undefined): boolean {
+  const uses =
+    after?.status === 'parsed' ? after.capabilities.filter(({ capability }) => UNSEEN.includes(capability)) : [];
+  if (!span || uses.length === 0) return false;
+  const called = new Set(
+    linesOf(file.after)
+      .slice(span.line - 1, span.lastLine)
+      .join('\n')
+      .match(/\w+(?=\()/g),
+  );
+  return uses.some(
+    ({ line, subject }) =>
+      (span.line <= line && line <= span.lastLine) || called.has(/(\w+)\W*$/.exec(subject)?.[1] ?? ''),
+  );
+}
+
+export function affectedIn(source: Source, examination: Examination): Affected {
+  const { file } = source;
   const { outlines, branches, search } = examination;
   const outlined = outlines.after?.branches ?? [];
   const [removed, added] = [newTopLines(file, examination, 'before'), newTopLines(file, examination, 'after')];
@@ -58,7 +103,10 @@ export function affectedIn(file: ChangedFile, examination: Examination): Affecte
   const isEffect = (each: { text: string }) => EFFECT.test(each.text);
   return {
     all,
-    uncompared: all.filter((id) => !isCompared(id)),
+    uncompared: all.filter(
+      (id) => !isCompared(id) || actsUnseen(source, outlined[outlined[id]?.within ?? -1]?.function),
+    ),
+    removed: unseenRemovals(file, examination),
     effectLine: added.find(isEffect)?.line ?? (removed.some(isEffect) ? 1 : undefined),
   };
 }

@@ -40,7 +40,7 @@ function describe(
   return { findings: shown.map(({ finding }) => finding), evidence };
 }
 
-const NOTHING: Affected = { all: [], uncompared: [] };
+const NOTHING: Affected = { all: [], uncompared: [], removed: [] };
 
 export function ofReader(searched: Searched, found: readonly Weighed[], data: readonly ChangedFile[]) {
   const identity = keyOf(data.map(({ after }) => after && sha256(after.content)));

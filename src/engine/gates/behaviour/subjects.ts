@@ -7,7 +7,7 @@ import { languageOf } from '../../languages/index.ts';
 import { roleOf, withBaseSettings } from '../../roles.ts';
 import type { GateInput } from '../gate.ts';
 
-export type Source = Pick<InspectedSource, 'file' | 'language'>;
+export type Source = Pick<InspectedSource, 'file' | 'language' | 'after'>;
 
 const MAX_READERS = 5;
 

@@ -73,6 +73,12 @@ function unrunIn(
   ];
 }
 
+const removalGap = (rule: Gap['rule'], file: string, { line, text }: Affected['removed'][number]): Gap => ({
+  rule,
+  message: `The change removes code from ${file} that no call ran, at the base's line ${line}: ${oneLine(text, 160)}`,
+  mend: 'Make sure that nothing needs it.',
+});
+
 interface Traced {
   examination: Examination;
   affected: Affected;
@@ -99,13 +105,17 @@ export function workOn(
     return { file, done: calls ? 'compared' : 'parsed', covers: true, agrees, note };
   }
 
-  const { uncompared, effectLine } = affected;
+  const { uncompared, effectLine, removed } = affected;
   const hasRun = (id: number) =>
     tested.has(id) || !!search?.compared.working.has(id) || (affected.all.includes(id) && !uncompared.includes(id));
   const unrun = uncompared.filter((id) => !tested.has(id));
   gaps.push(...unrunIn(file, examination, unrun, hasRun));
-  const isWhole = !!calls && uncompared.length === 0 && !obstacle && effectLine === undefined;
-  if (isWhole) return { file, done: 'compared', covers: true, agrees, note: calls, gaps };
+  const refusal = removed.find(({ isRefusal }) => isRefusal);
+  if (refusal) gaps.push(removalGap('not_run', file, refusal));
+  if (calls && uncompared.length === 0 && !obstacle && effectLine === undefined) {
+    if (removed[0] && !refusal) gaps.push(removalGap('not_compared', file, removed[0]));
+    return { file, done: 'compared', covers: true, agrees: agrees && removed.length === 0, note: calls, gaps };
+  }
 
   const lines = linesIn(examination, uncompared);
   const [line = effectLine] = lines;

@@ -116,6 +116,7 @@ async function compareWithBaseTests(
 }
 
 function asEditedTest({ line: _, ...finding }: Finding): Finding {
+  if (finding.rule === 'unsteady') return finding;
   const message = finding.test
     ? `The base's version of the test "${oneLine(finding.test, 200)}" does not pass with this change.`
     : `With the base's version of the tests: ${finding.message}`;
