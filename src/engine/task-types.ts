@@ -47,6 +47,8 @@ const TESTS_THERE_ARE: Step = {
 
 const ANY_TESTS_SENT: Step = { ...reject(candidateTests('pass'), { holds_no_tests: 'list' }), when: sendsTests };
 
+const TESTS_MAY_CHANGE = reject(unitTests, { test_missing: 'flag', test_skipped: 'flag', test_edited: 'flag' });
+
 const AT_THE_END = [reject(projectChecks), flag(evidence)];
 
 const NO_DIFFERENCE = reject(behaviour);
@@ -86,7 +88,7 @@ export const TASK_TYPES: Record<TaskTypeName, Step[]> = {
     reject(secrets),
     flag(dangerous),
     flag(apiCompat),
-    reject(unitTests, { test_missing: 'flag', test_skipped: 'flag', test_edited: 'flag' }),
+    TESTS_MAY_CHANGE,
     flag(meantBehaviour, { added_field: 'list', unreached: 'list', not_called: 'list' }),
     { ...list(candidateTests('list')), when: sendsTests },
     ...AT_THE_END,
@@ -100,18 +102,22 @@ const KEEPS_BEHAVIOUR = /^(refactor|style|perf)(\([^)\n]*\))?: /i;
 const callsItselfRefactor = ({ commits = [], hasUncommitted }: Change): boolean =>
   commits.length > 0 && !hasUncommitted && commits.every(({ message }) => KEEPS_BEHAVIOUR.test(message));
 
-/** An author's words make a check only stricter, so what a `feature` flags is still flagged. A file may only have moved. */
-const WHERE_ONLY_CALLED = new Map([
-  [dangerous, reject(dangerous)],
-  [apiCompat, reject(apiCompat, { file_removed: 'flag' })],
-]);
-const CALLED_A_REFACTOR = TASK_TYPES.refactor.map((step) => WHERE_ONLY_CALLED.get(step.gate) ?? step);
+/** An author's words make a check only stricter, so what a `feature` flags on the denylist is still flagged. */
+function refactorSteps({ files }: Change): Step[] {
+  // A deleted file may only have moved, with its tests, and that is for a person to say.
+  const moves = files.some(({ after }) => !after)
+    ? [reject(apiCompat, { file_removed: 'flag' }), TESTS_MAY_CHANGE]
+    : [];
+  return TASK_TYPES.refactor.map(
+    (step) => [reject(dangerous), ...moves].find(({ gate }) => gate === step.gate) ?? step,
+  );
+}
 
 /** How a branch is judged where nobody names its task type. */
 export function judgingOf(change: Change): { taskType: TaskTypeName; steps: Step[]; notes: string[] } {
   if (!callsItselfRefactor(change)) return { taskType: 'feature', steps: TASK_TYPES.feature, notes: [] };
   const notes = ['Every commit calls itself a refactor, so the change was judged as one.'];
-  return { taskType: 'refactor', steps: CALLED_A_REFACTOR, notes };
+  return { taskType: 'refactor', steps: refactorSteps(change), notes };
 }
 
 /** What is run again on the base's tip before an approved change lands. A brief search for a difference is now made in full. */

@@ -49,7 +49,7 @@ const gateDoes = fc.record({
 
 const JUDGINGS = [
   ...Object.entries(TASK_TYPES).map(([taskType, steps]) => ({ taskType, steps })),
-  judgingOf({ commits: [{ message: 'refactor: a' }] }),
+  judgingOf({ commits: [{ message: 'refactor: a' }], files: [] }),
 ];
 
 async function judge({ taskType, steps }, paths, doings, waive) {

@@ -69,6 +69,14 @@ describe('the parts of a diff', () => {
     ]);
   });
 
+  test('a line is paired with the one most like it', () => {
+    const parts = partsOf(fileOf('"FR": 0.2,\n', '"ES": 0.21,\n"FR": 0.02,\n'));
+    expect(parts).toEqual([
+      { line: 1, count: 1, old: [] },
+      { line: 2, count: 1, old: ['"FR": 0.2,\n'] },
+    ]);
+  });
+
   test('are grouped by function, inside a wrapper too', () => {
     const parts = [2, 5, 6, 12].map((line) => ({ line }));
     const spans = [1, 4, 11].map((line) => ({ line, lastLine: line === 1 ? 20 : line + 3 }));
@@ -138,16 +146,34 @@ test.each([
   ['feature', []],
 ])('a branch is a %s with the commits %j', (taskType, messages) => {
   const commits = messages.map((message) => ({ message }));
-  expect(judgingOf({ commits }).taskType).toBe(taskType);
+  expect(judgingOf({ commits, files: [] }).taskType).toBe(taskType);
   expect(judgingOf({ commits, hasUncommitted: true }).taskType).toBe('feature');
 });
 
 test('a branch that calls itself a refactor is flagged for all that a feature is', () => {
   const effectIn = (commits) => {
-    const step = judgingOf({ commits }).steps.find(({ gate }) => gate.name === 'dangerous');
+    const step = judgingOf({ commits, files: [] }).steps.find(({ gate }) => gate.name === 'dangerous');
     return decide(step, { findings: [{ rule: 'protected_source', weight: 'doubt', message: '' }] }, []).status;
   };
   expect([effectIn([]), effectIn([{ message: 'refactor: a' }])]).toEqual(['inconclusive', 'inconclusive']);
+});
+
+test('one that deletes a file may only have moved it, so its tests and exports need a person', () => {
+  const statusIn = (file, name, rule) => {
+    const { steps } = judgingOf({ commits: [{ message: 'refactor: a' }], files: [file] });
+    const findings = [{ rule, weight: 'fault', message: '' }];
+    return decide(
+      steps.find(({ gate }) => gate.name === name),
+      { findings },
+      [],
+    ).status;
+  };
+  expect(statusIn({ after: {} }, 'unit_tests', 'test_edited')).toBe('failed');
+  expect([statusIn({}, 'unit_tests', 'test_edited'), statusIn({}, 'api_compat', 'file_removed')]).toEqual([
+    'inconclusive',
+    'inconclusive',
+  ]);
+  expect(statusIn({}, 'unit_tests', 'test_failed')).toBe('failed');
 });
 
 test('"Every gate passed" is said only when it is true', () => {

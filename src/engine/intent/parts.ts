@@ -17,57 +17,52 @@ export interface Span {
   lastLine: number;
 }
 
-const MAX_EDITS = 3000;
+const MAX_EDITS = { same: 3000, alike: 100 };
 const COMMENT = /^\s*($|\/\/|\/\*|\*[\s/]|\*$|#(\s|$))/;
 
 /** Latin-1 gives every byte back as it was. */
 const linesOf = (version: ChangedFile['after']): string[] =>
   version?.content.toString('latin1').match(/[^\n]*\n|[^\n]+/g) ?? [];
 
-const isAlike = (a: string, b: string): boolean =>
-  a.length + b.length < 1000 && distance(a.trim(), b.trim()) * 2 < Math.max(a.trim().length, b.trim().length);
+/** The share of its characters in which a line may differ from the one that it replaces. The closest are paired first. */
+const TOLERANCES = [0.15, 0.3, 0.5];
 
-/** Neighbouring lines may have changed for different reasons, so each edited line is a part of its own. */
-function split(old: string[], now: string[], line: number): Part[] {
-  const runs = diffArrays(old, now, { comparator: isAlike, maxEditLength: 100 });
+const alikeWithin = (share: number) => (a: string, b: string) =>
+  a.length + b.length < 1000 && distance(a.trim(), b.trim()) < share * Math.max(a.trim().length, b.trim().length);
+
+/** Pairs the lines that are alike, and gives what is left between them to a looser round. */
+function split(old: string[], now: string[], line: number, round: number): Part[] {
+  if (old.length + now.length === 0) return [];
+  const share = TOLERANCES[round - 1];
+  const options = {
+    maxEditLength: share ? MAX_EDITS.alike : MAX_EDITS.same,
+    comparator: share ? alikeWithin(share) : undefined,
+  };
+  const runs = (round === 0 || share) && old.length * now.length > 0 ? diffArrays(old, now, options) : undefined;
   if (!runs) return [{ line, count: now.length, old }];
+
   const parts: Part[] = [];
-  let [from, at, open]: [number, number, Part?] = [0, line];
+  const [start, end] = [
+    { old: 0, now: 0 },
+    { old: 0, now: 0 },
+  ];
+  const splitRest = () =>
+    split(old.slice(start.old, end.old), now.slice(start.now, end.now), line + start.now, round + 1);
   for (const { added, removed, count } of runs) {
-    if (added || removed) {
-      if (!open) {
-        open = { line: at, count: 0, old: [] };
-        parts.push(open);
-      }
-      if (added) open.count += count;
-      else open.old.push(...old.slice(from, from + count));
-    } else {
-      open = undefined;
-      parts.push(
-        ...old.slice(from, from + count).map((text, offset) => ({ line: at + offset, count: 1, old: [text] })),
-      );
+    if (!added && !removed) {
+      parts.push(...splitRest());
+      const paired = round === 0 ? [] : old.slice(end.old, end.old + count);
+      parts.push(...paired.map((text, offset) => ({ line: line + end.now + offset, count: 1, old: [text] })));
+      [start.old, start.now] = [end.old + count, end.now + count];
     }
-    from += added ? 0 : count;
-    at += removed ? 0 : count;
+    end.old += added ? 0 : count;
+    end.now += removed ? 0 : count;
   }
-  return parts;
+  return [...parts, ...splitRest()];
 }
 
-/** In the order of their lines. */
-export function partsOf({ before, after }: ChangedFile): Part[] {
-  const [old, now] = [linesOf(before), linesOf(after)];
-  const runs = diffArrays(old, now, { maxEditLength: MAX_EDITS });
-  if (!runs) return [{ line: 1, count: now.length, old }];
-  const parts: Part[] = [];
-  let line = 1;
-  for (const [index, { added, removed, value }] of runs.entries()) {
-    const next = runs[index + 1];
-    if (removed) parts.push(...split(value, next?.added ? next.value : [], line));
-    else if (added && !runs[index - 1]?.removed) parts.push(...split([], value, line));
-    if (!removed) line += value.length;
-  }
-  return parts;
-}
+/** In the order of their lines. Neighbours may have changed for different reasons, so each edited line is a part of its own. */
+export const partsOf = ({ before, after }: ChangedFile): Part[] => split(linesOf(before), linesOf(after), 1, 0);
 
 const ENDING = /,?(\s*)$/;
 
