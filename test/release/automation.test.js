@@ -25,6 +25,12 @@ test('a reviewed winner goes to beta and to production by itself, each only when
   };
   const flip = (position) => setSwitch(allowed.app, { name: 'auto-promote', position, actor: 'Owner' });
   expect(await credentialsOf(store, ids[1])).toBeUndefined();
+  const { report } = await store.db.selectFrom('candidates').select('report').where('id', '=', id).executeTakeFirst();
+  const storeReport = (text) =>
+    store.transaction(({ db }) => db.updateTable('candidates').set({ report: text }).where('id', '=', id).execute());
+  await storeReport(JSON.stringify({ ...JSON.parse(report), file_evidence: undefined }));
+  expect(await advance(allowed), 'a pass that was stored without evidence').toBe('proposed');
+  await storeReport(report);
   expect([await advance(strict), await advance(allowed)]).toEqual(['proposed', 'beta']);
 
   await flip('on');

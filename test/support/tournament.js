@@ -78,7 +78,14 @@ export async function contest(qualities, { reviewers = 3, env, folder, model, sc
       .execute();
     const rows = qualities.map((quality, index) => {
       const score = { total: scores[index] ?? 70 - index, baseline: 54, engine_version: 1, parts: {} };
-      const report = { verdict: 'passed', summary: 'Every gate passed.', task_type: 'refactor', base_commit, score };
+      const report = {
+        verdict: 'passed',
+        summary: 'Every gate passed.',
+        task_type: 'refactor',
+        base_commit,
+        score,
+        file_evidence: [],
+      };
       return {
         ...{ id: ids[index], challenge_id, agent_id: `author-${index}`, status: 'validated', score: score.total },
         ...{ body: Buffer.from('{}'), content: Buffer.from(`${TIDY_TEXT}// quality ${quality}\n`) },

@@ -69,9 +69,10 @@ export async function search({
   const deadline = performance.now() + BACKSTOP.ms;
   const witnesses = openWitnesses(sides, openFresh, catalogue, branches, deadline + BACKSTOP.ms);
   // What runs as the file loads is in every case.
-  const reached = new Set((await sides.after.run([], USUAL_ALLOWANCE)).reached);
+  const atLoad = await both(sides, (side) => side.run([], USUAL_ALLOWANCE));
+  const reached = new Set(atLoad.after.reached);
   const compared = { working: new Set(reached), failing: new Set<number>() };
-  const comparedBefore = new Set<number>();
+  const comparedBefore = new Set(atLoad.before.reached);
   const [cut, whole] = [new Set<Target | undefined>(), new Set<Target | undefined>()];
   const [comparable, offType] = [new Set<Target | undefined>(), new Set<Target>()];
   const count = { calls: 0, dropped: 0, stalls: 0 };

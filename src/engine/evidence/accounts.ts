@@ -39,7 +39,7 @@ function lackOf(file: string, kind: FileKind): Gap {
   if (kind === 'foreign')
     return { rule: 'not_read', message: `${file} is code of a type that Sluice cannot read.`, mend: READ_IT };
   if (kind === 'data') {
-    const message = `${file} is data, and nothing shows what its new contents do.`;
+    const message = `Nothing shows what the change to ${file} does.`;
     return { rule: 'not_pinned', message, mend: 'Add a test that needs the new contents, or read them yourself.' };
   }
   if (kind === 'test') return { rule: 'not_run', message: `The tests did not run ${file}.`, mend: 'Run it yourself.' };

@@ -67,7 +67,7 @@ function unrunIn(
     {
       rule: 'not_run',
       line: outermost[0].line,
-      message: `The change alters ${someOf(names, 5)} in ${file}, which no test ran and no call could compare.`,
+      message: `The change alters ${someOf([...new Set(names)], 5)} in ${file}, which no test ran and no call could compare.`,
       mend: 'Add a test that runs it, or read it yourself.',
     },
   ];
