@@ -124,6 +124,11 @@ test('counts', async (t) => {
     expect(outcomeOf(await check(edited('src/refund.js', '1.0.0', '1.1.0'), feature))).toBe('passed');
   });
 
+  test('a refactor may lift a constant out of a branch', async () => {
+    const lifted = `const LAST_DASH = /-$/;\n${edit(TEXT, "replace(/-$/, '')", "replace(LAST_DASH, '')")}`;
+    expect(outcomeOf(await check({ 'src/text.js': lifted }, refactor))).toBe('passed');
+  });
+
   test('a refactor may move code into a new file that it uses', async () => {
     const edits = {
       'src/text.js': `import { ascending } from './order.js';\n${edit(TEXT, '(a, b) => a - b', 'ascending')}`,

@@ -22,7 +22,7 @@ export interface SearchResult {
   tooLarge: Target[];
   /** The new version's branches that ran. */
   reached: Set<number>;
-  /** Its watched branches that ran in a case which could be judged: one that did not throw, and one that did. */
+  /** Its branches that ran in a case which could be judged: one that did not throw, and one that did. */
   compared: { working: Set<number>; failing: Set<number> };
   /** The old version's watched branches that ran in such a case. */
   comparedBefore: Set<number>;
@@ -162,6 +162,8 @@ export async function search({
     await runBatch(plans);
   }
   const wasCutShort = isStuck();
+  // No trail holds a branch that has not changed, such as the start of a function that changes further on.
+  for (const id of reached) if (!branches.after.watched.includes(id)) compared.working.add(id);
   if (witnesses.differences.length === 0) await witnesses.shrinkNotes();
 
   const { differences, notes, unsteady, tooLong } = witnesses;
