@@ -56,6 +56,14 @@ test('a large argument excuses rounding, and no more', () => {
   expect(likeness(20_000_000_000.01, 20_000_000_000.02, [2e10])).toBe('different');
 });
 
+test('a printed stack trace may move, and other numbers may not', () => {
+  const printing = (printed) => [{ ending: 'returned', value: null, printed }];
+  const statusOf = (old, now) => compare([{ args: [] }], printing(old), printing(now)).status;
+  expect(statusOf('File "a.py", line 186, in f', 'File "a.py", line 187, in f')).toBe('same');
+  expect(statusOf('at f (/src/a.js:3:1)', 'at f (/src/a.js:4:9)')).toBe('same');
+  expect(statusOf('error on line 1', 'error on line 2')).toBe('different');
+});
+
 test('a value survives the way to the host and back, and what is shown of it can be pasted', () => {
   const anyValue = fc.anything({
     withBigInt: true,

@@ -35,7 +35,7 @@ export function compare(
       ['result', (isConstant(calls[at]) ? constantLikeness : likeness)(old.value, now.value, scale)],
       ['arguments', likeness(listOf(old.args ?? []), listOf(now.args ?? []), scale)],
       ['receiver', likeness(old.receiver ?? null, now.receiver ?? null, scale)],
-      ['printed', old.printed === now.printed ? 'same' : 'different'],
+      ['printed', withoutPlaces(old.printed) === withoutPlaces(now.printed) ? 'same' : 'different'],
       ['warned', now.warned && !old.warned ? 'different' : 'same'],
       ['polluted', String(old.polluted) === String(now.polluted) ? 'same' : 'different'],
       ['heard', heardLikeness(old, now, scale)],
@@ -47,6 +47,9 @@ export function compare(
   }
   return mildest;
 }
+
+/** A printed stack trace has line numbers, which any edit above them moves. */
+const withoutPlaces = (printed = ''): string => printed.replace(/(?<=", line )\d+|(?<=\.[cm]?[jt]sx?):\d+:\d+/g, '');
 
 function largestNumberIn(calls: readonly Call[]): number {
   const numbers = calls.flatMap(({ args }) => partsOf(listOf(args))).filter((part) => typeof part === 'number');
