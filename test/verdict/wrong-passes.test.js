@@ -31,6 +31,11 @@ export async function refund(db, id) {
 export function note(text) {
   writeFileSync('/tmp/note', 'by ' + text);
 }
+/** @param {number} days */
+export function refuse(days) {
+  const reason = days > 30 ? 'late' : 'early';
+  throw new RangeError('No refund: ' + reason);
+}
 export const VERSION = '1.0.0';
 `,
     'test/refund.test.js': testFile(`import { note, refund } from '../src/refund.js';
@@ -118,6 +123,10 @@ test('counts', async (t) => {
       'inconclusive',
       'not_compared',
     ]);
+  });
+
+  test("an error in the file's own words is an answer to compare", async () => {
+    expect(outcomeOf(await check(edited('src/refund.js', 'days > 30', '30 < days'), refactor))).toBe('passed');
   });
 
   test('a new version number needs no test', async () => {

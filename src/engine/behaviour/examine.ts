@@ -98,8 +98,18 @@ export function examine(
     if (loading.status === 'unloadable') return { ...unsearched(loading.outlines), unloadable: loading.unloadable };
 
     const { outlines, branches, catalogue, explorer, hasTooManyExports } = loading.loaded;
+    const source = (await subject.workspace.tree.readText(subject.path)) ?? '';
     const effort = effortFor(branches, isBrief);
-    const result = await search({ sides, openFresh: open, catalogue, branches, explorer, effort, maxDifferences });
+    const result = await search({
+      sides,
+      openFresh: open,
+      source,
+      catalogue,
+      branches,
+      explorer,
+      effort,
+      maxDifferences,
+    });
     const notCarried = catalogue.roots.reduce(
       (sum, { id = -1, recorded }) => sum + (recordings.get(id)?.length ?? 0) - recorded.length,
       0,

@@ -14,6 +14,9 @@ export function errorIn({ ending, value }: Observation): Tagged | undefined {
   return isTagged(error) && error.kind === 'error' ? error : undefined;
 }
 
+export const messageOf = ({ fields }: Tagged): string | undefined =>
+  fields?.map(([, value]) => value).find((value) => typeof value === 'string');
+
 /** Whether a function that the search passed threw it. */
 export const isStandIns = (error: Tagged | undefined): boolean => error?.fields?.[0]?.[1] === 'callback';
 

@@ -2,8 +2,9 @@ import type { Catalogue, Plan, Target } from './catalogue.ts';
 import type { Branches } from './changed.ts';
 import type { Effort } from './effort.ts';
 import type { Explorer } from './explorer.ts';
+import { errorIn, messageOf } from './kinds.ts';
 import { both, type Pair } from './pair.ts';
-import type { Ran } from './protocol.ts';
+import { observationsIn, type Ran } from './protocol.ts';
 import { type Difference, type Ruling, ruleAlone, ruleOn, trailOf, USUAL_ALLOWANCE } from './referee.ts';
 import { sizeOfCase } from './sequences.ts';
 import type { Side } from './side.ts';
@@ -22,7 +23,7 @@ export interface SearchResult {
   tooLarge: Target[];
   /** The new version's branches that ran. */
   reached: Set<number>;
-  /** Its branches that ran in a case which could be judged: one that did not throw, and one that did. */
+  /** Its branches that ran in a case which could be judged: one that gave an answer, and one that failed. */
   compared: { working: Set<number>; failing: Set<number> };
   /** The old version's watched branches that ran in such a case. */
   comparedBefore: Set<number>;
@@ -35,6 +36,8 @@ export interface SearchResult {
 interface SearchRequest {
   sides: Pair<Side>;
   openFresh(): Pair<Side>;
+  /** The old version's text. */
+  source: string;
   catalogue: Catalogue;
   branches: Pair<Branches>;
   explorer: Explorer;
@@ -44,6 +47,8 @@ interface SearchRequest {
 
 const BATCH = { first: 50, most: 250 };
 const BACKSTOP = { ms: 60_000, stalls: 8 };
+/** So much of an error's message shows who wrote it. The input may follow. */
+const OPENING = 10;
 const REREAD_AT_ONCE = 20;
 const FAILED = /"ending":"(threw|skipped)"|"text":"rejects with"/;
 const SAME: Ruling = { status: 'same' };
@@ -56,10 +61,21 @@ const DEAREST_CASE = 3;
 
 const costOf = (plan: Plan): number => 1 + sizeOfCase(plan) / SIZE_PER_CASE;
 
+/** An error in the file's own words is its answer to the input, and no failure of something that it needs. */
+function isOwnRefusal(outcome: string | undefined, source: string): boolean {
+  const messages = (observationsIn(outcome) ?? []).flatMap((seen) => {
+    const error = errorIn(seen);
+    return error ? [messageOf(error) ?? ''] : [];
+  });
+  const isOwn = (message: string) => message.length >= OPENING && source.includes(message.slice(0, OPENING));
+  return messages.length > 0 && messages.every(isOwn);
+}
+
 /** Sends both versions the same cases until the effort is spent. */
 export async function search({
   sides,
   openFresh,
+  source,
   catalogue,
   branches,
   explorer,
@@ -98,7 +114,9 @@ export async function search({
       if (!isDropped && !comparable.has(target) && catalogue.isExpected(plan)) comparable.add(target);
       if (isDropped || (ruling?.status === 'differs' && ruling.excuse === 'unexpected_type')) continue;
       const hasFailed = FAILED.test(ran.before.outcomes[index] ?? '') && FAILED.test(ran.after.outcomes[index] ?? '');
-      for (const id of ran.after.trails[index] ?? []) compared[hasFailed ? 'failing' : 'working'].add(id);
+      const news = (ran.after.trails[index] ?? []).filter((id) => !compared.working.has(id));
+      const isAnswer = !hasFailed || (news.length > 0 && isOwnRefusal(ran.before.outcomes[index], source));
+      for (const id of news) compared[isAnswer ? 'working' : 'failing'].add(id);
       for (const id of ran.before.trails[index] ?? []) comparedBefore.add(id);
       const isOnChange = target?.how === 'get' ? !target.owner : branches.before.watched.includes(target?.id ?? -1);
       if (isOnChange && !hasFailed) (ran.after.cut.includes(index) ? cut : whole).add(target);

@@ -1,4 +1,4 @@
-import { errorIn, httpStatusIn, turnOf } from '../behaviour/kinds.ts';
+import { errorIn, httpStatusIn, messageOf, turnOf } from '../behaviour/kinds.ts';
 import type { Observation } from '../behaviour/protocol.ts';
 import type { Difference } from '../behaviour/referee.ts';
 import type { Turn } from '../report.ts';
@@ -31,7 +31,7 @@ const MISSED_ERROR =
 /** Whether a test's failure speaks of this error or status. */
 function mentions(message: string, seen: Observation): boolean {
   const [status, error] = [httpStatusIn(seen), errorIn(seen)];
-  const said = error?.fields?.map(([, value]) => value).find((value) => typeof value === 'string');
+  const said = error && messageOf(error);
   // The test's input may be in the message, so its first words must do.
   const opening = typeof said === 'string' ? /^[\p{L} ]{4,}/u.exec(said)?.[0].trim() : undefined;
   const name = error?.text !== 'Error' ? error?.text : undefined;
