@@ -1,4 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest';
+import { alsoFrom } from '../../src/engine/behaviour/examine.ts';
+import { languageOf } from '../../src/engine/languages/index.ts';
 import { sluice } from '../support/cli.js';
 import { engineOn, gateOf, outcomeOf } from '../support/engine.js';
 import { commit, edit, git, makeRepo } from '../support/repos.js';
@@ -129,4 +131,20 @@ describe('a test of a new parameter does not show a new default', () => {
     };
     expect(kinds(await check(edits, { isBrief: true }))).toEqual(['cut flag']);
   });
+});
+
+test('where the needed part of a change does not load, no difference is cleared of being needless', async () => {
+  const { base, changeOf } = await engineOn(TEXT_PROJECT);
+  const path = 'src/text.js';
+  const { files: earlier } = await changeOf({ [path]: `missing();\n${TEXT}` });
+  const subject = {
+    workspace: await base.workspace(),
+    language: languageOf(path),
+    path,
+    files: [],
+    earlier,
+    credentials: [],
+  };
+  const found = [{ plan: { calls: [], seed: 0 } }];
+  expect(await alsoFrom(subject, found)).toEqual(found);
 });

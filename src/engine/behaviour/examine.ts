@@ -125,11 +125,11 @@ function unsearched(outlines: Partial<Pair<Outline>>): Examination {
   return { outlines, branches: { before: notIn(after, before), after: notIn(before, after) }, notCarried: 0 };
 }
 
-/** Those of the differences on which the subject's old version does just what theirs did. */
+/** Those of the differences on which the subject's old version does just what theirs did. If it does not load, none is ruled out. */
 export function alsoFrom(subject: Subject, differences: readonly Difference[]): Promise<Difference[]> {
   return withSides(subject, async (open) => {
     const side = open().before;
-    if (isFailure(await side.outline()) || isFailure(await side.load([]))) return [];
+    if (isFailure(await side.outline()) || isFailure(await side.load([]))) return [...differences];
     const alike: Difference[] = [];
     for (const difference of differences) {
       const { outcomes } = await side.run([difference.plan], PATIENT_ALLOWANCE, true);
