@@ -57,7 +57,8 @@ export async function recordedCalls(subject: Subject, suite: Suite): Promise<Rec
 function callsIn(notes: readonly string[]): Recordings {
   const calls = new Map<number, Value[][]>();
   // Sorted, since processes write in any order and a seed must repeat the search.
-  for (const note of notes.toSorted((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1))) {
+  const keyed = notes.map((note) => ({ note, key: keyOf(note) }));
+  for (const { note } of keyed.sort((a, b) => (a.key < b.key ? -1 : 1))) {
     const [, id, json] = /^call (\d+) (.+)/s.exec(note) ?? [];
     const ofFunction = calls.get(Number(id)) ?? [];
     const args = json && ofFunction.length < CALLS_PER_FUNCTION && parseArguments(json);

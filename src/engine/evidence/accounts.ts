@@ -30,7 +30,7 @@ export interface Account extends FileEvidence {
   gaps: Gap[];
 }
 
-const READ_IT = 'Read the change to this file yourself.';
+export const READ_IT = 'Read the change to this file yourself.';
 
 /** A refactor cannot mean a difference, so tests that pass are not enough for it. */
 export const keepsBehaviour = (taskType: TaskTypeName): boolean => taskType === 'refactor' || taskType === 'perf';

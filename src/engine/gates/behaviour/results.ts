@@ -4,6 +4,7 @@ import { keyOf, sha256 } from '../../../support/digest.ts';
 import { plural } from '../../../support/text.ts';
 import { strongestFirst, turnOf } from '../../behaviour/kinds.ts';
 import { sizeOfCase } from '../../behaviour/sequences.ts';
+import { READ_IT } from '../../evidence/accounts.ts';
 import { roleOf } from '../../roles.ts';
 import type { Finding } from '../gate.ts';
 import { differenceFinding, exampleOf } from './differences.ts';
@@ -65,7 +66,7 @@ export function ofChanged(
   const reach = reachOf(changed, examination, affected, tested);
   const doubt = { weight: 'doubt', file, identity } as const;
   for (const message of obstaclesIn(file, examination))
-    findings.push({ ...doubt, rule: 'not_called', message, mend: 'Read the change to this file yourself.' });
+    findings.push({ ...doubt, rule: 'not_called', message, mend: READ_IT });
   if (reach.reached_branches < reach.changed_branches) {
     findings.push({
       ...doubt,

@@ -2,15 +2,13 @@ import type { ChangedFile } from '../../../repo/change.ts';
 import { oneLine, plural, someOf } from '../../../support/text.ts';
 import type { Examination } from '../../behaviour/examine.ts';
 import { MAX_CALLABLES } from '../../behaviour/protocol.ts';
-import type { Gap, Work } from '../../evidence/accounts.ts';
+import { type Gap, READ_IT, type Work } from '../../evidence/accounts.ts';
 import { nameOfTarget } from './differences.ts';
 import { type Affected, describeLines, linesIn } from './reach.ts';
 
 /** A search that ran out of time counts for nothing below this many calls. */
 const ENOUGH_CALLS = 1000;
 export const MAX_KINDS = 40;
-
-const READ_IT = 'Read the change to this file yourself.';
 
 export const cutGap = (message: string): Gap => ({ rule: 'cut', message, mend: READ_IT });
 
