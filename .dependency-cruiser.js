@@ -22,6 +22,9 @@ const layerRules = LAYERS.flatMap((row, index) =>
   }),
 );
 
+/** Code that runs in the sandbox. */
+const PROBE = '(^|/)probes/|\\.probe\\.ts$';
+
 export default {
   forbidden: [
     ...layerRules,
@@ -34,14 +37,14 @@ export default {
     {
       name: 'submitted-code-is-parsed-only-in-the-sandbox',
       severity: 'error',
-      from: { path: '^src/' },
-      to: { path: '^probes/|node_modules/(oxc-parser|@secretlint)/' },
+      from: { path: '^src/', pathNot: PROBE },
+      to: { path: `${PROBE}|node_modules/(oxc-parser|@secretlint)/` },
     },
     {
       name: 'probes-take-only-types-from-the-host',
       severity: 'error',
-      from: { path: '^probes/' },
-      to: { path: '^src/', dependencyTypesNot: ['type-only'] },
+      from: { path: PROBE },
+      to: { path: '^src/', pathNot: PROBE, dependencyTypesNot: ['type-only'] },
     },
   ],
   options: { doNotFollow: { path: 'node_modules' }, tsPreCompilationDeps: true },

@@ -1,9 +1,8 @@
-import { existsSync, readdirSync } from 'node:fs';
 import { defineConfig } from 'tsdown';
+import { probeEntries } from './scripts/probes.js';
 import { buildId } from './src/support/build-id.ts';
 
 const shared = { platform: 'node', target: 'node20.19', dts: false, logLevel: 'warn' };
-const probes = readdirSync('probes').filter((name) => existsSync(`probes/${name}/main.ts`));
 
 export default defineConfig([
   {
@@ -13,9 +12,9 @@ export default defineConfig([
     define: { SLUICE_BUILD: JSON.stringify(buildId()) },
   },
   // One file each, so that a probe starts fast and needs nothing else mounted but native code.
-  ...probes.map((name) => ({
+  ...probeEntries().map(({ name, path }) => ({
     ...shared,
-    entry: { [name]: `probes/${name}/main.ts` },
+    entry: { [name]: path },
     outDir: 'dist/probes',
     format: 'cjs',
     clean: false,

@@ -4,6 +4,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { probeEntries } from './probes.js';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
@@ -61,8 +62,7 @@ function newestIn(path) {
 }
 
 function buildIsCurrent() {
-  const probes = readdirSync('probes').filter((name) => existsSync(`probes/${name}/main.ts`));
-  const outputs = ['dist/sluice.js', ...probes.map((name) => `dist/probes/${name}.cjs`)];
+  const outputs = ['dist/sluice.js', ...probeEntries().map(({ name }) => `dist/probes/${name}.cjs`)];
   const editedAt = Math.max(...['src', 'probes', 'tsdown.config.js', 'package-lock.json'].map(newestIn));
   return outputs.every((path) => existsSync(path) && statSync(path).mtimeMs >= editedAt);
 }

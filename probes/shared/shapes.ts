@@ -1,4 +1,4 @@
-import type { Shape } from '../../src/engine/behaviour/protocol.ts';
+import type { Shape } from '../../src/engine/calls/protocol.ts';
 
 export const declared = (kind: Shape['kind'], more?: Partial<Shape>): Shape => ({ kind, by: 'declared', ...more });
 export const used = (kind: Shape['kind'], more?: Partial<Shape>): Shape => ({ kind, by: 'used', ...more });

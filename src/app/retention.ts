@@ -1,5 +1,5 @@
 import { applyRetention } from '../admin/retention.ts';
-import { evict } from '../engine/base/cache.ts';
+import { evict } from '../engine/workspace/cache.ts';
 import { cacheDirOf } from '../repo/repository.ts';
 import { repeat } from '../support/repeat.ts';
 import type { App } from './app.ts';

@@ -1,9 +1,9 @@
-import type { Base } from '../engine/base/base.ts';
-import type { Suite } from '../engine/base/suite.ts';
-import { passingCount } from '../engine/base/tally.ts';
-import { EXIT_CODE_FORMAT } from '../engine/base/test-run.ts';
-import { credentialsOf } from '../engine/credentials/index.ts';
+import type { Base } from '../engine/base.ts';
 import { suiteNotes } from '../engine/gates/unit-tests/notes.ts';
+import { EXIT_CODE_FORMAT } from '../engine/tests/run.ts';
+import type { Suite } from '../engine/tests/suite.ts';
+import { passingCount } from '../engine/tests/tally.ts';
+import { credentialsOf } from '../engine/workspace/credentials/index.ts';
 import { plural } from '../support/text.ts';
 import { duration } from './layout.ts';
 

@@ -1,9 +1,9 @@
 import pLimit from 'p-limit';
 import type { OpenLaneTaskType } from '../config/repo-config.ts';
-import type { Base } from '../engine/base/base.ts';
-import type { Withheld } from '../engine/challenge-types.ts';
+import type { Base } from '../engine/base.ts';
+import { qualifyFile } from '../engine/challenges/qualify.ts';
+import type { Withheld } from '../engine/challenges/types.ts';
 import type { Progress } from '../engine/progress.ts';
-import { qualifyFile } from '../engine/qualify.ts';
 import type { AllowedFile } from '../repo/allowlist.ts';
 
 /** `tasks` are the types that it qualifies for, or has yet to be tried for. */

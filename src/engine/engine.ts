@@ -8,12 +8,12 @@ import { openSandbox } from '../sandbox/index.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { keyOf } from '../support/digest.ts';
 import { once, oncePerKey } from '../support/once.ts';
-import { type Base, openBase } from './base/base.ts';
-import { openCache } from './base/cache.ts';
-import type { Machine } from './base/workspace.ts';
+import { type Base, openBase } from './base.ts';
 import { type CheckRequest, type Judgement, runGates } from './check.ts';
 import type { Report } from './report.ts';
 import { judgingOf, TASK_TYPES, verificationFor } from './task-types.ts';
+import { openCache } from './workspace/cache.ts';
+import type { Machine } from './workspace/workspace.ts';
 
 export interface Engine {
   /** Self-tested on first use. */

@@ -2,7 +2,7 @@ import type { ScannerName } from '../config/repo-config.ts';
 import { type Change, type ChangedFile, type FileVersion, textOf } from '../repo/change.ts';
 import { isRegular, MODE } from '../repo/tree.ts';
 import { once, oncePerKey } from '../support/once.ts';
-import type { Base } from './base/base.ts';
+import type { Base } from './base.ts';
 import { type FileKind, kindsOf } from './evidence/file-kinds.ts';
 import { LANGUAGES } from './languages/index.ts';
 import type { Analysis, Language, SourceText } from './languages/language.ts';

@@ -2,14 +2,14 @@ import type { RepoConfig } from '../config/repo-config.ts';
 import { type Change, textOf } from '../repo/change.ts';
 import { mapStrings } from '../support/json.ts';
 import { oneLine } from '../support/text.ts';
-import type { Base } from './base/base.ts';
-import { credentialsOf } from './credentials/index.ts';
-import { maskedDeep, maskOf } from './credentials/mask.ts';
+import type { Base } from './base.ts';
 import type { Inspection } from './inspection.ts';
 import type { GateResult, ReportedFinding } from './report.ts';
 import { asSecrets } from './scanners/change.ts';
 import { secretScanners } from './scanners/listed.ts';
 import { maskSecrets, type SecretMatch } from './scanners/secrets.ts';
+import { credentialsOf } from './workspace/credentials/index.ts';
+import { maskedDeep, maskOf } from './workspace/credentials/mask.ts';
 
 /** Keeps the secrets that a change holds, and the base's committed credentials, out of everything that is said about it. */
 export interface Redactor {

@@ -1,4 +1,4 @@
-import { CODE_CONSTRAINTS } from '../engine/challenge-types.ts';
+import { CODE_CONSTRAINTS } from '../engine/challenges/types.ts';
 import { MIN_LENGTH } from '../engine/score/explanation.ts';
 import { bullets } from '../support/text.ts';
 

@@ -1,5 +1,5 @@
 import type { RateWindow, Settings } from '../config/settings.ts';
-import { CODE_CONSTRAINTS } from '../engine/challenge-types.ts';
+import { CODE_CONSTRAINTS } from '../engine/challenges/types.ts';
 import { bullets, plural } from '../support/text.ts';
 import { CALIBRATION } from './calibration/balance.ts';
 import { ANSWER_FORMAT } from './coding-prompt.ts';

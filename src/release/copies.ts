@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readdir, rename, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { writeTree } from '../engine/base/write-tree.ts';
+import { writeTree } from '../engine/workspace/write-tree.ts';
 import { dataDirOf } from '../repo/repository.ts';
 import { readTree } from '../repo/tree.ts';
 import type { Release } from './release.ts';

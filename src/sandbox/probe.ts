@@ -50,14 +50,8 @@ export function openProbe(sandbox: Sandbox, spec: RunSpec): Probe {
   return { ask, usage: session.usage, stop };
 }
 
-/**
- * Shows `probes/<name>` to a run; its path there is the mount's target. A probe for Node.js has a `main.ts` and is
- * built into one file. Any other is shipped as it is, and shown as a folder.
- */
+/** Shows a probe for Node.js to a run, as the one file that it is built into. Its path there is the mount's target. */
 export function probeMount(name: string): Bind {
-  const folder = join(PACKAGE_ROOT, 'probes', name);
-  if (existsSync(folder) && !existsSync(join(folder, 'main.ts')))
-    return { source: folder, target: `${PROBES_PATH}/${name}` };
   const source = join(PACKAGE_ROOT, 'dist/probes', `${name}.cjs`);
   if (!existsSync(source))
     throw new SluiceError(`Sluice's ${name} probe is not built.`, { mend: 'Run npm ci in Sluice.' });

@@ -1,4 +1,4 @@
-import type { Base } from '../engine/base/base.ts';
+import type { Base } from '../engine/base.ts';
 import { secretsInProse } from '../engine/scanners/prose.ts';
 import { maskSecrets } from '../engine/scanners/secrets.ts';
 import { mapStrings } from '../support/json.ts';

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import type { Base } from '../engine/base/base.ts';
+import type { Base } from '../engine/base.ts';
 import type { Progress } from '../engine/progress.ts';
 import { because, propose } from '../release/promotions.ts';
 import type { Release } from '../release/release.ts';

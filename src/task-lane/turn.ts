@@ -1,4 +1,4 @@
-import type { Base } from '../engine/base/base.ts';
+import type { Base } from '../engine/base.ts';
 import type { Progress } from '../engine/progress.ts';
 import type { Release } from '../release/release.ts';
 import { findBase } from '../repo/base-branch.ts';

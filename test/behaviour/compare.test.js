@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { decode } from '../../probes/javascript-calls/run/decode.ts';
-import { encode } from '../../probes/javascript-calls/run/encode.ts';
 import { compare } from '../../src/engine/behaviour/compare.ts';
-import { valueSchema } from '../../src/engine/behaviour/value.ts';
+import { valueSchema } from '../../src/engine/calls/value.ts';
 import { calls } from '../../src/engine/languages/javascript/calls.ts';
+import { decode } from '../../src/engine/languages/javascript/probes/run/decode.ts';
+import { encode } from '../../src/engine/languages/javascript/probes/run/encode.ts';
 
 const carried = (value) => valueSchema.parse(JSON.parse(JSON.stringify(encode(value, { maxParts: 5000 }))));
 

@@ -12,6 +12,7 @@ const INSTALLED = { 'node_modules/tool': { version: '1.0.0', dev: true } };
 function setUp(files = {}, { programs = ['npm', 'bwrap'], edited } = {}) {
   const root = writeFiles(newFolder(), {
     ...copied('scripts/setup.js'),
+    ...copied('scripts/probes.js'),
     ...copied('src/sandbox/bubblewrap/install-commands.json'),
     'package.json': '{ "type": "module", "engines": { "node": ">=20.19" } }',
     'package-lock.json': lockfile({ '': {}, ...INSTALLED, 'node_modules/mac': { version: '1.0.0', optional: true } }),

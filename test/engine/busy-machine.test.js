@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { folderOf, TRACKED_FILES } from '../../src/engine/base/layers.ts';
+import { folderOf, TRACKED_FILES } from '../../src/engine/workspace/layers.ts';
 import { engineOn } from '../support/engine.js';
 
 const FILL_IF_BUSY = '{ [ ! -e busy ] && grep -q idle machine; } || head -c 20000000 /dev/zero >/tmp/large';

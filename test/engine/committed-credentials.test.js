@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { qualifyFile } from '../../src/engine/qualify.ts';
+import { qualifyFile } from '../../src/engine/challenges/qualify.ts';
 import { sluice } from '../support/cli.js';
 import { engineOn, gateOf, outcomeOf } from '../support/engine.js';
 import { makeRepo, writeFiles } from '../support/repos.js';

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { maskedDeep, maskOf } from '../../src/engine/credentials/mask.ts';
-import { crossedOut, valuesIn } from '../../src/engine/credentials/values.ts';
+import { maskedDeep, maskOf } from '../../src/engine/workspace/credentials/mask.ts';
+import { crossedOut, valuesIn } from '../../src/engine/workspace/credentials/values.ts';
 
 const SECRET = ['quiet', 'Harbor', '58', 'lamp'].join('');
 const base64 = (text) => Buffer.from(text).toString('base64');

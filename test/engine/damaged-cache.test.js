@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { openCache } from '../../src/engine/base/cache.ts';
+import { openCache } from '../../src/engine/workspace/cache.ts';
 import { findBase } from '../../src/repo/base-branch.ts';
 import { engineOn, gateOf, outcomeOf } from '../support/engine.js';
 import { commit, newFolder, writeFiles } from '../support/repos.js';

@@ -1,8 +1,8 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { qualifyFile } from '../../src/engine/qualify.ts';
-import { testsPathFor } from '../../src/engine/tests-path.ts';
+import { qualifyFile } from '../../src/engine/challenges/qualify.ts';
+import { testsPathFor } from '../../src/engine/tests/paths.ts';
 import { engineOn } from '../support/engine.js';
 import { commit, makeRepo } from '../support/repos.js';
 import { FAKE_TOKEN, TEXT_PROJECT } from '../support/text-project.js';

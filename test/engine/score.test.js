@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { analyse } from '../../probes/javascript/analyse.ts';
+import { analyse } from '../../src/engine/languages/javascript/probes/analyse.ts';
 import { scoreOf, staticScore } from '../../src/engine/score/index.ts';
 
 const check = (property) => fc.assert(property, { seed: 1, numRuns: 100 });

@@ -2,7 +2,7 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { LANGUAGES, languageOf } from '../../src/engine/languages/index.ts';
 import { roleOf } from '../../src/engine/roles.ts';
-import { testsPathFor } from '../../src/engine/tests-path.ts';
+import { testsPathFor } from '../../src/engine/tests/paths.ts';
 import { savedOnWindows } from '../support/content.js';
 import { engineOn, gateOf, outcomeOf, rulesOf } from '../support/engine.js';
 import { edit } from '../support/repos.js';

@@ -1,13 +1,13 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { z } from 'zod';
-import { parse } from '../../probes/php/parse.ts';
-import { findBranches } from '../../probes/php-calls/outline/branches.ts';
-import { describeBranches } from '../../probes/php-calls/outline/fingerprints.ts';
-import { patternOf } from '../../probes/php-calls/outline/literals.ts';
-import { shapesOfType } from '../../probes/php-calls/outline/types.ts';
 import { branchesNotIn } from '../../src/engine/behaviour/changed.ts';
 import { withSides } from '../../src/engine/behaviour/pair.ts';
 import { php } from '../../src/engine/languages/php/index.ts';
+import { findBranches } from '../../src/engine/languages/php/probes/outline/branches.ts';
+import { describeBranches } from '../../src/engine/languages/php/probes/outline/fingerprints.ts';
+import { patternOf } from '../../src/engine/languages/php/probes/outline/literals.ts';
+import { shapesOfType } from '../../src/engine/languages/php/probes/outline/types.ts';
+import { parse } from '../../src/engine/languages/php/probes/parse.ts';
 import { engineOn } from '../support/engine.js';
 import { fixture } from './fixtures/php.js';
 

@@ -1,9 +1,9 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { mutants } from '../../probes/php/mutants.ts';
-import { reformat } from '../../probes/php/reformat.ts';
 import { apiCompat } from '../../src/engine/gates/api-compat/index.ts';
 import { dangerous } from '../../src/engine/gates/dangerous/index.ts';
 import { syntax } from '../../src/engine/gates/syntax/index.ts';
+import { mutants } from '../../src/engine/languages/php/probes/mutants.ts';
+import { reformat } from '../../src/engine/languages/php/probes/reformat.ts';
 import { findingsOfEach } from '../support/static-gates.js';
 import { fixture } from './fixtures/php.js';
 

@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { branchesNotIn } from '../../src/engine/behaviour/changed.ts';
 import { withSides } from '../../src/engine/behaviour/pair.ts';
-import { timedSchema } from '../../src/engine/behaviour/protocol.ts';
+import { timedSchema } from '../../src/engine/calls/protocol.ts';
 import { python } from '../../src/engine/languages/python/index.ts';
 import { findInterpreter } from '../../src/engine/languages/python/interpreter.ts';
 import { engineOn } from '../support/engine.js';

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { resolveCommands } from '../../src/engine/base/commands.ts';
 import { python } from '../../src/engine/languages/python/index.ts';
 import { findInterpreter } from '../../src/engine/languages/python/interpreter.ts';
 import { registryAccess } from '../../src/engine/languages/python/toolchain/registry-access.ts';
 import { parseIni } from '../../src/engine/languages/python/toolchain/settings-files.ts';
 import { settingsChangeOf } from '../../src/engine/roles.ts';
+import { resolveCommands } from '../../src/engine/workspace/commands.ts';
 import { MODE } from '../../src/repo/tree.ts';
 import { run } from '../../src/sandbox/sandbox.ts';
 import { engineOn } from '../support/engine.js';

@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs';
 import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { mutants, switches } from '../../probes/javascript/mutants/index.ts';
-import { parse } from '../../probes/javascript/parse.ts';
-import { reformat } from '../../probes/javascript/reformat.ts';
 import { mutation } from '../../src/engine/languages/javascript/mutation.ts';
+import { mutants, switches } from '../../src/engine/languages/javascript/probes/mutants/index.ts';
+import { parse } from '../../src/engine/languages/javascript/probes/parse.ts';
+import { reformat } from '../../src/engine/languages/javascript/probes/reformat.ts';
 import { mutatedText } from '../../src/engine/mutants/sample.ts';
 
 const textsOf = (text, path = 'a.tsx') => mutants({ path, text }).mutants.map((mutant) => mutatedText(text, mutant));
@@ -44,7 +44,7 @@ function g(x) { return x }
 test.each([
   ['a.cjs', AWKWARD],
   ['a.ts', readFileSync('src/engine/verdict.ts', 'utf8')],
-  ['a.ts', readFileSync('probes/javascript/mutants/sites.ts', 'utf8')],
+  ['a.ts', readFileSync('src/engine/languages/javascript/probes/mutants/sites.ts', 'utf8')],
 ])('every mutant, the switches and the reformatted text of %s parse', (path, text) => {
   const all = textsOf(text, path);
   const rewritten = [switches({ path, text, chosen: [...all.keys()] }).text, reformat({ path, text }).text];

@@ -5,10 +5,10 @@ import { readIcu } from '../../probes/catalogues/icu.ts';
 import { partsOf } from '../../probes/catalogues/placeholders.ts';
 import { tagsOf } from '../../probes/catalogues/tags.ts';
 import { readLlmsText } from '../../probes/contracts/llms.ts';
-import { tagsIn } from '../../probes/javascript-calls/outline/doc-comments.ts';
-import { documentedType, shapesOfType } from '../../probes/php-calls/outline/types.ts';
 import { withoutFrontMatter, withoutTemplateTags } from '../../probes/shared/html.ts';
 import { Unreadable } from '../../probes/shared/unreadable.ts';
+import { tagsIn } from '../../src/engine/languages/javascript/probes/outline/doc-comments.ts';
+import { documentedType, shapesOfType } from '../../src/engine/languages/php/probes/outline/types.ts';
 import { decoded, describeParsers, words } from '../support/parsers.js';
 
 describeParsers({

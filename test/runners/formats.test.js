@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { readCaseLines } from '../../src/engine/test-runners/formats/case-lines.ts';
-import { readJestJson } from '../../src/engine/test-runners/formats/jest-json.ts';
-import { readJunit } from '../../src/engine/test-runners/formats/junit.ts';
-import { readTap } from '../../src/engine/test-runners/formats/tap.ts';
+import { readCaseLines } from '../../src/engine/results/case-lines.ts';
+import { readJestJson } from '../../src/engine/results/jest-json.ts';
+import { readJunit } from '../../src/engine/results/junit.ts';
+import { readTap } from '../../src/engine/results/tap.ts';
 import { savedOnWindows } from '../support/content.js';
 
 const summary = ({ cases }) => cases.map(({ name, status }) => `${status} ${name}`);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { qualifyFile } from '../../src/engine/qualify.ts';
+import { qualifyFile } from '../../src/engine/challenges/qualify.ts';
 import { sluice } from '../support/cli.js';
 import { blocking, lacks, scanning, standIn } from '../support/scanners.js';
 import { AGENTS, serve, servedRepo } from '../support/server.js';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { CHALLENGE_TYPES } from '../../src/engine/challenge-types.ts';
+import { CHALLENGE_TYPES } from '../../src/engine/challenges/types.ts';
 import { dangerous } from '../../src/engine/gates/dangerous/index.ts';
 import { inspect } from '../../src/engine/inspection.ts';
 import { openScanner } from '../../src/engine/scanners/listed.ts';

@@ -1,10 +1,10 @@
 import { repoConfigSchema } from '../../src/config/repo-config.ts';
-import { openCache } from '../../src/engine/base/cache.ts';
-import { writeTree } from '../../src/engine/base/write-tree.ts';
 import { toolchain } from '../../src/engine/languages/javascript/toolchain/index.ts';
-import { prepare } from '../../src/engine/prepare/index.ts';
-import { testCommandFor } from '../../src/engine/test-runners/index.ts';
-import { REPORT_FILE, REPORT_PATH } from '../../src/engine/test-runners/test-runner.ts';
+import { REPORT_FILE, REPORT_PATH } from '../../src/engine/results/command.ts';
+import { testCommandFor } from '../../src/engine/tests/command.ts';
+import { openCache } from '../../src/engine/workspace/cache.ts';
+import { prepare } from '../../src/engine/workspace/prepare/index.ts';
+import { writeTree } from '../../src/engine/workspace/write-tree.ts';
 import { findCommit, openRepository } from '../../src/repo/repository.ts';
 import { readTree } from '../../src/repo/tree.ts';
 import { run } from '../../src/sandbox/sandbox.ts';

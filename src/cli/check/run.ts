@@ -1,9 +1,9 @@
 import { TASK_TYPE_NAMES, type TaskTypeName } from '../../config/repo-config.ts';
-import { candidateChange, candidateIsTests } from '../../engine/candidate-change.ts';
+import { candidateChange, candidateIsTests } from '../../engine/challenges/candidate-change.ts';
 import { createEngine } from '../../engine/engine.ts';
 import type { Progress } from '../../engine/progress.ts';
 import type { Report, Verdict } from '../../engine/report.ts';
-import { testsPathFor } from '../../engine/tests-path.ts';
+import { testsPathFor } from '../../engine/tests/paths.ts';
 import { findBase } from '../../repo/base-branch.ts';
 import { dataDirOf } from '../../repo/repository.ts';
 import { changeSince, onlyStaged } from '../../repo/work-tree-change.ts';

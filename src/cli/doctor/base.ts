@@ -1,9 +1,9 @@
 import { CONFIG_FILE } from '../../config/repo-config.ts';
-import type { Base } from '../../engine/base/base.ts';
-import { languagesOf } from '../../engine/base/commands.ts';
-import type { ProjectChecks } from '../../engine/base/project-checks.ts';
+import type { Base } from '../../engine/base.ts';
 import { formatOf } from '../../engine/formats/index.ts';
 import type { Progress } from '../../engine/progress.ts';
+import type { ProjectChecks } from '../../engine/tests/project-checks.ts';
+import { languagesOf } from '../../engine/workspace/commands.ts';
 import { allowedFiles, unmatchedEntries } from '../../repo/allowlist.ts';
 import { asSluiceError } from '../../support/errors.ts';
 import { plural } from '../../support/text.ts';

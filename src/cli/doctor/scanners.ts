@@ -1,4 +1,4 @@
-import type { Base } from '../../engine/base/base.ts';
+import type { Base } from '../../engine/base.ts';
 import { openScanner } from '../../engine/scanners/listed.ts';
 import { type Examination, ok } from './examination.ts';
 

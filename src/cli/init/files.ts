@@ -1,6 +1,6 @@
 import { OPEN_LANE_TASK_TYPES, type OpenLaneTaskType } from '../../config/repo-config.ts';
-import type { Base } from '../../engine/base/base.ts';
-import { CHALLENGE_TYPES } from '../../engine/challenge-types.ts';
+import type { Base } from '../../engine/base.ts';
+import { CHALLENGE_TYPES } from '../../engine/challenges/types.ts';
 import { formatOf } from '../../engine/formats/index.ts';
 import type { Progress } from '../../engine/progress.ts';
 import { roleOf } from '../../engine/roles.ts';

@@ -1,11 +1,11 @@
 import { lstat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { CONFIG_FILE } from '../../config/repo-config.ts';
-import { toolchainsOf } from '../../engine/base/commands.ts';
 import { createEngine } from '../../engine/engine.ts';
 import { sourceOf } from '../../engine/gates/i18n-check/locale.ts';
 import { languageOf } from '../../engine/languages/index.ts';
 import type { Progress } from '../../engine/progress.ts';
+import { toolchainsOf } from '../../engine/workspace/commands.ts';
 import { type BaseBranch, findBase } from '../../repo/base-branch.ts';
 import type { Repository } from '../../repo/repository.ts';
 import { SluiceError } from '../../support/errors.ts';

@@ -1,11 +1,11 @@
+import type { Call, Callable, Case, Outline } from '../calls/protocol.ts';
+import { canTravel, kindOf, UNDEFINED, type Value } from '../calls/value.ts';
 import { addCalled, addShapes, type Domain, domainOf, emptyDomain } from './domain.ts';
 import { fits } from './fitting.ts';
 import { FORMATS } from './inputs/edges.ts';
 import type { Vocabulary } from './inputs/vocabulary.ts';
 import type { Pair } from './pair.ts';
-import type { Call, Callable, Case, Outline } from './protocol.ts';
 import type { Recordings } from './recordings.ts';
-import { canTravel, kindOf, UNDEFINED, type Value } from './value.ts';
 
 /** Something that can be called, with what the incumbent expects of its arguments. */
 export interface Target extends Callable {

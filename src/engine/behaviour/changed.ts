@@ -1,5 +1,5 @@
 import { diffArrays } from 'diff';
-import type { Outline } from './protocol.ts';
+import type { Outline } from '../calls/protocol.ts';
 
 export interface Branches {
   /** Those whose own code, condition or place the other version does not have, whatever the layout and the names of locals. */

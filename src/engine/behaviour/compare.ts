@@ -1,5 +1,5 @@
-import type { Call, Observation } from './protocol.ts';
-import { type Field, isTagged, kindOf, listOf, partsOf, type Tagged, toNumber, type Value } from './value.ts';
+import type { Call, Observation } from '../calls/protocol.ts';
+import { type Field, isTagged, kindOf, listOf, partsOf, type Tagged, toNumber, type Value } from '../calls/value.ts';
 
 /** A difference that no caller should depend on, or that only adds. */
 export type Nuance =

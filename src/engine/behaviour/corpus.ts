@@ -1,6 +1,6 @@
 import type { Random } from '../../support/random.ts';
+import { sizeOfCase } from '../calls/sequences.ts';
 import type { Plan, Target } from './catalogue.ts';
-import { sizeOfCase } from './sequences.ts';
 
 /** A case that did something new, and so is worth varying. */
 export interface Entry {

@@ -1,5 +1,5 @@
-import type { Shape } from './protocol.ts';
-import { isTagged, type Kind, kindOf, pairsOf, type Tagged, type Value } from './value.ts';
+import type { Shape } from '../calls/protocol.ts';
+import { isTagged, type Kind, kindOf, pairsOf, type Tagged, type Value } from '../calls/value.ts';
 
 export type Evidence = Shape['by'] | 'called';
 

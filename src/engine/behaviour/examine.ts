@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { seededRandom } from '../../support/random.ts';
+import { MAX_CALLABLES, type Outline, observationsIn } from '../calls/protocol.ts';
 import { type Catalogue, openCatalogue } from './catalogue.ts';
 import { type Branches, branchesNotIn } from './changed.ts';
 import { effortFor } from './effort.ts';
 import { type Explorer, openExplorer } from './explorer.ts';
 import { vocabularyOf } from './inputs/vocabulary.ts';
 import { both, type Pair, type Subject, withSides } from './pair.ts';
-import { MAX_CALLABLES, type Outline, observationsIn } from './protocol.ts';
 import { type Recordings, renumbered } from './recordings.ts';
 import { type Difference, PATIENT_ALLOWANCE } from './referee.ts';
 import { type SearchResult, search } from './search.ts';

@@ -1,4 +1,6 @@
 import type { Random } from '../../support/random.ts';
+import type { Discovery, Ran } from '../calls/protocol.ts';
+import { toNumber, type Value } from '../calls/value.ts';
 import type { Catalogue, Plan, Target } from './catalogue.ts';
 import { type Entry, openCorpus } from './corpus.ts';
 import { casesFromOperands } from './inputs/operands.ts';
@@ -6,8 +8,6 @@ import { openPlanner } from './inputs/plans.ts';
 import { openRoundTrips } from './inputs/round-trips.ts';
 import type { Vocabulary } from './inputs/vocabulary.ts';
 import type { Pair } from './pair.ts';
-import type { Discovery, Ran } from './protocol.ts';
-import { toNumber, type Value } from './value.ts';
 
 /** Chooses what to try next from what the last cases did. It does not compare. */
 export interface Explorer {

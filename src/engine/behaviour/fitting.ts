@@ -1,3 +1,4 @@
+import { HEIR, isTagged, type Kind, kindOf, pairsOf, toNumber, type Value } from '../calls/value.ts';
 import {
   ANY_DATA,
   type Domain,
@@ -7,7 +8,6 @@ import {
   takesOnlyIntegers,
   variantsOf,
 } from './domain.ts';
-import { HEIR, isTagged, type Kind, kindOf, pairsOf, toNumber, type Value } from './value.ts';
 
 const PLAIN: Kind[] = ['string', 'number', 'boolean', 'list', 'record'];
 const NULLISH: Kind[] = ['null', 'undefined'];

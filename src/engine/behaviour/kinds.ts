@@ -1,9 +1,9 @@
+import type { Observation } from '../calls/protocol.ts';
+import { isTagged, type Tagged } from '../calls/value.ts';
 import { TURNS, type Turn } from '../report.ts';
 import type { Branches } from './changed.ts';
 import type { Pair } from './pair.ts';
-import type { Observation } from './protocol.ts';
 import type { Difference } from './referee.ts';
-import { isTagged, type Tagged } from './value.ts';
 
 const REFUSALS = [401, 403, 404];
 

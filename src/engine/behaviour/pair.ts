@@ -1,7 +1,7 @@
 import type { ChangedFile } from '../../repo/change.ts';
 import { openProbe } from '../../sandbox/probe.ts';
-import { specIn, type TreeView, type Workspace } from '../base/workspace.ts';
 import type { Language } from '../languages/language.ts';
+import { specIn, type TreeView, type Workspace } from '../workspace/workspace.ts';
 import { openSide, type Side } from './side.ts';
 
 export interface Pair<T> {

@@ -2,11 +2,11 @@ import { z } from 'zod';
 import type { ChangedFile } from '../../repo/change.ts';
 import { MODE } from '../../repo/tree.ts';
 import { keyOf } from '../../support/digest.ts';
-import type { Suite } from '../base/suite.ts';
+import { type Outline, rewrittenSchema } from '../calls/protocol.ts';
+import { type Value, valueSchema } from '../calls/value.ts';
+import type { Suite } from '../tests/suite.ts';
 import { type Pair, type Subject, withSides } from './pair.ts';
-import { type Outline, rewrittenSchema } from './protocol.ts';
 import { isFailure } from './side.ts';
-import { type Value, valueSchema } from './value.ts';
 
 /** For each function of the outline, the arguments that it gets while the tests run. */
 export type Recordings = ReadonlyMap<number, Value[][]>;

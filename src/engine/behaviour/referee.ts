@@ -1,11 +1,11 @@
+import { type Allowance, type Observation, observationsIn, type Ran } from '../calls/protocol.ts';
+import { listOf, partsOf, toNumber } from '../calls/value.ts';
 import type { Catalogue, Plan } from './catalogue.ts';
 import { type Aspect, compare, type Nuance } from './compare.ts';
 import { expectsNaN } from './fitting.ts';
 import { errorIn, isStandIns } from './kinds.ts';
 import { both, type Pair } from './pair.ts';
-import { type Allowance, type Observation, observationsIn, type Ran } from './protocol.ts';
 import type { Side } from './side.ts';
-import { listOf, partsOf, toNumber } from './value.ts';
 
 /** Why a difference is only a note. */
 export type Excuse = Nuance | 'unexpected_type' | 'not_a_number';

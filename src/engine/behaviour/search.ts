@@ -1,12 +1,12 @@
+import { observationsIn, type Ran } from '../calls/protocol.ts';
+import { sizeOfCase } from '../calls/sequences.ts';
 import type { Catalogue, Plan, Target } from './catalogue.ts';
 import type { Branches } from './changed.ts';
 import type { Effort } from './effort.ts';
 import type { Explorer } from './explorer.ts';
 import { errorIn, messageOf } from './kinds.ts';
 import { both, type Pair } from './pair.ts';
-import { observationsIn, type Ran } from './protocol.ts';
 import { type Difference, type Ruling, ruleAlone, ruleOn, trailOf, USUAL_ALLOWANCE } from './referee.ts';
-import { sizeOfCase } from './sequences.ts';
 import type { Side } from './side.ts';
 import { openWitnesses } from './witnesses.ts';
 

@@ -1,6 +1,6 @@
+import { withoutCalls } from '../calls/sequences.ts';
+import { isTagged, partsOf, toNumber, type Value } from '../calls/value.ts';
 import { argumentAt, type Plan } from './catalogue.ts';
-import { withoutCalls } from './sequences.ts';
-import { isTagged, partsOf, toNumber, type Value } from './value.ts';
 
 const BATCH = 24;
 

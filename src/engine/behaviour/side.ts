@@ -15,7 +15,7 @@ import {
   type Question,
   type Ran,
   ranSchema,
-} from './protocol.ts';
+} from '../calls/protocol.ts';
 
 /** Why a file cannot be examined, as the end of a sentence. */
 export type Failure = z.infer<typeof failureSchema>;

@@ -1,5 +1,5 @@
-import type { Case } from '../behaviour/protocol.ts';
-import { isTagged, transform, type Value } from '../behaviour/value.ts';
+import type { Case } from '../calls/protocol.ts';
+import { isTagged, transform, type Value } from '../calls/value.ts';
 
 const ITEMS = 500;
 

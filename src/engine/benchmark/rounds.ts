@@ -1,4 +1,4 @@
-import type { Case } from '../behaviour/protocol.ts';
+import type { Case } from '../calls/protocol.ts';
 import { lowerQuartile, type Times } from './statistics.ts';
 import type { Stopwatch } from './stopwatch.ts';
 

@@ -2,8 +2,8 @@ import { setTimeout } from 'node:timers/promises';
 import { z } from 'zod';
 import type { Random } from '../../support/random.ts';
 import type { Pair } from '../behaviour/pair.ts';
-import type { Case } from '../behaviour/protocol.ts';
 import { type Failure, isFailure, type Side } from '../behaviour/side.ts';
+import type { Case } from '../calls/protocol.ts';
 import { takeTurn } from './turn.ts';
 
 /** Several processes of each version, timed from the host. Once one has failed, nothing more is asked. */

@@ -1,7 +1,7 @@
 import { performance } from 'node:perf_hooks';
 import { usageOf } from '../../sandbox/usage.ts';
-import { timedSchema } from '../behaviour/protocol.ts';
 import type { Side } from '../behaviour/side.ts';
+import { timedSchema } from '../calls/protocol.ts';
 
 const LONGEST_TURN_MS = 15_000;
 

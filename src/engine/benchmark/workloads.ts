@@ -2,10 +2,10 @@ import type { Random } from '../../support/random.ts';
 import type { Plan, Target } from '../behaviour/catalogue.ts';
 import type { Loaded } from '../behaviour/examine.ts';
 import { both, type Pair } from '../behaviour/pair.ts';
-import type { Case } from '../behaviour/protocol.ts';
 import { USUAL_ALLOWANCE } from '../behaviour/referee.ts';
 import type { Side } from '../behaviour/side.ts';
-import { HEIR, isTagged, listOf, partsOf } from '../behaviour/value.ts';
+import type { Case } from '../calls/protocol.ts';
+import { HEIR, isTagged, listOf, partsOf } from '../calls/value.ts';
 import { enlarged } from './enlarged.ts';
 
 /** Cases that are timed together, no two alike. As a rule they all end in a call of one function. */

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { RepoConfig } from '../../config/repo-config.ts';
 import { type Change, type ChangedFile, textOf } from '../../repo/change.ts';
 import { deniedBecause } from '../../repo/denylist.ts';
-import type { Base } from '../base/base.ts';
+import type { Base } from '../base.ts';
 import { languageOf } from '../languages/index.ts';
 import { roleOf, settingsChangeOf } from '../roles.ts';
 

@@ -1,6 +1,6 @@
 import type { Change } from '../../repo/change.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
-import type { Base } from '../base/base.ts';
+import type { Base } from '../base.ts';
 import type { Account, Work } from '../evidence/accounts.ts';
 import type { Inspection } from '../inspection.ts';
 import type { Progress } from '../progress.ts';

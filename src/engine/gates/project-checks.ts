@@ -1,7 +1,7 @@
 import { tail } from '../../support/text.ts';
-import { describeLimit, requireBaseWithinLimits } from '../base/limits.ts';
-import type { TreeOutcome } from '../base/workspace.ts';
 import { filesAltering, withBaseSettings } from '../roles.ts';
+import { describeLimit, requireBaseWithinLimits } from '../workspace/limits.ts';
+import type { TreeOutcome } from '../workspace/workspace.ts';
 import { excusedByDependencies } from './excuses.ts';
 import type { Finding, Gate } from './gate.ts';
 

@@ -1,6 +1,6 @@
 import { errorIn, httpStatusIn, messageOf, turnOf } from '../behaviour/kinds.ts';
-import type { Observation } from '../behaviour/protocol.ts';
 import type { Difference } from '../behaviour/referee.ts';
+import type { Observation } from '../calls/protocol.ts';
 import type { Turn } from '../report.ts';
 import type { Pin } from './undoing.ts';
 

@@ -1,9 +1,9 @@
 import type { ChangedFile } from '../../repo/change.ts';
-import type { Suite } from '../base/suite.ts';
-import { idOf } from '../base/tally.ts';
-import { EXIT_CODE_FORMAT, type TestRun } from '../base/test-run.ts';
-import type { TestCase } from '../test-runners/test-runner.ts';
-import { mayHoldTests } from '../tests-path.ts';
+import type { TestCase } from '../results/command.ts';
+import { mayHoldTests } from '../tests/paths.ts';
+import { EXIT_CODE_FORMAT, type TestRun } from '../tests/run.ts';
+import type { Suite } from '../tests/suite.ts';
+import { idOf } from '../tests/tally.ts';
 import { grouped, type Part, partsOf, type Span, undone, worthUndoing } from './parts.ts';
 
 /** A piece of the diff that the tests need, and the change's own tests that fail without it. */

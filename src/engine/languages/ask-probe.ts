@@ -1,11 +1,26 @@
+import { join } from 'node:path';
 import type { z } from 'zod';
 import { openProbe, type Probe } from '../../sandbox/probe.ts';
-import type { Limits, RunOutcome, RunSpec, Sandbox } from '../../sandbox/sandbox.ts';
+import {
+  type Bind,
+  type Limits,
+  PROBES_PATH,
+  type RunOutcome,
+  type RunSpec,
+  type Sandbox,
+} from '../../sandbox/sandbox.ts';
 import { SluiceError } from '../../support/errors.ts';
+import { PACKAGE_ROOT } from '../../support/package.ts';
 import { tail } from '../../support/text.ts';
 import { type Analysis, analysisSchema, type Invalid, type SourceText } from './analysis.ts';
 
 type Launch = Omit<RunSpec, 'limits'>;
+
+/** Shows a language's folder to a run, for the probes that are written in that language and so are not built. */
+export const languageMount = (name: string): Bind => ({
+  source: join(PACKAGE_ROOT, 'src/engine/languages', name),
+  target: `${PROBES_PATH}/${name}`,
+});
 
 const LIMITS: Limits = { timeMs: 30_000, memoryMb: 1024, diskMb: 16, processes: 64, outputBytes: 64 * 1024 };
 

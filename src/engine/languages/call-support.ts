@@ -1,6 +1,6 @@
 import type { Mount, RunSpec } from '../../sandbox/sandbox.ts';
-import type { Call } from '../behaviour/protocol.ts';
-import type { Value } from '../behaviour/value.ts';
+import type { Call } from '../calls/protocol.ts';
+import type { Value } from '../calls/value.ts';
 
 /** How a language's files are called, and how those calls are written. */
 export interface CallSupport {

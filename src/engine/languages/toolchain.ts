@@ -1,6 +1,6 @@
 import type { Tree } from '../../repo/tree.ts';
 import type { Runtime } from '../../sandbox/node-runtime.ts';
-import type { TestCommand } from '../test-runners/test-runner.ts';
+import type { TestCommand } from '../results/command.ts';
 
 /** How a project is installed, built, tested and checked, as far as its base says. */
 export interface DetectedCommands {

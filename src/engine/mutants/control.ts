@@ -1,6 +1,6 @@
-import { NOTES_PATH } from '../base/load-markers.ts';
-import { idOf, type TestCount } from '../base/tally.ts';
 import { languageOf } from '../languages/index.ts';
+import { NOTES_PATH } from '../tests/load-markers.ts';
+import { idOf, type TestCount } from '../tests/tally.ts';
 import { coverageFrom, type Reach } from './coverage.ts';
 import type { Attempt, Rig, Scope } from './rig.ts';
 import type { Sample } from './sample.ts';

@@ -1,4 +1,4 @@
-import { treePathOf } from '../test-runners/formats/failure.ts';
+import { treePathOf } from '../results/failure.ts';
 import type { Selection } from './rig.ts';
 
 /** What an unmutated run with switches tells about each mutant that it reached. */

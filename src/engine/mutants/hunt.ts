@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
-import type { Base } from '../base/base.ts';
-import type { TestCount } from '../base/tally.ts';
+import type { Base } from '../base.ts';
+import type { TestCount } from '../tests/tally.ts';
 import { type Control, runControl } from './control.ts';
 import { coldRig, type Rig, type Scope } from './rig.ts';
 import type { Sample } from './sample.ts';

@@ -1,6 +1,6 @@
-import type { Base } from '../base/base.ts';
-import type { TestCount } from '../base/tally.ts';
+import type { Base } from '../base.ts';
 import type { Mutant } from '../languages/mutation-support.ts';
+import type { TestCount } from '../tests/tally.ts';
 import { type Hunt, withHunt } from './hunt.ts';
 import type { Scope } from './rig.ts';
 import { type Census, survivorIds } from './survivors.ts';

@@ -1,7 +1,7 @@
 import type { ChangedFile } from '../../repo/change.ts';
 import { MODE } from '../../repo/tree.ts';
-import type { Suite } from '../base/suite.ts';
-import type { TestCase } from '../test-runners/test-runner.ts';
+import type { TestCase } from '../results/command.ts';
+import type { Suite } from '../tests/suite.ts';
 
 /** The tests that mutants are to meet. */
 export interface Scope {

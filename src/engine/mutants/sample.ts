@@ -1,7 +1,7 @@
 import { sha256 } from '../../support/digest.ts';
 import { SluiceError } from '../../support/errors.ts';
 import { seededRandom } from '../../support/random.ts';
-import type { Base } from '../base/base.ts';
+import type { Base } from '../base.ts';
 import { languageOf } from '../languages/index.ts';
 import { type Mutant, mutantsAnswerSchema, reformatAnswerSchema } from '../languages/mutation-support.ts';
 import { withMutationProbe } from './probe.ts';

@@ -1,9 +1,9 @@
 import { SluiceError } from '../../support/errors.ts';
 import { plural } from '../../support/text.ts';
-import type { Base } from '../base/base.ts';
-import type { Suite } from '../base/suite.ts';
+import type { Base } from '../base.ts';
 import type { Mutant } from '../languages/mutation-support.ts';
 import type { Progress } from '../progress.ts';
+import type { Suite } from '../tests/suite.ts';
 import { withHunt } from './hunt.ts';
 import { mutatedText, type Sample, sampleOf } from './sample.ts';
 import type { Fate } from './trial.ts';

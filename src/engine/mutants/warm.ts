@@ -2,10 +2,10 @@ import { z } from 'zod';
 import { openProbe, type Probe, probeMount } from '../../sandbox/probe.ts';
 import { TREE_PATH } from '../../sandbox/sandbox.ts';
 import { SluiceError } from '../../support/errors.ts';
-import { NOTES_PATH } from '../base/load-markers.ts';
-import { specIn, type TreeView, type Workspace } from '../base/workspace.ts';
-import { caseFrom, caseLine } from '../test-runners/formats/case-lines.ts';
-import type { MutantHost } from '../test-runners/test-runner.ts';
+import { caseFrom, caseLine } from '../results/case-lines.ts';
+import type { MutantHost } from '../results/command.ts';
+import { NOTES_PATH } from '../tests/load-markers.ts';
+import { specIn, type TreeView, type Workspace } from '../workspace/workspace.ts';
 import type { Attempt, Request, Rig, Scope, Selection } from './rig.ts';
 
 /** What a runner's host is asked: to write `text` to `path`, and run `files`. Every path is absolute. */

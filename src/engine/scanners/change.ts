@@ -2,7 +2,7 @@ import type { ScannerName } from '../../config/repo-config.ts';
 import type { Change } from '../../repo/change.ts';
 import { isRegular } from '../../repo/tree.ts';
 import { oneLine } from '../../support/text.ts';
-import type { Base } from '../base/base.ts';
+import type { Base } from '../base.ts';
 import type { Finding } from '../gates/gate.ts';
 import { openScanner } from './listed.ts';
 import type { Hit, SourceFile } from './scanner.ts';

@@ -1,7 +1,7 @@
 import { changeBetween } from '../../repo/change-between.ts';
 import type { Repository } from '../../repo/repository.ts';
 import { readTree } from '../../repo/tree.ts';
-import type { Base } from '../base/base.ts';
+import type { Base } from '../base.ts';
 import { capabilityFindings } from '../gates/dangerous/index.ts';
 import type { Finding } from '../gates/gate.ts';
 import { findingsOfSecrets, identityOfSecret } from '../gates/secrets.ts';

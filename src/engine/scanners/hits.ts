@@ -1,6 +1,6 @@
 import { sha256 } from '../../support/digest.ts';
 import { SluiceError } from '../../support/errors.ts';
-import type { Base } from '../base/base.ts';
+import type { Base } from '../base.ts';
 import type { Hit, SourceFile } from './scanner.ts';
 
 /** Spacing, line endings and a byte-order mark make no difference. */

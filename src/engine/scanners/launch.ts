@@ -1,8 +1,8 @@
 import { RESULTS_PATH, type RunSpec, run } from '../../sandbox/sandbox.ts';
 import { SluiceError } from '../../support/errors.ts';
 import { tail } from '../../support/text.ts';
-import type { Base } from '../base/base.ts';
-import { MAX_OUTPUT_MB } from '../base/limits.ts';
+import type { Base } from '../base.ts';
+import { MAX_OUTPUT_MB } from '../workspace/limits.ts';
 import type { Program } from './program.ts';
 
 const LEAST_MEMORY_MB = 2048;

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { Base } from '../base/base.ts';
+import type { Base } from '../base.ts';
 import type { Program } from './program.ts';
 
 export interface SourceFile {

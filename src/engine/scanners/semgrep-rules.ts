@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { SluiceError } from '../../support/errors.ts';
 import { PACKAGE_ROOT } from '../../support/package.ts';
 import { oneLine } from '../../support/text.ts';
-import type { Base } from '../base/base.ts';
+import type { Base } from '../base.ts';
 import { launch } from './launch.ts';
 import type { Program } from './program.ts';
 import type { SourceFile } from './scanner.ts';

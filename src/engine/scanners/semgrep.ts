@@ -3,7 +3,7 @@ import { rootCertificates } from 'node:tls';
 import { z } from 'zod';
 import { SluiceError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
-import type { Base } from '../base/base.ts';
+import type { Base } from '../base.ts';
 import { languageOf } from '../languages/index.ts';
 import { identityOfText, scannedNothing, strayReport } from './hits.ts';
 import type { Hit, Scanner, SourceFile } from './scanner.ts';

@@ -1,8 +1,8 @@
 import type { ScannerName } from '../../config/repo-config.ts';
 import type { Repository } from '../../repo/repository.ts';
 import { MODE, type Tree } from '../../repo/tree.ts';
-import type { Base } from '../base/base.ts';
-import { type PlacedFile, readInBatches } from '../base/write-tree.ts';
+import type { Base } from '../base.ts';
+import { type PlacedFile, readInBatches } from '../workspace/write-tree.ts';
 import { openScanner, secretScanners } from './listed.ts';
 import type { Hit } from './scanner.ts';
 import { type SecretMatch, scanForSecrets } from './secrets.ts';

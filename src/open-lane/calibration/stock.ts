@@ -1,5 +1,5 @@
 import { randomInt } from 'node:crypto';
-import { calibrationPairs, canCalibrate } from '../../engine/calibration/pairs.ts';
+import { calibrationPairs, canCalibrate } from '../../engine/challenges/calibration/pairs.ts';
 import { newId } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
 import { seededRandom } from '../../support/random.ts';

@@ -1,4 +1,4 @@
-import { CHALLENGE_TYPES } from '../../engine/challenge-types.ts';
+import { CHALLENGE_TYPES } from '../../engine/challenges/types.ts';
 import type { Store } from '../../store/store.ts';
 import type { Edition } from '../files/catalogue.ts';
 import { unpaused } from '../files/paused.ts';

@@ -1,4 +1,4 @@
-import { CHALLENGE_TYPES } from '../../engine/challenge-types.ts';
+import { CHALLENGE_TYPES } from '../../engine/challenges/types.ts';
 import { recordEvent } from '../../store/events.ts';
 import { newId } from '../../store/ids.ts';
 import type { Transaction } from '../../store/store.ts';

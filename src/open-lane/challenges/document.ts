@@ -1,5 +1,5 @@
 import type { Settings } from '../../config/settings.ts';
-import { CHALLENGE_TYPES } from '../../engine/challenge-types.ts';
+import { CHALLENGE_TYPES } from '../../engine/challenges/types.ts';
 import { MIN_FILE_BYTES } from '../../engine/gates/size.ts';
 import type { Challenge } from '../../store/tables/challenges.ts';
 import { REQUIRED_FIELDS } from '../candidates/submission.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { OPEN_LANE_TASK_TYPES } from '../../config/repo-config.ts';
-import { testsPathFor } from '../../engine/tests-path.ts';
+import { testsPathFor } from '../../engine/tests/paths.ts';
 import { recordEvent } from '../../store/events.ts';
 import { newId } from '../../store/ids.ts';
 import type { Transaction } from '../../store/store.ts';

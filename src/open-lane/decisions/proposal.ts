@@ -1,4 +1,4 @@
-import { CHALLENGE_TYPES } from '../../engine/challenge-types.ts';
+import { CHALLENGE_TYPES } from '../../engine/challenges/types.ts';
 import type { Report } from '../../engine/report.ts';
 import { evidenceOf, type Proposal } from '../../release/proposal.ts';
 import type { Repository } from '../../repo/repository.ts';

@@ -1,6 +1,6 @@
-import { CHALLENGE_TYPES, needsOf, type Withheld } from '../../engine/challenge-types.ts';
+import { qualifyFile } from '../../engine/challenges/qualify.ts';
+import { CHALLENGE_TYPES, needsOf, type Withheld } from '../../engine/challenges/types.ts';
 import type { Progress } from '../../engine/progress.ts';
-import { qualifyFile } from '../../engine/qualify.ts';
 import { asSluiceError, type SluiceError } from '../../support/errors.ts';
 import { oncePerKey } from '../../support/once.ts';
 import { type Offer, offersOf, type Tip } from './tip.ts';

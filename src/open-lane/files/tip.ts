@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { CONFIG_FILE, type OpenLaneTaskType } from '../../config/repo-config.ts';
-import type { Base } from '../../engine/base/base.ts';
+import type { Base } from '../../engine/base.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { type AllowedFile, allowedFiles } from '../../repo/allowlist.ts';
 import { type BaseBranch, findBase } from '../../repo/base-branch.ts';

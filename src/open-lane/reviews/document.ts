@@ -1,5 +1,5 @@
 import type { OpenLaneTaskType } from '../../config/repo-config.ts';
-import { CHALLENGE_TYPES } from '../../engine/challenge-types.ts';
+import { CHALLENGE_TYPES } from '../../engine/challenges/types.ts';
 import type { ReviewTask } from '../../store/tables/tournaments.ts';
 import { languageNameOf } from '../files/offered-files.ts';
 import type { ListedFile } from '../files/tip.ts';

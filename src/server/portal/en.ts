@@ -1,4 +1,4 @@
-import { CODE_CONSTRAINTS } from '../../engine/challenge-types.ts';
+import { CODE_CONSTRAINTS } from '../../engine/challenges/types.ts';
 
 /** The portal's words. `{name}` stands for a value, backticks mark code, and each line of a list is one item. */
 export const ENGLISH = {

@@ -1,5 +1,5 @@
-import { credentialsOf } from '../../engine/credentials/index.ts';
-import { isTemplate } from '../../engine/credentials/values.ts';
+import { credentialsOf } from '../../engine/workspace/credentials/index.ts';
+import { isTemplate } from '../../engine/workspace/credentials/values.ts';
 import type { Change, ChangedFile, FileVersion } from '../../repo/change.ts';
 import { changeBetween } from '../../repo/change-between.ts';
 import { refuseTooManyBytes, refuseTooManyFiles } from '../../repo/change-limits.ts';

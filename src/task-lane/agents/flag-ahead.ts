@@ -1,6 +1,6 @@
-import { readInBatches } from '../../engine/base/write-tree.ts';
 import { piecesOf, scanForSecrets } from '../../engine/scanners/secrets.ts';
 import { isAsset } from '../../engine/scanners/tree-secrets.ts';
+import { readInBatches } from '../../engine/workspace/write-tree.ts';
 import { textOf } from '../../repo/change.ts';
 import { isRegular } from '../../repo/tree.ts';
 import { flag } from '../flagged.ts';

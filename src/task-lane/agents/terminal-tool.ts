@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
-import { describeLimit } from '../../engine/base/limits.ts';
+import { describeLimit } from '../../engine/workspace/limits.ts';
 import { defineTool, type Tool } from '../../models/tools.ts';
 import { plural } from '../../support/text.ts';
 import { masked } from '../task.ts';

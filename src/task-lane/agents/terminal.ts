@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Base } from '../../engine/base/base.ts';
-import type { TreeOutcome } from '../../engine/base/workspace.ts';
+import type { Base } from '../../engine/base.ts';
+import type { TreeOutcome } from '../../engine/workspace/workspace.ts';
 import { MODE } from '../../repo/tree.ts';
 import { nodeProbe, probeMount } from '../../sandbox/probe.ts';
 import { RESULTS_PATH } from '../../sandbox/sandbox.ts';

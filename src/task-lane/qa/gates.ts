@@ -1,14 +1,14 @@
-import type { Base } from '../../engine/base/base.ts';
+import type { Base } from '../../engine/base.ts';
 import { type CheckRequest, runGates } from '../../engine/check.ts';
-import { credentialsOf } from '../../engine/credentials/index.ts';
-import { maskedDeep } from '../../engine/credentials/mask.ts';
 import { dangerous } from '../../engine/gates/dangerous/index.ts';
 import { protectedPaths } from '../../engine/gates/dangerous/protected-paths.ts';
 import type { Gate } from '../../engine/gates/gate.ts';
 import type { Report, ReportedFinding } from '../../engine/report.ts';
+import type { TestCase } from '../../engine/results/command.ts';
 import { withBaseSettings } from '../../engine/roles.ts';
 import { judgingOf, type Step, TASK_TYPES } from '../../engine/task-types.ts';
-import type { TestCase } from '../../engine/test-runners/test-runner.ts';
+import { credentialsOf } from '../../engine/workspace/credentials/index.ts';
+import { maskedDeep } from '../../engine/workspace/credentials/mask.ts';
 import type { Change } from '../../repo/change.ts';
 import { SluiceError } from '../../support/errors.ts';
 import { tail } from '../../support/text.ts';

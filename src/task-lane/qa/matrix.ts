@@ -1,5 +1,5 @@
 import { closest } from 'fastest-levenshtein';
-import type { TestCase } from '../../engine/test-runners/test-runner.ts';
+import type { TestCase } from '../../engine/results/command.ts';
 import { oneLine } from '../../support/text.ts';
 import type { Item, Matrix } from '../verdict.ts';
 

@@ -1,4 +1,4 @@
-import type { TestCase } from '../../engine/test-runners/test-runner.ts';
+import type { TestCase } from '../../engine/results/command.ts';
 import { maskedDiff } from '../../repo/masked-diff.ts';
 import { oneLine } from '../../support/text.ts';
 import { modelOf } from '../agents/converse.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { TestCase } from '../../engine/test-runners/test-runner.ts';
+import type { TestCase } from '../../engine/results/command.ts';
 import { defineTool, type Tool } from '../../models/tools.ts';
 import { parseJson } from '../../support/json.ts';
 import type { Item, Judgement } from '../verdict.ts';

@@ -1,5 +1,3 @@
-import { type Domain, takesOnlyIntegers, variantsOf } from '../domain.ts';
-import { isEnumerated, itemDomain, takesAnyData, usualKinds } from '../fitting.ts';
 import {
   AWAITED_ACTS,
   CALLBACK_ACTS,
@@ -12,7 +10,9 @@ import {
   listOf,
   UNDEFINED,
   type Value,
-} from '../value.ts';
+} from '../../calls/value.ts';
+import { type Domain, takesOnlyIntegers, variantsOf } from '../domain.ts';
+import { isEnumerated, itemDomain, takesAnyData, usualKinds } from '../fitting.ts';
 import { EDGE_DATES, EDGE_KEYS, EDGE_PATTERNS } from './edges.ts';
 import { newNumber } from './numbers.ts';
 import type { Source } from './source.ts';

@@ -1,6 +1,6 @@
+import { type Field, isTagged, kindOf, listOf, pairsOf, type Tagged, toNumber, type Value } from '../../calls/value.ts';
 import { type Domain, takesOnlyIntegers } from '../domain.ts';
 import { isEnumerated, itemDomain } from '../fitting.ts';
-import { type Field, isTagged, kindOf, listOf, pairsOf, type Tagged, toNumber, type Value } from '../value.ts';
 import { newDuration, newField, newKey, newMapKey, newTime, newValue, numberFor } from './generate.ts';
 import { mutateNumber } from './numbers.ts';
 import type { Source } from './source.ts';

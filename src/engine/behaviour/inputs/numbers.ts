@@ -1,4 +1,4 @@
-import { isTagged, toNumber } from '../value.ts';
+import { isTagged, toNumber } from '../../calls/value.ts';
 import { EDGE_NUMBERS } from './edges.ts';
 import type { Source } from './source.ts';
 

@@ -1,6 +1,6 @@
 import type { Random } from '../../../support/random.ts';
-import type { Case, Discovery } from '../protocol.ts';
-import { fromNumber, isTagged, partsOf, transform, type Value } from '../value.ts';
+import type { Case, Discovery } from '../../calls/protocol.ts';
+import { fromNumber, isTagged, partsOf, transform, type Value } from '../../calls/value.ts';
 import { MAX_ITEMS } from './mutate.ts';
 
 type Operands = NonNullable<Discovery['operands']>;

@@ -1,5 +1,5 @@
 import type { Random } from '../../../support/random.ts';
-import type { Pattern } from '../protocol.ts';
+import type { Pattern } from '../../calls/protocol.ts';
 import { EDGE_CHARACTERS } from './edges.ts';
 
 /** Makes texts that match a pattern, or nearly do. */

@@ -1,10 +1,10 @@
 import type { Random } from '../../../support/random.ts';
+import type { Call } from '../../calls/protocol.ts';
+import { joined, withoutCalls } from '../../calls/sequences.ts';
+import { kindOf, partsOf, type Value } from '../../calls/value.ts';
 import { argumentAt, type Catalogue, type Plan, parameterAt, type Target } from '../catalogue.ts';
 import type { Corpus, Entry } from '../corpus.ts';
 import { ANY_DATA, type Domain, variantsOf } from '../domain.ts';
-import type { Call } from '../protocol.ts';
-import { joined, withoutCalls } from '../sequences.ts';
-import { kindOf, partsOf, type Value } from '../value.ts';
 import { EDGE_WAITS } from './edges.ts';
 import { newValue } from './generate.ts';
 import { mutate } from './mutate.ts';

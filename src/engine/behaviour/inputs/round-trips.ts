@@ -1,8 +1,8 @@
+import { observationsIn } from '../../calls/protocol.ts';
+import { kindOf, type Value } from '../../calls/value.ts';
 import type { Catalogue, Target } from '../catalogue.ts';
 import type { Entry } from '../corpus.ts';
 import { usualKinds } from '../fitting.ts';
-import { observationsIn } from '../protocol.ts';
-import { kindOf, type Value } from '../value.ts';
 
 /** A call to add to a case: `value` is its first argument, and `on` the earlier call whose result has it. */
 export interface RoundTrip {

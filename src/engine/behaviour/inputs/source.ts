@@ -1,5 +1,5 @@
 import type { Random } from '../../../support/random.ts';
-import type { Value } from '../value.ts';
+import type { Value } from '../../calls/value.ts';
 import type { Vocabulary } from './vocabulary.ts';
 
 /** What new inputs are made from. */

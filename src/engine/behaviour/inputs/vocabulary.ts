@@ -1,8 +1,8 @@
 import type { Random } from '../../../support/random.ts';
+import type { Outline, Pattern } from '../../calls/protocol.ts';
+import { isTagged, type Kind, partsOf, type Value } from '../../calls/value.ts';
 import { type Domain, domainOf, type Habits } from '../domain.ts';
 import { itemDomain } from '../fitting.ts';
-import type { Outline, Pattern } from '../protocol.ts';
-import { isTagged, type Kind, partsOf, type Value } from '../value.ts';
 import { type Sampler, samplerOf } from './patterns.ts';
 
 /** Things to draw from, among which those that only one version has come up half of the time. */

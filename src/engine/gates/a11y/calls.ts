@@ -1,11 +1,11 @@
-import type { Suite } from '../../base/suite.ts';
 import type { Plan } from '../../behaviour/catalogue.ts';
 import { loadBoth } from '../../behaviour/examine.ts';
 import { both, type Subject, withSides } from '../../behaviour/pair.ts';
-import { observationsIn } from '../../behaviour/protocol.ts';
 import { recordedCalls } from '../../behaviour/recordings.ts';
 import { USUAL_ALLOWANCE } from '../../behaviour/referee.ts';
-import { toNumber, transform, type Value } from '../../behaviour/value.ts';
+import { observationsIn } from '../../calls/protocol.ts';
+import { toNumber, transform, type Value } from '../../calls/value.ts';
+import type { Suite } from '../../tests/suite.ts';
 import { nameOfTarget } from '../behaviour/differences.ts';
 import { markupIn, type Returned } from './markup-in.ts';
 

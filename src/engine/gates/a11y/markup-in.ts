@@ -1,4 +1,4 @@
-import { isTagged, partsOf, type Tagged, type Value } from '../../behaviour/value.ts';
+import { isTagged, partsOf, type Tagged, type Value } from '../../calls/value.ts';
 
 /** The markup in a function's result. It `isPartial` where a part could not be carried or rendered. */
 export interface Returned {

@@ -1,5 +1,4 @@
 import type { ChangedFile } from '../../../repo/change.ts';
-import type { Suite } from '../../base/suite.ts';
 import { alsoFrom, type Examination, examine } from '../../behaviour/examine.ts';
 import { turnOf } from '../../behaviour/kinds.ts';
 import type { Subject } from '../../behaviour/pair.ts';
@@ -7,6 +6,7 @@ import type { Recordings, Trace } from '../../behaviour/recordings.ts';
 import type { Difference } from '../../behaviour/referee.ts';
 import { type Intent, intentOf, isVersionNumber, testsAbout } from '../../intent/rules.ts';
 import { type Undoing, undoWhatTestsAllow } from '../../intent/undoing.ts';
+import type { Suite } from '../../tests/suite.ts';
 import type { GateInput } from '../gate.ts';
 import type { Source } from './subjects.ts';
 import { MAX_KINDS } from './work.ts';

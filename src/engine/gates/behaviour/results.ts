@@ -3,7 +3,7 @@ import { type ChangedFile, textOf } from '../../../repo/change.ts';
 import { keyOf, sha256 } from '../../../support/digest.ts';
 import { plural } from '../../../support/text.ts';
 import { strongestFirst, turnOf } from '../../behaviour/kinds.ts';
-import { sizeOfCase } from '../../behaviour/sequences.ts';
+import { sizeOfCase } from '../../calls/sequences.ts';
 import { READ_IT } from '../../evidence/accounts.ts';
 import { roleOf } from '../../roles.ts';
 import type { Finding } from '../gate.ts';

@@ -1,7 +1,7 @@
 import type { ChangedFile } from '../../../repo/change.ts';
 import { oneLine, plural, someOf } from '../../../support/text.ts';
 import type { Examination } from '../../behaviour/examine.ts';
-import { MAX_CALLABLES } from '../../behaviour/protocol.ts';
+import { MAX_CALLABLES } from '../../calls/protocol.ts';
 import { type Gap, READ_IT, type Work } from '../../evidence/accounts.ts';
 import { nameOfTarget } from './differences.ts';
 import { type Affected, describeLines, linesIn } from './reach.ts';

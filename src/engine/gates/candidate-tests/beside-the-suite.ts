@@ -1,5 +1,5 @@
 import { someOf } from '../../../support/text.ts';
-import { idOf } from '../../base/tally.ts';
+import { idOf } from '../../tests/tally.ts';
 import type { Finding, GateInput } from '../gate.ts';
 import { interferenceFindings } from '../unit-tests/findings.ts';
 import { tryFiles } from '../unit-tests/trial.ts';

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import { plural, someOf } from '../../../support/text.ts';
-import { tally } from '../../base/tally.ts';
-import { readInBatches } from '../../base/write-tree.ts';
 import { languageOf } from '../../languages/index.ts';
 import { newKills } from '../../mutants/new-kills.ts';
 import { censusOf, survivorIds } from '../../mutants/survivors.ts';
+import { tally } from '../../tests/tally.ts';
+import { readInBatches } from '../../workspace/write-tree.ts';
 import type { Finding, GateInput, GateOutcome } from '../gate.ts';
 import type { Outcome, SentTests } from './sent.ts';
 import { isSource } from './soundness.ts';

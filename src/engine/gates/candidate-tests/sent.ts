@@ -1,12 +1,12 @@
 import type { Change, ChangedFile } from '../../../repo/change.ts';
 import { isRegular } from '../../../repo/tree.ts';
-import type { Suite } from '../../base/suite.ts';
-import { idOf } from '../../base/tally.ts';
-import { EXIT_CODE_FORMAT, type TestRun } from '../../base/test-run.ts';
 import { languageOf } from '../../languages/index.ts';
+import type { TestCase } from '../../results/command.ts';
 import { roleOf, withBaseSettings } from '../../roles.ts';
-import type { TestCase } from '../../test-runners/test-runner.ts';
-import { mayHoldTests } from '../../tests-path.ts';
+import { mayHoldTests } from '../../tests/paths.ts';
+import { EXIT_CODE_FORMAT, type TestRun } from '../../tests/run.ts';
+import type { Suite } from '../../tests/suite.ts';
+import { idOf } from '../../tests/tally.ts';
 
 type Files = Parameters<Suite['run']>[0];
 

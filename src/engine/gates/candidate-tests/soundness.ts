@@ -1,13 +1,13 @@
 import { type ChangedFile, textOf } from '../../../repo/change.ts';
 import { isRegular } from '../../../repo/tree.ts';
 import { oneLine, someOf, tail } from '../../../support/text.ts';
-import { describeLimit } from '../../base/limits.ts';
-import { idOf } from '../../base/tally.ts';
 import { languageOf } from '../../languages/index.ts';
 import { reformatted } from '../../mutants/probe.ts';
 import { withText } from '../../mutants/rig.ts';
+import type { TestCase } from '../../results/command.ts';
 import { roleOf } from '../../roles.ts';
-import type { TestCase } from '../../test-runners/test-runner.ts';
+import { idOf } from '../../tests/tally.ts';
+import { describeLimit } from '../../workspace/limits.ts';
 import type { Finding, GateInput } from '../gate.ts';
 import { type Outcome, passes, type SentTests } from './sent.ts';
 

@@ -1,7 +1,7 @@
 import { textOf } from '../../../repo/change.ts';
 import { plural, tail } from '../../../support/text.ts';
-import { idOf } from '../../base/tally.ts';
-import type { TestCase } from '../../test-runners/test-runner.ts';
+import type { TestCase } from '../../results/command.ts';
+import { idOf } from '../../tests/tally.ts';
 import type { Finding, GateInput, GateOutcome } from '../gate.ts';
 import type { Outcome, SentTests } from './sent.ts';
 import { disguised, placeOf, titleOf } from './soundness.ts';

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { ChangedFile } from '../../../repo/change.ts';
 import { isRegular, type Tree } from '../../../repo/tree.ts';
 import { once } from '../../../support/once.ts';
-import type { Base } from '../../base/base.ts';
+import type { Base } from '../../base.ts';
 import { readPages } from '../../formats/ask.ts';
 import { type Revised, unreadable } from '../../formats/findings.ts';
 import { newHosts } from '../../formats/hosts.ts';

@@ -1,7 +1,7 @@
 import type { ChangedFile } from '../../../repo/change.ts';
 import { SluiceError } from '../../../support/errors.ts';
 import { plural } from '../../../support/text.ts';
-import type { Base } from '../../base/base.ts';
+import type { Base } from '../../base.ts';
 import { readCatalogues } from '../../formats/ask.ts';
 import { added, findingIn, type Revised, revisedOf, tally, unexamined, unreadable } from '../../formats/findings.ts';
 import { newHosts } from '../../formats/hosts.ts';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { allowedFiles } from '../../../repo/allowlist.ts';
-import type { Base } from '../../base/base.ts';
+import type { Base } from '../../base.ts';
 import { formatOf } from '../../formats/index.ts';
 
 /** A locale's name, as a folder, a file's name or the end of one: `de`, `pt_BR`, `sr@latin`, `messages.zh-Hant`. */

@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import { SluiceError } from '../../../support/errors.ts';
 import { oneLine, shellWord, someOf } from '../../../support/text.ts';
-import type { Suite } from '../../base/suite.ts';
-import { idOf, regressions, type TestCount } from '../../base/tally.ts';
-import type { TestRun } from '../../base/test-run.ts';
 import type { Work } from '../../evidence/accounts.ts';
 import { languageOf } from '../../languages/index.ts';
 import { modulesOfChange } from '../../languages/modules.ts';
+import type { TestRun } from '../../tests/run.ts';
+import type { Suite } from '../../tests/suite.ts';
+import { idOf, regressions, type TestCount } from '../../tests/tally.ts';
 import type { GateInput } from '../gate.ts';
 import { quoted } from './findings.ts';
 

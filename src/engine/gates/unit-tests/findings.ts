@@ -1,9 +1,9 @@
 import type { Settings } from '../../../config/settings.ts';
 import { oneLine, tail } from '../../../support/text.ts';
-import { describeLimit } from '../../base/limits.ts';
-import type { Suite } from '../../base/suite.ts';
-import { idOf, passingCount, type Regression, regressions, tally } from '../../base/tally.ts';
-import { EXIT_CODE_FORMAT, type FinishedTests, type Interference, type TestRun } from '../../base/test-run.ts';
+import { EXIT_CODE_FORMAT, type FinishedTests, type Interference, type TestRun } from '../../tests/run.ts';
+import type { Suite } from '../../tests/suite.ts';
+import { idOf, passingCount, type Regression, regressions, tally } from '../../tests/tally.ts';
+import { describeLimit } from '../../workspace/limits.ts';
 import type { Finding } from '../gate.ts';
 
 export const quoted = (name: string): string => `"${oneLine(name, 200)}"`;

@@ -1,11 +1,11 @@
 import type { ChangedFile } from '../../../repo/change.ts';
 import { oneLine, plural } from '../../../support/text.ts';
-import type { Suite } from '../../base/suite.ts';
-import { passingCount } from '../../base/tally.ts';
-import { EXIT_CODE_FORMAT, type FinishedTests, type TestRun } from '../../base/test-run.ts';
 import type { Work } from '../../evidence/accounts.ts';
 import { languageOf } from '../../languages/index.ts';
 import { filesAltering, roleOf, withBaseSettings } from '../../roles.ts';
+import { EXIT_CODE_FORMAT, type FinishedTests, type TestRun } from '../../tests/run.ts';
+import type { Suite } from '../../tests/suite.ts';
+import { passingCount } from '../../tests/tally.ts';
 import { excused, excusedByDependencies } from '../excuses.ts';
 import type { Finding, Gate, GateInput } from '../gate.ts';
 import { leftOutWork, staleBuildWork } from './blind-spots.ts';

@@ -1,6 +1,6 @@
 import { oneLine, plural, someOf } from '../../../support/text.ts';
-import type { Suite } from '../../base/suite.ts';
-import { EXIT_CODE_FORMAT } from '../../base/test-run.ts';
+import { EXIT_CODE_FORMAT } from '../../tests/run.ts';
+import type { Suite } from '../../tests/suite.ts';
 import type { Finding } from '../gate.ts';
 import { quoted } from './findings.ts';
 

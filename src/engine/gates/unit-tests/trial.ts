@@ -1,8 +1,8 @@
 import type { Settings } from '../../../config/settings.ts';
 import type { ChangedFile } from '../../../repo/change.ts';
-import { requireBaseWithinLimits } from '../../base/limits.ts';
-import type { Suite } from '../../base/suite.ts';
-import type { TestRun } from '../../base/test-run.ts';
+import type { TestRun } from '../../tests/run.ts';
+import type { Suite } from '../../tests/suite.ts';
+import { requireBaseWithinLimits } from '../../workspace/limits.ts';
 import type { Finding } from '../gate.ts';
 import { findingsOf } from './findings.ts';
 

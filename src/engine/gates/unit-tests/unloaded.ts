@@ -1,4 +1,4 @@
-import type { Suite } from '../../base/suite.ts';
+import type { Suite } from '../../tests/suite.ts';
 import type { Finding, GateInput } from '../gate.ts';
 
 /** Each costs a run of the suite, once for the base. */

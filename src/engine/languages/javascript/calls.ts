@@ -1,7 +1,7 @@
 import { nodeProbe, probeMount } from '../../../sandbox/probe.ts';
-import type { Call } from '../../behaviour/protocol.ts';
-import { needsOf } from '../../behaviour/sequences.ts';
-import { type AwaitedAct, type CallbackAct, type Field, HEIR, isTagged, type Value } from '../../behaviour/value.ts';
+import type { Call } from '../../calls/protocol.ts';
+import { needsOf } from '../../calls/sequences.ts';
+import { type AwaitedAct, type CallbackAct, type Field, HEIR, isTagged, type Value } from '../../calls/value.ts';
 import type { CallSupport } from '../call-support.ts';
 
 const CALLBACKS: Record<CallbackAct | AwaitedAct, string> = {

@@ -1,17 +1,9 @@
-import { probeMount } from '../../../sandbox/probe.ts';
-import type { Call } from '../../behaviour/protocol.ts';
-import { needsOf } from '../../behaviour/sequences.ts';
-import {
-  type CallbackAct,
-  type Field,
-  isTagged,
-  kindOf,
-  pairsOf,
-  type Tagged,
-  type Value,
-} from '../../behaviour/value.ts';
+import type { Call } from '../../calls/protocol.ts';
+import { needsOf } from '../../calls/sequences.ts';
+import { type CallbackAct, type Field, isTagged, kindOf, pairsOf, type Tagged, type Value } from '../../calls/value.ts';
+import { languageMount } from '../ask-probe.ts';
 import type { CallSupport } from '../call-support.ts';
-import { phpProbe } from './probe.ts';
+import { phpProbe } from './launch.ts';
 
 const CALLBACKS: Record<CallbackAct, string> = {
   identity: 'fn ($x = null) => $x',
@@ -120,7 +112,7 @@ function showCall(call: Call): string {
 
 export const calls: CallSupport = {
   probe: () => phpProbe('php-calls'),
-  recorder: () => [probeMount('php-runner')],
+  recorder: () => [languageMount('php')],
   showValue,
   showCalls(sequence) {
     const needed = new Set(sequence.flatMap(needsOf));

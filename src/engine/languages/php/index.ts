@@ -3,7 +3,7 @@ import type { Language } from '../language.ts';
 import { calls } from './calls.ts';
 import { files } from './files.ts';
 import { resolveImport } from './imports.ts';
-import { phpProbe } from './probe.ts';
+import { phpProbe } from './launch.ts';
 import { toolchain } from './toolchain/index.ts';
 import { SOURCE_FILE } from './toolchain/project.ts';
 

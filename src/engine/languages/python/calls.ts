@@ -1,9 +1,9 @@
-import { probeMount } from '../../../sandbox/probe.ts';
-import type { Call } from '../../behaviour/protocol.ts';
-import { needsOf } from '../../behaviour/sequences.ts';
-import { kindOf } from '../../behaviour/value.ts';
+import type { Call } from '../../calls/protocol.ts';
+import { needsOf } from '../../calls/sequences.ts';
+import { kindOf } from '../../calls/value.ts';
+import { languageMount } from '../ask-probe.ts';
 import type { CallSupport } from '../call-support.ts';
-import { callsProbe } from './probes.ts';
+import { callsProbe } from './launch.ts';
 import { resultName, showValue } from './show-value.ts';
 
 /** As the probe passes them: a name that ends in `=` takes only a keyword, and so does any after one that is left out. */
@@ -27,7 +27,7 @@ function showCall(call: Call): string {
 
 export const calls: CallSupport = {
   probe: callsProbe,
-  recorder: () => [probeMount('python')],
+  recorder: () => [languageMount('python')],
   showValue,
   showCalls(sequence) {
     const needed = new Set(sequence.flatMap(needsOf));

@@ -3,8 +3,8 @@ import type { Language } from '../language.ts';
 import { calls } from './calls.ts';
 import { files } from './files.ts';
 import { resolveImport } from './imports.ts';
+import { staticProbe } from './launch.ts';
 import { mutation } from './mutation.ts';
-import { staticProbe } from './probes.ts';
 import { toolchain } from './toolchain/index.ts';
 import { SOURCE_FILE } from './toolchain/project.ts';
 

@@ -1,6 +1,6 @@
 import { BUSY_HITS, RUNAWAY_HITS } from '../mutant-limits.ts';
 import type { MutationSupport } from '../mutation-support.ts';
-import { staticProbe } from './probes.ts';
+import { staticProbe } from './launch.ts';
 
 export const mutation: MutationSupport = {
   probe: staticProbe,

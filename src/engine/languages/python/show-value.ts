@@ -1,4 +1,4 @@
-import { type CallbackAct, type Field, isTagged, pairsOf, type Value } from '../../behaviour/value.ts';
+import { type CallbackAct, type Field, isTagged, pairsOf, type Value } from '../../calls/value.ts';
 
 const CALLBACKS: Record<CallbackAct, string> = {
   identity: 'lambda x=None, *_: x',

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { shellWord } from '../../../../support/text.ts';
-import { RUNNERS } from '../../../test-runners/javascript/index.ts';
+import { RUNNERS } from '../runners/index.ts';
 import { type Project, SOURCE_FILE } from './project.ts';
 import type { Step } from './steps.ts';
 

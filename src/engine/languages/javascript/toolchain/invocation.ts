@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import { RUNNERS } from '../../../test-runners/javascript/index.ts';
-import { type Runner, type RunnerContext, without } from '../../../test-runners/javascript/runner.ts';
 import { unquoted } from '../../shell.ts';
+import { RUNNERS } from '../runners/index.ts';
+import { type Runner, type RunnerContext, without } from '../runners/runner.ts';
 import { programOf } from './program.ts';
 import type { Project } from './project.ts';
 import type { Step } from './steps.ts';

@@ -1,8 +1,8 @@
 import { PROBES_PATH, TREE_PATH } from '../../../../sandbox/sandbox.ts';
 import { shellWord } from '../../../../support/text.ts';
-import { RUNNERS } from '../../../test-runners/javascript/index.ts';
-import { type Runner, without } from '../../../test-runners/javascript/runner.ts';
-import type { TestCommand } from '../../../test-runners/test-runner.ts';
+import type { TestCommand } from '../../../results/command.ts';
+import { RUNNERS } from '../runners/index.ts';
+import { type Runner, without } from '../runners/runner.ts';
 import { type Invocation, keepingNodeOptions, plainCommand, reportingCommand } from './invocation.ts';
 import type { Project } from './project.ts';
 

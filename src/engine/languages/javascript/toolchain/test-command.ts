@@ -1,5 +1,5 @@
-import { readAnyReport } from '../../../test-runners/generic.ts';
-import type { TestCommand } from '../../../test-runners/test-runner.ts';
+import { readAnyReport } from '../../../results/any.ts';
+import type { TestCommand } from '../../../results/command.ts';
 import { type ShellCommand, splitCommands } from '../../shell.ts';
 import { invocationIn, keepingNodeOptions, reportingCommand } from './invocation.ts';
 import { narrowingOf } from './narrowing.ts';

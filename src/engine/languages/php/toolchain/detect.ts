@@ -1,6 +1,6 @@
 import type { DetectedCommands } from '../../toolchain.ts';
+import { runsPhpunit } from '../phpunit/command.ts';
 import { type Project, packagesIn } from './project.ts';
-import { runsPhpunit } from './test-command.ts';
 
 const TEST_SCRIPTS = ['test', 'tests', 'phpunit', 'test:unit', 'unit'];
 const CHECK_SCRIPTS = ['ci', 'check', 'lint', 'analyse', 'analyze', 'phpstan', 'psalm'];

@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { imageOfRuns } from '../../../../sandbox/container/image.ts';
 import { nodeRuntime } from '../../../../sandbox/node-runtime.ts';
-import { probeMount } from '../../../../sandbox/probe.ts';
 import { PROBES_PATH, TREE_PATH } from '../../../../sandbox/sandbox.ts';
+import { languageMount } from '../../ask-probe.ts';
 import type { Toolchain } from '../../toolchain.ts';
+import { testCommand } from '../phpunit/command.ts';
 import { detect } from './detect.ts';
 import { installation } from './installation.ts';
 import { readProject, SOURCE_FILE } from './project.ts';
 import { phpRuntime, requirePhp } from './runtime.ts';
-import { testCommand } from './test-command.ts';
 
 const PROGRAM = /(?:^|[\s;&|(/])php[\d.]*(?: +(?:-[cd] +\S+|-\S+))* +(?:\.\/)?([^\s;&|)"$]+)/g;
 
@@ -34,7 +34,7 @@ export const toolchain: Toolchain = {
     const { target } = CERTIFICATES;
     return {
       id,
-      mounts: [...mounts, probeMount('php-guard'), ...(source ? [{ source, target }] : [])],
+      mounts: [...mounts, languageMount('php'), ...(source ? [{ source, target }] : [])],
       // The probe that calls a file starts in Node.js.
       path: [`${TREE_PATH}/${bin}`, path, nodeRuntime().path].filter(Boolean).join(':'),
       env: {
@@ -47,7 +47,7 @@ export const toolchain: Toolchain = {
   },
 
   testGuard({ isConfined }) {
-    const guard = probeMount('php-guard').target;
+    const guard = `${languageMount('php').target}/probes/guard`;
     const folders = [...(phpRuntime()?.settingsFolders ?? []), guard, ...(isConfined ? [`${guard}/confined`] : [])];
     return { PHP_INI_SCAN_DIR: folders.join(':') };
   },

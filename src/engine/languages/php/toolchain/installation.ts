@@ -1,4 +1,4 @@
-import { probeMount } from '../../../../sandbox/probe.ts';
+import { languageMount } from '../../ask-probe.ts';
 import { HOME_PATH, type Installation } from '../../toolchain.ts';
 import type { Project } from './project.ts';
 import { registryAccess } from './registry-access.ts';
@@ -44,7 +44,9 @@ export async function installation(command: string, project: Project): Promise<I
   return {
     inputs: usesComposer ? await inputsOf(command, project) : await inputsOf('composer install', project),
     before: [],
-    after: [`[ ! -f "$SLUICE_VENDOR/autoload.php" ] || php ${probeMount('php-guard').target}/after-install.php`],
+    after: [
+      `[ ! -f "$SLUICE_VENDOR/autoload.php" ] || php ${languageMount('php').target}/probes/guard/after-install.php`,
+    ],
     env: { COMPOSER_HOME: HOME_PATH, COMPOSER_NO_AUDIT: '1' },
     access: registryAccess,
     diagnose(output) {

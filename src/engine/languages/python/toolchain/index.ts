@@ -1,11 +1,11 @@
-import { probeMount } from '../../../../sandbox/probe.ts';
 import { SYSTEM_PATH } from '../../../../sandbox/sandbox.ts';
+import { languageMount } from '../../ask-probe.ts';
 import type { Toolchain } from '../../toolchain.ts';
 import { findInterpreter, interpreter } from '../interpreter.ts';
+import { testCommand } from '../pytest/command.ts';
 import { detect } from './detect.ts';
 import { ENVIRONMENT, installation } from './installation.ts';
 import { readProject, SOURCE_FILE } from './project.ts';
-import { testCommand } from './test-command.ts';
 
 const PROGRAM = /\bpython[\d.]*(?: +-[^m]\S*)* +(?:\.\/)?(\S+\.py)\b/g;
 
@@ -20,7 +20,7 @@ export const toolchain: Toolchain = {
     const { id = 'no python', mounts = [], path = SYSTEM_PATH } = findInterpreter() ?? {};
     return {
       id,
-      mounts: [...mounts, probeMount('python')],
+      mounts: [...mounts, languageMount('python')],
       path: `${ENVIRONMENT}/bin:${path}`,
       env: { PYTHONHASHSEED: '0', PYTHONDONTWRITEBYTECODE: '1', PYTHONNOUSERSITE: '1' },
     };

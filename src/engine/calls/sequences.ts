@@ -1,0 +1,47 @@
+import type { Plan } from '../behaviour/catalogue.ts';
+import type { Call, Case } from './protocol.ts';
+import { isTagged, listOf, sizeOf, type Value } from './value.ts';
+
+const resultIn = (value: Value): number | undefined =>
+  isTagged(value) && value.kind === 'result' ? Number(value.text) : undefined;
+
+/** The earlier calls whose results a call uses. */
+export const needsOf = ({ on, args }: Call): number[] =>
+  [on, ...args.map(resultIn)].filter((index) => index !== undefined);
+
+function renumbered(call: Call, numberOf: (index: number) => number): Call {
+  const args = call.args.map((arg): Value => {
+    const index = resultIn(arg);
+    return index === undefined ? arg : { kind: 'result', text: String(numberOf(index)) };
+  });
+  return { ...call, on: call.on === undefined ? undefined : numberOf(call.on), args };
+}
+
+/** One case that makes the calls of all of them, in order. */
+export function joined(plans: readonly Plan[]): Plan {
+  const whole: Plan = { seed: plans.at(-1)?.seed ?? 0, calls: [], targets: [] };
+  for (const { calls, targets } of plans) {
+    const offset = whole.calls.length;
+    whole.calls.push(...calls.map((call) => renumbered(call, (index) => index + offset)));
+    whole.targets.push(...targets);
+  }
+  return whole;
+}
+
+/** The case without some calls and without those that need them. `kept` gives the old numbers of the rest. */
+export function withoutCalls(plan: Plan, unwanted: readonly number[]): { plan: Plan; kept: number[] } {
+  const kept: number[] = [];
+  const calls: Call[] = [];
+  for (const [index, call] of plan.calls.entries()) {
+    if (unwanted.includes(index) || !needsOf(call).every((needed) => kept.includes(needed))) continue;
+    calls.push(renumbered(call, (old) => kept.indexOf(old)));
+    kept.push(index);
+  }
+  return { plan: { seed: plan.seed, calls, targets: plan.targets.filter((_, index) => kept.includes(index)) }, kept };
+}
+
+export function sizeOfCase({ calls }: Case): number {
+  let size = 0;
+  for (const { args } of calls) size += sizeOf(listOf(args));
+  return size;
+}

@@ -1,0 +1,63 @@
+import { setImmediate } from 'node:timers/promises';
+import { diffArrays } from 'diff';
+import type { Random } from '../../../support/random.ts';
+import { type Rewrite, rewritten } from './rewrites.ts';
+
+export interface Version {
+  text: string;
+  rewrites: Rewrite[];
+}
+
+export interface CalibrationPair {
+  sound: string;
+  defective: string;
+}
+
+const TRIES = 60;
+const REWRITES = { least: 2, most: 5 };
+const MAX_EDITS = 150;
+
+const tokensOf = (text: string) => text.match(/[\p{L}\p{N}_$]+|[<>=!&|?+*-]+|\S/gu) ?? [];
+const linesOf = (text: string) => text.split('\n');
+
+/** How far a text is from the incumbent, in tokens and in lines. Undefined if it is too far to be worth comparing. */
+function measureAgainst(incumbent: string): (text: string) => string | undefined {
+  const views = [tokensOf, linesOf].map((split) => ({ split, parts: split(incumbent) }));
+  return (text) => {
+    const diffs = views.map(({ split, parts }) => diffArrays(parts, split(text), { maxEditLength: MAX_EDITS }));
+    const sizes = diffs.map((diff) =>
+      diff?.reduce((sum, { added, removed, count }) => sum + (added || removed ? count : 0), 0),
+    );
+    return sizes.every(Boolean) ? sizes.join() : undefined;
+  };
+}
+
+/**
+ * Rewrites both versions at random until the two are exactly as far from the incumbent, so that a diff against it
+ * favours neither. Undefined if that does not come about.
+ */
+export async function disguise(
+  incumbent: Version,
+  mutant: Version,
+  random: Random,
+): Promise<CalibrationPair | undefined> {
+  const distanceOf = measureAgainst(incumbent.text);
+  const sound = new Map<string, string>();
+  const defective = new Map<string, string>();
+  for (let tries = 0; tries < TRIES; tries++) {
+    for (const [{ text, rewrites }, found] of [
+      [incumbent, sound],
+      [mutant, defective],
+    ] as const) {
+      const variant = rewritten(text, random.shuffled(rewrites), random.between(REWRITES.least, REWRITES.most));
+      const distance = distanceOf(variant);
+      if (!distance) continue;
+      found.set(distance, variant);
+      const pair = { sound: sound.get(distance), defective: defective.get(distance) };
+      if (pair.sound && pair.defective) return { sound: pair.sound, defective: pair.defective };
+    }
+    // This runs in the server's process, where requests must not wait for it.
+    await setImmediate();
+  }
+  return undefined;
+}

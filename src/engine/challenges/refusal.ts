@@ -1,0 +1,61 @@
+import { isUtf8 } from 'node:buffer';
+import { deniedBecause } from '../../repo/denylist.ts';
+import { isRegular } from '../../repo/tree.ts';
+import { plural } from '../../support/text.ts';
+import type { Base } from '../base.ts';
+import { parseContent } from '../formats/ask.ts';
+import { formatOf } from '../formats/index.ts';
+import { languageOf } from '../languages/index.ts';
+import { hitsOnBase, secretScanners } from '../scanners/listed.ts';
+import { findServerDetails } from '../scanners/private-text.ts';
+import { scanForSecrets } from '../scanners/secrets.ts';
+import type { Withheld } from './types.ts';
+
+export const withheld = (reason: string, line?: number): Withheld => ({ status: 'withheld', reason, line });
+
+/** Why agents may not read a file of the base, for any task type. */
+export async function refusalToShow(base: Base, path: string): Promise<Withheld | undefined> {
+  const name = ['refusal', path, ...secretScanners(base.config)];
+  return refusalByName(base, path) ?? base.fact(name, () => refusalByContent(base, path));
+}
+
+export function refusalByName({ tree, config, settings }: Base, path: string): Withheld | undefined {
+  const entry = tree.entries.get(path);
+  const denied = deniedBecause(path, config);
+  if (denied) return withheld(`it is on the denylist (${denied})`);
+  if (!entry) return withheld('the base has no such file');
+  if (!isRegular(entry)) return withheld('it is a link or a submodule');
+  if (entry.size > settings.CONTRIB_MAX_RESPONSE_BYTES) {
+    return withheld(`it is ${plural(entry.size, 'byte')}, over CONTRIB_MAX_RESPONSE_BYTES`);
+  }
+  return undefined;
+}
+
+async function refusalByContent(base: Base, path: string): Promise<Withheld | undefined> {
+  const bytes = (await base.tree.read(path)) ?? Buffer.alloc(0);
+  if (!isUtf8(bytes) || bytes.includes(0)) return withheld('it is not UTF-8 text');
+  const source = { path, text: new TextDecoder().decode(bytes) };
+  const sandbox = await base.sandbox();
+  const [[secrets], analyses] = await Promise.all([
+    scanForSecrets([source], sandbox),
+    languageOf(path)?.analyse([source], { sandbox, tree: base.tree }),
+  ]);
+
+  const secret = secrets?.[0];
+  if (secret) return withheld(`it holds what looks like a secret (${secret.kind})`, secret.line);
+  const [leak] = await hitsOnBase(secretScanners(base.config), base, path);
+  if (leak) return withheld(`it holds what looks like a secret (${leak.rule})`, leak.line);
+  const detail = findServerDetails(source.text);
+  if (detail) return withheld(detail.reason, detail.line);
+  const format = formatOf(path);
+  if (format) {
+    const [answer] =
+      format === 'markdown' ? [] : await parseContent([{ ...source, format, earlier: source.text }], sandbox);
+    return answer?.status === 'invalid' ? withheld('it does not parse', answer.position?.line) : undefined;
+  }
+  if (!analyses) return undefined;
+  const [analysis] = analyses;
+  if (analysis?.status !== 'parsed') return withheld('it does not parse', analysis?.position?.line);
+  const use = analysis.capabilities.find(({ capability }) => capability === 'environment');
+  return use && withheld('it reads the environment', use.line);
+}

@@ -1,0 +1,104 @@
+import type { Node, TSSignature, TSType } from 'oxc-parser';
+import type { Signature } from '../../../analysis.ts';
+import { keysOf } from '../constants.ts';
+import type { ParsedFile } from '../parse.ts';
+import { nameOf } from '../tree.ts';
+import { instanceOf, newShape, type Shape, unknownShape } from './shape.ts';
+import type { Callable } from './signatures.ts';
+
+/** The interfaces and aliases of a file, by name. */
+export function typeDeclarations({ nodes }: ParsedFile): Map<string, Node[]> {
+  const byName = new Map<string, Node[]>();
+  for (const node of nodes) {
+    if (node.type !== 'TSInterfaceDeclaration' && node.type !== 'TSTypeAliasDeclaration') continue;
+    byName.set(node.id.name, [...(byName.get(node.id.name) ?? []), node]);
+  }
+  return byName;
+}
+
+export function typeReader(
+  file: ParsedFile,
+  declarations: Map<string, Node[]>,
+  signatureOf: (node: Callable & Node) => Signature,
+) {
+  const named = new Map<Node, Shape>();
+  const unknown = (node: Node) => unknownShape(file.text, node);
+
+  function addMembers(shape: Shape, members: TSSignature[]): Shape {
+    for (const member of members) {
+      if (member.type === 'TSCallSignatureDeclaration' || member.type === 'TSConstructSignatureDeclaration') {
+        shape.kind = 'function';
+        shape.signatures.push(signatureOf(member));
+        continue;
+      }
+      const [name] = keysOf(member, file.scopes) ?? [];
+      if (name === undefined || member.type === 'TSIndexSignature') continue;
+      let value = newShape('unknown', member.start);
+      if (member.type === 'TSPropertySignature' && member.typeAnnotation) {
+        const type = member.typeAnnotation.typeAnnotation;
+        // A type that has a name is compared under that name.
+        if (type.type !== 'TSTypeReference') value = shapeOfPart(type);
+      } else if (member.type === 'TSMethodSignature' && member.kind === 'method') {
+        const signatures = [...(shape.members.get(name)?.shape.signatures ?? []), signatureOf(member)];
+        value = newShape('function', member.start, { signatures });
+      }
+      shape.members.set(name, { shape: value, presence: member.optional ? 'optional' : 'required' });
+    }
+    return shape;
+  }
+
+  /** What a value of the named type has; undefined where the file does not declare the name. */
+  function shapeOfName(name: string, near: Node): Shape | undefined {
+    const blockOf = ({ parent }: Node) => (parent?.type.startsWith('Export') ? parent.parent : parent);
+    const holds = (block: Node | null | undefined) => !!block && block.start <= near.start && near.end <= block.end;
+    const visible = (declarations.get(name) ?? []).filter((each) => holds(blockOf(each)));
+    const innermost = Math.min(...visible.map((each) => (blockOf(each)?.end ?? 0) - (blockOf(each)?.start ?? 0)));
+    const merged = visible.filter((each) => (blockOf(each)?.end ?? 0) - (blockOf(each)?.start ?? 0) === innermost);
+    const [first] = merged;
+    if (!first || named.has(first)) return first && named.get(first);
+    const shape = newShape('value', first.start);
+    named.set(first, shape);
+    for (const node of merged) {
+      if (node.type === 'TSTypeAliasDeclaration') Object.assign(shape, shapeOfPart(node.typeAnnotation));
+      if (node.type !== 'TSInterfaceDeclaration') continue;
+      addMembers(shape, node.body.body);
+      for (const base of node.extends)
+        shape.parents.push(shapeOfName(nameOf(base.expression) ?? '', base) ?? unknown(base));
+    }
+    return shape;
+  }
+
+  /** A function type may be one that users implement, and then a further parameter breaks nobody. */
+  function shapeOfPart(type: TSType): Shape {
+    return type.type === 'TSFunctionType' ? newShape('function', type.start) : shapeOfType(type);
+  }
+
+  function shapeOfType(type: TSType): Shape {
+    switch (type.type) {
+      case 'TSTypeLiteral':
+        return addMembers(newShape('value', type.start), type.members);
+      case 'TSFunctionType':
+        return newShape('function', type.start, { signatures: [signatureOf(type)] });
+      case 'TSIntersectionType': {
+        const parents = type.types.map(shapeOfType);
+        return newShape(parents.every(({ kind }) => kind === 'value') ? 'value' : 'unknown', type.start, { parents });
+      }
+      case 'TSTypeReference':
+        return shapeOfName(nameOf(type.typeName) ?? '', type) ?? unknown(type);
+      default:
+        return /^TS(String|Number|Boolean)Keyword$/.test(type.type) ? newShape('value', type.start) : unknown(type);
+    }
+  }
+
+  /** The value of a name together with the type of the same name, if there is one. */
+  function withType(value: Shape | undefined, identifier: Node): Shape | undefined {
+    const instance = shapeOfName(nameOf(identifier) ?? '', identifier);
+    if (!instance) return value;
+    if (!value) return newShape('type', instance.offset, { instance });
+    if (value.kind !== 'class') return { ...value, instance };
+    instanceOf(value).parents.push(instance);
+    return value;
+  }
+
+  return { shapeOfType, withType };
+}

@@ -1,0 +1,35 @@
+import { mutantOf, thinned } from '../../../../../../probes/shared/mutants.ts';
+import { applied, type Wrap } from '../../../../../../probes/shared/wraps.ts';
+import type { SourceText } from '../../../analysis.ts';
+import type { Mutant } from '../../../mutation-support.ts';
+import { type ParsedFile, parse } from '../parse.ts';
+import { isFunction } from '../tree.ts';
+import { fitted, type Site, sitesOf } from './sites.ts';
+
+const listed = (file: ParsedFile): Site[] => thinned(sitesOf(file));
+
+const mutantAt = (site: Site, file: ParsedFile): Mutant => mutantOf(site.node, fitted(site, file.text), file);
+
+export function mutants(source: SourceText): { mutants: Mutant[] } {
+  const parsed = parse(source);
+  return { mutants: parsed.status === 'parsed' ? listed(parsed.file).map((site) => mutantAt(site, parsed.file)) : [] };
+}
+
+function switchAt({ node, replacement }: Site, id: number): Wrap {
+  const { start, end } = node;
+  // A call, where a bracket could continue the line before.
+  if (node.type !== 'BlockStatement')
+    return { start, end, open: ` sluiceValue(sluiceMutant(${id})?(${replacement}):(`, close: '))' };
+  if (!isFunction(node.parent)) return { start, end, open: `{if(!sluiceMutant(${id}))`, close: '}' };
+  const afterDirectives = node.body.findLast((each) => 'directive' in each && each.directive)?.end ?? start + 1;
+  return { start: afterDirectives, end, open: `;if(sluiceMutant(${id}))return;`, close: '' };
+}
+
+/** The file with the chosen mutants all in it, each behind a call of `sluiceMutant` with its place in `chosen`. */
+export function switches({ chosen = [], ...source }: SourceText & { chosen?: number[] }): { text: string } {
+  const parsed = parse(source);
+  if (parsed.status !== 'parsed') return source;
+  const sites = listed(parsed.file);
+  const wraps = chosen.flatMap((index, id) => (sites[index] ? switchAt(sites[index], id) : []));
+  return { text: applied(parsed.file.text, wraps).replace(/^(#!.*\n)?/, '$1// @ts-nocheck\n') };
+}

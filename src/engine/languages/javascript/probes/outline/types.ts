@@ -1,0 +1,194 @@
+import type { Node, TSType } from 'oxc-parser';
+import { declared } from '../../../../../../probes/shared/shapes.ts';
+import type { Shape } from '../../../../calls/protocol.ts';
+import type { Kind } from '../../../../calls/value.ts';
+import { nameOf } from '../tree.ts';
+
+/** A named type, and how names are looked up where it stands. */
+export interface Declared {
+  node: Node;
+  lookUp: LookUp;
+}
+export type LookUp = (name: string) => Declared | undefined;
+
+type Fields = NonNullable<Shape['fields']>;
+
+const MAX_DEPTH = 5;
+const MAX_STEPS = 3000;
+
+const KEYWORDS: Record<string, Kind | 'any'> = {
+  TSStringKeyword: 'string',
+  TSTemplateLiteralType: 'string',
+  TSNumberKeyword: 'number',
+  TSBooleanKeyword: 'boolean',
+  TSBigIntKeyword: 'bigint',
+  TSSymbolKeyword: 'symbol',
+  TSNullKeyword: 'null',
+  TSUndefinedKeyword: 'undefined',
+  TSVoidKeyword: 'undefined',
+  TSObjectKeyword: 'record',
+  TSFunctionType: 'function',
+  TSAnyKeyword: 'any',
+  TSUnknownKeyword: 'any',
+};
+
+const BUILT_IN: Record<string, Kind> = {
+  String: 'string',
+  Number: 'number',
+  Boolean: 'boolean',
+  Object: 'record',
+  Function: 'function',
+  Date: 'date',
+  RegExp: 'regexp',
+  URL: 'url',
+  Error: 'error',
+  Buffer: 'bytes',
+  Uint8Array: 'bytes',
+  Array: 'list',
+  ReadonlyArray: 'list',
+  ArrayLike: 'list',
+  Iterable: 'list',
+  Set: 'set',
+  ReadonlySet: 'set',
+  Map: 'map',
+  ReadonlyMap: 'map',
+  Record: 'record',
+};
+
+export const builtInKind = (name: string | undefined): Kind | undefined =>
+  name && Object.hasOwn(BUILT_IN, name) ? BUILT_IN[name] : undefined;
+
+/** What a declared type admits. A type that is not understood claims nothing. */
+export function shapesOfType(type: TSType, lookUpFromHere: LookUp): Shape[] {
+  let steps = 0;
+
+  function shapesOf(node: Node | null | undefined, lookUp: LookUp, depth: number): Shape[] {
+    if (!node || depth > MAX_DEPTH || steps++ > MAX_STEPS) return [];
+    const same = (inner: Node | null | undefined) => shapesOf(inner, lookUp, depth + 0.1);
+    const inside = (inner: Node | null | undefined) => shapesOf(inner, lookUp, depth + 1);
+    const keyword = KEYWORDS[node.type];
+    if (keyword) return [declared(keyword)];
+    switch (node.type) {
+      case 'TSTypeAnnotation':
+      case 'TSParenthesizedType':
+      case 'TSTypeAliasDeclaration':
+      case 'TSOptionalType':
+        return same(node.typeAnnotation);
+      case 'TSTypeOperator':
+        return node.operator === 'readonly' ? same(node.typeAnnotation) : [];
+      case 'TSNamedTupleMember':
+        return same(node.elementType);
+      case 'TSTypeParameter':
+        return node.constraint ? same(node.constraint) : [declared('any')];
+      case 'TSUnionType':
+        return node.types.flatMap(same);
+      case 'TSIntersectionType':
+        return intersected(node.types.flatMap(same));
+      case 'TSLiteralType':
+        return literalShapes(node.literal);
+      case 'TSEnumDeclaration':
+        return node.body.members.flatMap(({ initializer }, index) =>
+          initializer ? literalShapes(initializer) : declared('number', { literal: index }),
+        );
+      case 'TSArrayType':
+        return [declared('list', { item: inside(node.elementType) })];
+      case 'TSTupleType':
+        return [
+          declared(
+            'list',
+            node.elementTypes.some((each) => /Rest|Optional/.test(each.type))
+              ? {}
+              : { tuple: node.elementTypes.map(inside) },
+          ),
+        ];
+      case 'TSTypeLiteral':
+        return membersShape(node.members, inside);
+      case 'TSInterfaceDeclaration':
+        return intersected([
+          ...membersShape(node.body.body, inside),
+          ...node.extends.flatMap((base) => named(nameOf(base.expression), base.typeArguments?.params, lookUp, depth)),
+        ]);
+      case 'ClassDeclaration':
+        return [declared('instance', { name: node.id?.name })];
+      case 'TSTypeReference':
+        return named(
+          node.typeName.type === 'TSQualifiedName' ? node.typeName.right.name : nameOf(node.typeName),
+          node.typeArguments?.params,
+          lookUp,
+          depth,
+        );
+      default:
+        return [];
+    }
+  }
+
+  function named(
+    name: string | undefined,
+    typeArguments: TSType[] | undefined,
+    lookUp: LookUp,
+    depth: number,
+  ): Shape[] {
+    const own = name && lookUp(name);
+    if (own) return shapesOf(own.node, own.lookUp, depth + 0.3);
+    const kind = builtInKind(name);
+    const last = typeArguments?.at(-1);
+    const key = kind === 'map' ? shapesOf(typeArguments?.[0], lookUp, depth + 1) : undefined;
+    if (kind)
+      return [
+        declared(kind, last ? { key, item: shapesOf(last, lookUp, depth + 1) } : kind === 'bytes' ? { name } : {}),
+      ];
+    const subject = shapesOf(typeArguments?.[0], lookUp, depth + 0.1);
+    if (name === 'Readonly' || name === 'Required' || name === 'NonNullable') return subject;
+    if (name !== 'Partial' && name !== 'Pick' && name !== 'Omit') return [];
+    const keys = shapesOf(typeArguments?.[1], lookUp, depth).map(({ literal }) => literal);
+    const adjusted = (fields: Fields) =>
+      name === 'Partial'
+        ? fields.map((field) => ({ ...field, required: false }))
+        : fields.filter((field) => keys.includes(field.name) === (name === 'Pick'));
+    return subject.map((shape) => ({ ...shape, fields: shape.fields && adjusted(shape.fields) }));
+  }
+
+  return shapesOf(type, lookUpFromHere, 0);
+}
+
+function literalShapes(node: Node): Shape[] {
+  const isNegative = node.type === 'UnaryExpression' && node.operator === '-';
+  const inner = isNegative ? node.argument : node;
+  if (inner.type === 'TemplateLiteral') return [declared('string')];
+  if (inner.type !== 'Literal') return [];
+  const { value } = inner;
+  if (typeof value === 'number') return [declared('number', { literal: isNegative ? -value : value })];
+  return typeof value === 'string'
+    ? [declared('string', { literal: value })]
+    : typeof value === 'boolean'
+      ? [declared('boolean')]
+      : [];
+}
+
+function membersShape(members: readonly Node[], inside: (node: Node | null | undefined) => Shape[]): Shape[] {
+  if (members.some(({ type }) => type === 'TSCallSignatureDeclaration')) return [declared('function')];
+  const fields = members.flatMap((member): Fields => {
+    if (member.type !== 'TSPropertySignature' && member.type !== 'TSMethodSignature') return [];
+    const shapes = member.type === 'TSMethodSignature' ? [declared('function')] : inside(member.typeAnnotation);
+    const name = nameOf(member.key);
+    return name
+      ? [{ name, shapes: member.optional ? [...shapes, declared('undefined')] : shapes, required: !member.optional }]
+      : [];
+  });
+  const index = members.find((member) => member.type === 'TSIndexSignature');
+  return [declared('record', { fields, item: index && inside(index.typeAnnotation) })];
+}
+
+function intersected(shapes: Shape[]): Shape[] {
+  const [records, others] = [
+    shapes.filter(({ kind }) => kind === 'record'),
+    shapes.filter(({ kind }) => kind !== 'record'),
+  ];
+  if (others.length > 0 || records.length === 0) return others;
+  return [
+    declared('record', {
+      fields: records.flatMap(({ fields = [] }) => fields),
+      item: records.find(({ item }) => item)?.item,
+    }),
+  ];
+}

@@ -1,0 +1,144 @@
+import { types } from 'node:util';
+import type { Call, Case, Observation } from '../../../../calls/protocol.ts';
+import type { Value } from '../../../../calls/value.ts';
+import { decode } from './decode.ts';
+import { encode } from './encode.ts';
+import type { Monitor } from './monitor.ts';
+import { memberOf } from './surface.ts';
+import type { World } from './world.ts';
+
+export interface Stage {
+  monitor: Monitor;
+  world: World;
+  hidden: ReadonlySet<string>;
+}
+
+export interface Executed {
+  observations: Observation[];
+  /** What each call gave, once settled. */
+  results: unknown[];
+}
+
+/** Yields whenever pending promises must be given a turn. */
+export type Execution<T> = Generator<undefined, T, undefined>;
+
+const MAX_PARTS = 5000;
+/** A constant is read only a few times, so it can be read whole. */
+const MAX_CONSTANT_PARTS = 200_000;
+const MAX_STRING = 100_000;
+const MAX_HEARD = 50;
+const MAX_TURNS = 100;
+
+export function invoke(
+  { on, path, how }: Call,
+  args: unknown[],
+  exported: unknown,
+  results: readonly unknown[],
+): unknown {
+  let [receiver, target]: unknown[] = [undefined, on === undefined ? exported : results[on]];
+  // A module that is itself a function is its default export, so that CommonJS compares with an ES module.
+  const isItself = on === undefined && typeof exported === 'function' && path.length === 1 && path[0] === 'default';
+  if (!isItself) for (const name of path) [receiver, target] = [target, memberOf(target, name)];
+  if (how === 'get') return target;
+  return how === 'new'
+    ? Reflect.construct(target as new () => object, args)
+    : Reflect.apply(target as () => unknown, receiver, args);
+}
+
+async function collect(iterable: AsyncIterable<unknown>): Promise<unknown[]> {
+  const items: unknown[] = [];
+  for await (const item of iterable) if (items.push(item) >= MAX_TURNS) break;
+  return items;
+}
+
+export function* execute(
+  { calls, seed }: Case,
+  exported: unknown,
+  { monitor, world, hidden }: Stage,
+): Execution<Executed> {
+  const { state } = monitor;
+  const encoding = { maxParts: MAX_PARTS, maxString: MAX_STRING, isWritten: monitor.isWritten, hidden };
+  const observations: Observation[] = [];
+  const results: unknown[] = [];
+  const failed = new Set<number>();
+  let heard: Value[][] = [];
+  const decoding = {
+    results,
+    onHeard: (args: unknown[]) =>
+      void (heard.length < MAX_HEARD && heard.push(args.map((arg) => encode(arg, encoding)))),
+  };
+
+  function* settled(promise: PromiseLike<unknown>): Execution<{ how: string; value?: unknown }> {
+    let outcome: { how: string; value?: unknown } | undefined;
+    const settle = (how: string) => (value: unknown) => {
+      outcome = { how, value };
+    };
+    promise.then(settle('resolves to'), settle('rejects with'));
+    for (let turns = 0, idle = 0; !outcome && turns < MAX_TURNS && idle < 4; turns++) {
+      yield;
+      idle = outcome || world.clock.fireNext() ? 0 : idle + 1;
+    }
+    return outcome ?? { how: 'never settles' };
+  }
+
+  function* outcomeOf(call: Call, args: unknown[], isLast: boolean): Execution<Pick<Observation, 'ending' | 'value'>> {
+    try {
+      world.clock.advance(call.wait ?? 0);
+      let result = invoke(call, args, exported, results);
+      if (types.isGeneratorObject(result) && Symbol.asyncIterator in result)
+        result = collect(result as AsyncIterable<unknown>);
+      const outcome = types.isPromise(result) ? yield* settled(result) : undefined;
+      results[observations.length] = outcome ? outcome.value : result;
+      const isConstant = call.how === 'get' && call.on === undefined;
+      const value: Value = outcome
+        ? { kind: 'promise', text: outcome.how, items: 'value' in outcome ? [encode(outcome.value, encoding)] : [] }
+        : encode(result, isConstant ? { ...encoding, maxParts: MAX_CONSTANT_PARTS } : encoding);
+      // What a call leaves for later belongs to the case too.
+      if (isLast && calls.some(hasListener))
+        for (let turns = 0; turns < 10 && (turns === 0 || world.clock.fireNext()); turns++) yield;
+      return { ending: 'returned', value };
+    } catch (error) {
+      return { ending: 'threw', value: state.ending ? null : encode(error, encoding) };
+    }
+  }
+
+  world.reset(seed + 1);
+  for (const [index, call] of calls.entries()) {
+    const args = failed.has(call.on ?? -1) ? undefined : argumentsOf(call, decoding);
+    state.isActive = true;
+    const { ending, value } = args
+      ? yield* outcomeOf(call, args, index === calls.length - 1)
+      : { ending: 'skipped' as const, value: null };
+    state.isActive = false;
+    const polluted = world.takePollution();
+    if (state.ending) return { observations: [...observations, { ending: state.ending, value: null }], results };
+    if (ending !== 'returned') failed.add(index);
+
+    const receiver = call.on === undefined ? undefined : results[call.on];
+    observations.push({
+      ending,
+      value,
+      args: args?.some((arg) => typeof arg === 'object' && arg !== null)
+        ? args.map((arg) => encode(arg, encoding))
+        : undefined,
+      receiver: typeof receiver === 'object' ? encode(receiver, encoding) : undefined,
+      printed: world.takePrinted(),
+      heard: heard.length > 0 ? heard : undefined,
+      polluted,
+    });
+    heard = [];
+  }
+  return { observations, results };
+}
+
+const hasListener = ({ args }: Call): boolean =>
+  args.some((arg) => typeof arg === 'object' && arg?.text === 'listener');
+
+function argumentsOf({ args }: Call, decoding: Parameters<typeof decode>[1]): unknown[] | undefined {
+  try {
+    return args.map((arg) => decode(arg, decoding));
+  } catch {
+    // Such as a URL that was mutated into none.
+    return undefined;
+  }
+}

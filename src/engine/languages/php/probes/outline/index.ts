@@ -1,0 +1,123 @@
+import { readFileSync } from 'node:fs';
+import type { Outline, Shape } from '../../../../calls/protocol.ts';
+import { concreteClasses, type KnownClass } from '../classes.ts';
+import { textsOf } from '../constants.ts';
+import { type ParsedFile, parse } from '../parse.ts';
+import { docCommentOf, is, isClassLike, type Node, nameOf, parameterName, parametersOf, shortName } from '../tree.ts';
+import type { Branch } from './branches.ts';
+import { describeBranches } from './fingerprints.ts';
+import { literalsOf } from './literals.ts';
+import { documentedType, refined, shapesOfType } from './types.ts';
+import { distinct, openUsage, shapesOfValue } from './usage.ts';
+
+const MAX_PROPERTIES = 300;
+const MAX_RELATIVES = 8;
+const KINDS = 'undefined null boolean number string list record map bytes function'.split(' ') as Outline['kinds'];
+
+/** How the runner finds a function's entry in the outline from its reflection. */
+interface Place {
+  id: number;
+  path: string;
+  name: string;
+  lines: [first: number, last: number];
+}
+
+export interface Outlined {
+  outline: Outline;
+  places: Place[];
+  /** Classes of other files without which this one cannot be called: its subclasses, and the types of its parameters. */
+  relatives: string[];
+}
+
+function shapesOfClass(name: string, classes: KnownClass[], relatives: Set<KnownClass>): Shape[] {
+  const by = 'declared';
+  if (/^DateTime(Immutable)?$/.test(name)) return [{ kind: 'date', by, name }];
+  if (name === 'DateTimeInterface')
+    return ['DateTime', 'DateTimeImmutable'].map((each) => ({ kind: 'date', by, name: each }));
+  if (name === 'DateInterval') return [{ kind: 'duration', by }];
+  if (/^(Throwable|Exception)$/.test(name)) return [{ kind: 'error', by }];
+  const cases = classes.find((each) => each.name === name)?.cases ?? [];
+  if (cases.length > 0)
+    return cases.map((each) => ({ kind: 'enum', by, literal: { kind: 'enum', text: `${name}::${each}` } }));
+  const concrete = concreteClasses(name, classes);
+  for (const each of concrete) relatives.add(each);
+  return [name, ...concrete.map((each) => each.name)]
+    .slice(concrete.length > 0 ? 1 : 0)
+    .map((each) => ({ kind: 'instance', by, name: shortName(each) }));
+}
+
+export function outlineOf(
+  subject: ParsedFile,
+  path: string,
+  branches: readonly Branch[],
+  classes: KnownClass[],
+): Outlined {
+  const relatives = new Set<KnownClass>();
+  const [functions, places]: [Outline['functions'], Place[]] = [[], []];
+
+  function readerOf(file: ParsedFile, filePath: string) {
+    const ofClass = (at: Node, name: string) => shapesOfClass(file.names.ofClass(at, name), classes, relatives);
+    const usage = openUsage(file, ofClass);
+
+    function parameterOf(node: Node, owner: Node): Outline['functions'][number]['parameters'][number] {
+      const [name, fallback, isRest] = [
+        parameterName(node),
+        node.field('default_value'),
+        is(node, 'variadic_parameter'),
+      ];
+      const read = (type = '') => shapesOfType(type, (each) => ofClass(node, each));
+      const declared = refined(read(node.field('type')?.text), read(documentedType(docCommentOf(owner), name)));
+      const seen = usage.ofVariable(node.field('name') ?? node);
+      const optional: Shape[] = fallback
+        ? [
+            { kind: is(fallback, 'null') ? 'null' : 'undefined', by: 'declared' },
+            { kind: 'undefined', by: 'declared' },
+          ]
+        : [];
+      const signs = isRest
+        ? seen.flatMap(({ item = [] }) => item)
+        : [...seen, ...shapesOfValue(fallback, file, 'used')];
+      return { name, isRest, shapes: [...declared, ...optional, ...signs] };
+    }
+
+    function describe(owner: Node, id: number): void {
+      const { line } = owner;
+      functions.push({ id, line, parameters: parametersOf(owner).map((each) => parameterOf(each, owner)) });
+      places.push({ id, path: filePath, name: nameOf(owner), lines: [line, file.positionAt(owner.end).line] });
+    }
+    return { describe, usage };
+  }
+
+  const { describe, usage } = readerOf(subject, path);
+  for (const declaration of subject.nodes.filter((node) => isClassLike(node) && !is(node, 'interface_declaration')))
+    for (const each of concreteClasses(subject.names.ofDeclaration(declaration), classes)) relatives.add(each);
+  // A closure that is handed straight to a function is called by nobody outside.
+  for (const [id, { owner }] of branches.entries()) if (owner && !is(owner.parent, 'argument')) describe(owner, id);
+
+  const others: string[] = [];
+  for (const relative of relatives) {
+    if (relative.path === path || others.length >= MAX_RELATIVES) continue;
+    others.push(relative.name);
+    const file = parse(readFileSync(relative.path, 'utf8'));
+    const reader = readerOf(file, relative.path);
+    for (const node of file.nodes)
+      if (is(node, 'method_declaration') && /^__construct|static /.test(`${nameOf(node)} ${node.text.split('(')[0]}`))
+        reader.describe(node, -2 - places.length);
+  }
+
+  const properties = new Map<string, Shape[]>();
+  for (const node of subject.nodes.filter((each) => is(each, 'subscript_expression'))) {
+    const [name] = textsOf(node.children[1], subject) ?? [];
+    if (name) properties.set(name, distinct([...(properties.get(name) ?? []), ...usage.ofExpression(node)]));
+  }
+  const outline: Outline = {
+    branches: describeBranches(subject, branches),
+    functions,
+    ...literalsOf(subject),
+    properties: [...properties].slice(0, MAX_PROPERTIES).map(([name, shapes]) => ({ name, shapes })),
+    kinds: KINDS,
+    hasIntegers: true,
+    usesClock: /\b((micro|hr)?time\(|new \\?DateTime)/.test(subject.text),
+  };
+  return { outline, places, relatives: others };
+}

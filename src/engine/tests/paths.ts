@@ -1,0 +1,32 @@
+import { posix } from 'node:path';
+import { SluiceError } from '../../support/errors.ts';
+import type { Base } from '../base.ts';
+import { languageOf } from '../languages/index.ts';
+import { roleOf } from '../roles.ts';
+
+const NEVER_RUN = /(^|\/)_*(fixtures?|mocks?|snapshots|test-d)_*\/|\.(d|test-d)\.[cm]?ts$/;
+const HELPER = /(^|\/)_*(fixtures?|helpers?|support|utils?|setup|mocks?|conftest|init|bootstrap)_*(\/|\.\w+$)/;
+
+/** Whether a file of the tests is more than a helper or a fixture, as far as its name tells. */
+export const mayHoldTests = (path: string): boolean =>
+  roleOf(path) === 'test' && !NEVER_RUN.test(path) && (!!languageOf(path)?.files.isTest(path) || !HELPER.test(path));
+
+/** Where new tests for `subject` go: a new file beside its tests, which their runner picks up. `label` keeps it apart. */
+export async function testsPathFor({ tree }: Base, subject: string, label: string): Promise<string> {
+  const language = languageOf(subject);
+  const stem = posix.parse(subject).name;
+  const likeness = (path: string) =>
+    (posix.basename(path).split(/[._-]/).includes(stem) ? 4 : 0) +
+    (language?.files.isTest(path) ? 2 : 0) +
+    (posix.dirname(path) === posix.dirname(subject) ? 1 : 0);
+  const [example] = [...tree.entries.keys()]
+    .filter((path) => language?.owns(path) && mayHoldTests(path))
+    .sort((a, b) => likeness(b) - likeness(a) || a.length - b.length);
+  if (!language || !example)
+    throw new SluiceError(`The base has no test file beside which tests for ${subject} could go.`);
+
+  for (let attempt = 1; ; attempt++) {
+    const path = language.files.testPathLike(example, `${stem}.${label}${attempt > 1 ? attempt : ''}`);
+    if (!tree.entries.has(path)) return path;
+  }
+}

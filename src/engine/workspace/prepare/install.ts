@@ -1,0 +1,110 @@
+import { mkdir } from 'node:fs/promises';
+import { type Limits, type Mount, type RunOutcome, run, type Sandbox, TREE_PATH } from '../../../sandbox/sandbox.ts';
+import { SluiceError } from '../../../support/errors.ts';
+import { oneLine, shellWord, tail } from '../../../support/text.ts';
+import {
+  HOME_PATH,
+  type Installation,
+  type RegistryAccess,
+  TOOLS_PATH,
+  type Variables,
+} from '../../languages/toolchain.ts';
+import { maskText } from './credentials.ts';
+
+const LIMITS: Limits = { timeMs: 600_000, memoryMb: 8192, diskMb: 4096, processes: 2048, outputBytes: 64 << 20 };
+const LIMIT_NAMES = {
+  time: '10 minutes',
+  memory: '8 GB of memory',
+  disk: '4 GB in /tmp',
+  processes: '2,048 processes',
+  output: '64 MB of output',
+};
+
+export interface Install {
+  command: string;
+  installations: Installation[];
+  access: RegistryAccess;
+  sandbox: Sandbox;
+  mounts: Mount[];
+  env: Variables;
+  folders: { tree: string; tools: string; home: string };
+}
+
+/** A run's /tmp is in memory, and ends with it. */
+const ACCESS_PATH = '/tmp/.sluice-access';
+
+/** A script for the run's stdin. The home folder is on disk, so it gets only links to files that may hold a token. */
+function placing(files: RegistryAccess['files']): string {
+  const lines = Object.entries(files).map(([name, content]) => {
+    const [file, link] = [ACCESS_PATH, HOME_PATH].map((folder) => shellWord(`${folder}/${name}`));
+    return `(umask 077; printf %s ${shellWord(content)} >${file}); ln -sf ${file} ${link}`;
+  });
+  return [`mkdir ${ACCESS_PATH}`, ...lines].join('\n');
+}
+
+/** Runs the command in the sandbox, with network. */
+export async function install({
+  command,
+  installations,
+  access,
+  sandbox,
+  mounts,
+  env,
+  folders,
+}: Install): Promise<void> {
+  await mkdir(folders.tools);
+  for (const folder of Object.values(folders)) await sandbox.adopt(folder);
+
+  const script = [
+    'eval "$(cat)"',
+    ...installations.flatMap(({ before }) => before),
+    `sh -c ${shellWord(command)}`,
+    ...installations.flatMap(({ after }) => after),
+  ];
+  const attempt = (more?: Variables) =>
+    run(
+      sandbox,
+      {
+        command: ['sh', '-ec', script.join('\n')],
+        limits: LIMITS,
+        network: true,
+        mounts: [
+          ...mounts,
+          { source: folders.tree, target: TREE_PATH, writable: true },
+          { source: folders.tools, target: TOOLS_PATH, writable: true },
+          { source: folders.home, target: HOME_PATH, writable: true },
+        ],
+        env: Object.assign(
+          { CI: 'true', NO_COLOR: '1' },
+          env,
+          ...installations.map((each) => each.env),
+          access.env,
+          more,
+          { HOME: HOME_PATH },
+        ),
+      },
+      placing(access.files),
+    );
+  const diagnose = (outcome: RunOutcome): ReturnType<Installation['diagnose']> =>
+    outcome.status === 'exited' && outcome.code !== 0
+      ? Object.assign({}, ...installations.map((each) => each.diagnose(outcome.output)))
+      : {};
+
+  const first = await attempt();
+  const { retryWith } = diagnose(first);
+  const outcome = retryWith ? await attempt(retryWith) : first;
+  if (outcome.status === 'sandbox_failed') throw new SluiceError(outcome.cause, { mend: outcome.mend });
+  if (outcome.status === 'exited' && outcome.code === 0) return;
+
+  const how =
+    outcome.status === 'limit' ? `passed its limit of ${LIMIT_NAMES[outcome.limit]}` : `exited with ${outcome.code}`;
+  throw new SluiceError(`Preparing the base failed: \`${oneLine(maskText(command, access.secrets), 200)}\` ${how}.`, {
+    // npm follows some errors with a page of usage.
+    detail: tail(
+      maskText(outcome.output, access.secrets).replace(/^npm (error|ERR!) Clean install a project[\s\S]*/m, ''),
+    ),
+    mend:
+      diagnose(outcome).mend ??
+      'Set `prepare` in sluice.yaml to a command that works in a fresh clone, or try one with --prepare.',
+  });
+}

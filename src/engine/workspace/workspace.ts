@@ -1,0 +1,168 @@
+import type { LimitFunction } from 'p-limit';
+import type { RepoConfig } from '../../config/repo-config.ts';
+import type { Settings } from '../../config/settings.ts';
+import type { ChangedFile } from '../../repo/change.ts';
+import type { Repository } from '../../repo/repository.ts';
+import type { Tree } from '../../repo/tree.ts';
+import { type Limits, type RunOutcome, type RunSpec, run, type Sandbox } from '../../sandbox/sandbox.ts';
+import { keyOf } from '../../support/digest.ts';
+import { SluiceError } from '../../support/errors.ts';
+import { oncePerKey } from '../../support/once.ts';
+import type { Progress } from '../progress.ts';
+import type { Cache } from './cache.ts';
+import { credentialsOf } from './credentials/index.ts';
+import { type HeldFolders, heldFolders } from './held-folders.ts';
+import { folderOf, type Layer, TRACKED_FILES } from './layers.ts';
+import { MAX_OUTPUT_MB, MAX_PROCESSES } from './limits.ts';
+import { prepare } from './prepare/index.ts';
+import { type PlacedFile, readInBatches, writeLayer } from './write-tree.ts';
+
+/** What all bases of one repository share. */
+export interface Machine {
+  repo: Repository;
+  settings: Settings;
+  cache: Cache;
+  sandbox: Sandbox;
+  /** Holds runs of the project's commands to `CONTRIB_RUN_BUDGET` at once. */
+  budget: LimitFunction;
+}
+
+export interface TreeRun extends Pick<RunSpec, 'env' | 'mounts' | 'collect'> {
+  script: string;
+  /** Put on top of the base. */
+  files: readonly Omit<ChangedFile, 'before'>[];
+  /** Lies between `files` and the base. */
+  over?: Layer;
+  /** The base's files with credentials that this run needs. It has no others. */
+  credentials: readonly string[];
+  timeMs: number;
+}
+
+type Contents = Pick<TreeRun, 'files' | 'credentials' | 'over'>;
+
+/** All that a run needs to see a tree, but for its command and its time limit. */
+export type TreeView = Required<Pick<RunSpec, 'layers' | 'removed' | 'mounts' | 'env'>> & {
+  limits: Omit<Limits, 'timeMs'>;
+};
+
+export type TreeOutcome = Exclude<RunOutcome, { status: 'sandbox_failed' }>;
+
+/** A base's files and prepared dependencies, ready to run commands in. */
+export interface Workspace {
+  /** Its cache refuses a fact that may have come from damaged folders. */
+  machine: Machine;
+  folders: HeldFolders;
+  tree: Tree;
+  /** Differs whenever a command might give another result here. */
+  key: string;
+  /** The base's files with credentials. */
+  credentialFiles: string[];
+  /** Credentials are masked in its `output`, but not in what is there to be parsed. Throws where the sandbox itself failed. */
+  run(request: TreeRun): Promise<TreeOutcome>;
+  /** For work that opens its own sessions. It takes no place in the budget. */
+  withView<T>(contents: Contents, work: (view: TreeView) => Promise<T>): Promise<T>;
+  /** The time limit for a command that takes `baseMs` on the base, or whose time is not yet known. */
+  timeLimit(baseMs?: number): number;
+}
+
+interface WorkspaceRequest {
+  tree: Tree;
+  config: RepoConfig;
+  prepareCommand: string | undefined;
+  fresh: boolean;
+  progress: Progress;
+}
+
+const SLOW_SUITE_FACTOR = 5;
+const UNKNOWN_TIME_FACTOR = 20;
+const WORKER_MB = 512;
+
+/** No more than a run's memory can feed. Runners start a worker for every core but one, however deep in a script. */
+const coresFor = (memoryMb: number): number => Math.floor(memoryMb / WORKER_MB) + 1;
+
+export async function openWorkspace(machine: Machine, request: WorkspaceRequest): Promise<Workspace> {
+  const { repo, settings, cache, sandbox, budget } = machine;
+  const { tree, config, prepareCommand: command, fresh, progress } = request;
+  const limits: Omit<Limits, 'timeMs'> = {
+    memoryMb: settings.CONTRIB_RUN_MEMORY_MB,
+    diskMb: settings.CONTRIB_RUN_DISK_MB,
+    processes: MAX_PROCESSES,
+    outputBytes: MAX_OUTPUT_MB * 1024 * 1024,
+  };
+  const [prepared, committed] = await Promise.all([
+    prepare({ repo, tree, command, config, sandbox, cache, fresh, progress }),
+    credentialsOf(tree),
+  ]);
+  const folders = heldFolders();
+  if (prepared.folder) folders.hold(prepared.folder);
+
+  const layerFolders = oncePerKey<string>();
+  const folderFor = (layer: Layer) =>
+    layerFolders(layer.name, async () => {
+      const folder = await folderOf(layer, tree, machine, fresh);
+      folders.hold(folder);
+      return folder;
+    });
+
+  async function viewIn(layer: string, { files, credentials, over }: Contents): Promise<TreeView> {
+    const written: PlacedFile[] = files.flatMap(({ path, after }) => (after ? { path, ...after } : []));
+    const isUntouched = (path: string) => !files.some((file) => file.path === path);
+    for await (const batch of readInBatches(repo, tree, credentials.filter(isUntouched))) written.push(...batch);
+    written.push(...committed.standIns.filter(({ path }) => isUntouched(path) && !credentials.includes(path)));
+    writeLayer(layer, written);
+    const ofBase = Promise.all([over ?? [], TRACKED_FILES].flat().map(folderFor));
+    const [baseLayers] = await Promise.all([ofBase, sandbox.adopt(layer)]);
+    return {
+      layers: [layer, ...baseLayers, ...prepared.layers],
+      removed: removedPaths(files, written),
+      mounts: prepared.mounts,
+      env: { ...prepared.env, CI: 'true', NO_COLOR: '1' },
+      limits,
+    };
+  }
+
+  const withView: Workspace['withView'] = (contents, work) =>
+    folders.use(() => cache.withScratch(async (layer) => work(await viewIn(layer, contents))));
+
+  const writeFact: Cache['writeFact'] = (key, value) => folders.confirm().then(() => cache.writeFact(key, value));
+
+  async function runIn(view: TreeView, treeRun: TreeRun): Promise<TreeOutcome> {
+    const { script, timeMs, env, mounts, collect, credentials, files } = treeRun;
+    const spec = specIn(view, { command: ['sh', '-c', script], env, mounts, collect }, timeMs);
+    const outcome = await run(sandbox, { ...spec, cores: coresFor(limits.memoryMb) });
+    if (outcome.status === 'sandbox_failed') throw new SluiceError(outcome.cause, { mend: outcome.mend });
+    return { ...outcome, output: committed.maskOfRun(credentials, files)(outcome.output) };
+  }
+
+  const usualMs = settings.CONTRIB_RUN_TIMEOUT * 1000;
+  return {
+    machine: { ...machine, cache: { ...cache, writeFact } },
+    folders,
+    tree,
+    key: keyOf(tree.id, prepared.key, limits),
+    credentialFiles: [...committed.paths],
+    run: (treeRun) => budget(() => withView(treeRun, (view) => runIn(view, treeRun))),
+    withView,
+    timeLimit: (baseMs) =>
+      baseMs === undefined ? usualMs * UNKNOWN_TIME_FACTOR : Math.max(usualMs, Math.ceil(baseMs * SLOW_SUITE_FACTOR)),
+  };
+}
+
+export function specIn(
+  view: TreeView,
+  launch: Pick<RunSpec, 'command' | 'env' | 'mounts' | 'collect'>,
+  timeMs: number,
+): RunSpec {
+  const mounts = new Map([...view.mounts, ...(launch.mounts ?? [])].map((mount) => [mount.target, mount]));
+  // The view's PATH has the project's own tools as well as the runtime.
+  const env = { ...view.env, ...launch.env, ...(view.env.PATH && { PATH: view.env.PATH }) };
+  return { ...view, ...launch, mounts: [...mounts.values()], env, limits: { ...view.limits, timeMs } };
+}
+
+/** Where a file becomes a folder or the other way round, the new layer already hides the old. */
+function removedPaths(files: TreeRun['files'], written: readonly PlacedFile[]): string[] {
+  const nested = (a: string, b: string) => a.startsWith(`${b}/`) || b.startsWith(`${a}/`);
+  return files
+    .filter(({ path, after }) => !after && !written.some((file) => nested(file.path, path)))
+    .map(({ path }) => path);
+}
