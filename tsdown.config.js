@@ -4,12 +4,25 @@ import { buildId } from './src/support/build-id.ts';
 
 const shared = { platform: 'node', target: 'node20.19', dts: false, logLevel: 'warn' };
 
+/** What cannot be bundled, and the large clients that only some commands load. */
+const LEFT_OUT = /^(node:|better-sqlite3|pino|prom-client|pg$|pg-boss|undici|openai|@anthropic-ai\/|ollama)/;
+
+/** Zod holds its messages in sixty languages, which are half of it. */
+const englishZod = {
+  name: 'english-zod',
+  load: (id) => (id.endsWith('/zod/v4/locales/index.js') ? "export { default as en } from './en.js';" : null),
+};
+
 export default defineConfig([
   {
     ...shared,
     entry: { sluice: 'src/cli/main.ts' },
     fixedExtension: false,
     define: { SLUICE_BUILD: JSON.stringify(buildId()) },
+    // Finding and reading the libraries' 600 files would be half of a command's start.
+    deps: { alwaysBundle: (id) => !LEFT_OUT.test(id), onlyBundle: false },
+    plugins: [englishZod],
+    outputOptions: { comments: { jsdoc: false } },
   },
   // One file each, so that a probe starts fast and needs nothing else mounted but native code.
   ...probeEntries().map(({ name, path }) => ({

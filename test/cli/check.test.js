@@ -104,9 +104,11 @@ describe('a branch', () => {
 test('check loads neither the database nor the web server', async () => {
   const folder = writeFiles(newFolder(), {
     'hooks.mjs': `import { appendFileSync } from 'node:fs';
-export function resolve(name, context, next) {
-  appendFileSync(new URL('imports', import.meta.url), name + '\\n');
-  return next(name, context);
+export async function load(url, context, next) {
+  const loaded = await next(url, context);
+  const bundled = String(loaded.source).match(/#region node_modules.*/g) ?? [];
+  appendFileSync(new URL('imports', import.meta.url), [url, ...bundled, ''].join('\\n'));
+  return loaded;
 }`,
     'register.mjs': "import { register } from 'node:module'; register('./hooks.mjs', import.meta.url);",
   });
@@ -115,4 +117,5 @@ export function resolve(name, context, next) {
   const imports = readFileSync(join(folder, 'imports'), 'utf8');
   expect(imports).toContain('commander');
   expect(imports).not.toMatch(/sqlite|kysely|hono|pino/);
+  expect(imports.match(/^file:.*node_modules.*/gm), 'Libraries are bundled, for a quick start.').toBeNull();
 });
