@@ -1,7 +1,15 @@
 import { defineConfig } from 'vitest/config';
 import { hasPostgres } from './test/support/postgres-server.js';
 
-const limits = { testTimeout: 400_000, hookTimeout: 400_000, maxWorkers: 2 };
+const shared = {
+  testTimeout: 400_000,
+  hookTimeout: 400_000,
+  // One more than two cores, since a test often waits.
+  maxWorkers: 3,
+  // Loading the libraries takes longer than most files' tests, so a worker keeps them. The setup resets the rest.
+  isolate: false,
+  setupFiles: 'test/support/each-file.js',
+};
 
 /** These run on both databases. Those in test/postgres need PostgreSQL. */
 const ON_BOTH = [
@@ -30,7 +38,7 @@ export default defineConfig({
     env: { DATABASE_URL: '' },
     projects: [embedded, ...(withPostgres ? [postgres] : [])].map((project) => ({
       extends: true,
-      test: { ...limits, ...project },
+      test: { ...shared, ...project },
     })),
   },
 });
