@@ -14,20 +14,56 @@ const LAYERS = [
   ['support'],
 ];
 
-const layerRules = LAYERS.flatMap((row, index) =>
-  row.flatMap((layer) => {
-    const barred = [...LAYERS.slice(0, index).flat(), ...row.filter((other) => other !== layer)];
-    const rule = { from: { path: `^src/${layer}/` }, to: { path: `^src/(${barred.join('|')})/` } };
-    return barred.length > 0 ? [{ name: `${layer}-imports-only-downward`, severity: 'error', ...rule }] : [];
-  }),
-);
+/** The same for the files and folders of `src/engine`. */
+const ENGINE_LAYERS = [
+  ['engine'],
+  ['check', 'scan-commit'],
+  ['challenges'],
+  ['verdict', 'start-gate', 'score', 'redaction'],
+  ['task-types'],
+  ['gates'],
+  ['inspection'],
+  ['evidence', 'intent', 'benchmark', 'scanners', 'formats'],
+  ['behaviour', 'mutants'],
+  ['base'],
+  ['tests'],
+  ['workspace'],
+  ['roles'],
+  ['languages'],
+  ['calls', 'results', 'secrets', 'progress'],
+  ['report'],
+];
+
+const oneOf = (root, names) => `^${root}/(${names.join('|')})(/|\\.ts$)`;
+
+const layerRules = (root, layers) =>
+  layers.flatMap((row, index) =>
+    row.flatMap((layer) => {
+      const barred = [...layers.slice(0, index).flat(), ...row.filter((other) => other !== layer)];
+      const rule = { from: { path: oneOf(root, [layer]) }, to: { path: oneOf(root, barred) } };
+      return barred.length > 0 ? [{ name: `${layer}-imports-only-downward`, severity: 'error', ...rule }] : [];
+    }),
+  );
 
 /** Code that runs in the sandbox. */
 const PROBE = '(^|/)probes/|\\.probe\\.ts$';
 
 export default {
   forbidden: [
-    ...layerRules,
+    ...layerRules('src', LAYERS),
+    ...layerRules('src/engine', ENGINE_LAYERS),
+    {
+      name: 'all-of-the-engine-is-in-a-layer',
+      severity: 'error',
+      from: {},
+      to: { path: '^src/engine/', pathNot: oneOf('src/engine', ENGINE_LAYERS.flat()) },
+    },
+    {
+      name: 'no-cycles-in-the-engine-even-of-types',
+      severity: 'error',
+      from: { path: '^(src/engine|probes)/' },
+      to: { circular: true },
+    },
     {
       name: 'no-cycles',
       severity: 'error',

@@ -1,4 +1,4 @@
-import type { SecretMatch } from '../../src/engine/scanners/secrets.ts';
+import type { SecretMatch } from '../../src/engine/secrets.ts';
 import { serve } from '../shared/serve.ts';
 import { scan } from './scan.ts';
 

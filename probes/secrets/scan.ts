@@ -1,4 +1,4 @@
-import type { SecretMatch } from '../../src/engine/scanners/secrets.ts';
+import type { SecretMatch } from '../../src/engine/secrets.ts';
 import { findAssignedSecrets } from './assignments.ts';
 import { findUrlPasswords } from './connection-strings.ts';
 import { findPrivateKeys } from './private-keys.ts';

@@ -1,9 +1,8 @@
 import { randomInt } from 'node:crypto';
 import type { Engine } from '../engine/engine.ts';
 import type { Report } from '../engine/report.ts';
-import { secretsInProse } from '../engine/scanners/prose.ts';
-import { maskSecrets } from '../engine/scanners/secrets.ts';
 import { NO_SCORE } from '../engine/score/index.ts';
+import { maskSecrets, secretsInProse } from '../engine/secrets.ts';
 import { changeOf } from '../open-lane/candidates/change.ts';
 import type { Outcome } from '../open-lane/candidates/judging.ts';
 import { parseBody, submissionSchema } from '../open-lane/candidates/submission.ts';

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import pLimit from 'p-limit';
 import { isOn } from '../admin/switches.ts';
-import { secretsInProse } from '../engine/scanners/prose.ts';
+import { secretsInProse } from '../engine/secrets.ts';
 import { calibrationStock } from '../open-lane/calibration/stock.ts';
 import { openCatalogue } from '../open-lane/files/catalogue.ts';
 import type { Notice } from '../open-lane/files/qualifier.ts';

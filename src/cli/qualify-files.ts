@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import type { OpenLaneTaskType } from '../config/repo-config.ts';
 import type { Base } from '../engine/base.ts';
 import { qualifyFile } from '../engine/challenges/qualify.ts';
-import type { Withheld } from '../engine/challenges/types.ts';
+import type { Withheld } from '../engine/challenges/refusal.ts';
 import type { Progress } from '../engine/progress.ts';
 import type { AllowedFile } from '../repo/allowlist.ts';
 

@@ -5,17 +5,10 @@ import { once, oncePerKey } from '../support/once.ts';
 import type { Base } from './base.ts';
 import { type FileKind, kindsOf } from './evidence/file-kinds.ts';
 import { LANGUAGES } from './languages/index.ts';
-import type { Analysis, Language, SourceText } from './languages/language.ts';
+import type { Language, SourceText } from './languages/language.ts';
+import type { InspectedSource } from './languages/modules.ts';
 import { type ChangeScan, scanChange } from './scanners/change.ts';
-import { type SecretMatch, scanForSecrets } from './scanners/secrets.ts';
-
-/** A changed file in a language that Sluice reads, with an analysis of each side that is a regular file. */
-export interface InspectedSource {
-  file: ChangedFile;
-  language: Language;
-  before?: Analysis;
-  after?: Analysis;
-}
+import { type SecretMatch, scanForSecrets } from './secrets.ts';
 
 export interface ScannedFile {
   file: ChangedFile;

@@ -7,7 +7,7 @@ import type { Inspection } from './inspection.ts';
 import type { GateResult, ReportedFinding } from './report.ts';
 import { asSecrets } from './scanners/change.ts';
 import { secretScanners } from './scanners/listed.ts';
-import { maskSecrets, type SecretMatch } from './scanners/secrets.ts';
+import { maskSecrets, type SecretMatch } from './secrets.ts';
 import { credentialsOf } from './workspace/credentials/index.ts';
 import { maskedDeep, maskOf } from './workspace/credentials/mask.ts';
 

@@ -1,5 +1,5 @@
 import type { Settings } from '../config/settings.ts';
-import type { SecretMatch } from '../engine/scanners/secrets.ts';
+import type { SecretMatch } from '../engine/secrets.ts';
 import type { Store } from '../store/store.ts';
 import type { Catalogue } from './files/catalogue.ts';
 

@@ -1,4 +1,4 @@
-import { SHORTEST_MASKED, writtenForms } from '../engine/scanners/secrets.ts';
+import { SHORTEST_MASKED, writtenForms } from '../engine/secrets.ts';
 import { keyOf } from '../support/digest.ts';
 
 /** Enough to know a secret in a text, without the secret itself. */

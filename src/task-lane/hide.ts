@@ -1,6 +1,5 @@
 import type { Base } from '../engine/base.ts';
-import { secretsInProse } from '../engine/scanners/prose.ts';
-import { maskSecrets } from '../engine/scanners/secrets.ts';
+import { maskSecrets, secretsInProse } from '../engine/secrets.ts';
 import { mapStrings } from '../support/json.ts';
 
 /** A fingerprint is left out: it looks like a secret, and an owner must be able to copy it. */

@@ -1,4 +1,4 @@
-import { scanCommit } from '../engine/scanners/commit.ts';
+import { scanCommit } from '../engine/scan-commit.ts';
 import { plural } from '../support/text.ts';
 import { flag } from './flagged.ts';
 import { itemOf } from './qa/gates.ts';

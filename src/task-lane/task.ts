@@ -1,5 +1,5 @@
 import type { Report } from '../engine/report.ts';
-import { maskSecrets } from '../engine/scanners/secrets.ts';
+import { maskSecrets } from '../engine/secrets.ts';
 import type { Reader } from '../store/store.ts';
 import type { TaskRow } from '../store/tables/tasks.ts';
 import { mapStrings } from '../support/json.ts';

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { scan } from '../../probes/secrets/scan.ts';
 import { secrets } from '../../src/engine/gates/secrets.ts';
 import { findServerDetails } from '../../src/engine/scanners/private-text.ts';
-import { maskSecrets, scanForSecrets } from '../../src/engine/scanners/secrets.ts';
+import { maskSecrets, scanForSecrets } from '../../src/engine/secrets.ts';
 import { testSandbox } from '../support/sandbox.js';
 import { FAKE_TOKEN } from '../support/text-project.js';
 

@@ -1,6 +1,6 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
-import { scanCommit } from '../../src/engine/scanners/commit.ts';
+import { scanCommit } from '../../src/engine/scan-commit.ts';
 import { findProgram } from '../../src/sandbox/find-program.ts';
 import { engineOn } from './engine.js';
 import { commit, git, newFolder, writeFiles } from './repos.js';

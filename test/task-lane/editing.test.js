@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { maskSecrets } from '../../src/engine/scanners/secrets.ts';
+import { maskSecrets } from '../../src/engine/secrets.ts';
 import { treePath } from '../../src/task-lane/agents/paths.ts';
 import { replaceOnce } from '../../src/task-lane/dev/edit.ts';
 import { flag } from '../../src/task-lane/flagged.ts';

@@ -1,5 +1,5 @@
 import { TASK_TYPE_NAMES, type TaskTypeName } from '../../config/repo-config.ts';
-import { candidateChange, candidateIsTests } from '../../engine/challenges/candidate-change.ts';
+import { candidateChange, candidateIsTests } from '../../engine/challenges/types.ts';
 import { createEngine } from '../../engine/engine.ts';
 import type { Progress } from '../../engine/progress.ts';
 import type { Report, Verdict } from '../../engine/report.ts';

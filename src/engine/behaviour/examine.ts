@@ -6,9 +6,10 @@ import { type Branches, branchesNotIn } from './changed.ts';
 import { effortFor } from './effort.ts';
 import { type Explorer, openExplorer } from './explorer.ts';
 import { vocabularyOf } from './inputs/vocabulary.ts';
+import type { Difference } from './kinds.ts';
 import { both, type Pair, type Subject, withSides } from './pair.ts';
 import { type Recordings, renumbered } from './recordings.ts';
-import { type Difference, PATIENT_ALLOWANCE } from './referee.ts';
+import { PATIENT_ALLOWANCE } from './referee.ts';
 import { type SearchResult, search } from './search.ts';
 import { isFailure, type Side } from './side.ts';
 

@@ -1,9 +1,22 @@
 import type { Observation } from '../calls/protocol.ts';
 import { isTagged, type Tagged } from '../calls/value.ts';
 import { TURNS, type Turn } from '../report.ts';
+import type { Plan } from './catalogue.ts';
 import type { Branches } from './changed.ts';
+import type { Aspect, Nuance } from './compare.ts';
 import type { Pair } from './pair.ts';
-import type { Difference } from './referee.ts';
+
+/** Why a difference is only a note. */
+export type Excuse = Nuance | 'unexpected_type' | 'not_a_number';
+
+/** The last call of `plan` is the one on which the versions differ. */
+export interface Difference extends Pair<Observation> {
+  plan: Plan;
+  aspect: Aspect;
+  /** The watched branches that the case ran. */
+  trail: Pair<number[]>;
+  excuse?: Excuse;
+}
 
 const REFUSALS = [401, 403, 404];
 

@@ -1,23 +1,11 @@
-import { type Allowance, type Observation, observationsIn, type Ran } from '../calls/protocol.ts';
+import { type Allowance, observationsIn, type Ran } from '../calls/protocol.ts';
 import { listOf, partsOf, toNumber } from '../calls/value.ts';
 import type { Catalogue, Plan } from './catalogue.ts';
-import { type Aspect, compare, type Nuance } from './compare.ts';
+import { compare } from './compare.ts';
 import { expectsNaN } from './fitting.ts';
-import { errorIn, isStandIns } from './kinds.ts';
+import { type Difference, type Excuse, errorIn, isStandIns } from './kinds.ts';
 import { both, type Pair } from './pair.ts';
 import type { Side } from './side.ts';
-
-/** Why a difference is only a note. */
-export type Excuse = Nuance | 'unexpected_type' | 'not_a_number';
-
-/** The last call of `plan` is the one on which the versions differ. */
-export interface Difference extends Pair<Observation> {
-  plan: Plan;
-  aspect: Aspect;
-  /** The watched branches that the case ran. */
-  trail: Pair<number[]>;
-  excuse?: Excuse;
-}
 
 /** `too_long`: the versions disagree, in outcomes that are too large to read. */
 export type Ruling = { status: 'same' | 'dropped' | 'too_long' } | ({ status: 'differs' } & Difference);

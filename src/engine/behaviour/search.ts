@@ -4,9 +4,9 @@ import type { Catalogue, Plan, Target } from './catalogue.ts';
 import type { Branches } from './changed.ts';
 import type { Effort } from './effort.ts';
 import type { Explorer } from './explorer.ts';
-import { errorIn, messageOf } from './kinds.ts';
+import { type Difference, errorIn, messageOf } from './kinds.ts';
 import { both, type Pair } from './pair.ts';
-import { type Difference, type Ruling, ruleAlone, ruleOn, trailOf, USUAL_ALLOWANCE } from './referee.ts';
+import { type Ruling, ruleAlone, ruleOn, trailOf, USUAL_ALLOWANCE } from './referee.ts';
 import type { Side } from './side.ts';
 import { openWitnesses } from './witnesses.ts';
 

@@ -1,9 +1,9 @@
 import { joined } from '../calls/sequences.ts';
 import type { Catalogue, Plan, Target } from './catalogue.ts';
 import type { Branches } from './changed.ts';
-import { marksOf, placesOf, strongestFirst, turnOf } from './kinds.ts';
+import { type Difference, type Excuse, marksOf, placesOf, strongestFirst, turnOf } from './kinds.ts';
 import { both, type Pair } from './pair.ts';
-import { type Difference, type Excuse, type Ruling, ruleAlone } from './referee.ts';
+import { type Ruling, ruleAlone } from './referee.ts';
 import { shrink } from './shrink.ts';
 import type { Side } from './side.ts';
 

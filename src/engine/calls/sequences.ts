@@ -1,6 +1,8 @@
-import type { Plan } from '../behaviour/catalogue.ts';
 import type { Call, Case } from './protocol.ts';
 import { isTagged, listOf, sizeOf, type Value } from './value.ts';
+
+/** A case, with something known about each of its calls. */
+type Plan<Target> = Case & { targets: Target[] };
 
 const resultIn = (value: Value): number | undefined =>
   isTagged(value) && value.kind === 'result' ? Number(value.text) : undefined;
@@ -18,8 +20,8 @@ function renumbered(call: Call, numberOf: (index: number) => number): Call {
 }
 
 /** One case that makes the calls of all of them, in order. */
-export function joined(plans: readonly Plan[]): Plan {
-  const whole: Plan = { seed: plans.at(-1)?.seed ?? 0, calls: [], targets: [] };
+export function joined<Target>(plans: readonly Plan<Target>[]): Plan<Target> {
+  const whole: Plan<Target> = { seed: plans.at(-1)?.seed ?? 0, calls: [], targets: [] };
   for (const { calls, targets } of plans) {
     const offset = whole.calls.length;
     whole.calls.push(...calls.map((call) => renumbered(call, (index) => index + offset)));
@@ -29,7 +31,10 @@ export function joined(plans: readonly Plan[]): Plan {
 }
 
 /** The case without some calls and without those that need them. `kept` gives the old numbers of the rest. */
-export function withoutCalls(plan: Plan, unwanted: readonly number[]): { plan: Plan; kept: number[] } {
+export function withoutCalls<Target>(
+  plan: Plan<Target>,
+  unwanted: readonly number[],
+): { plan: Plan<Target>; kept: number[] } {
   const kept: number[] = [];
   const calls: Call[] = [];
   for (const [index, call] of plan.calls.entries()) {

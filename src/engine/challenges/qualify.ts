@@ -2,8 +2,8 @@ import type { OpenLaneTaskType } from '../../config/repo-config.ts';
 import type { Base } from '../base.ts';
 import type { Progress } from '../progress.ts';
 import { credentialsOf } from '../workspace/credentials/index.ts';
-import { refusalByName, refusalToShow, withheld } from './refusal.ts';
-import { CHALLENGE_TYPES, needsOf, type Withheld } from './types.ts';
+import { refusalByName, refusalToShow, type Withheld, withheld } from './refusal.ts';
+import { CHALLENGE_TYPES, needsOf } from './types.ts';
 
 /** `tests` are the names of those that need the file. */
 export type Qualification = { status: 'qualified'; tests: string[] } | Withheld;

@@ -8,8 +8,14 @@ import { formatOf } from '../formats/index.ts';
 import { languageOf } from '../languages/index.ts';
 import { hitsOnBase, secretScanners } from '../scanners/listed.ts';
 import { findServerDetails } from '../scanners/private-text.ts';
-import { scanForSecrets } from '../scanners/secrets.ts';
-import type { Withheld } from './types.ts';
+import { scanForSecrets } from '../secrets.ts';
+
+export interface Withheld {
+  status: 'withheld';
+  /** Completes "… is withheld:". */
+  reason: string;
+  line?: number;
+}
 
 export const withheld = (reason: string, line?: number): Withheld => ({ status: 'withheld', reason, line });
 

@@ -3,10 +3,10 @@ import { isRegular } from '../../repo/tree.ts';
 import { plural } from '../../support/text.ts';
 import type { Base } from '../base.ts';
 import { readContracts } from '../formats/ask.ts';
-import { added, findingIn, type Revised, revisedOf, tally, unexamined, unreadable } from '../formats/findings.ts';
 import { newHosts } from '../formats/hosts.ts';
 import { formatOf } from '../formats/index.ts';
 import type { ContractVersion, Problem } from '../formats/protocol.ts';
+import { added, findingIn, type Revised, revisedOf, tally, unexamined, unreadable } from './content.ts';
 import type { Gate } from './gate.ts';
 
 /** How many files in a row may refer to one another. */

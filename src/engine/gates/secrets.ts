@@ -2,7 +2,7 @@ import type { History } from '../../repo/change.ts';
 import { sha256 } from '../../support/digest.ts';
 import { plural } from '../../support/text.ts';
 import type { PastSecret } from '../inspection.ts';
-import { piecesOf, type SecretMatch } from '../scanners/secrets.ts';
+import { piecesOf, type SecretMatch } from '../secrets.ts';
 import type { Finding, Gate } from './gate.ts';
 
 /** A file with more doubts than this holds encoded data, and they are reported as one. */

@@ -1,5 +1,5 @@
+import type { Difference } from '../behaviour/kinds.ts';
 import { errorIn, httpStatusIn, messageOf, turnOf } from '../behaviour/kinds.ts';
-import type { Difference } from '../behaviour/referee.ts';
 import type { Observation } from '../calls/protocol.ts';
 import type { Turn } from '../report.ts';
 import type { Pin } from './undoing.ts';

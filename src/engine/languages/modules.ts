@@ -1,9 +1,16 @@
-import type { Change } from '../../repo/change.ts';
+import type { Change, ChangedFile } from '../../repo/change.ts';
 import { isRegular, type Tree } from '../../repo/tree.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
-import type { InspectedSource } from '../inspection.ts';
 import type { Analysis, SourceText } from './analysis.ts';
 import type { ImportTarget, Language } from './language.ts';
+
+/** A changed file in a language that Sluice reads, with an analysis of each side that is a regular file. */
+export interface InspectedSource {
+  file: ChangedFile;
+  language: Language;
+  before?: Analysis;
+  after?: Analysis;
+}
 
 /** The files of one language, as they are before or after a change. */
 export interface Modules {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { RunSpec } from '../../sandbox/sandbox.ts';
 
 /** One small fault to plant in a file, as an edit of its text. The result must still compile. */
-export const mutantSchema = z.object({
+const mutantSchema = z.object({
   /** Offsets in UTF-8 bytes into the text that the probe was given; `end` is not included. */
   start: z.int().nonnegative(),
   end: z.int().nonnegative(),
@@ -23,6 +23,14 @@ export const mutantsAnswerSchema = z.object({ mutants: z.array(mutantSchema) });
  * without its comments, so that no search of the old text finds what it did. A text that does not parse comes back as it is.
  */
 export const reformatAnswerSchema = z.object({ text: z.string() });
+
+/** Edits that together keep what a file does, whatever other rewrites are made elsewhere in it. */
+const rewriteSchema = z.array(mutantSchema.pick({ start: true, end: true, replacement: true }));
+
+export type Rewrite = z.output<typeof rewriteSchema>;
+
+/** To `{ op: 'rewrites', path, text }`: none for a text that does not parse. */
+export const rewritesAnswerSchema = z.object({ rewrites: z.array(rewriteSchema) });
 
 /** How a language's files are mutated. With this alone, each mutant costs one run of the test command. */
 export interface MutationSupport {

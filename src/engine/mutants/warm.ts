@@ -1,26 +1,11 @@
-import { z } from 'zod';
 import { openProbe, type Probe, probeMount } from '../../sandbox/probe.ts';
 import { TREE_PATH } from '../../sandbox/sandbox.ts';
 import { SluiceError } from '../../support/errors.ts';
-import { caseFrom, caseLine } from '../results/case-lines.ts';
+import { answerSchema, caseFrom, type HostQuestion } from '../results/case-lines.ts';
 import type { MutantHost } from '../results/command.ts';
 import { NOTES_PATH } from '../tests/load-markers.ts';
 import { specIn, type TreeView, type Workspace } from '../workspace/workspace.ts';
-import type { Attempt, Request, Rig, Scope, Selection } from './rig.ts';
-
-/** What a runner's host is asked: to write `text` to `path`, and run `files`. Every path is absolute. */
-export interface HostQuestion {
-  path: string;
-  text: string;
-  files: Selection;
-  /** All files that hold tests, whether or not they are to run. */
-  testFiles: string[];
-  stopsEarly: boolean;
-}
-
-const answerSchema = z.object({ cases: z.array(caseLine), notes: z.array(z.string()) });
-
-export type HostAnswer = z.output<typeof answerSchema>;
+import type { Attempt, Request, Rig, Scope } from './rig.ts';
 
 const SESSION_MS = 60 * 60 * 1000;
 

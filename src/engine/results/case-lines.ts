@@ -26,3 +26,17 @@ export function caseFrom({ titles, file: path, status, error = '' }: CaseLine): 
   const name = nameFrom(titles.length > 0 ? titles : [file ?? '']);
   return { name, file, status, ...(status === 'failed' && explain(error)) };
 }
+
+/** What a runner's host is asked: to write `text` to `path`, and run `files`. Every path is absolute. */
+export interface HostQuestion {
+  path: string;
+  text: string;
+  files: { file: string; tests?: number[] }[];
+  /** All files that hold tests, whether or not they are to run. */
+  testFiles: string[];
+  stopsEarly: boolean;
+}
+
+export const answerSchema = z.object({ cases: z.array(caseLine), notes: z.array(z.string()) });
+
+export type HostAnswer = z.output<typeof answerSchema>;

@@ -1,12 +1,10 @@
 import type { ScannerName } from '../../config/repo-config.ts';
 import type { Change } from '../../repo/change.ts';
 import { isRegular } from '../../repo/tree.ts';
-import { oneLine } from '../../support/text.ts';
 import type { Base } from '../base.ts';
-import type { Finding } from '../gates/gate.ts';
+import { piecesOf, type SecretMatch } from '../secrets.ts';
 import { openScanner } from './listed.ts';
 import type { Hit, SourceFile } from './scanner.ts';
-import { piecesOf, type SecretMatch } from './secrets.ts';
 
 /** What one listed scanner finds in the files that a change touches. */
 export interface ChangeScan {
@@ -22,23 +20,6 @@ export async function scanChange(name: ScannerName, { files }: Change, base: Bas
   const scanner = await openScanner(name, base);
   const [before, after] = await Promise.all([scanner.scanBase(side('before')), scanner.scan(side('after'))]);
   return { before, after };
-}
-
-export const REMOVE_SECRET = 'Take it out, and revoke it if it is real. If it is not, the owner can waive it.';
-
-/** A finding's rule is the scanner's name, which is how it is known to be no strike. */
-export function findingOfHit(name: ScannerName, hit: Hit, mask: (text: string) => string): Finding {
-  const { rule, message, file, line, weight, identity, literals } = hit;
-  return {
-    rule: name,
-    // Masked before it is cut, or half of a secret could stay.
-    message: `${name} (${oneLine(rule, 120)}): ${oneLine(mask(message), 400)}`,
-    mend: literals ? REMOVE_SECRET : 'Mend it. If it is no fault, the owner can waive it.',
-    file,
-    line,
-    weight,
-    identity: `${rule} ${identity}`,
-  };
 }
 
 export const asSecrets = ({ literals = [], line }: Hit): SecretMatch[] =>

@@ -2,10 +2,10 @@ import type { ScannerName } from '../../config/repo-config.ts';
 import type { Repository } from '../../repo/repository.ts';
 import { MODE, type Tree } from '../../repo/tree.ts';
 import type { Base } from '../base.ts';
+import { type SecretMatch, scanForSecrets } from '../secrets.ts';
 import { type PlacedFile, readInBatches } from '../workspace/write-tree.ts';
 import { openScanner, secretScanners } from './listed.ts';
 import type { Hit } from './scanner.ts';
-import { type SecretMatch, scanForSecrets } from './secrets.ts';
 
 export interface Secrets {
   builtIn: { file: string; match: SecretMatch }[];

@@ -1,7 +1,7 @@
 import { type Change, type FileVersion, textOf } from '../../repo/change.ts';
 import { isRegular } from '../../repo/tree.ts';
-import type { InspectedSource } from '../inspection.ts';
 import type { Analysis, Measurements } from '../languages/analysis.ts';
+import type { InspectedSource } from '../languages/modules.ts';
 import { roleOf } from '../roles.ts';
 
 export interface Measured {

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
+import type { Tree } from '../../repo/tree.ts';
 import { SluiceError } from '../../support/errors.ts';
-import type { Base } from '../base.ts';
 import { languageOf } from '../languages/index.ts';
 import { roleOf } from '../roles.ts';
 
@@ -12,7 +12,7 @@ export const mayHoldTests = (path: string): boolean =>
   roleOf(path) === 'test' && !NEVER_RUN.test(path) && (!!languageOf(path)?.files.isTest(path) || !HELPER.test(path));
 
 /** Where new tests for `subject` go: a new file beside its tests, which their runner picks up. `label` keeps it apart. */
-export async function testsPathFor({ tree }: Base, subject: string, label: string): Promise<string> {
+export async function testsPathFor({ tree }: { tree: Tree }, subject: string, label: string): Promise<string> {
   const language = languageOf(subject);
   const stem = posix.parse(subject).name;
   const likeness = (path: string) =>

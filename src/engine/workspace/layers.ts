@@ -1,8 +1,9 @@
+import type { Repository } from '../../repo/repository.ts';
 import { readTree, type Tree } from '../../repo/tree.ts';
+import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { keyOf } from '../../support/digest.ts';
-import { isIntact } from './cache.ts';
+import { type Cache, isIntact } from './cache.ts';
 import { credentialsOf } from './credentials/index.ts';
-import type { Machine } from './workspace.ts';
 import { type Selection, writeTree } from './write-tree.ts';
 
 interface Written {
@@ -20,7 +21,12 @@ export const TRACKED_FILES: Layer = { name: 'tracked' };
  * The cached folder with a layer's files of `tree`, less those with credentials. A new base shares the files that it has
  * in common with the last, unless it is to be `fresh`.
  */
-export async function folderOf(layer: Layer, tree: Tree, machine: Machine, fresh = false): Promise<string> {
+export async function folderOf(
+  layer: Layer,
+  tree: Tree,
+  machine: { repo: Repository; cache: Cache; sandbox: Sandbox },
+  fresh = false,
+): Promise<string> {
   const { repo, cache, sandbox } = machine;
   const lastKey = keyOf('last layer', layer.name);
   let isNew = false;

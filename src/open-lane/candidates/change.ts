@@ -1,4 +1,4 @@
-import { candidateChange } from '../../engine/challenges/candidate-change.ts';
+import { candidateChange } from '../../engine/challenges/types.ts';
 import type { Change } from '../../repo/change.ts';
 import type { Tree } from '../../repo/tree.ts';
 import type { Candidate } from '../../store/tables/candidates.ts';

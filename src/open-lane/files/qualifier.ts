@@ -1,5 +1,6 @@
 import { qualifyFile } from '../../engine/challenges/qualify.ts';
-import { CHALLENGE_TYPES, needsOf, type Withheld } from '../../engine/challenges/types.ts';
+import type { Withheld } from '../../engine/challenges/refusal.ts';
+import { CHALLENGE_TYPES, needsOf } from '../../engine/challenges/types.ts';
 import type { Progress } from '../../engine/progress.ts';
 import { asSluiceError, type SluiceError } from '../../support/errors.ts';
 import { oncePerKey } from '../../support/once.ts';

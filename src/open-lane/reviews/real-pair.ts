@@ -1,5 +1,5 @@
 import { randomInt } from 'node:crypto';
-import { candidateIsTests } from '../../engine/challenges/candidate-change.ts';
+import { candidateIsTests } from '../../engine/challenges/types.ts';
 import type { Reader } from '../../store/store.ts';
 import type { Challenge } from '../../store/tables/challenges.ts';
 import type { Tip } from '../files/tip.ts';

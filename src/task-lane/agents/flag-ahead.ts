@@ -1,5 +1,5 @@
-import { piecesOf, scanForSecrets } from '../../engine/scanners/secrets.ts';
 import { isAsset } from '../../engine/scanners/tree-secrets.ts';
+import { piecesOf, scanForSecrets } from '../../engine/secrets.ts';
 import { readInBatches } from '../../engine/workspace/write-tree.ts';
 import { textOf } from '../../repo/change.ts';
 import { isRegular } from '../../repo/tree.ts';

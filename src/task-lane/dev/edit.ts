@@ -1,4 +1,4 @@
-import { MASK } from '../../engine/scanners/secrets.ts';
+import { MASK } from '../../engine/secrets.ts';
 import { mistake } from '../agents/refusals.ts';
 
 const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');

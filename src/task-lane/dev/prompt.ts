@@ -1,4 +1,4 @@
-import { MASK } from '../../engine/scanners/secrets.ts';
+import { MASK } from '../../engine/secrets.ts';
 import { isRegular } from '../../repo/tree.ts';
 import { listing } from '../agents/reading-tools.ts';
 import { blockingItems, changedFiles, paragraphs, storyText } from '../agents/wording.ts';

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { z } from 'zod';
 import type { RepoConfig } from '../../config/repo-config.ts';
-import { MASK } from '../../engine/scanners/secrets.ts';
+import { MASK } from '../../engine/secrets.ts';
 import { defineTool, type Tool } from '../../models/tools.ts';
 import type { FileVersion } from '../../repo/change.ts';
 import { conform } from '../../repo/replacement.ts';

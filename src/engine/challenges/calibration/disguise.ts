@@ -1,7 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import { diffArrays } from 'diff';
 import type { Random } from '../../../support/random.ts';
-import { type Rewrite, rewritten } from './rewrites.ts';
+import type { Rewrite } from '../../languages/mutation-support.ts';
+import { rewritten } from './rewrites.ts';
 
 export interface Version {
   text: string;

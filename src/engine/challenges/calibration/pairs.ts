@@ -2,11 +2,11 @@ import type { Random } from '../../../support/random.ts';
 import type { Base } from '../../base.ts';
 import { languageOf } from '../../languages/index.ts';
 import type { Mutant } from '../../languages/mutation-support.ts';
+import { rewritesAnswerSchema } from '../../languages/mutation-support.ts';
 import { withMutationProbe } from '../../mutants/probe.ts';
 import { mutatedText } from '../../mutants/sample.ts';
 import { censusOf } from '../../mutants/survivors.ts';
 import { type CalibrationPair, disguise, type Version } from './disguise.ts';
-import { rewritesAnswerSchema } from './rewrites.ts';
 
 const MAX_REMOVED_BYTES = 40;
 /** A search of the text would find these, as it would a replacement in brackets of its own. */

@@ -1,13 +1,4 @@
-import { z } from 'zod';
-import { mutantSchema } from '../../languages/mutation-support.ts';
-
-/** Edits that together keep what a file does, whatever other rewrites are made elsewhere in it. */
-const rewriteSchema = z.array(mutantSchema.pick({ start: true, end: true, replacement: true }));
-
-export type Rewrite = z.output<typeof rewriteSchema>;
-
-/** To `{ op: 'rewrites', path, text }`: none for a text that does not parse. */
-export const rewritesAnswerSchema = z.object({ rewrites: z.array(rewriteSchema) });
+import type { Rewrite } from '../../languages/mutation-support.ts';
 
 /** Makes the first `count` rewrites that do not touch an earlier one, or bring in the same name. */
 export function rewritten(text: string, rewrites: readonly Rewrite[], count: number): string {

@@ -1,9 +1,9 @@
 import type { Sandbox } from '../../../sandbox/sandbox.ts';
 import { oneLine } from '../../../support/text.ts';
 import { auditMarkup } from '../../formats/ask.ts';
-import { added, findingIn, type Revised, unreadable } from '../../formats/findings.ts';
 import { newHosts } from '../../formats/hosts.ts';
 import type { Markup, Problem } from '../../formats/protocol.ts';
+import { added, findingIn, type Revised, unreadable } from '../content.ts';
 import type { Finding } from '../gate.ts';
 import type { Sample } from './calls.ts';
 

@@ -1,11 +1,11 @@
 import type { ChangedFile } from '../../../repo/change.ts';
 import { oneLine, plural } from '../../../support/text.ts';
 import type { Base } from '../../base.ts';
-import { revisedOf, tally, unexamined } from '../../formats/findings.ts';
 import { formatOf } from '../../formats/index.ts';
 import type { Problem } from '../../formats/protocol.ts';
 import { languageOf } from '../../languages/index.ts';
 import { roleOf, withBaseSettings } from '../../roles.ts';
+import { revisedOf, tally, unexamined } from '../content.ts';
 import type { Gate, GateInput } from '../gate.ts';
 import { type Audit, auditPage, auditSamples } from './audit.ts';
 import { sampleMarkup } from './calls.ts';

@@ -1,6 +1,6 @@
 import { oneLine, plural, someOf } from '../../../support/text.ts';
-import type { InspectedSource } from '../../inspection.ts';
 import type { ApiItem, Elision, Parsed } from '../../languages/analysis.ts';
+import type { InspectedSource } from '../../languages/modules.ts';
 import { type BothSides, modulesOfChange } from '../../languages/modules.ts';
 import { roleOf } from '../../roles.ts';
 import type { Finding, Gate } from '../gate.ts';

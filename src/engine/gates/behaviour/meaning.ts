@@ -1,9 +1,9 @@
 import type { ChangedFile } from '../../../repo/change.ts';
 import { alsoFrom, type Examination, examine } from '../../behaviour/examine.ts';
+import type { Difference } from '../../behaviour/kinds.ts';
 import { turnOf } from '../../behaviour/kinds.ts';
 import type { Subject } from '../../behaviour/pair.ts';
 import type { Recordings, Trace } from '../../behaviour/recordings.ts';
-import type { Difference } from '../../behaviour/referee.ts';
 import { type Intent, intentOf, isVersionNumber, testsAbout } from '../../intent/rules.ts';
 import { type Undoing, undoWhatTestsAllow } from '../../intent/undoing.ts';
 import type { Suite } from '../../tests/suite.ts';

@@ -2,8 +2,8 @@ import { type ChangedFile, textOf } from '../../../repo/change.ts';
 import { isRegular, MODE } from '../../../repo/tree.ts';
 import type { Subject } from '../../behaviour/pair.ts';
 import { readersOf } from '../../evidence/file-kinds.ts';
-import type { InspectedSource } from '../../inspection.ts';
 import { languageOf } from '../../languages/index.ts';
+import type { InspectedSource } from '../../languages/modules.ts';
 import { roleOf, withBaseSettings } from '../../roles.ts';
 import type { GateInput } from '../gate.ts';
 

@@ -1,7 +1,6 @@
 import type { Tree } from '../../../repo/tree.ts';
-import type { InspectedSource } from '../../inspection.ts';
 import type { Analysis, Parsed } from '../../languages/analysis.ts';
-import type { BothSides, Modules } from '../../languages/modules.ts';
+import type { BothSides, InspectedSource, Modules } from '../../languages/modules.ts';
 import { roleOf } from '../../roles.ts';
 import { broughtBy, type Use, undeclaredImports } from './imported.ts';
 

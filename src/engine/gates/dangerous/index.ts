@@ -1,5 +1,5 @@
 import { oneLine, plural, someOf } from '../../../support/text.ts';
-import type { InspectedSource } from '../../inspection.ts';
+import type { InspectedSource } from '../../languages/modules.ts';
 import { modulesOfChange } from '../../languages/modules.ts';
 import { roleOf } from '../../roles.ts';
 import type { Finding, Gate, GateInput } from '../gate.ts';

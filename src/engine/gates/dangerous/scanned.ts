@@ -1,7 +1,9 @@
-import { asSecrets, findingOfHit, repeats } from '../../scanners/change.ts';
+import type { ScannerName } from '../../../config/repo-config.ts';
+import { oneLine } from '../../../support/text.ts';
+import { asSecrets, repeats } from '../../scanners/change.ts';
 import { newAmong } from '../../scanners/hits.ts';
 import type { Hit } from '../../scanners/scanner.ts';
-import { maskSecrets } from '../../scanners/secrets.ts';
+import { maskSecrets } from '../../secrets.ts';
 import type { Finding, GateInput } from '../gate.ts';
 
 const faultsIn = (hits: Hit[]): number => hits.filter(({ weight }) => weight === 'fault').length;
@@ -22,5 +24,22 @@ export async function scannerFindings({ base, inspection }: Pick<GateInput, 'bas
     findings,
     before: faultsIn(scans.flatMap(({ before }) => before)),
     after: faultsIn(scans.flatMap(({ after }) => after)),
+  };
+}
+
+export const REMOVE_SECRET = 'Take it out, and revoke it if it is real. If it is not, the owner can waive it.';
+
+/** A finding's rule is the scanner's name, which is how it is known to be no strike. */
+export function findingOfHit(name: ScannerName, hit: Hit, mask: (text: string) => string): Finding {
+  const { rule, message, file, line, weight, identity, literals } = hit;
+  return {
+    rule: name,
+    // Masked before it is cut, or half of a secret could stay.
+    message: `${name} (${oneLine(rule, 120)}): ${oneLine(mask(message), 400)}`,
+    mend: literals ? REMOVE_SECRET : 'Mend it. If it is no fault, the owner can waive it.',
+    file,
+    line,
+    weight,
+    identity: `${rule} ${identity}`,
   };
 }

@@ -4,11 +4,11 @@ import { isRegular, type Tree } from '../../../repo/tree.ts';
 import { once } from '../../../support/once.ts';
 import type { Base } from '../../base.ts';
 import { readPages } from '../../formats/ask.ts';
-import { type Revised, unreadable } from '../../formats/findings.ts';
 import { newHosts } from '../../formats/hosts.ts';
 import { formatOf } from '../../formats/index.ts';
 import type { Page, Problem } from '../../formats/protocol.ts';
 import type { SourceText } from '../../languages/analysis.ts';
+import { type Revised, unreadable } from '../content.ts';
 import { linkProblem, resolverFor } from './links.ts';
 
 export interface PageAudit {

@@ -1,9 +1,9 @@
 import type { ChangedFile } from '../../../repo/change.ts';
 import { plural } from '../../../support/text.ts';
 import type { Base } from '../../base.ts';
-import { added, findingIn, revisedOf, tally, unexamined } from '../../formats/findings.ts';
 import { formatOf } from '../../formats/index.ts';
 import type { Problem } from '../../formats/protocol.ts';
+import { added, findingIn, revisedOf, tally, unexamined } from '../content.ts';
 import type { Finding, Gate } from '../gate.ts';
 import { auditPages, type PageAudit } from './audit.ts';
 

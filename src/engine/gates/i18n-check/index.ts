@@ -3,10 +3,10 @@ import { SluiceError } from '../../../support/errors.ts';
 import { plural } from '../../../support/text.ts';
 import type { Base } from '../../base.ts';
 import { readCatalogues } from '../../formats/ask.ts';
-import { added, findingIn, type Revised, revisedOf, tally, unexamined, unreadable } from '../../formats/findings.ts';
 import { newHosts } from '../../formats/hosts.ts';
 import { formatOf } from '../../formats/index.ts';
 import type { CatalogueQuestion, Problem } from '../../formats/protocol.ts';
+import { added, findingIn, type Revised, revisedOf, tally, unexamined, unreadable } from '../content.ts';
 import type { Gate } from '../gate.ts';
 import { isCatalogue, localeOf, sourceOf } from './locale.ts';
 

@@ -2,7 +2,7 @@ import { type ChangedFile, textOf } from '../../../repo/change.ts';
 import { isRegular, MODE } from '../../../repo/tree.ts';
 import { oneLine, plural } from '../../../support/text.ts';
 import type { Work } from '../../evidence/accounts.ts';
-import type { InspectedSource } from '../../inspection.ts';
+import type { InspectedSource } from '../../languages/modules.ts';
 import type { Finding, Gate } from '../gate.ts';
 import { causeOf, encodingCause, findingOf, SAMPLE_FOLDER } from './causes.ts';
 import { checkContent } from './content.ts';

@@ -1,5 +1,5 @@
 import { mapStrings } from '../../../support/json.ts';
-import { MASK, SHORTEST_MASKED, writtenForms } from '../../scanners/secrets.ts';
+import { MASK, SHORTEST_MASKED, writtenForms } from '../../secrets.ts';
 import type { Value } from './values.ts';
 
 export type Mask = (text: string) => string;

@@ -1,6 +1,6 @@
 import type { BinaryExpression, Node } from 'oxc-parser';
-import type { Rewrite } from '../../../challenges/calibration/rewrites.ts';
 import type { SourceText } from '../../analysis.ts';
+import type { Rewrite } from '../../mutation-support.ts';
 import { type ParsedFile, parse } from './parse.ts';
 import { closest, dottedName, isFunction } from './tree.ts';
 

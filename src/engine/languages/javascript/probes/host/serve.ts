@@ -1,7 +1,6 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { serve } from '../../../../../../probes/shared/serve.ts';
-import type { HostAnswer, HostQuestion } from '../../../../mutants/warm.ts';
-import type { CaseLine } from '../../../../results/case-lines.ts';
+import type { CaseLine, HostAnswer, HostQuestion } from '../../../../results/case-lines.ts';
 
 /** Answers each question by writing its version of the source and running tests on it. */
 export function serveVersions(runTests: (question: HostQuestion) => Promise<CaseLine[]>): Promise<void> {

@@ -2,8 +2,7 @@
 // for each mutant in this one process.
 import type { EventEmitter } from 'node:events';
 import { createRequire } from 'node:module';
-import type { HostQuestion } from '../../../../mutants/warm.ts';
-import type { CaseLine } from '../../../../results/case-lines.ts';
+import type { CaseLine, HostQuestion } from '../../../../results/case-lines.ts';
 import { reloader } from '../../probes/host/reload.ts';
 import { serveVersions } from '../../probes/host/serve.ts';
 

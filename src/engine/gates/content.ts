@@ -2,9 +2,9 @@ import { type ChangedFile, type FileVersion, textOf } from '../../repo/change.ts
 import { isRegular } from '../../repo/tree.ts';
 import { oneLine, plural } from '../../support/text.ts';
 import type { Work } from '../evidence/accounts.ts';
-import type { Finding, GateOutcome } from '../gates/gate.ts';
+import type { Problem, Unparsed } from '../formats/protocol.ts';
 import { languageOf } from '../languages/index.ts';
-import type { Problem, Unparsed } from './protocol.ts';
+import type { Finding, GateOutcome } from './gate.ts';
 
 /** A changed file that a gate examines. `earlier` is the base's text. */
 export interface Revised {

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { nodeProbe, openProbe } from '../../sandbox/probe.ts';
-import type { Limits, RunOutcome, Sandbox } from '../../sandbox/sandbox.ts';
-import { SluiceError } from '../../support/errors.ts';
-import { oneLine, tail } from '../../support/text.ts';
+import { nodeProbe, openProbe } from '../sandbox/probe.ts';
+import type { Limits, RunOutcome, Sandbox } from '../sandbox/sandbox.ts';
+import { SluiceError } from '../support/errors.ts';
+import { oneLine, tail } from '../support/text.ts';
 
 export interface SecretMatch {
   /** What it looks like, such as "GitHub token". */
@@ -96,4 +96,12 @@ export function writtenForms(value: string): string[] {
   const inJson = JSON.stringify(value).slice(1, -1);
   const inUrl = new URLSearchParams({ '': value }).toString().slice(1);
   return [value, inJson, inJson.replaceAll('/', '\\/'), inUrl, value.split('').join('\0')];
+}
+
+/** For what an agent says, as against the files that it writes. */
+export async function secretsInProse(text: string, host: { sandbox(): Promise<Sandbox> }): Promise<SecretMatch[]> {
+  // Plain prose has no word as long as a key or a connection string, and is spared a probe.
+  if (!/\S{16}/.test(text)) return [];
+  const [secrets = []] = await scanForSecrets([{ path: "an agent's words", text }], await host.sandbox());
+  return secrets;
 }

@@ -1,19 +1,20 @@
-import { changeBetween } from '../../repo/change-between.ts';
-import type { Repository } from '../../repo/repository.ts';
-import { readTree } from '../../repo/tree.ts';
-import type { Base } from '../base.ts';
-import { capabilityFindings } from '../gates/dangerous/index.ts';
-import type { Finding } from '../gates/gate.ts';
-import { findingsOfSecrets, identityOfSecret } from '../gates/secrets.ts';
-import { inspect } from '../inspection.ts';
-import type { GateName } from '../report.ts';
-import { roleOf } from '../roles.ts';
-import { fingerprintOf } from '../verdict.ts';
-import { asSecrets, findingOfHit, REMOVE_SECRET, repeats } from './change.ts';
-import { newAmong } from './hits.ts';
-import { secretScanners } from './listed.ts';
+import { changeBetween } from '../repo/change-between.ts';
+import type { Repository } from '../repo/repository.ts';
+import { readTree } from '../repo/tree.ts';
+import type { Base } from './base.ts';
+import { capabilityFindings } from './gates/dangerous/index.ts';
+import { findingOfHit, REMOVE_SECRET } from './gates/dangerous/scanned.ts';
+import type { Finding } from './gates/gate.ts';
+import { findingsOfSecrets, identityOfSecret } from './gates/secrets.ts';
+import { inspect } from './inspection.ts';
+import type { GateName } from './report.ts';
+import { roleOf } from './roles.ts';
+import { asSecrets, repeats } from './scanners/change.ts';
+import { newAmong } from './scanners/hits.ts';
+import { secretScanners } from './scanners/listed.ts';
+import { type Secrets, secretsIn } from './scanners/tree-secrets.ts';
 import { maskSecrets, piecesOf } from './secrets.ts';
-import { type Secrets, secretsIn } from './tree-secrets.ts';
+import { fingerprintOf } from './verdict.ts';
 
 interface ScanRequest {
   /** Gives the settings, the waivers and what counts as old. Its commit is the one that `commit` builds on. */
