@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { readAnyReport } from '../../src/engine/results/any.ts';
 import { readCaseLines } from '../../src/engine/results/case-lines.ts';
 import { readJestJson } from '../../src/engine/results/jest-json.ts';
 import { readJunit } from '../../src/engine/results/junit.ts';
@@ -90,6 +91,7 @@ not ok 3 - some day # TODO
 
   test.each([
     ['1..2\nok 1 - a\n', /planned 2 tests and ran 1/],
+    ['1..1\nok 1 - a\nok 2 - b\n', /planned 1 tests and ran 2/],
     ['ok 1 - a\n', /without a plan/],
     ['1..1\nok 1 - a\nBail out! no database\n', /no database/],
     ['TAP version 13\n# a\n', /without a plan/],
@@ -104,6 +106,47 @@ not ok 3 - some day # TODO
   test('documents may follow one another, among other output', () => {
     const tap = '> a script\nTAP version 13\nok 1 a\n1..1\nnoise\nTAP version 13\nok 1 b\n1..1\n';
     expect(summary(readTap(tap, 'point'))).toEqual(['passed a', 'passed b']);
+  });
+
+  const ofAnyCommand = (stdout) => summary(readAnyReport({ report: '', stdout }));
+
+  test.each(['started', 'ok, closed', 'ok then', 'ok 200', 'not ok yet', '  ---', '    ---', '50%\r99%', 'a\u2028b'])(
+    'a logged %j alters no result, wherever it stands',
+    (logged) => {
+      const streams = {
+        'TAP version 13\n# adds\nok 1 is 2\nok 2 is 3\n# carries\nnot ok 3 is 4\n\n1..3\n# tests 3': [
+          'passed adds',
+          'failed carries',
+        ],
+        '1..2\nok 1 - a\nok 2 - b': ['passed a', 'passed b'],
+        'ok 1 - a\n# Subtest: b\n    ok 1 - c\n    ok 2 - d\n    1..2\nok 2 - b\n1..2': [
+          'passed a',
+          'passed b > c',
+          'passed b > d',
+        ],
+      };
+      for (const [stream, cases] of Object.entries(streams)) {
+        const lines = stream.split('\n');
+        for (let at = 0; at <= lines.length; at++) {
+          const stdout = lines.toSpliced(at, 0, logged).join('\n');
+          expect(ofAnyCommand(stdout), stdout).toEqual(cases);
+        }
+      }
+    },
+  );
+
+  test('streams of any two shapes in a row are counted apart', () => {
+    const shapes = {
+      '1..1\nok 1 - a\n': ['passed a'],
+      'ok 1 - b\nok 2 - c\n1..2\n': ['passed b', 'passed c'],
+      'TAP version 13\n# d\nok 1 is 2\n1..1\n# ok\n': ['passed d'],
+      '# Subtest: e\n    ok 1 - f\n    1..1\nok 1 - e\n1..1\n': ['passed e > f'],
+      '1..0 # SKIP nothing here\n': [],
+      'ok - g\n1..1\n': ['passed g'],
+    };
+    for (const [first, one] of Object.entries(shapes))
+      for (const [second, other] of Object.entries(shapes))
+        expect(ofAnyCommand(first + second), first + second).toEqual([...one, ...other]);
   });
 
   test('diagnostics and nesting are bounded', () => {

@@ -3,21 +3,29 @@ import { type FinalResults, Parser, type Result } from 'tap-parser';
 import { type CaseLine, caseFrom } from './case-lines.ts';
 import type { TestReport } from './command.ts';
 import { readReport } from './failure.ts';
-import { documentsIn } from './tap-documents.ts';
+import { streamsIn } from './tap-streams.ts';
 
 /** What a case is: each `ok` line, the subtest that holds it, or the `# comment` above it, as tape prints tests. */
-export type TapUnit = 'point' | 'subtest' | 'comment';
+type TapUnit = 'point' | 'subtest' | 'comment';
 
 type TapEvent =
   ['assert', Result] | ['child', TapEvent[]] | ['comment', string] | ['bailout', string] | ['complete', FinalResults];
 
-export function readTap(stdout: string, unit: TapUnit): TestReport {
-  if (!/^(TAP version \d+|1\.\.\d+( #.*)?|(not )?ok \d+\b.*)\r?$/m.test(stdout)) return { status: 'absent' };
+/** Without a `unit`, each stream's own look decides. */
+export function readTap(stdout: string, unit?: TapUnit): TestReport {
+  if (!/^(TAP version \d+|1\.\.\d+( #.*)?|(not )?ok 1\b.*|not ok \d+\b.*)\r?$/m.test(stdout))
+    return { status: 'absent' };
   return readReport('TAP', stdout, (text) =>
-    documentsIn(text)
-      .flatMap((document) => casesIn(Parser.parse(document) as TapEvent[], [], unit))
+    streamsIn(text)
+      .flatMap((stream) => casesIn(Parser.parse(stream) as TapEvent[], [], unit ?? unitOf(stream)))
       .map(caseFrom),
   );
+}
+
+/** tape opens each test with a comment, and puts no dash before a description. */
+function unitOf(stream: string): TapUnit {
+  const start = stream.slice(0, Math.max(0, stream.search(/^(not )?ok 1 (?!- )/m)));
+  return start.startsWith('TAP version 13\n') && /^# (?!Subtest)/m.test(start) ? 'comment' : 'point';
 }
 
 const hasFailed = ({ status }: CaseLine) => status === 'failed';
