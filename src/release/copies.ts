@@ -4,6 +4,7 @@ import { basename, dirname, join } from 'node:path';
 import { writeTree } from '../engine/workspace/write-tree.ts';
 import { dataDirOf } from '../repo/repository.ts';
 import { readTree } from '../repo/tree.ts';
+import { namingFullDisk } from '../support/full-disk.ts';
 import type { Release } from './release.ts';
 
 /** A new folder with the files of a commit or tree, among others of its `kind`. */
@@ -12,7 +13,9 @@ export async function freshCopy({ repo, settings }: Release, kind: string, commi
   await mkdir(parent, { recursive: true });
   const folder = join(await mkdtemp(join(parent, 'copy-')), 'tree');
   await mkdir(folder);
-  await writeTree(repo, await readTree(repo, commit), folder);
+  await writeTree(repo, await readTree(repo, commit), folder).catch((error: unknown) => {
+    throw namingFullDisk(error, parent, 'CONTRIB_DATA_DIR');
+  });
   return folder;
 }
 

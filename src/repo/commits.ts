@@ -1,6 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { namingFullDisk } from '../support/full-disk.ts';
 import type { Repository } from './repository.ts';
 import type { FileMode, TreeEntry } from './tree.ts';
 
@@ -16,8 +17,11 @@ export interface Difference {
 export const sameEntry = (a?: Entry, b?: Entry): boolean => a?.oid === b?.oid && a?.mode === b?.mode;
 
 export async function inScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
-  const folder = await mkdtemp(join(tmpdir(), 'sluice-git-'));
-  return work(folder).finally(() => rm(folder, { recursive: true, force: true }));
+  const explained = (error: unknown) => Promise.reject(namingFullDisk(error, tmpdir(), 'TMPDIR'));
+  const folder = await mkdtemp(join(tmpdir(), 'sluice-git-')).catch(explained);
+  return work(folder)
+    .catch(explained)
+    .finally(() => rm(folder, { recursive: true, force: true }));
 }
 
 /** Stores exactly these bytes: no attribute or line-ending setting applies. */

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { pipeline, Readable, Writable } from 'node:stream';
 import { SluiceError } from '../support/errors.ts';
+import { FullDisk, SAYS_NO_SPACE } from '../support/full-disk.ts';
 import { oneLine } from '../support/text.ts';
 
 export interface GitOptions {
@@ -70,8 +71,11 @@ export function gitIn(cwd: string): Git {
 
   const bytes: Git['bytes'] = async (args, options) => {
     const { code, stdout, stderr } = await attempt(args, options);
-    if (code !== 0) throw new SluiceError(`git ${args[0]} failed: ${oneLine(stderr, 500)}`);
-    return stdout;
+    if (code === 0) return stdout;
+    const cause = `git ${args[0]} failed: ${oneLine(stderr, 500)}`;
+    // Where git was told to write elsewhere, the caller knows the folder.
+    const writesHere = options?.into === undefined && !(options?.env?.GIT_INDEX_FILE && stderr.includes('index'));
+    throw writesHere && SAYS_NO_SPACE.test(stderr) ? new FullDisk(cwd, cause) : new SluiceError(cause);
   };
 
   return {

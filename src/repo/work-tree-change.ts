@@ -1,13 +1,12 @@
 import { createHash } from 'node:crypto';
-import { mkdtemp, realpath, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join, relative, resolve } from 'node:path';
+import { realpath } from 'node:fs/promises';
+import { relative, resolve } from 'node:path';
 import { CONFIG_FILE } from '../config/repo-config.ts';
 import { SluiceError } from '../support/errors.ts';
 import type { BaseBranch } from './base-branch.ts';
 import type { Change, ChangedFile, FileVersion } from './change.ts';
 import { refuseLongPaths, refuseTooManyBytes, refuseTooManyFiles } from './change-limits.ts';
-import { commitsBetween, differences } from './commits.ts';
+import { commitsBetween, differences, inScratchFolder } from './commits.ts';
 import { readHistory } from './history.ts';
 import { findMergeBase } from './merge-base.ts';
 import { findCommit, type Repository } from './repository.ts';
@@ -29,17 +28,14 @@ export async function changeSince(
       mend: 'Check a clone of it, or one file with --file and --candidate.',
     });
   const baseCommit = await findMergeBase(repo, base);
-  const scratch = await mkdtemp(join(tmpdir(), 'sluice-index-'));
-  try {
+  return inScratchFolder(async (scratch) => {
     const listed = await withoutOwnFiles(repo, await listDifferences(repo, baseCommit, scratch), exclude);
     const paths = listed.map(({ path }) => path);
     refuseTooManyFiles(paths);
     refuseLongPaths(paths);
     const files = await readVersions(repo, listed, await findOnDisk(repo, baseCommit, listed, scratch));
     return { baseCommit, files, ...(await commitsOf(repo, base, { baseCommit, files })) };
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
-  }
+  });
 }
 
 async function commitsOf(repo: Repository, base: BaseBranch, { baseCommit, files }: Change): Promise<Partial<Change>> {

@@ -6,6 +6,7 @@ import Sqlite from 'better-sqlite3';
 import { type DatabaseConnection, type SqliteDatabase, SqliteDialect, SqliteDriver, SqliteQueryCompiler } from 'kysely';
 import { LRUCache } from 'lru-cache';
 import { asSluiceError, SluiceError } from '../support/errors.ts';
+import { namingFullDisk } from '../support/full-disk.ts';
 import type { Backend } from './dialect.ts';
 import { jobTable } from './job-table.ts';
 import { storableParameter } from './text.ts';
@@ -37,7 +38,7 @@ export function requireNoEmbeddedData(dataDir: string): void {
 export async function sqliteBackend(dataDir: string): Promise<Backend> {
   const location = fileIn(dataDir);
   const database = await openFile(dataDir, location).catch((error: unknown) => {
-    throw explained(error, location);
+    throw namingFullDisk(explained(error, location), dataDir, 'CONTRIB_DATA_DIR');
   });
 
   class Driver extends SqliteDriver {

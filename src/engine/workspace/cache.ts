@@ -8,6 +8,7 @@ import { buildId } from '../../support/build-id.ts';
 import { keyOf, sha256 } from '../../support/digest.ts';
 import { SluiceError } from '../../support/errors.ts';
 import { readIfThere } from '../../support/files.ts';
+import { namingFullDisk } from '../../support/full-disk.ts';
 import { sealOf } from './seal.ts';
 
 /** How many entries of each kind stay, besides those in recent use. */
@@ -66,11 +67,13 @@ export function openCache(root: string, scope = ''): Cache {
 
   const withScratch: Cache['withScratch'] = async (work) => {
     const folder = scratchPath();
-    mkdirSync(folder);
     const remove = removalOf(folder);
     const inUse = setInterval(() => markUsed(folder), IN_USE_MS / 4).unref();
     try {
+      mkdirSync(folder);
       return await work(folder);
+    } catch (error) {
+      throw inCache(error, root);
     } finally {
       clearInterval(inUse);
       await remove();
@@ -117,7 +120,9 @@ export function openCache(root: string, scope = ''): Cache {
     },
     async writeFact(key, value) {
       const [draft, path] = [scratchPath(), factPath(key)];
-      await writeFile(draft, withChecksum(path, JSON.stringify(value)));
+      await writeFile(draft, withChecksum(path, JSON.stringify(value))).catch((error: unknown) => {
+        throw inCache(error, root);
+      });
       // A file cannot replace a folder.
       await rename(draft, path).catch(() => discard(root, path).then(() => rename(draft, path)));
     },
@@ -126,6 +131,8 @@ export function openCache(root: string, scope = ''): Cache {
 
 const withChecksum = (path: string, json: string) => `${sha256(basename(path) + json)}\n${json}`;
 
+const inCache = (error: unknown, root: string) => namingFullDisk(error, root, 'CONTRIB_DATA_DIR');
+
 const namesIn = async (root: string) => (existsSync(root) ? readdir(root) : []);
 
 function makeRoot(root: string): void {
@@ -133,9 +140,8 @@ function makeRoot(root: string): void {
     // Private, because under root its files belong to the runs' user, whom other services may share.
     mkdirSync(root, { recursive: true, mode: 0o700 });
   } catch (error) {
-    throw new SluiceError(`Sluice cannot make its cache: ${(error as Error).message}.`, {
-      mend: 'Set CONTRIB_DATA_DIR to a folder that this user may write.',
-    });
+    const mend = 'Set CONTRIB_DATA_DIR to a folder that this user may write.';
+    throw inCache(new SluiceError(`Sluice cannot make its cache: ${(error as Error).message}.`, { mend }), root);
   }
 }
 

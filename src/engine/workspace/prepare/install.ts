@@ -1,6 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { type Limits, type Mount, type RunOutcome, run, type Sandbox, TREE_PATH } from '../../../sandbox/sandbox.ts';
 import { SluiceError } from '../../../support/errors.ts';
+import { FullDisk, SAYS_NO_SPACE } from '../../../support/full-disk.ts';
 import { oneLine, shellWord, tail } from '../../../support/text.ts';
 import {
   HOME_PATH,
@@ -96,13 +97,15 @@ export async function install({
   if (outcome.status === 'sandbox_failed') throw new SluiceError(outcome.cause, { mend: outcome.mend });
   if (outcome.status === 'exited' && outcome.code === 0) return;
 
+  // npm follows some errors with a page of usage.
+  const detail = tail(
+    maskText(outcome.output, access.secrets).replace(/^npm (error|ERR!) Clean install a project[\s\S]*/m, ''),
+  );
+  if (outcome.status === 'exited' && SAYS_NO_SPACE.test(outcome.output)) throw new FullDisk(folders.tree, detail);
   const how =
     outcome.status === 'limit' ? `passed its limit of ${LIMIT_NAMES[outcome.limit]}` : `exited with ${outcome.code}`;
   throw new SluiceError(`Preparing the base failed: \`${oneLine(maskText(command, access.secrets), 200)}\` ${how}.`, {
-    // npm follows some errors with a page of usage.
-    detail: tail(
-      maskText(outcome.output, access.secrets).replace(/^npm (error|ERR!) Clean install a project[\s\S]*/m, ''),
-    ),
+    detail,
     mend:
       diagnose(outcome).mend ??
       'Set `prepare` in sluice.yaml to a command that works in a fresh clone, or try one with --prepare.',
