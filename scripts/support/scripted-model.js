@@ -58,6 +58,8 @@ function answer(response, status, body, headers) {
 
 async function play(step, protocol, response, request, number) {
   if (step.silent) return;
+  // A scripted failure is tried again without the usual pause.
+  if (step.status !== 429) response.setHeader('retry-after-ms', '0');
   if (step.status) return answer(response, step.status, protocol.error(step.error), step.headers);
   const reply = {
     text: step.text ?? '',

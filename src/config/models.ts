@@ -7,6 +7,9 @@ export type ModelRole = (typeof MODEL_ROLES)[number];
 const PROVIDERS = ['ollama', 'openai', 'anthropic'] as const;
 export type ProviderName = (typeof PROVIDERS)[number];
 
+const EFFORTS = ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'] as const;
+export type Effort = (typeof EFFORTS)[number];
+
 /** Read only where an entry has no `url`, so that a maker's key goes to that maker alone. */
 const MAKERS_KEYS = { ollama: undefined, openai: 'OPENAI_API_KEY', anthropic: 'ANTHROPIC_API_KEY' };
 
@@ -29,6 +32,9 @@ const entry = z.strictObject({
   key_env: orAbsent(variableName.optional()).describe('The name of the variable that holds the key.'),
   context: count(256, 100_000_000).describe("The model's context, in tokens."),
   max_output: count(16, 10_000_000).describe('The most tokens in one reply.'),
+  effort: orAbsent(z.enum(EFFORTS).optional()).describe(
+    "How hard the model reasons. The model's own choice when absent.",
+  ),
   parallel: count(1, 1000).describe('Calls at once to this server. One for a local server when absent.'),
 });
 

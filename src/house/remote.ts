@@ -8,6 +8,7 @@ import { keyOf } from '../support/digest.ts';
 import { SluiceError } from '../support/errors.ts';
 import { readIfThere } from '../support/files.ts';
 import { parseJson } from '../support/json.ts';
+import { fetchOutside } from '../support/proxy.ts';
 import { oneLine } from '../support/text.ts';
 import { accepted, request, type Send, type Venue } from './client.ts';
 
@@ -32,11 +33,10 @@ function sender({ url, signal }: Visit, token?: string): Send {
     const late = new AbortController();
     const overdue = new SluiceError(`The server's answer did not end within the limit of ${MAX_MINUTES} minutes`);
     setTimeout(() => late.abort(overdue), MAX_MINUTES * 60_000).unref();
-    return fetch(url + path, {
+    return fetchOutside(new URL(url + path), {
       ...init,
       headers,
       signal: AbortSignal.any([signal, late.signal]),
-      redirect: 'manual',
     }).catch((error: unknown) => {
       signal.throwIfAborted();
       throw new SluiceError(`${url} cannot be reached: ${wordsOf(error)}.`, {

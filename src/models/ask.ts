@@ -8,6 +8,7 @@ import type { Model } from './model.ts';
 import { PROVIDERS } from './providers/index.ts';
 
 const MAX_RETRIES = 4;
+const MAX_LESSONS = 3;
 const FIRST_WAIT_MS = 1000;
 const LONGEST_WAIT_MS = 600_000;
 
@@ -31,7 +32,8 @@ function queueOf({ url, provider, parallel }: Model): LimitFunction {
   return queue;
 }
 
-async function exchange(model: Model, conversation: Conversation, { signal, mayRun }: Asking): Promise<Answer> {
+async function exchange(model: Model, conversation: Conversation, asking: Asking, lessons = 0): Promise<Answer> {
+  const { signal, mayRun } = asking;
   if (signal?.aborted || (await mayRun?.()) === false) return { status: 'stopped' };
   const [provider, { openWire }] = await Promise.all([PROVIDERS[model.provider](), import('./wire.ts')]);
   const wire = openWire(model, signal);
@@ -40,10 +42,14 @@ async function exchange(model: Model, conversation: Conversation, { signal, mayR
     if (errorIn(wire.heard.tail) !== undefined) return explainFault(model, wire.heard, undefined);
     return trusted(model, conversation, reply);
   } catch (error) {
-    return signal?.aborted ? { status: 'stopped' } : explainFault(model, wire.heard, error);
+    if (signal?.aborted) return { status: 'stopped' };
+    const { status = 0, tail } = wire.heard;
+    const hasLearnt = (status === 400 || status === 404) && lessons < MAX_LESSONS && provider.adapt?.(model, tail);
+    if (!hasLearnt) return explainFault(model, wire.heard, error);
   } finally {
     await wire.close();
   }
+  return exchange(model, conversation, asking, lessons + 1);
 }
 
 function trusted(model: Model, conversation: Conversation, reply: Reply): Answer {
@@ -68,12 +74,13 @@ function inTurn(model: Model, conversation: Conversation, asking: Asking): Promi
   });
 }
 
-/** One turn: queued behind other calls to the same server, and tried again while the provider is busy. */
+/** One turn: queued behind other calls to the same server, and tried again after a fault that may pass. */
 export async function ask(model: Model, conversation: Conversation, asking: Asking = {}): Promise<Answer> {
   for (let retries = 0; !asking.signal?.aborted; retries++) {
     const answer = await inTurn(model, conversation, asking);
-    if (answer.status !== 'busy') return answer;
-    const waitMs = answer.waitMs ?? FIRST_WAIT_MS * 2 ** retries;
+    // A server that failed a moment ago and no longer listens is starting again.
+    if (answer.status !== 'busy' && (answer.status !== 'unreachable' || retries === 0)) return answer;
+    const waitMs = (answer.status === 'busy' ? answer.waitMs : undefined) ?? FIRST_WAIT_MS * 2 ** retries;
     if (retries === MAX_RETRIES || waitMs > LONGEST_WAIT_MS) return answer;
     await asking.onWait?.(waitMs, answer.error.message);
     await sleep(waitMs, undefined, { signal: asking.signal }).catch(() => {});

@@ -49,16 +49,14 @@ async function converse<Result>(loop: Loop<Result>): Promise<LoopOutcome<Result>
   const notify = (text: string) => onEvent?.({ type: 'notice', text: mask(text) });
   const blame = (what: string) => new SluiceError(mask(`${model.name} ${what}`), { origin: 'model' });
   const closers = tools.flatMap(({ closing, spec }) => (closing ? spec.name : [])).join(' or ');
-  const messages: Message[] = [{ role: 'user', text: loop.prompt }];
+  let messages: Message[] = [{ role: 'user', text: loop.prompt }];
   const takeTurn = turnTaker(model, {
     signal,
     mayRun,
     onWait: (waitMs, reason) => notify(`${reason}; trying again in ${Math.ceil(waitMs / 1000)} s`),
   });
 
-  function sendBack(said: string, advice: string): void {
-    messages.push({ role: 'assistant', text: said || '[no reply]', calls: [] }, { role: 'user', text: advice });
-  }
+  const sendBack = (advice: string) => messages.push({ role: 'user', text: advice });
 
   let lastRefusal = '';
   async function runCalls(calls: ToolCall[]): Promise<LoopOutcome<Result> | undefined> {
@@ -72,7 +70,12 @@ async function converse<Result>(loop: Loop<Result>): Promise<LoopOutcome<Result>
       if (answer.status === 'closed') return answer;
       const failed = answer.status === 'error';
       lastRefusal = failed ? ` Its last call, of ${name}, was answered: ${oneLine(mask(output), 300)}` : '';
-      messages.push({ role: 'tool', call, text: failed ? `Error: ${output}` : output, failed });
+      messages.push({
+        role: 'tool',
+        call: { id: call.id, name: call.name },
+        text: failed ? `Error: ${output}` : output,
+        failed,
+      });
     }
     return undefined;
   }
@@ -87,6 +90,7 @@ async function converse<Result>(loop: Loop<Result>): Promise<LoopOutcome<Result>
       });
     const turn = await takeTurn(masked({ system, messages, tools: tools.map(({ spec }) => spec) }, mask));
     if (turn.status === 'stopped') return turn;
+    messages = [...turn.history, turn.said];
     await budget?.spend(turn.tokens);
     const text = turn.status === 'usable' ? mask(turn.text) : '';
     await onEvent?.({ type: 'turn', turn: number, text, tokens: turn.tokens });
@@ -96,19 +100,18 @@ async function converse<Result>(loop: Loop<Result>): Promise<LoopOutcome<Result>
       if (unusable === MAX_UNUSABLE_IN_A_ROW)
         throw blame(`gave no usable reply twice in a row: the last ${turn.flaw}.`);
       await notify(`The reply ${turn.flaw}, so nothing was run. Asking again`);
-      sendBack('', `Your last reply ${turn.flaw}, so nothing was run. Send a whole, shorter one.`);
+      sendBack(`Your last reply ${turn.flaw}, so nothing was run. Send a whole, shorter one.`);
     } else if (loop.onAnswer) {
       const answer = await loop.onAnswer(turn.text);
       if (answer.status === 'closed') return answer;
-      sendBack(text, answer.output);
+      sendBack(answer.output);
     } else if (turn.calls.length === 0) {
       if (reminded)
         throw blame(`stopped without calling ${closers}, though reminded. It said: "${oneLine(text, 200)}"`);
       reminded = true;
       await notify(`The model called no tool. Reminding it of ${closers}`);
-      sendBack(text, `You called no tool. Go on with the tools, and end by calling ${closers}.`);
+      sendBack(`You called no tool. Go on with the tools, and end by calling ${closers}.`);
     } else {
-      messages.push({ role: 'assistant', text: turn.text, calls: turn.calls });
       const outcome = await runCalls(turn.calls);
       if (outcome) return outcome;
     }

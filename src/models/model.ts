@@ -1,4 +1,4 @@
-import { keyVariables, type ModelRole, modelEntry, type ProviderName } from '../config/models.ts';
+import { type Effort, keyVariables, type ModelRole, modelEntry, type ProviderName } from '../config/models.ts';
 import { CONFIG_FILE, type RepoConfig } from '../config/repo-config.ts';
 import type { Settings } from '../config/settings.ts';
 import { SluiceError } from '../support/errors.ts';
@@ -12,6 +12,7 @@ export interface Model {
   label: string;
   context: number;
   maxOutput: number | undefined;
+  effort: Effort | undefined;
   parallel: number;
   silenceMs: number;
   /** A function, so that a model which is logged shows no key. */
@@ -63,6 +64,7 @@ export function modelFor(
     label: `${name} at ${url ?? provider}`,
     context: entry.context ?? DEFAULT_CONTEXT[provider],
     maxOutput: entry.max_output,
+    effort: entry.effort,
     parallel: entry.parallel ?? (isLocal ? 1 : Number.POSITIVE_INFINITY),
     silenceMs: settings.LLM_TURN_TIMEOUT_MS,
     key: () => key,

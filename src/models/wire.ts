@@ -1,4 +1,5 @@
-import { Agent, fetch as undiciFetch } from 'undici';
+import { type Dispatcher, fetch as undiciFetch } from 'undici';
+import { dispatcherVia, proxyFor } from '../support/proxy.ts';
 import type { Model } from './model.ts';
 
 const MAX_REPLY_BYTES = 64 * 1024 * 1024;
@@ -13,6 +14,7 @@ export interface Heard {
   /** The end of the body. */
   tail: string;
   silent: boolean;
+  proxied?: boolean;
   /** Why the connection failed or broke. */
   broke?: unknown;
 }
@@ -35,7 +37,7 @@ const streamOf = (chunks: AsyncIterator<Uint8Array>) =>
 
 /** A `fetch` for one exchange, whose only time-out is the model's silence. */
 export function openWire({ silenceMs }: Model, signal?: AbortSignal): Wire {
-  const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0, connectTimeout: 0 });
+  let dispatcher: Dispatcher | undefined;
   const heard: Heard = { tail: '', silent: false };
   const stop = new AbortController();
   const abort = () => stop.abort();
@@ -68,6 +70,9 @@ export function openWire({ silenceMs }: Model, signal?: AbortSignal): Wire {
       heard.silent = true;
       abort();
     }, silenceMs);
+    const proxy = proxyFor(new URL(String(url)));
+    heard.proxied = proxy !== undefined;
+    dispatcher ??= await dispatcherVia(proxy, { headersTimeout: 0, bodyTimeout: 0, connectTimeout: 0 });
     const response = await undiciFetch(String(url), {
       method: init?.method ?? 'GET',
       headers: [...new Headers(init?.headers)],
@@ -93,10 +98,10 @@ export function openWire({ silenceMs }: Model, signal?: AbortSignal): Wire {
   return {
     fetch: send,
     heard,
-    close() {
+    async close() {
       clearTimeout(timer);
       signal?.removeEventListener('abort', abort);
-      return dispatcher.destroy();
+      await dispatcher?.destroy();
     },
   };
 }

@@ -1,6 +1,7 @@
 import { answerText } from '../support/answer-text.ts';
 import { SluiceError } from '../support/errors.ts';
 import { parseJson } from '../support/json.ts';
+import { fetchOutside } from '../support/proxy.ts';
 
 /** A forge on a small machine is slow to open or merge a pull request. */
 const TIMEOUT_SECONDS = { read: 20, write: 120 };
@@ -17,11 +18,7 @@ export interface Answer {
 export async function request(url: URL, init: RequestInit): Promise<Answer> {
   const seconds = TIMEOUT_SECONDS[(init.method ?? 'GET') === 'GET' ? 'read' : 'write'];
   try {
-    const response = await fetch(url, {
-      ...init,
-      redirect: 'manual',
-      signal: AbortSignal.timeout(seconds * 1000),
-    });
+    const response = await fetchOutside(url, { ...init, signal: AbortSignal.timeout(seconds * 1000) });
     const text = await answerText(response, url.origin);
     return { status: response.status, headers: response.headers, text, json: parseJson(text) };
   } catch (error) {

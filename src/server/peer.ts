@@ -1,8 +1,8 @@
 import { readdir, readFile, readlink } from 'node:fs/promises';
 import type { Socket } from 'node:net';
 import { endianness } from 'node:os';
+import { canonical } from '../support/address.ts';
 import { readIfThere } from '../support/files.ts';
-import { canonical } from './address.ts';
 
 /** Proxies and tunnels, as the kernel names them. A tunnel only dials out, so nothing else sets it apart from an agent. */
 const RELAY =

@@ -5,7 +5,7 @@ import { LRUCache } from 'lru-cache';
 import type { Settings } from '../config/settings.ts';
 import type { Visitor } from '../open-lane/lane.ts';
 import { Refusal } from '../open-lane/refusal.ts';
-import { addressMatcher, clientNetwork } from './address.ts';
+import { addressMatcher, clientNetwork } from '../support/address.ts';
 import type { Env, RequestContext } from './context.ts';
 import { RELAYED, whyNotOwn } from './peer.ts';
 

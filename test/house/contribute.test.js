@@ -69,7 +69,7 @@ test('a house agent has no quota and no strikes, and leaves the challenge of oth
 
 test('each way to end without a candidate has its origin', async () => {
   const declined = { text: '{"status": "rejected", "explanation": "It is fine."}' };
-  const script = [answer(BROKEN_TEXT), declined, { text: 'a' }, { text: 'b' }, { status: 500, error: 'out of memory' }];
+  const script = [answer(BROKEN_TEXT), declined, { text: 'a' }, { text: 'b' }, { status: 401, error: 'no such key' }];
   const { model, run } = await setUp(script, 'anthropic', { 'src/clamp.js': CLAMP, 'src/auth.js': CLAMP });
   const ending = async (...args) => {
     const { code, json } = await run('contribute', '--attempts', '1', ...args);

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { beginExamination } from '../../src/cli/doctor/examination.ts';
 import { examineModels } from '../../src/cli/doctor/models.ts';
 import { readSettings } from '../../src/config/settings.ts';
-import { scriptedModel } from '../support/scripted-model.js';
+import { call, scriptedModel } from '../support/scripted-model.js';
 
 async function diagnose(models) {
   const examination = beginExamination();
@@ -10,8 +10,10 @@ async function diagnose(models) {
   return examination.diagnoses.map(({ status, summary, mend = '' }) => `${status}: ${summary} ${mend}`);
 }
 
-const ollama = ({ step = { text: 'Ready.' }, tools = true, context = 32_768, vram = 100, version = '0.13.0' }) =>
-  scriptedModel(() => step, {
+const obedient = ({ turn }) => (turn === 1 ? call('get_word') : call('ready', { word: 'heron' }));
+
+const ollama = ({ step, tools = true, context = 32_768, vram = 100, version = '0.13.0' }) =>
+  scriptedModel((request) => step ?? obedient(request), {
     routes: {
       '/api/show': { capabilities: tools ? ['tools'] : [], model_info: { 'llama.context_length': context } },
       '/api/version': { version },
@@ -19,18 +21,22 @@ const ollama = ({ step = { text: 'Ready.' }, tools = true, context = 32_768, vra
     },
   });
 
-test.each(['ollama', 'openai', 'anthropic'])('a sound %s model is tried once for all its roles', async (provider) => {
-  const server = await ollama({});
-  expect(await diagnose({ default: server.entry(provider) })).toEqual([
-    expect.stringMatching(/^ok: .* for dev, qa, contributor, reviewer/),
-  ]);
-  expect(server.requests).toHaveLength(1);
-});
+test.each(['ollama', 'openai', 'anthropic'])(
+  'a sound %s model finishes one tool loop for all its roles',
+  async (provider) => {
+    const server = await ollama({});
+    expect(await diagnose({ default: server.entry(provider) })).toEqual([
+      expect.stringMatching(/^ok: .* for dev, qa, contributor, reviewer/),
+    ]);
+    expect(server.requests).toHaveLength(2);
+  },
+);
 
 test.each([
   [{ step: { status: 404, error: 'model not found' } }, /^failed: .*not found.*ollama pull scripted/],
   [{ tools: false }, /^failed: scripted lacks tool support/],
   [{ step: { status: 400, error: 'scripted does not support tools' } }, /^failed: scripted lacks tool support/],
+  [{ step: { text: 'Ready.' } }, /^failed: a short tool loop was not finished.*without calling ready/],
   [{ context: 4096 }, /^warning: .*too small/],
   [{ context: 20_000 }, /^warning: .*context: 20000/],
   [{ vram: 0 }, /^warning: scripted runs on the CPU/],
@@ -38,6 +44,13 @@ test.each([
   [{ version: '0.9.9' }, /^failed: Ollama 0.9.9 cuts/],
 ])('reports %j', async (state, line) => {
   expect((await diagnose({ default: (await ollama(state)).entry() })).at(-1)).toMatch(line);
+});
+
+test('a server that refuses its own reply in the second turn is noticed', async () => {
+  const server = await scriptedModel([obedient, { status: 400, error: 'Function call is missing a signature' }]);
+  expect(await diagnose({ default: server.entry('openai') })).toEqual([
+    expect.stringMatching(/^failed: .*missing a signature/),
+  ]);
 });
 
 test('house agents need no tools, and a missing key is named', async () => {

@@ -1,4 +1,5 @@
 import { createServer } from 'node:http';
+import { connect, createServer as createNetServer } from 'node:net';
 import { Agent, getGlobalDispatcher, setGlobalDispatcher } from 'undici';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { loopWith, PROVIDERS } from '../support/model-loop.js';
@@ -32,20 +33,23 @@ describe.each(PROVIDERS)('%s', (provider) => {
     expect(await run([step], { silenceMs: 300 })).toMatchObject(infra(/silent for 300 ms/));
   });
 
-  test('status 500 is infra, in the words of the provider, and is not retried', async () => {
-    const outcome = await run([{ status: 500, error: 'out of memory' }, done]);
-    expect(outcome).toMatchObject(infra(/status 500: out of memory/));
-  });
-
-  test.each([
-    { ...call('read_file', { path: 'a.js' }), error: 'the runner died' },
+  const reads = call('read_file', { path: 'a.js' });
+  const PASSING = [
+    ...[408, 500, 502, 504].map((status) => ({ status, error: 'the runner died' })),
+    { ...reads, error: 'the runner died' },
     { status: 200, error: 'the runner died' },
-  ])('an error under status 200 is infra: %j', async (step) => {
-    expect(await run([step, done])).toMatchObject(infra(/the runner died/));
+    { ...reads, cut: 'end' },
+    { ...reads, cut: 'reset' },
+  ];
+
+  test.each(PASSING)('nothing runs from a failed reply, which is asked for five times: %j', async (step) => {
+    expect(await run([step, done])).toMatchObject({ status: 'closed', ran: [] });
+    const never = await run(() => step);
+    expect(never).toMatchObject({ ...infra(step.cut ? /cut short/ : /the runner died/), requests: { length: 5 } });
   });
 
-  test.each(['end', 'reset'])('nothing runs from a stream that is cut by %s', async (cut) => {
-    expect(await run([{ ...call('read_file', { path: 'a.js' }), cut }, done])).toMatchObject(infra(/cut short/));
+  test.each([400, 401, 404, 501])('status %i is infra at once, in the words of the provider', async (status) => {
+    expect(await run([{ status, error: 'not so' }, done])).toMatchObject(infra(`status ${status}: not so`));
   });
 
   test('a refused connection is infra', async () => {
@@ -144,6 +148,19 @@ describe.each(PROVIDERS)('%s', (provider) => {
     expect(outcome).toMatchObject(infra(/status 307/));
     expect(elsewhere.requests).toEqual([]);
   });
+});
+
+test('a dropped connection is tried again, and is not taken for a server that is down', async () => {
+  const model = await scriptedModel([done]);
+  let connections = 0;
+  const server = createNetServer((socket) => {
+    if (connections++ === 0) socket.once('data', () => socket.resetAndDestroy());
+    else socket.pipe(connect(new URL(model.url).port, '127.0.0.1')).pipe(socket);
+  });
+  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+  onTestFinished(() => server.close());
+  const { status, events } = await loopWith({ ...model.entry(), url: `http://127.0.0.1:${server.address().port}` });
+  expect([status, events[0].text]).toEqual(['closed', expect.stringMatching(/dropped the connection.*trying again/)]);
 });
 
 test('Ollama is told the context, and neither to trim nor to shift', async () => {

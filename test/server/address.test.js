@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { addressMatcher, clientNetwork } from '../../src/server/address.ts';
+import { addressMatcher, clientNetwork } from '../../src/support/address.ts';
 
 const trusted = addressMatcher(['10.0.0.0/8', '::1']);
 const check = (property) => fc.assert(property, { seed: 1 });

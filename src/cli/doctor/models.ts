@@ -2,9 +2,8 @@ import { MODEL_ROLES, type ModelRole, modelEntry } from '../../config/models.ts'
 import { CONFIG_FILE, type RepoConfig } from '../../config/repo-config.ts';
 import type { Settings } from '../../config/settings.ts';
 import type { Progress } from '../../engine/progress.ts';
-import { examineModel } from '../../models/examine.ts';
+import { type Examined, examineModel } from '../../models/examine.ts';
 import { type Model, modelFor } from '../../models/model.ts';
-import type { ModelFacts } from '../../models/providers/index.ts';
 import { plural } from '../../support/text.ts';
 import { type Examination, type Finding, failure, ok, warning } from './examination.ts';
 
@@ -13,7 +12,8 @@ const USEFUL_CONTEXT = 16_384;
 
 const needsTools = (roles: ModelRole[]) => roles.includes('dev') || roles.includes('qa');
 
-function describe(model: Model, roles: ModelRole[], { context, tools, cpuShare, outdated }: ModelFacts): Finding[] {
+function describe(model: Model, roles: ModelRole[], examined: Examined): Finding[] {
+  const { context, tools, cpuShare, outdated, stumbled } = examined;
   const { name } = model;
   const inForce = Math.min(model.context, context ?? model.context);
   return [
@@ -21,6 +21,9 @@ function describe(model: Model, roles: ModelRole[], { context, tools, cpuShare, 
     tools === false &&
       needsTools(roles) &&
       failure(`${name} lacks tool support, which Dev and QA need`, 'Give them a model that supports tools.'),
+    !!stumbled &&
+      tools !== false &&
+      failure(`a short tool loop was not finished: ${stumbled}`, 'Give Dev and QA a stronger model.'),
     inForce < model.context &&
       warning(
         `${name} holds ${plural(inForce, 'token')} of context, not the ${model.context.toLocaleString('en')} that Sluice counts on`,

@@ -1,8 +1,10 @@
 import Anthropic from '@anthropic-ai/sdk';
+import type { Effort } from '../../config/models.ts';
+import { parseJson } from '../../support/json.ts';
 import type { Message, Reply } from '../conversation.ts';
 import { type Model, outputLimit } from '../model.ts';
 import type { Provider } from './index.ts';
-import { PASSIVE_CLIENT, takingWholeReplies, unfinished } from './shared.ts';
+import { PASSIVE_CLIENT, takingWholeReplies, Unfinished } from './shared.ts';
 
 const ENDS: Record<string, Reply['end']> = {
   max_tokens: 'length',
@@ -24,6 +26,7 @@ function blocksOf(message: Message): Anthropic.ContentBlockParam[] {
   const { role, text } = message;
   if (role === 'tool')
     return [{ type: 'tool_result', tool_use_id: message.call.id, content: text, is_error: message.failed }];
+  if (role === 'assistant' && message.sealed) return [...message.sealed.parts] as Anthropic.ContentBlockParam[];
   const calls = role === 'assistant' ? message.calls : [];
   return [
     ...(text.trim() ? [{ type: 'text' as const, text }] : []),
@@ -56,6 +59,36 @@ function eventsOf({ content, stop_reason, usage }: Record<string, unknown>): str
     .join('');
 }
 
+function thinkingAt(effort: Effort): Pick<Anthropic.MessageCreateParams, 'thinking' | 'output_config'> {
+  if (effort === 'none') return { thinking: { type: 'disabled' } };
+  return { thinking: { type: 'adaptive' }, output_config: { effort: effort === 'minimal' ? 'low' : effort } };
+}
+
+/** A block as it streams in. A call's input arrives as pieces of `json`. */
+type Arriving = { block: Anthropic.ContentBlock; json: string };
+
+function addDelta(arriving: Arriving, delta: Anthropic.RawContentBlockDelta): void {
+  const { block } = arriving;
+  if (delta.type === 'input_json_delta') arriving.json += delta.partial_json;
+  else if (delta.type === 'text_delta' && block.type === 'text') block.text += delta.text;
+  else if (delta.type === 'thinking_delta' && block.type === 'thinking') block.thinking += delta.thinking;
+  else if (delta.type === 'signature_delta' && block.type === 'thinking') block.signature = delta.signature;
+}
+
+/** A turn with thinking goes back block for block, except for an empty text, which the API sends and does not take. */
+function contentOf(blocks: Arriving[]): Pick<Reply, 'text' | 'calls' | 'sealed'> {
+  const whole = blocks
+    .filter(({ block }) => block.type !== 'text' || block.text.trim())
+    .map(({ block, json }) => (json ? { ...block, input: parseJson(json) } : block));
+  return {
+    text: blocks.map(({ block }) => (block.type === 'text' ? block.text : '')).join(''),
+    calls: blocks.flatMap(({ block, json }) =>
+      block.type === 'tool_use' ? { id: block.id, name: block.name, arguments: json || block.input } : [],
+    ),
+    sealed: whole.some(({ type }) => type === 'thinking' || type === 'redacted_thinking') ? whole : undefined,
+  };
+}
+
 export const anthropic: Provider = {
   async chat(model, { system, messages, tools }, send) {
     const stream = await client(model, takingWholeReplies(send, eventsOf)).messages.create({
@@ -66,31 +99,28 @@ export const anthropic: Provider = {
         tools: tools.map(({ schema, ...tool }) => ({ ...tool, input_schema: { ...schema } })),
       }),
       max_tokens: outputLimit(model),
+      ...(model.effort && thinkingAt(model.effort)),
       stream: true,
     });
     const reply: Reply = { text: '', calls: [], end: 'complete', promptTokens: undefined, outputTokens: undefined };
-    const calls = new Map<number, { id: string; name: string; input: unknown; json: string }>();
+    const blocks = new Map<number, Arriving>();
     for await (const event of stream) {
       if (event.type === 'message_start' && event.message.usage) {
         const { input_tokens, cache_read_input_tokens, cache_creation_input_tokens } = event.message.usage;
         reply.promptTokens = input_tokens + (cache_read_input_tokens ?? 0) + (cache_creation_input_tokens ?? 0);
       } else if (event.type === 'content_block_start') {
-        const block = event.content_block;
-        if (block.type === 'tool_use') calls.set(event.index, { ...block, json: '' });
-        if (block.type === 'text') reply.text += block.text;
+        blocks.set(event.index, { block: event.content_block, json: '' });
       } else if (event.type === 'content_block_delta') {
-        const call = calls.get(event.index);
-        if (event.delta.type === 'text_delta') reply.text += event.delta.text;
-        if (event.delta.type === 'input_json_delta' && call) call.json += event.delta.partial_json;
+        const arriving = blocks.get(event.index);
+        if (arriving) addDelta(arriving, event.delta);
       } else if (event.type === 'message_delta') {
         reply.end = ENDS[event.delta.stop_reason ?? ''] ?? 'complete';
         reply.outputTokens = event.usage?.output_tokens;
       } else if (event.type === 'message_stop') {
-        reply.calls = [...calls.values()].map(({ id, name, input, json }) => ({ id, name, arguments: json || input }));
-        return reply;
+        return { ...reply, ...contentOf([...blocks.values()]) };
       }
     }
-    throw unfinished();
+    throw new Unfinished();
   },
 
   async describe(model, send) {

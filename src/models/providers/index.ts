@@ -16,11 +16,13 @@ export interface ModelFacts {
 export interface Provider {
   /** Throws unless the stream reached its proper end. */
   chat(model: Model, conversation: Conversation, send: typeof fetch): Promise<Reply>;
+  /** Learns from a refusal how this model wants to be asked. True if it is worth asking again at once. */
+  adapt?(model: Model, refusal: string): boolean;
   describe(model: Model, send: typeof fetch): Promise<ModelFacts>;
 }
 
 export const PROVIDERS: Record<ProviderName, () => Promise<Provider>> = {
   ollama: async () => (await import('./ollama.ts')).ollama,
-  openai: async () => (await import('./openai.ts')).openai,
+  openai: async () => (await import('./openai/index.ts')).openai,
   anthropic: async () => (await import('./anthropic.ts')).anthropic,
 };

@@ -1,11 +1,22 @@
 import { Ollama, type Message as OllamaMessage } from 'ollama/browser';
+import type { Effort } from '../../config/models.ts';
 import { isTooDeep, TOO_DEEP } from '../../support/json.ts';
 import type { Message, RawCall } from '../conversation.ts';
 import { type Model, outputLimit } from '../model.ts';
 import type { Provider } from './index.ts';
-import { asFunction, unfinished } from './shared.ts';
+import { asFunction, Unfinished } from './shared.ts';
 
 const FIRST_TO_REFUSE_LONG_PROMPTS = '0.12.6';
+
+const THINK = {
+  none: false,
+  minimal: 'low',
+  low: 'low',
+  medium: 'medium',
+  high: 'high',
+  xhigh: 'high',
+  max: 'high',
+} as const satisfies Record<Effort, unknown>;
 
 function client(model: Model, send: typeof fetch): Ollama {
   const key = model.key();
@@ -40,8 +51,15 @@ const refusingBadLines =
 function encode(message: Message): OllamaMessage & { tool_call_id?: string } {
   const { role, text: content } = message;
   if (role === 'tool') return { role, content, tool_name: message.call.name, tool_call_id: message.call.id };
-  if (role === 'user' || message.calls.length === 0) return { role, content };
-  return { role, content, tool_calls: message.calls.map(({ id, ...call }) => ({ id, function: call })) };
+  if (role === 'user') return { role, content };
+  const { calls, reasoning } = message;
+  const tool_calls = calls.map(({ id, name, arguments: given }) => ({ id, function: { name, arguments: given } }));
+  return {
+    role,
+    content,
+    ...(reasoning?.text && { thinking: reasoning.text }),
+    ...(calls.length > 0 && { tool_calls }),
+  };
 }
 
 export const ollama: Provider = {
@@ -50,22 +68,25 @@ export const ollama: Provider = {
       model: model.name,
       messages: [{ role: 'system', content: system }, ...messages.map(encode)],
       ...(tools.length > 0 && { tools: tools.map(asFunction) }),
+      ...(model.effort && { think: THINK[model.effort] }),
       options: { num_ctx: model.context, num_predict: outputLimit(model) },
       truncate: false,
       shift: false,
       stream: true as const,
     };
-    let text = '';
+    let [text, thinking] = ['', ''];
     const calls: RawCall[] = [];
     for await (const chunk of await client(model, refusingBadLines(send)).chat(request)) {
       text += chunk.message?.content ?? '';
+      thinking += chunk.message?.thinking ?? '';
       for (const call of chunk.message?.tool_calls ?? [])
         calls.push({ ...call.function, id: 'id' in call ? String(call.id) : undefined });
       if (!chunk.done) continue;
       const end = chunk.done_reason === 'length' ? 'length' : 'complete';
-      return { text, calls, end, promptTokens: chunk.prompt_eval_count, outputTokens: chunk.eval_count };
+      const reasoning = thinking ? { text: thinking } : undefined;
+      return { text, calls, reasoning, end, promptTokens: chunk.prompt_eval_count, outputTokens: chunk.eval_count };
     }
-    throw unfinished();
+    throw new Unfinished();
   },
 
   async describe(model, send) {

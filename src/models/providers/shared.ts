@@ -20,4 +20,19 @@ export const takingWholeReplies =
     return new Response((isRecord(whole) && eventsOf(whole)) || text);
   };
 
-export const unfinished = () => new Error('the stream ended before the reply did');
+/** The reply began and did not end, which another try may cure. */
+export class Unfinished extends Error {
+  constructor(how = 'the stream ended before the reply did') {
+    super(how);
+  }
+}
+
+/** An error that the provider sent within a reply, where the end of the body may not show it. */
+export class Reported extends Error {
+  readonly sent: unknown;
+
+  constructor(sent: unknown) {
+    super('the provider reported an error');
+    this.sent = sent;
+  }
+}
