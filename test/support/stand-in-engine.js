@@ -105,6 +105,7 @@ async function run() {
   const at = args.indexOf(IMAGE_ID);
   if (at < 0) fail('No such image');
   const { values: options } = parseArgs({ args: args.slice(0, at), options: RUN_OPTIONS });
+  if (Number(options.cpus) && isSet('rootless')) fail('the requested cgroup controller `cpu` is not available');
   const name = options.name ?? `unnamed-${process.pid}`;
   const events = join(state, `events-${name}`);
   fs.writeFileSync(events, 'oom_kill 0\n');
@@ -170,9 +171,11 @@ function withFolders(options) {
 fs.appendFileSync(join(state, 'calls'), `${JSON.stringify([command, ...args])}\n`);
 if (isSet('down')) fail('Cannot connect to the Docker daemon. Is the docker daemon running?');
 if (command === 'run') await run();
-else if (command === 'info')
-  console.log(engine === 'podman' ? process.getuid() !== 0 : '["name=seccomp,profile=builtin"]');
-else if (command === 'image' && args[0] === 'inspect') {
+else if (command === 'info') {
+  const cgroupControllers = ['memory', 'pids', ...(isSet('rootless') ? [] : ['cpu'])];
+  const host = { security: { rootless: process.getuid() !== 0 || isSet('rootless') }, cgroupControllers };
+  console.log(JSON.stringify(engine === 'podman' ? { host } : { SecurityOptions: [], CpuCfsQuota: true }));
+} else if (command === 'image' && args[0] === 'inspect') {
   if (!IMAGES[args[1]]) fail(engine === 'podman' ? `${args[1]}: image not known` : `No such image: ${args[1]}`);
   console.log(JSON.stringify([{ Id: IMAGE_ID, Config: IMAGES[args[1]] }]));
 } else if (command === 'ps') {

@@ -3,7 +3,7 @@ import { SluiceError } from '../../support/errors.ts';
 import { parseJson } from '../../support/json.ts';
 import { type ContainerChoice, chooseSandbox } from '../choice.ts';
 import { SYSTEM_PATH } from '../sandbox.ts';
-import { askEngineNow, type EngineName, engineFailure } from './engine.ts';
+import { askEngine, askEngineNow, type EngineName, engineFailure } from './engine.ts';
 import { confine, shellIn } from './options.ts';
 
 /** An image as it was when this process first looked. Its name may move on; its id does not. */
@@ -14,6 +14,8 @@ export interface Image extends z.infer<typeof factsSchema> {
 }
 
 const LEAST_NODE = '20.19';
+const OWN_LIMITS = { memoryMb: 512, processes: 64 };
+const COPY_MS = 1_800_000;
 const BEGUN = 'begun\n';
 
 const inspectionSchema = z.tuple([
@@ -44,7 +46,7 @@ export function imageOfRuns(): Image | undefined {
 
 /** What a command of Sluice's own prints in the image; undefined where it fails. Throws where the engine does. */
 export function askImage({ engine, id }: Pick<Image, 'engine' | 'id'>, command: string[]): string | undefined {
-  const options = confine(engine, { memoryMb: 512, processes: 64, cpus: 0 });
+  const options = confine(engine, OWN_LIMITS);
   const { status, stdout, stderr } = askEngineNow(engine, [
     'run',
     ...options,
@@ -52,6 +54,15 @@ export function askImage({ engine, id }: Pick<Image, 'engine' | 'id'>, command: 
   ]);
   if (status === null || !stdout.startsWith(BEGUN)) throw engineFailure(engine, stderr);
   return status === 0 ? stdout.slice(BEGUN.length) : undefined;
+}
+
+/**
+ * For its first container with another mapping of users, Podman may copy the whole image. That can take minutes, which
+ * must not count against a run's time.
+ */
+export async function prepareImage({ engine, id }: Image, mapping: string[]): Promise<void> {
+  const args = ['run', ...mapping, ...confine(engine, OWN_LIMITS), ...shellIn(id, 'true')];
+  if (mapping.length > 0) await askEngine(engine, args, COPY_MS);
 }
 
 function examine(engine: EngineName, name: string): Image {

@@ -6,14 +6,13 @@ import { killGroup } from '../kill-group.ts';
 import { bindsOf, type LimitName, type RunSpec } from '../sandbox.ts';
 import type { Launch } from '../session.ts';
 import { engineProgram, mendFor } from './engine.ts';
-import type { Image } from './image.ts';
 import { guardContainer, nameForRun } from './leftovers.ts';
-import type { Ownership } from './ownership.ts';
-import { planRun } from './plan.ts';
+import { planRun, type Setup } from './plan.ts';
 import type { Channel } from './protocol.ts';
 import { distribute, encodeInput } from './streams.ts';
 
-export function launch(spec: RunSpec, image: Image, ownership: Ownership): Launch {
+export function launch(spec: RunSpec, setup: Setup): Launch {
+  const { image, ownership } = setup;
   const channels = new Map<Channel, PassThrough>();
   const channel = (name: Channel) => {
     const stream = new PassThrough().on('error', () => {});
@@ -34,7 +33,7 @@ export function launch(spec: RunSpec, image: Image, ownership: Ownership): Launc
 
   async function runContainer(): Promise<number | null> {
     const name = nameForRun(spec.limits.timeMs);
-    const { args, job } = await planRun(spec, image, ownership, name);
+    const { args, job } = await planRun(spec, setup, name);
     if (isKilled) return null;
     const release = guardContainer(image.engine, name);
     let code: number | null = null;

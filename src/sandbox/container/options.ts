@@ -5,7 +5,7 @@ import type { EngineName } from './engine.ts';
 export interface Confinement {
   memoryMb: number;
   processes: number;
-  cpus: number;
+  cpus?: number | undefined;
   network?: boolean;
   user?: string;
 }
@@ -19,7 +19,8 @@ export function confine(engine: EngineName, { memoryMb, processes, cpus, network
   return [
     ...['--rm', '--pull', 'never', '--log-driver', 'none', '--no-healthcheck', '--stop-timeout', '0'],
     ...['--network', network ? 'host' : 'none', '--hostname', 'sluice', '--read-only', '--ulimit', 'core=0:0'],
-    ...['--pids-limit', String(processes), '--memory', memory, '--memory-swap', memory, '--cpus', String(cpus)],
+    ...['--pids-limit', String(processes), '--memory', memory, '--memory-swap', memory],
+    ...(cpus ? ['--cpus', String(cpus)] : []),
     ...['--security-opt', 'no-new-privileges', '--cap-drop', 'ALL', '--user', user ?? `${RUN_USER}:${RUN_USER}`],
     ...OF_ENGINE[engine],
   ];

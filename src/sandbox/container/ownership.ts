@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { giveToRunUser, isRoot, RUN_USER } from '../run-user.ts';
-import { askEngine, type EngineName } from './engine.ts';
+import type { EngineFacts, EngineName } from './engine.ts';
 
 /** How a container's user comes to read Sluice's folders, and Sluice to own what `prepare` writes. */
 export interface Ownership {
@@ -11,19 +11,12 @@ export interface Ownership {
   adopt(folder: string): Promise<void>;
 }
 
-const IS_ROOTLESS = {
-  docker: { format: '{{json .SecurityOptions}}', answer: /name=rootless/ },
-  podman: { format: '{{.Host.Security.Rootless}}', answer: /true/ },
-};
-
 /** They stay private, since the cache around them is. */
 async function letOthersRead(folder: string): Promise<void> {
   await promisify(execFile)('chmod', ['-R', '--', 'a+rX', folder]);
 }
 
-export async function ownershipUnder(engine: EngineName): Promise<Ownership> {
-  const { format, answer } = IS_ROOTLESS[engine];
-  const isRootless = answer.test(await askEngine(engine, ['info', '--format', format]));
+export function ownershipUnder(engine: EngineName, { isRootless }: EngineFacts): Ownership {
   if (isRootless && engine === 'podman')
     return { options: ['--userns', `keep-id:uid=${RUN_USER},gid=${RUN_USER}`], adopt: async () => {} };
   if (isRoot() && !isRootless) return { options: [], adopt: giveToRunUser };

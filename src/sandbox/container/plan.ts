@@ -2,6 +2,7 @@ import { realpath } from 'node:fs/promises';
 import { probeMount } from '../probe.ts';
 import { type Bind, bindsOf, MB, MINIMAL_ENV, RESULTS_PATH, type RunSpec, startFolder, TREE_PATH } from '../sandbox.ts';
 import { STATUS } from '../session.ts';
+import type { EngineFacts } from './engine.ts';
 import type { Image } from './image.ts';
 import { sizeOfLayer } from './layer-size.ts';
 import { LABEL } from './leftovers.ts';
@@ -20,8 +21,14 @@ kill -KILL -1 2>/dev/null
 cat ${OOM_COUNTS} 2>/dev/null | grep -q '^oom_kill [1-9]' && printf '\\n${STATUS.outOfMemory}'
 printf '\\n${STATUS.ended} %s\\n' $code`;
 
+export interface Setup {
+  image: Image;
+  ownership: Ownership;
+  facts: EngineFacts;
+}
+
 /** The arguments to the engine, which any user of the machine can read, and the job, which holds the rest. */
-export async function planRun(spec: RunSpec, image: Image, ownership: Ownership, name: string) {
+export async function planRun(spec: RunSpec, { image, ownership, facts }: Setup, name: string) {
   const { limits, layers = [], mounts = [] } = spec;
   const link = mounts.find((mount) => 'link' in mount);
   if (link) throw new Error(`a container's files are read-only, so it cannot have a link at ${link.target}`);
@@ -41,7 +48,8 @@ export async function planRun(spec: RunSpec, image: Image, ownership: Ownership,
       // The kernel charges a container for its files in memory as well.
       memoryMb: limits.memoryMb + limits.diskMb + treeBytes / MB + RELAY.memoryMb,
       processes: limits.processes + RELAY.processes,
-      cpus: Math.min(spec.cores ?? image.cores, image.cores),
+      // Without a quota, the relay still pins the run to its cores.
+      cpus: facts.hasCpuQuota ? Math.min(spec.cores ?? image.cores, image.cores) : undefined,
       network: spec.network,
       user: binds.some(({ writable }) => writable) ? ownership.writer : undefined,
     }),
