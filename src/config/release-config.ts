@@ -67,7 +67,7 @@ const forge = z
     token_env: orAbsent(variableName.optional()).describe('The variable with the token: GITHUB_TOKEN or GITEA_TOKEN.'),
     remote: orAbsent(refName.default('origin')).describe('The git remote of that repository.'),
     checks: orAbsent(z.union([z.literal(false), listOf(text)]).default([])).describe(
-      'Checks that must appear; false if the repository has none.',
+      'The only checks that count; false if the repository has none.',
     ),
   })
   .refine(({ kind, url }) => kind === 'github' || url, 'Gitea needs `url`.');

@@ -10,10 +10,24 @@ const git = (cwd, ...args) => execFileSync('git', args, { cwd, env, encoding: 'u
 const IDENTITY = ['-c', 'user.name=Forge', '-c', 'user.email=forge@example.test'];
 
 /**
+ * From docs.github.com, "Permissions required for fine-grained personal access tokens". None can have the first:
+ * "Managing your personal access tokens" lists calling the Checks API among what they cannot do.
+ */
+const NEEDS = [
+  [/check-runs$/, 'checks=read'],
+  [/\/status$/, 'statuses=read'],
+  [/^GET \/actions/, 'actions=read'],
+  [/\/protection$/, 'administration=read'],
+  [/^(POST|PATCH) \/pulls/, 'pull_requests=write'],
+  [/^(PUT \/pulls|PATCH \/git)/, 'contents=write'],
+];
+
+/**
  * A server that gives GitHub's documented answers for owner/site, in pages of two, over a real bare repository.
  * `intercept(call)` may act before a call, and answer in its place with `[status, body, headers]`.
  * The token is an admin's. `protection` is main's rule, if any: `{reviews, checks, strict, signed, enforceAdmins}`.
  * As on GitHub, it binds an admin only with `enforceAdmins`, while `mergeable_state` is the same for everybody.
+ * With `permissions`, the token is a fine-grained one that has only those. `workflows(sha)` lists the runs of Actions.
  * With `isRuleset` it is a ruleset, which everybody may read. `reviews(pull)` lists a pull request's reviews.
  */
 export async function localGitHub() {
@@ -21,6 +35,8 @@ export async function localGitHub() {
   git(bare, 'init', '-q', '--bare', '-b', 'main');
   const forge = { bare, token: TOKEN, pulls: [], calls: [], methods: ['squash'], intercept: () => {} };
   Object.assign(forge, { statuses: () => [], checkRuns: () => [], reviews: () => [], isAdmin: true });
+  const workflowRuns = new Map();
+  forge.workflows = () => [];
   const headOf = (pull) => pull.mergedHead ?? git(bare, 'rev-parse', pull.head.ref);
   const isBehind = (sha) => git(bare, 'rev-list', `${sha}..main`) !== '';
   const binds = () => Boolean(forge.protection && (!forge.isAdmin || forge.protection.enforceAdmins));
@@ -137,8 +153,31 @@ export async function localGitHub() {
     return [200, { ref: 'refs/heads/main', object: { type: 'commit', sha } }];
   };
 
+  /** Each job of a run is also a check run, in that run's suite. */
+  function checkRunsOf(sha) {
+    const ofActions = forge
+      .workflows(sha)
+      .flatMap(({ id, jobs }) => jobs.map((job) => ({ ...job, app: { id: 15368 }, check_suite: { id: id + 1000 } })));
+    return [...forge.checkRuns(sha), ...ofActions.reverse()];
+  }
+
+  function actions(call, url) {
+    if (call.endsWith('/jobs')) return page(url, workflowRuns.get(call.split('/')[3]), 'jobs');
+    const runs = forge.workflows(url.searchParams.get('head_sha')).map(({ jobs, ...run }) => {
+      workflowRuns.set(String(run.id), jobs);
+      return { ...run, check_suite_id: run.id + 1000 };
+    });
+    return page(url, runs.reverse(), 'workflow_runs');
+  }
+
   function answer(call, url, body) {
     const [, kind, id] = call.split('/');
+    const [, needed] = NEEDS.find(([pattern]) => pattern.test(call)) ?? [];
+    if (forge.permissions && needed && (needed === 'checks=read' || !forge.permissions.includes(needed))) {
+      const message = 'Resource not accessible by personal access token';
+      return [403, { message }, { 'x-accepted-github-permissions': needed }];
+    }
+    if (kind === 'actions') return actions(call, url);
     const pull = forge.pulls[id - 1];
     if (call === 'GET ') return [200, { permissions: { push: true, admin: forge.isAdmin } }];
     if (['branches', 'rules', 'rulesets'].includes(kind)) return rules(call, url);
@@ -154,7 +193,7 @@ export async function localGitHub() {
     if (kind === 'commits') {
       return call.endsWith('/status')
         ? page(url, forge.statuses(id), 'statuses')
-        : page(url, forge.checkRuns(id), 'check_runs');
+        : page(url, checkRunsOf(id), 'check_runs');
     }
     if (!pull) return [404, { message: 'Not Found' }];
     if (call.endsWith('/reviews')) return page(url, forge.reviews(pull));

@@ -44,9 +44,11 @@ async function tryForge(repo: Repository, forge: ForgeConfig): Promise<Finding[]
     .replace(/(\.git)?\/?$/, '')
     .endsWith(forge.repo.toLowerCase());
   const unpinned = await opened.whyUnpinned(fetched.followed?.ref.slice(`refs/remotes/${forge.remote}/`.length) ?? '');
+  const { hidden } = await opened.checksOf(fetched.commit);
   return [
     ok(`the token reaches ${forge.repo} on ${forge.kind}, and the base is ${fetched.name}`),
     ...(unpinned ? [unpinnedFinding(unpinned)] : []),
+    ...(hidden && forge.checks !== false ? [(hidden.isSerious ? failure : warning)(hidden.cause, hidden.mend)] : []),
     ...(isSame
       ? []
       : [warning(`the address of ${forge.remote} does not end in ${forge.repo}`, 'Both must be the same repository.')]),

@@ -24,6 +24,9 @@ export interface Reply extends Answer {
   as<T>(schema: z.ZodType<T>): T;
 }
 
+/** The token is known, and may not make that call. */
+export class Forbidden extends SluiceError {}
+
 export interface Api {
   call(method: string, path: string, body?: object): Promise<Reply>;
   /** The items of every page. */
@@ -58,6 +61,13 @@ export function rateLimitWait(
   return Number.isNaN(asked) ? 60 * 2 ** earlierWaits : Math.max(1, asked);
 }
 
+function mendFor({ status, headers }: Answer): string {
+  if (status >= 500) return 'Try again later.';
+  const wanted = status === 403 && headers.get('x-accepted-github-permissions');
+  if (wanted) return `Give the token the permission ${oneLine(wanted, 100).replaceAll(';', ' or')}.`;
+  return "Check `release.forge` and the token's rights with sluice doctor.";
+}
+
 export function openApi({ root, scheme, token, patienceSeconds }: Connection): Api {
   const headers = {
     authorization: `${scheme} ${token}`,
@@ -74,9 +84,8 @@ export function openApi({ root, scheme, token, patienceSeconds }: Connection): A
       const parsed = status < 300 ? schema.safeParse(json) : undefined;
       if (parsed?.success) return parsed.data;
       const cause = parsed ? 'something that Sluice cannot read' : `${status}${message && ` (${message})`}`;
-      const mend =
-        status < 500 ? "Check `release.forge` and the token's rights with sluice doctor." : 'Try again later.';
-      throw new SluiceError(`The forge answered ${what} with ${cause}.`, { mend });
+      const Failure = status === 403 ? Forbidden : SluiceError;
+      throw new Failure(`The forge answered ${what} with ${cause}.`, { mend: mendFor(answer) });
     };
     return { ...answer, message, as };
   }

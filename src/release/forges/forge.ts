@@ -18,7 +18,15 @@ export interface Draft {
 
 export interface Check {
   name: string;
-  state: 'pending' | 'passed' | 'failed';
+  /** `cancelled` says nothing about the commit. */
+  state: 'pending' | 'passed' | 'failed' | 'cancelled';
+}
+
+export interface CheckList {
+  /** Of a check that ran several times, only the latest. */
+  checks: Check[];
+  /** What the token may not see. If it is `isSerious`, the repository's own CI may be among that. */
+  hidden?: { cause: string; mend: string; isSerious: boolean };
 }
 
 export interface Merge {
@@ -50,7 +58,7 @@ export interface Forge {
   openPull(draft: Draft): Promise<Pull>;
   readPull(number: number): Promise<Pull>;
   closePull(number: number): Promise<void>;
-  checksOf(commit: string): Promise<Check[]>;
+  checksOf(commit: string): Promise<CheckList>;
   whyUnpinned(base: string): Promise<Unpinned | undefined>;
   /** It overrides no review. Unless it is a revert, the base gets exactly the files of `commit`, or stays as it is. */
   merge(number: number, merge: Merge): Promise<MergeAnswer>;

@@ -39,7 +39,7 @@ export function gitea(api: Api): Forge {
       // The combined status is cut to one page, and has no link to the next.
       const all = await api.list(`/commits/${commit}/statuses?limit=50`, statuses);
       const latest = new Map(all.toSorted((a, b) => a.id - b.id).map(({ context, status }) => [context, status]));
-      return [...latest].map(([name, status]) => ({ name, state: stateOf(status) }));
+      return { checks: [...latest].map(([name, status]) => ({ name, state: stateOf(status) })) };
     },
     async whyUnpinned() {
       if ((await api.call('GET', '')).as(repository).allow_fast_forward_only_merge) return undefined;

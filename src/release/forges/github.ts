@@ -2,18 +2,9 @@ import { z } from 'zod';
 import { oneLine } from '../../support/text.ts';
 import type { Api } from './api.ts';
 import type { Forge, Merge, MergeAnswer } from './forge.ts';
+import { githubChecks } from './github-checks.ts';
 import { branchPath, readRules } from './github-rules.ts';
-import { mergeBy, objectionIn, pullSchema, reviewer, sharedCalls, stateOf } from './shared.ts';
-
-const statuses = z
-  .object({ statuses: z.array(z.object({ context: z.string(), state: z.string() })) })
-  .transform((page) => page.statuses.map(({ context, state }) => ({ name: context, state: stateOf(state) })));
-
-const checkRuns = z
-  .object({ check_runs: z.array(z.object({ name: z.string(), conclusion: z.string().nullish() })) })
-  .transform((page) =>
-    page.check_runs.map(({ name, conclusion }) => ({ name, state: stateOf(conclusion ?? 'pending') })),
-  );
+import { mergeBy, objectionIn, pullSchema, reviewer, sharedCalls } from './shared.ts';
 
 const reference = z.object({ object: z.object({ sha: z.string() }) });
 
@@ -82,11 +73,7 @@ export function github(api: Api, repo: string): Forge {
         return (await api.list(`/pulls?${query}`, z.array(pullSchema)))[0]?.number;
       },
     }),
-    // Actions report as check runs, which the combined status leaves out.
-    checksOf: async (commit) => [
-      ...(await api.list(`/commits/${commit}/status?per_page=100`, statuses)),
-      ...(await api.list(`/commits/${commit}/check-runs?per_page=100`, checkRuns)),
-    ],
+    checksOf: githubChecks(api),
     async whyUnpinned(base) {
       const { isProtected, refusesBehind, needsSignature } = await readRules(api, base);
       if (!isProtected || refusesBehind) return undefined;

@@ -60,6 +60,7 @@ export function sharedCalls(
 /** A word that is not known to mean success is a failure. */
 export function stateOf(word: string): Check['state'] {
   if (['success', 'neutral', 'skipped'].includes(word)) return 'passed';
+  if (word === 'cancelled' || word === 'stale') return 'cancelled';
   return word === 'pending' ? 'pending' : 'failed';
 }
 
