@@ -1,5 +1,10 @@
+import { tmpdir } from 'node:os';
 import { defineConfig } from 'vitest/config';
+import { memoryFolder } from './test/support/memory-folder.js';
 import { hasPostgres } from './test/support/postgres-server.js';
+
+// The tests make and remove many thousands of files, which on a disk is a fifth of their work.
+process.env.TMPDIR ??= memoryFolder() ?? tmpdir();
 
 const shared = {
   testTimeout: 400_000,
@@ -21,12 +26,17 @@ const ON_BOTH = [
   'test/**/life-cycle.test.js',
 ];
 
-const embedded = { name: 'embedded', include: ['test/**/*.test.js'], exclude: ['test/postgres/**'] };
+const embedded = {
+  name: 'embedded',
+  include: ['test/**/*.test.js'],
+  exclude: ['test/postgres/**'],
+  globalSetup: 'test/support/caches-setup.js',
+};
 const postgres = {
   name: 'postgres',
   include: [...ON_BOTH, 'test/postgres/**/*.test.js'],
   exclude: ['test/store/sqlite.test.js'],
-  globalSetup: 'test/support/postgres-setup.js',
+  globalSetup: ['test/support/caches-setup.js', 'test/support/postgres-setup.js'],
 };
 
 const withPostgres = hasPostgres || Boolean(process.env.CI);

@@ -14,7 +14,8 @@ import { sluice } from '../support/cli.js';
 import { OWNER_TOKEN, serveConsole } from '../support/console.js';
 import { change, DAY, eventsNamed, rowOf, tidyUp } from '../support/history.js';
 import { ON_POSTGRES } from '../support/postgres.js';
-import { AGENTS, CONTRIB, serve, servedRepo } from '../support/server.js';
+import { makeRepo } from '../support/repos.js';
+import { AGENTS, CONTRIB, serve } from '../support/server.js';
 import { TIDY_TEXT } from '../support/text-project.js';
 import { contest, play, reviewer } from '../support/tournament.js';
 
@@ -268,7 +269,7 @@ test('logs keep their newest rows, and an event that a webhook still waits for',
 });
 
 test('a server removes the scratch folder of a process that was killed, and not one in use', async () => {
-  const folder = servedRepo({ 'sluice.yaml': 'files: []\n' });
+  const folder = makeRepo({ 'sluice.yaml': 'files: []\n' });
   const [left, inUse] = ['left', 'in-use'].map((name) => join(folder, '.git/sluice/cache', `scratch-${name}`));
   for (const each of [left, inUse]) mkdirSync(join(each, 'tree'), { recursive: true });
   utimesSync(left, 0, 0);

@@ -1,11 +1,12 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { afterAll } from 'vitest';
+import { afterAll, inject } from 'vitest';
+import { sha256 } from '../../src/support/digest.ts';
 
 const scratch = mkdtempSync(join(tmpdir(), 'sluice-test-'));
-afterAll(() => rmSync(scratch, { recursive: true, force: true }));
+afterAll(() => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }));
 
 /** An empty folder that is removed when the test file ends. */
 export const newFolder = () => mkdtempSync(join(scratch, 'f'));
@@ -33,12 +34,25 @@ export function commit(folder, files = {}, message = 'Edit') {
   return git(folder, 'rev-parse', 'HEAD');
 }
 
+const CONFIG = '[user]\nname = Owner\nemail = owner@example.test\n[maintenance]\nauto = false\n';
+
 /** A real repository with one commit on `main`. */
 export function makeRepo(files, folder = newFolder()) {
   git(folder, 'init', '-qb', 'main');
-  git(folder, 'config', 'user.name', 'Owner');
-  git(folder, 'config', 'user.email', 'owner@example.test');
+  appendFileSync(join(folder, '.git/config'), CONFIG);
   commit(folder, files, 'Start');
+  return folder;
+}
+
+/**
+ * Shares its cache with every other one that starts with the same files, so their base is tested once in the whole run.
+ * It does not suit a test that looks at the cache, or at the work that fills it.
+ */
+export function warmRepo(files) {
+  const folder = makeRepo(files);
+  const [dataDir, cache] = [join(folder, '.git/sluice'), join(inject('caches'), sha256(JSON.stringify(files)))];
+  for (const each of [dataDir, cache]) mkdirSync(each, { recursive: true, mode: 0o700 });
+  symlinkSync(cache, join(dataDir, 'cache'));
   return folder;
 }
 

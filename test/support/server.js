@@ -5,7 +5,7 @@ import { startServer } from '../../src/app/server.ts';
 import { readSettings } from '../../src/config/settings.ts';
 import { openRepository } from '../../src/repo/repository.ts';
 import { ageJobs, databaseOf } from './postgres.js';
-import { makeRepo } from './repos.js';
+import { makeRepo, warmRepo } from './repos.js';
 import { TEXT_PROJECT } from './text-project.js';
 
 export const CONTRIB = '/api/v1/contrib';
@@ -24,7 +24,7 @@ export const NO_LIMITS = {
 
 export const ALLOWLIST = 'files:\n  - path: src/text.js\n';
 
-export const servedRepo = (files = {}) => makeRepo({ ...TEXT_PROJECT, 'sluice.yaml': ALLOWLIST, ...files });
+export const servedRepo = (files = {}) => warmRepo({ ...TEXT_PROJECT, 'sluice.yaml': ALLOWLIST, ...files });
 
 /** One request, with exactly the headers given. `json` is sent as JSON, `body` as it is, `chunks` with no length. */
 export function call(url, path, { json, body, chunks, token, headers, method, signal } = {}) {
