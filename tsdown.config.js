@@ -13,6 +13,12 @@ const englishZod = {
   load: (id) => (id.endsWith('/zod/v4/locales/index.js') ? "export { default as en } from './en.js';" : null),
 };
 
+/** The scope manager's tables of TypeScript's globals, which no probe asks for, would slow the start of each. */
+const withoutLibTables = {
+  name: 'without-lib-tables',
+  load: (id) => (id.endsWith('/scope-manager/dist/lib/index.js') ? 'exports.lib = new Map();' : undefined),
+};
+
 export default defineConfig([
   {
     ...shared,
@@ -34,6 +40,7 @@ export default defineConfig([
     deps: { alwaysBundle: (id) => !/^(node:|oxc-|@ast-grep\/)/.test(id), onlyBundle: false },
     // jsdom looks for a worker's file as it loads, for requests that no probe makes.
     define: name === 'markup' ? { 'require.resolve': 'undefined' } : {},
+    plugins: [withoutLibTables],
     outputOptions: { codeSplitting: false },
   })),
 ]);

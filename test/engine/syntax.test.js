@@ -25,6 +25,7 @@ const cases = [
   valid('a mark, a shebang and CRLF', '\uFEFF#!/usr/bin/env node\r\nexport const a = 1;\r\n'),
   valid('JSX in a .js file', 'export const a = <p>hi</p>;'),
   valid('sloppy CommonJS', 'if (a) return;\nwith (b) { var package = 010; }'),
+  valid('a generated sum of 5,000 terms', `export const a = ${Array(5000).fill('b').join(' + ')};`),
   valid('await at the top', 'await a();'),
   valid('an old cast', 'const a = <string>b;', 'ts'),
   valid('decorators and overloads', '@a class B { c(): void; c(@d e?: 1) {} }\ntype F = 1; const F = 1;', 'ts'),

@@ -8,11 +8,17 @@ import { mutation } from './mutation.ts';
 import { toolchain } from './toolchain/index.ts';
 import { SOURCE_FILE } from './toolchain/project.ts';
 
+/** The scope manager recurses, and generated code may add up thousands of terms. */
+function staticProbe() {
+  const probe = nodeProbe('javascript', ['oxc-parser']);
+  return { ...probe, command: probe.command.toSpliced(1, 0, '--stack-size=4000') };
+}
+
 export const javascript: Language = {
   title: 'JavaScript',
   nameOf: (path) => (/\.([cm]?ts|tsx)$/.test(path) ? 'typescript' : 'javascript'),
   owns: (path) => SOURCE_FILE.test(path),
-  analyse: (sources, { sandbox }) => analyseInProbe(sources, sandbox, nodeProbe('javascript', ['oxc-parser'])),
+  analyse: (sources, { sandbox }) => analyseInProbe(sources, sandbox, staticProbe()),
   resolveImport,
   hasPublicParameterNames: false,
   files,

@@ -81,20 +81,32 @@ export function parse(source: SourceText): ParseOutcome {
   const lang = languageOf(source.path);
   let firstError: OxcError | undefined;
   for (const sourceType of sourceTypesOf(source.path)) {
-    const result = parseSync(source.path, text, { lang, sourceType, preserveParens: false, showSemanticErrors: true });
+    // The scope manager needs ranges, and the fields that TypeScript adds to every tree.
+    const result = parseSync(source.path, text, {
+      lang,
+      sourceType,
+      astType: 'ts',
+      range: true,
+      preserveParens: false,
+      showSemanticErrors: true,
+    });
     const error = result.errors.find(({ severity }) => String(severity) === 'Error');
     firstError ??= error;
     if (error) continue;
     const { program, comments } = result;
     const nodes = listNodes(program);
     const kind = { isTypeScript: lang !== 'jsx', isDeclarations: lang === 'dts' };
+    let scopes: Scopes | undefined;
     const file = {
       text,
       ...kind,
       program,
       comments,
       nodes,
-      scopes: analyseScopes(nodes),
+      get scopes() {
+        scopes ??= analyseScopes(program, nodes);
+        return scopes;
+      },
       positionAt: positionsIn(text),
     };
     return overlookedError(file) ?? { status: 'parsed', file };

@@ -1,4 +1,5 @@
-import type { Node } from 'oxc-parser';
+import { analyze, type Variable } from '@typescript-eslint/scope-manager';
+import type { Node, Program } from 'oxc-parser';
 import { type AnyFunction, carrierOf, closest, isFunction, unwrap } from './tree.ts';
 
 export interface Binding {
@@ -19,12 +20,7 @@ export interface Scopes {
   argumentsFor(parameter: Node): Node[];
 }
 
-const BLOCKS = /^(Program|BlockStatement|StaticBlock|TSModuleBlock|SwitchStatement|For(In|Of)?Statement)$/;
 const WRAPPER_NAMES = new Set(['require', 'module', 'exports']);
-
-const isBlock = (node: Node) => BLOCKS.test(node.type);
-const holdsVars = (node: Node) =>
-  isBlock(node) && (/^(Program|Static|TSModule)/.test(node.type) || isFunction(node.parent));
 
 /** The whole pattern that a name is a target in: the name itself where it stands alone. */
 export function patternAround(node: Node): Node {
@@ -48,42 +44,14 @@ export function isAssigned(node: Node): boolean {
   return parent?.type === 'UpdateExpression';
 }
 
-function scopeDeclaredIn(identifier: Node): Node | undefined {
-  const target = patternAround(identifier);
-  const { parent } = target;
-  if (!parent) return undefined;
-  if (isFunction(parent) && (parent.params as Node[]).includes(target)) return parent;
-  if (parent.type === 'CatchClause') return parent;
-  if (parent.type.startsWith('Import') && 'local' in parent) {
-    return parent.local === target ? closest(parent, isBlock) : undefined;
-  }
-  if (!('id' in parent) || parent.id !== target || parent.type === 'TSEnumMember') return undefined;
-  if (parent.type.endsWith('Expression')) return parent;
-  const isVar = parent.parent?.type === 'VariableDeclaration' && parent.parent.kind === 'var';
-  return closest(parent, isVar ? holdsVars : isBlock);
-}
-
-function isAmbient(identifier: Node, name: string, scope: Node): boolean {
+function isAmbient(identifier: Node, { name, scope }: Variable): boolean {
   const isErased = (node: Node) =>
     ('declare' in node && node.declare === true) ||
     ('importKind' in node && node.importKind === 'type') ||
     node.type === 'TSDeclareFunction';
   // In CommonJS a top-level `var require` is still the wrapper's parameter.
-  const isWrapperName = scope.type === 'Program' && WRAPPER_NAMES.has(name);
+  const isWrapperName = scope.type === 'module' && WRAPPER_NAMES.has(name);
   return (isWrapperName && identifier.parent?.type === 'VariableDeclarator') || !!closest(identifier, isErased);
-}
-
-function isReference(node: Node): boolean {
-  const { parent } = node;
-  if (!parent || /^(Import\w*Specifier|ImportAttribute|MetaProperty|ExportAllDeclaration)$/.test(parent.type))
-    return false;
-  if (parent.type === 'ExportSpecifier') {
-    return parent.local === node && parent.parent?.type === 'ExportNamedDeclaration' && !parent.parent.source;
-  }
-  if (parent.type === 'MemberExpression') return parent.computed || parent.object === node;
-  if (parent.type === 'TSQualifiedName') return parent.left === node;
-  if ('key' in parent && parent.key === node) return 'computed' in parent && parent.computed;
-  return !('label' in parent && parent.label === node) && !('id' in parent && parent.id === node);
 }
 
 /** The value that one write gives to a name, where it is written out. */
@@ -97,31 +65,32 @@ export function valueWritten(write: Node): Node | undefined {
 const isBareDeclaration = ({ parent }: Node) =>
   parent?.type === 'VariableDeclarator' && !parent.init && !/^For(In|Of)/.test(parent.parent?.parent?.type ?? '');
 
-export function analyseScopes(nodes: Node[]): Scopes {
-  const declared = new Map<Node, Map<string, Binding>>();
+/** `nodes` are those of `program` that lie outside types. */
+export function analyseScopes(program: Program, nodes: Node[]): Scopes {
+  // As a module, since the names at the top of a script would count as globals.
+  const { scopes } = analyze(program as never, { sourceType: 'module', lib: [], jsxPragma: null });
   const bindings = new Map<Node, Binding>();
   const roles = new Map<Node, 'read' | 'write'>();
-  const identifiers = nodes.filter((node) => node.type === 'Identifier');
 
-  for (const node of identifiers) {
-    const isType = /^TS(Interface|TypeAlias)/.test(node.parent?.type ?? '');
-    const scope = isType ? undefined : scopeDeclaredIn(node);
-    if (!scope) continue;
-    const names = declared.get(scope) ?? new Map<string, Binding>();
-    const binding = names.get(node.name) ?? { writes: [], reads: [], ambient: true };
-    binding.ambient &&= isAmbient(node, node.name, scope);
-    if (!isBareDeclaration(node) || binding.ambient) binding.writes.push(node);
-    declared.set(scope, names.set(node.name, binding));
-    bindings.set(node, binding);
+  for (const variable of scopes.flatMap(({ variables }) => variables)) {
+    const declarations = variable.defs.flatMap(({ name, isVariableDefinition }) =>
+      isVariableDefinition ? (name as unknown as Node) : [],
+    );
+    const [first] = declarations;
+    // A class is declared twice, in its own scope too. A node inside a type has no parent.
+    if (!first?.parent || bindings.has(first)) continue;
+    const ambient = declarations.every((node) => isAmbient(node, variable));
+    const binding = { writes: declarations.filter((node) => ambient || !isBareDeclaration(node)), reads: [], ambient };
+    for (const node of declarations) bindings.set(node, binding);
   }
 
-  for (const node of identifiers) {
-    if (bindings.has(node) || !isReference(node)) continue;
-    let binding: Binding | undefined;
-    for (let inner: Node = node; inner.parent && !binding; inner = inner.parent) {
-      const isOutside = inner.parent.type === 'SwitchStatement' && inner.parent.discriminant === inner;
-      if (!isOutside) binding = declared.get(inner.parent)?.get(node.name);
-    }
+  const references = new Map<unknown, Variable | null>(
+    scopes.flatMap((scope) => scope.references.map(({ identifier, resolved }) => [identifier, resolved] as const)),
+  );
+  for (const node of nodes) {
+    if (node.type !== 'Identifier' || bindings.has(node) || !references.has(node)) continue;
+    const declaration = references.get(node)?.defs.find(({ isVariableDefinition }) => isVariableDefinition)?.name;
+    const binding = bindings.get(declaration as unknown as Node);
     const role = isAssigned(node) ? 'write' : 'read';
     roles.set(node, role);
     if (binding) bindings.set(node, binding);

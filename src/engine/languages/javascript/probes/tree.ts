@@ -3,7 +3,7 @@ import type { ArrowFunctionExpression, Function as FunctionNode, Node, Program }
 export type AnyFunction = FunctionNode | ArrowFunctionExpression;
 
 const TYPE_KEYS = ['typeAnnotation', 'returnType', 'typeParameters', 'typeArguments', 'superTypeArguments'];
-const SKIPPED_KEYS = new Set(['parent', 'implements', 'regex', ...TYPE_KEYS]);
+const SKIPPED_KEYS = new Set(['parent', 'implements', 'regex', 'range', ...TYPE_KEYS]);
 const TYPE_NODES = new Set(['TSInterfaceDeclaration', 'TSTypeAliasDeclaration', 'TSIndexSignature']);
 
 const isNode = (value: unknown): value is Node => typeof value === 'object' && value !== null && 'type' in value;

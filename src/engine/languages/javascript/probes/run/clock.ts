@@ -1,12 +1,8 @@
 import { syncBuiltinESMExports } from 'node:module';
 import timers from 'node:timers';
 import timerPromises from 'node:timers/promises';
-
-interface Timer {
-  due: number;
-  every?: number;
-  fire(): void;
-}
+import { promisify } from 'node:util';
+import { withGlobal } from '@sinonjs/fake-timers';
 
 export interface Clock {
   reset(seed: number): void;
@@ -22,69 +18,53 @@ const MAX_FIRINGS = 200;
 
 /** Replaces every source of time. It stands still during a call, so reading it once or twice gives the same. */
 export function installClock(): Clock {
-  let [start, now] = [EARLIEST, EARLIEST];
-  const pending = new Set<Timer>();
+  // Not the global object itself, where a runner may have put a browser's timers, or fakes of its own.
+  const clock = withGlobal({ ...timers, Date, Promise, process }).createClock(EARLIEST);
+  // To clear a timer that is not its own is then silent, where it would print a warning once.
+  Object.assign(clock, { shouldClearNativeTimers: true });
+  let start = EARLIEST;
 
+  // The library's dates are of a subclass, which code that asks for `constructor === Date` would not know.
   const RealDate = Date;
   globalThis.Date = new Proxy(RealDate, {
-    construct: (target, args, newTarget) => Reflect.construct(target, args.length > 0 ? args : [now], newTarget),
-    apply: () => new RealDate(now).toString(),
+    construct: (target, args, newTarget) => Reflect.construct(target, args.length > 0 ? args : [clock.now], newTarget),
+    apply: () => new RealDate(clock.now).toString(),
   });
-  RealDate.now = () => now;
+  RealDate.now = () => clock.now;
   RealDate.prototype.constructor = globalThis.Date;
-  performance.now = () => now - start;
-  process.uptime = () => (now - start) / 1000;
-  const hrtime = ([seconds, nanoseconds] = [0, 0]): [number, number] => [
-    Math.floor((now - start) / 1000) - seconds,
-    ((now - start) % 1000) * 1e6 - nanoseconds,
-  ];
-  process.hrtime = Object.assign(hrtime, { bigint: () => BigInt(Math.trunc(now - start)) * 1_000_000n });
+  performance.now = () => clock.now - start;
+  process.uptime = () => (clock.now - start) / 1000;
 
-  const schedule =
-    (repeats: boolean) =>
-    (callback: (...args: unknown[]) => void, ms?: number, ...args: unknown[]) => {
-      const delay = Math.max(Number(ms) || 0, repeats ? 1 : 0);
-      const timer = {
-        due: now + delay,
-        every: repeats ? delay : undefined,
-        fire: () => callback(...args),
-        ref: () => timer,
-        unref: () => timer,
-      };
-      pending.add(timer);
-      return timer;
-    };
-  const clear = (timer: Timer) => void pending.delete(timer);
-  const fakes = { setTimeout: schedule(false), setInterval: schedule(true), clearTimeout: clear, clearInterval: clear };
-  Object.assign(globalThis, fakes);
-  Object.assign(timers, fakes);
-  Object.assign(timerPromises, {
-    setTimeout: (ms?: number, value?: unknown) => new Promise((resolve) => fakes.setTimeout(resolve, ms, value)),
-  });
+  const { setTimeout, setInterval, clearTimeout, clearInterval, hrtime } = clock;
+  for (const owner of [globalThis, timers])
+    Object.assign(owner, { setTimeout, setInterval, clearTimeout, clearInterval });
+  Object.assign(timerPromises, { setTimeout: promisify(setTimeout) });
+  Object.assign(process, { hrtime });
   syncBuiltinESMExports();
 
   function fireNext(until = Number.POSITIVE_INFINITY): boolean {
-    let next: Timer | undefined;
-    for (const timer of pending) if (timer.due <= until && (!next || timer.due < next.due)) next = timer;
-    if (!next) return false;
-    now = Math.max(now, next.due);
-    if (next.every) next.due += next.every;
-    else pending.delete(next);
-    next.fire();
+    const due = clock.timerHeap?.peek()?.callAt;
+    if (due === undefined || due > until) return false;
+    clock.next();
     return true;
   }
 
   return {
     fireNext,
     reset(seed) {
-      now = EARLIEST + ((seed * 60_013) % SPAN_MS);
-      start = now - 1000;
-      pending.clear();
+      clock.reset();
+      start = EARLIEST + ((seed * 60_013) % SPAN_MS) - 1000;
+      clock.setSystemTime(start);
+      // A case that was stopped inside a timer leaves `duringTick` set.
+      Object.assign(clock, { now: start + 1000, duringTick: false });
     },
     advance(ms) {
-      const until = now + ms;
-      for (let fired = 0; fired < MAX_FIRINGS && fireNext(until); fired++);
-      now = until;
+      const until = clock.now + ms;
+      for (let fired = 0; fireNext(until); fired++) {
+        // The timers that are left are put off, and never overdue.
+        if (fired + 1 >= MAX_FIRINGS) return void clock.setSystemTime(until);
+      }
+      clock.now = until;
     },
   };
 }
