@@ -26,7 +26,9 @@ exec '${GIT}' "$@"
 
 /** Kills the process that started git, just before or after its `nth` call from `first` on (which counts as 1). */
 export function fatalGit({ first, nth, when }) {
-  return watchedGit(`if [ "$(sed -n '/^${first}$/,$p' "$log" | wc -l)" -eq ${nth} ]; then
+  // A server's other calls may be logged at any moment, so the first is told by its name.
+  const isDue = nth === 1 ? `$command = ${first}` : `"$(sed -n '/^${first}$/,$p' "$log" | wc -l)" -eq ${nth}`;
+  return watchedGit(`if [ ${isDue} ]; then
   ${when === 'after' ? 'git "$@"' : ''}
   kill -9 $PPID; exit 1
 fi`);
