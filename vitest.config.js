@@ -16,9 +16,10 @@ const shared = {
   setupFiles: 'test/support/each-file.js',
 };
 
-/** These run on both databases. Those in test/postgres need PostgreSQL. */
+/** These run on both databases, since their queries matter. Those in test/postgres need PostgreSQL. */
 const ON_BOTH = [
-  'test/{store,server,admin,threats}/**/*.test.js',
+  'test/{store,server,admin}/**/*.test.js',
+  'test/threats/{collusion,floods}.test.js',
   'test/console/{access,actions,text}.test.js',
   'test/pages/portal.test.js',
   'test/task-lane/deciding.test.js',
@@ -35,7 +36,7 @@ const embedded = {
 const postgres = {
   name: 'postgres',
   include: [...ON_BOTH, 'test/postgres/**/*.test.js'],
-  exclude: ['test/store/sqlite.test.js'],
+  exclude: ['test/store/sqlite.test.js', 'test/server/{address,discovery,task-types}.test.js'],
   globalSetup: ['test/support/caches-setup.js', 'test/support/postgres-setup.js'],
 };
 

@@ -90,7 +90,7 @@ test.each([
 });
 
 test.each([
-  ['time', 5000, 'for (;;);', /more than 30 seconds/],
+  ['time', 5000, 'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);', /more than 30 seconds/],
   [
     'memory',
     120_000,

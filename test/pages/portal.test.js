@@ -5,6 +5,7 @@ import { banAgent } from '../../src/admin/agents.ts';
 import { setSwitch } from '../../src/admin/switches.ts';
 import { enter } from '../../src/open-lane/reputation/ledger.ts';
 import { accessibilityFaults, DESKTOP, launchBrowser, noBrowser, openPage, PHONE } from '../support/browser.js';
+import { ON_POSTGRES } from '../support/postgres.js';
 import { runProgram } from '../support/run-program.js';
 import { lacks } from '../support/scanners.js';
 import { AGENTS, CONTRIB, serve, serveNothing } from '../support/server.js';
@@ -94,7 +95,8 @@ test.skipIf(lacks('curl', 'jq'))("the guide's commands, pasted, lead to a verdic
   expect((await runProgram('sh', ['-c', script, 'sh', TIDY_TEXT])).output).toContain('"status": "validated"');
 });
 
-describe.skipIf(noBrowser)('in Chromium (skipped where it is not on PATH)', () => {
+// The tests above ask the database for the same pages.
+describe.skipIf(noBrowser || ON_POSTGRES)('in Chromium (skipped where it is not on PATH)', () => {
   let browser;
   beforeAll(async () => {
     browser = await launchBrowser();

@@ -5,24 +5,23 @@ import { openApp } from '../../src/app/app.ts';
 import { finishPromotions } from '../../src/app/promotions.ts';
 import { readSettings } from '../../src/config/settings.ts';
 import { openRepository } from '../../src/repo/repository.ts';
-import { addCandidates, column } from '../support/candidates.js';
+import { AS_FIX, addCandidates, column } from '../support/candidates.js';
 import { sluice } from '../support/cli.js';
-import { git, makeRepo, writeFiles } from '../support/repos.js';
+import { git, warmRepo, writeFiles } from '../support/repos.js';
 import { TEXT, TEXT_PROJECT, TIDY_TEXT, testFile } from '../support/text-project.js';
 import { fatalGit, watchedGit } from '../support/watched-git.js';
 
 const ANSWER = { tests: testFile("test('keeps digits', () => assert.equal(slug('a 1'), 'a-1'));") };
 const WRITES = ['commit-tree', 'update-index', 'read-tree', 'update-ref'];
 
-/** One repository serves all crashes of a test, so that its base is tested only once. */
 function project() {
-  const cwd = makeRepo({ ...TEXT_PROJECT, 'notes.txt': 'notes\n' });
+  const cwd = warmRepo({ ...TEXT_PROJECT, 'notes.txt': 'notes\n' });
   const start = git(cwd, 'rev-parse', 'main');
   const reset = async (answers = [ANSWER]) => {
     git(cwd, 'reset', '-q', '--hard', start);
     git(writeFiles(cwd, { 'notes.txt': 'staged\n' }), 'add', '.');
     writeFiles(cwd, { 'notes.txt': 'unstaged\n' });
-    return addCandidates(cwd, answers);
+    return addCandidates(cwd, answers, AS_FIX);
   };
   const state = () => ({
     commits: Number(git(cwd, 'rev-list', '--count', `${start}..main`)),

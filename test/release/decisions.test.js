@@ -1,18 +1,18 @@
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { addCandidates, column } from '../support/candidates.js';
+import { AS_FIX, addCandidates, column } from '../support/candidates.js';
 import { sluice } from '../support/cli.js';
 import { savedOnWindows } from '../support/content.js';
-import { commit, edit, git, makeRepo, newFolder, writeFiles } from '../support/repos.js';
+import { commit, edit, git, makeRepo, newFolder, warmRepo, writeFiles } from '../support/repos.js';
 import { BROKEN_TEXT, TEXT, TEXT_PROJECT, TIDY_TEXT, testFile } from '../support/text-project.js';
 import { watchedGit } from '../support/watched-git.js';
 
 const ADDED_TESTS = testFile("test('keeps digits', () => assert.equal(slug('a 1'), 'a-1'));");
 
-async function project(answers, files = {}) {
-  const cwd = makeRepo({ ...TEXT_PROJECT, 'notes.txt': 'notes\n', ...files });
-  const ids = await addCandidates(cwd, answers);
+async function project(answers, files = {}, options = AS_FIX) {
+  const cwd = warmRepo({ ...TEXT_PROJECT, 'notes.txt': 'notes\n', ...files });
+  const ids = await addCandidates(cwd, answers, options);
   const run = (args, env) => sluice([...args, '--json'], { cwd, env });
   const subjects = () => git(cwd, 'log', '--format=%s').split('\n');
   const source = () => readFileSync(join(cwd, 'src/text.js'), 'utf8');
@@ -20,7 +20,11 @@ async function project(answers, files = {}) {
 }
 
 test('a candidate goes from the queue to one commit, and back', async () => {
-  const { cwd, ids, id, run, subjects, source } = await project([{ tests: ADDED_TESTS }, {}]);
+  const { cwd, ids, id, run, subjects, source } = await project(
+    [{ tests: ADDED_TESTS }, {}],
+    {},
+    { taskType: 'refactor' },
+  );
   writeFiles(cwd, { 'notes.txt': 'mine\n' });
   expect((await run(['queue'])).json.waiting.map((entry) => entry.candidate_id).sort()).toEqual(ids.toSorted());
 
@@ -59,7 +63,10 @@ test('the commit keeps the mode, the byte-order mark and CRLF, where git has no 
   chmodSync(join(cwd, 'src/text.js'), 0o755);
   commit(cwd);
   git(cwd, 'config', '--remove-section', 'user');
-  const [id] = await addCandidates(cwd, [{ content: TIDY_TEXT.trimEnd() }], { source: savedOnWindows(TEXT) });
+  const [id] = await addCandidates(cwd, [{ content: TIDY_TEXT.trimEnd() }], {
+    ...AS_FIX,
+    source: savedOnWindows(TEXT),
+  });
   const env = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_SYSTEM: '/dev/null' };
   expect((await sluice(['approve', id], { cwd, env })).code).toBe(0);
   expect(readFileSync(join(cwd, 'src/text.js'), 'utf8')).toBe(savedOnWindows(TIDY_TEXT));
@@ -129,7 +136,7 @@ describe('an approval that does not succeed', () => {
     git(cwd, 'clone', '-q', makeRepo(TEXT_PROJECT), '.');
     git(cwd, 'switch', '-qc', 'topic');
     git(cwd, 'branch', '-D', 'main');
-    const [id] = await addCandidates(cwd);
+    const [id] = await addCandidates(cwd, [{}], AS_FIX);
     expect((await sluice(['approve', id], { cwd })).stdout).toContain('git branch main origin/main');
     git(cwd, 'branch', 'main', 'origin/main');
     expect((await sluice(['approve', id], { cwd })).code).toBe(0);
@@ -146,7 +153,7 @@ fi`).env;
   test("a person's commit is kept, and the change is verified on it", async () => {
     const { id, run, subjects } = await project();
     expect((await run(['approve', id], commitsBeforeLanding(1, 'notes.txt', 'more'))).code).toBe(0);
-    expect(subjects()).toEqual(['Refactor src/text.js', 'Theirs', 'Start']);
+    expect(subjects()).toEqual(['Fix src/text.js', 'Theirs', 'Start']);
   });
 
   test('a change that fails on that commit does not land', async () => {

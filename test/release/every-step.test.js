@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { finishInterrupted } from '../../src/release/approve.ts';
-import { addCandidates, column } from '../support/candidates.js';
+import { AS_FIX, addCandidates, column } from '../support/candidates.js';
 import { sluice } from '../support/cli.js';
 import { localGitHub } from '../support/github.js';
 import { git, newFolder } from '../support/repos.js';
@@ -42,7 +42,7 @@ async function project(hasForge) {
     async reset() {
       git(cwd, 'reset', '-q', '--hard', start);
       git(home, 'update-ref', 'refs/heads/main', start);
-      return (await addCandidates(cwd))[0];
+      return (await addCandidates(cwd, [{}], AS_FIX))[0];
     },
   };
 }

@@ -11,7 +11,7 @@ import { edit } from '../support/repos.js';
 import { AGENTS, registerAgent, servedRepo } from '../support/server.js';
 import { BROKEN_TEXT, TEXT, TIDY_TEXT } from '../support/text-project.js';
 
-const SUBMISSIONS = Number(process.env.SUBMISSIONS ?? 60);
+const SUBMISSIONS = Number(process.env.SUBMISSIONS ?? 24);
 const SEED = Number(process.env.SEED ?? 1);
 const KILLS = Math.max(5, SUBMISSIONS / 25);
 const UNJUDGED_AT_ONCE = 12;

@@ -3,6 +3,7 @@ import Ajv from 'ajv/dist/2020.js';
 import { describe, expect, test } from 'vitest';
 import { REFUSAL_STATUS } from '../../src/open-lane/refusal.ts';
 import { operationsOf } from '../../src/server/discovery/openapi.ts';
+import { ON_POSTGRES } from '../support/postgres.js';
 import { runProgram } from '../support/run-program.js';
 import { lacks } from '../support/scanners.js';
 import { AGENTS, ALLOWLIST, CONTRIB, serve, servedRepo, serveNothing } from '../support/server.js';
@@ -81,19 +82,23 @@ describe.skipIf(lacks('schemathesis'))('Schemathesis (skipped where it is not on
     (name) => `${name}_conformance`,
   );
 
-  test.each(['with', 'without'])('finds no 500 and no answer outside its schema, %s a token', async (mode) => {
-    const server = await serve({ worker: false });
-    const { token } = await server.agent('atlas', { roles: ['contributor', 'reviewer'] });
-    // Replacing the token would leave the rest of the run without one.
-    const access =
-      mode === 'with' ? ['-H', `Authorization: Bearer ${token}`, '--exclude-operation-id=rotate_token'] : [];
-    const { code, output } = await runProgram('schemathesis', [
-      ...['run', server.url + OPENAPI, `--checks=not_a_server_error,${CHECKS}`, '--phases=fuzzing', ...access],
-      ...['--max-examples=8', '--seed=1', '--generation-database=none', '--suppress-health-check=all'],
-      '--request-timeout=120',
-    ]);
-    expect(code, output).toBe(0);
-    expect(output).toMatch(/\d{3} generated/);
-    expect(server.log.filter(({ level }) => level === 'error')).toEqual([]);
-  });
+  // A token only lets more requests reach the database.
+  test.each(ON_POSTGRES ? ['with'] : ['with', 'without'])(
+    'finds no 500 and no answer outside its schema, %s a token',
+    async (mode) => {
+      const server = await serve({ worker: false });
+      const { token } = await server.agent('atlas', { roles: ['contributor', 'reviewer'] });
+      // Replacing the token would leave the rest of the run without one.
+      const access =
+        mode === 'with' ? ['-H', `Authorization: Bearer ${token}`, '--exclude-operation-id=rotate_token'] : [];
+      const { code, output } = await runProgram('schemathesis', [
+        ...['run', server.url + OPENAPI, `--checks=not_a_server_error,${CHECKS}`, '--phases=fuzzing', ...access],
+        ...['--max-examples=8', '--seed=1', '--generation-database=none', '--suppress-health-check=all'],
+        '--request-timeout=120',
+      ]);
+      expect(code, output).toBe(0);
+      expect(output).toMatch(/\d{3} generated/);
+      expect(server.log.filter(({ level }) => level === 'error')).toEqual([]);
+    },
+  );
 });

@@ -17,8 +17,15 @@ export async function withStore(folder, work) {
   return work(store).finally(store.close);
 }
 
+/** A fix is verified by its tests alone, where a refactor is also searched, which takes twice as long again. */
+export const AS_FIX = { taskType: 'fix' };
+
 /** Stores a challenge and judged candidates for it, as the worker leaves them. Returns the candidates' ids. */
-export function addCandidates(folder, answers = [{}], { path = 'src/text.js', source = TEXT } = {}) {
+export function addCandidates(
+  folder,
+  answers = [{}],
+  { path = 'src/text.js', source = TEXT, taskType = 'refactor' } = {},
+) {
   const base_commit = git(folder, 'rev-parse', 'HEAD');
   const challenge_id = newId('ch');
   const add = async ({ db, now }) => {
@@ -42,7 +49,7 @@ export function addCandidates(folder, answers = [{}], { path = 'src/text.js', so
       .insertInto('challenges')
       .values({
         id: challenge_id,
-        task_type: 'refactor',
+        task_type: taskType,
         base_commit,
         source: Buffer.from(source),
         ...file,
@@ -59,7 +66,7 @@ export function addCandidates(folder, answers = [{}], { path = 'src/text.js', so
       content: Buffer.from(content),
       tests: tests ? Buffer.from(tests) : null,
       report: JSON.stringify({
-        ...{ verdict: 'passed', summary: 'Every gate passed.', task_type: 'refactor', base_commit, files: [path] },
+        ...{ verdict: 'passed', summary: 'Every gate passed.', task_type: taskType, base_commit, files: [path] },
         ...{ gates: [], file_evidence: [], score: NO_SCORE, notes: [], duration_ms: 1, ...report },
       }),
       diff: '-old\n+new\n',

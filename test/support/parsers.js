@@ -1,4 +1,4 @@
-import { runInNewContext } from 'node:vm';
+import { createContext, runInContext } from 'node:vm';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 
@@ -35,15 +35,27 @@ function pumpsFor({ pieces, sample = '' }) {
   return [...all.map((each) => ['a', each, '!']), ...fc.sample(fc.tuple(start, unit, piece), seeded(12))];
 }
 
-/** A cap, as on a run in the sandbox. It throws where a pattern would hang, and no sound reader comes near it. */
-const capped = (work) => runInNewContext('work()', { work }, { timeout: 30_000 });
+const context = createContext();
 
-/** Only a text that is already costly at a small size is worth trying at full size. */
+/** A cap, as on a run in the sandbox. It throws where a pattern would hang, and no sound reader comes near it. */
+const capped = (work) => runInContext('work()', Object.assign(context, { work }), { timeout: 30_000 });
+
+/** What a reader may take at each length and still stay under the cap at full size, if its time grows as the square. */
+const HARMLESS = [
+  { length: 4000, ms: 10 },
+  { length: 20_000, ms: 250 },
+];
+
+/** Only a text that is already costly at the smaller sizes is worth trying at full size. */
 function readPumped(read, [start, unit, end], maxLength = 200_000) {
   const readAt = (length) => capped(() => read(start + unit.repeat(length / unit.length) + end));
-  const began = performance.now();
-  readAt(Math.min(4000, maxLength));
-  if (performance.now() - began > 10) readAt(maxLength);
+  function isCostly({ length, ms }) {
+    const before = process.cpuUsage();
+    readAt(Math.min(length, maxLength));
+    const { user, system } = process.cpuUsage(before);
+    return user + system > ms * 1000;
+  }
+  if (HARMLESS.every(isCostly)) readAt(maxLength);
 }
 
 /**
