@@ -3,8 +3,8 @@ import { unescape as decoded } from 'node:querystring';
 import { evaluate } from '@humanwhocodes/momoa';
 import { isNode } from 'yaml';
 import type { ContractVersion } from '../../src/engine/formats/protocol.ts';
+import { Unreadable } from '../shared/answers.ts';
 import { parseJson } from '../shared/json.ts';
-import { Unreadable } from '../shared/unreadable.ts';
 import { parseYaml } from '../shared/yaml.ts';
 
 export type Node = Record<string, unknown>;
@@ -21,19 +21,7 @@ export const stepsOf = (pointer: string): string[] =>
     .slice(1)
     .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
 
-/** A document and the files of the repository that its references lead to. */
-export interface Documents {
-  root: Node;
-  /** Files that references name, and that the host has not yet sent. */
-  wanted: string[];
-  /** Each `$ref` of the document itself. */
-  references: { ref: string; pointer: string; status: 'found' | 'broken' | 'remote' }[];
-  /** What a node's `$ref` names. */
-  targetOf(node: Node): unknown;
-  isReferenced(value: unknown): boolean;
-  /** The node with what its references bring. */
-  resolve(value: unknown): Node;
-}
+export type Documents = ReturnType<typeof openDocuments>;
 
 /** Under these, objects are data: a `$ref` there means nothing. Under the others, keys are names and no keywords. */
 const DATA = /^(example|default|const|enum|value|x-.*)$/;
@@ -53,11 +41,13 @@ function* objectsIn(value: unknown, pointer = '', areNames = false): Generator<[
   }
 }
 
-export function openDocuments({ path, text, files }: ContractVersion): Documents {
+/** A document and the files of the repository that its references lead to. */
+export function openDocuments({ path, text, files }: ContractVersion) {
   const roots = new Map<string, unknown>([[path, valueIn(path, text)]]);
   const targets = new Map<Node, unknown>();
   const wanted = new Set<string>();
-  const references: Documents['references'] = [];
+  /** Each `$ref` of the document itself. */
+  const references: { ref: string; pointer: string; status: 'found' | 'broken' | 'remote' }[] = [];
 
   function rootOf(file: string): unknown {
     const content = Object.hasOwn(files, file) ? files[file] : undefined;
@@ -96,12 +86,8 @@ export function openDocuments({ path, text, files }: ContractVersion): Documents
       if (typeof ref !== 'string') continue;
       const target = follow(ref, file, named);
       targets.set(node, target);
-      const status =
-        target !== undefined
-          ? 'found'
-          : /^[a-z][\w+.-]*:/i.test(ref) && !named.has(ref.split('#')[0])
-            ? 'remote'
-            : 'broken';
+      const isRemote = /^[a-z][\w+.-]*:/i.test(ref) && !named.has(ref.split('#')[0]);
+      const status = target !== undefined ? 'found' : isRemote ? 'remote' : 'broken';
       if (file === path) references.push({ ref, pointer, status });
     }
   }
@@ -114,11 +100,14 @@ export function openDocuments({ path, text, files }: ContractVersion): Documents
   const referenced = new Set(targets.values());
   return {
     root: asObject(roots.get(path)),
+    /** Files that references name, and that the host has not yet sent. */
     wanted: [...wanted],
     references,
-    targetOf: (node) => targets.get(node),
-    isReferenced: (value) => referenced.has(value),
-    resolve: (value) => resolve(value),
+    /** What a node's `$ref` names. */
+    targetOf: (node: Node) => targets.get(node),
+    isReferenced: (value: unknown) => referenced.has(value),
+    /** The node with what its references bring. */
+    resolve: (value: unknown) => resolve(value),
   };
 }
 

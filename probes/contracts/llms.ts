@@ -1,6 +1,6 @@
 import MarkdownIt from 'markdown-it';
 import type { Problem } from '../../src/engine/formats/protocol.ts';
-import { isScriptUrl } from '../shared/active-html.ts';
+import { isScriptUrl } from '../shared/html.ts';
 
 const markdown = new MarkdownIt({ linkify: true });
 markdown.linkify.set({ fuzzyLink: false, fuzzyEmail: false });

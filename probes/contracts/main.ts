@@ -1,14 +1,11 @@
 import type { ContractQuestion, ContractVersion, Problem } from '../../src/engine/formats/protocol.ts';
-import { capped } from '../shared/problems.ts';
+import { capped, listed, orInvalid } from '../shared/answers.ts';
 import { serve } from '../shared/serve.ts';
-import { orInvalid } from '../shared/unreadable.ts';
 import { type Documents, isObject, locatorFor, openDocuments, stepsOf } from './documents.ts';
 import { readLlmsText } from './llms.ts';
 import { addressesOf, compareOperations, openApiFaults, openApiGaps } from './open-api.ts';
 import { compareNamedSchemas, schemaComparer, type Tell, undescribedFields } from './schemas.ts';
 import { type Breach, schemaBreaches } from './validity.ts';
-
-const MAX_URLS = 2000;
 
 function kindOf({ root }: Documents): 'OpenAPI' | 'JSON Schema' | undefined {
   if ('openapi' in root || 'swagger' in root) return 'OpenAPI';
@@ -67,7 +64,7 @@ function changesFrom(compare: (tell: Tell) => void): Problem[] {
   return capped([...changes.values()]);
 }
 
-const someOf = (urls: string[]) => [...new Set(urls)].slice(0, MAX_URLS).map((url) => url.slice(0, 200));
+const someOf = (urls: string[]) => listed(urls).map((url) => url.slice(0, 200));
 
 function aboutLlmsText({ text, earlier }: ContractQuestion) {
   const { problems, urls } = readLlmsText(text);

@@ -1,21 +1,58 @@
-import { constraintChanges } from './constraints.ts';
 import { asList, asObject, below, type Documents, isObject, type Node } from './documents.ts';
+
+/** Keywords that bound a value, each with the value that bounds nothing. */
+const BOUNDS: Record<string, unknown> = {
+  minimum: undefined,
+  maximum: undefined,
+  exclusiveMinimum: false,
+  exclusiveMaximum: false,
+  multipleOf: undefined,
+  minLength: 0,
+  maxLength: undefined,
+  pattern: undefined,
+  minItems: 0,
+  maxItems: undefined,
+  uniqueItems: false,
+  minProperties: 0,
+  maxProperties: undefined,
+  readOnly: false,
+  writeOnly: false,
+};
+
+/** Keywords that only describe, so that adding one demands nothing. */
+const DESCRIPTIONS = ['default', 'format'];
+
+function stated(nodes: ReadonlySet<Node>, keyword: string): string {
+  const values = [...nodes]
+    .map((node) => node[keyword])
+    .filter((value) => value !== undefined && value !== BOUNDS[keyword]);
+  return [...new Set(values.map((value) => JSON.stringify(value)))].sort().join(' or ');
+}
+
+const isClosed = (nodes: ReadonlySet<Node>): boolean =>
+  [...nodes].some((node) => node.additionalProperties === false || node.unevaluatedProperties === false);
+
+/** Sentences on what `place` now allows or means. A new bound counts only where callers write the value. */
+function constraintChanges(
+  before: ReadonlySet<Node>,
+  after: ReadonlySet<Node>,
+  place: string,
+  isSent: boolean,
+): string[] {
+  const changes = [...Object.keys(BOUNDS), ...DESCRIPTIONS].flatMap((keyword) => {
+    const [was, now] = [stated(before, keyword), stated(after, keyword)];
+    if (was === now) return [];
+    if (was) return `The ${keyword} of ${place} was ${was} and is ${now ? `now ${now}` : 'gone'}`;
+    return isSent && keyword in BOUNDS ? `The ${keyword} of ${place} is newly set to ${now}` : [];
+  });
+  const isNewlyClosed = isSent && isClosed(after) && !isClosed(before);
+  return isNewlyClosed ? [...changes, `Further fields of ${place} are newly refused`] : changes;
+}
 
 /** What a comparison tells. Each `what` names a part of the contract. */
 export interface Tell {
   gone(what: string): void;
   altered(sentence: string): void;
-}
-
-/** All that some schemas say about one value, whichever reference or alternative says it. */
-interface View {
-  nodes: Set<Node>;
-  /** Nested schemas, by the step that leads to them, such as `.name` or `[]`. */
-  parts: Map<string, unknown[]>;
-  values: Set<string>;
-  types: Set<unknown>;
-  required: Set<unknown>;
-  remote: Set<string>;
 }
 
 const MAX_COMPARISONS = 200_000;
@@ -33,14 +70,16 @@ function partsOf(node: Node): [step: string, schema: unknown][] {
   ].filter(([, schema]) => schema !== false) as [string, unknown][];
 }
 
-function viewOf(schemas: readonly unknown[], documents: Documents): View {
-  const view: View = {
-    nodes: new Set(),
-    parts: new Map(),
-    values: new Set(),
-    types: new Set(),
-    required: new Set(),
-    remote: new Set(),
+/** All that some schemas say about one value, whichever reference or alternative says it. */
+function viewOf(schemas: readonly unknown[], documents: Documents) {
+  const view = {
+    nodes: new Set<Node>(),
+    /** Nested schemas, by the step that leads to them, such as `.name` or `[]`. */
+    parts: new Map<string, unknown[]>(),
+    values: new Set<string>(),
+    types: new Set<unknown>(),
+    required: new Set<unknown>(),
+    remote: new Set<string>(),
   };
   const add = (node: unknown, isCertain: boolean) => {
     if (!isObject(node) || view.nodes.has(node)) return;
@@ -65,7 +104,7 @@ function viewOf(schemas: readonly unknown[], documents: Documents): View {
 export function schemaComparer(before: Documents, after: Documents, tell: Tell) {
   const ids = new Map<Node, number>();
   const idOf = (node: Node) => ids.get(node) ?? ids.set(node, ids.size).size - 1;
-  const keyOf = ({ nodes }: View) =>
+  const keyOf = ({ nodes }: { nodes: Set<Node> }) =>
     [...nodes]
       .filter((node) => Object.keys(node).join() !== '$ref')
       .map(idOf)

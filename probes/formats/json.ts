@@ -1,6 +1,6 @@
 import type { SyntaxQuestion } from '../../src/engine/formats/protocol.ts';
+import { Unreadable } from '../shared/answers.ts';
 import { parseJson, refuseDeepJson } from '../shared/json.ts';
-import { Unreadable } from '../shared/unreadable.ts';
 
 const TOOLS_WITH_COMMENTS = `[tj]sconfig devcontainer devcontainer-feature eslintrc babelrc babel.config swcrc jshintrc
   oxlintrc mocharc markdownlint hintrc luarc biome deno turbo nx tslint typedoc tsdoc api-extractor rush cspell knip

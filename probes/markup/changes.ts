@@ -1,13 +1,47 @@
 import { parse } from 'parse5';
 import type { Problem } from '../../src/engine/formats/protocol.ts';
-import { activitiesOf } from '../shared/active-html.ts';
-import { attributeOf, type Element, elementsOf, textIn } from '../shared/html.ts';
-import { cut } from '../shared/problems.ts';
-import { submissionChanges, submissionsOf } from './forms.ts';
+import { cut } from '../shared/answers.ts';
+import { activitiesOf, attributeOf, type Element, elementsOf, textIn } from '../shared/html.ts';
 import { inContext, isWholePage } from './page.ts';
 
-const ACTIVE = /^(script|iframe|frame|object|embed|applet|base)$/;
 const CONTROL = /^(input|select|textarea|button)$/;
+const FIXED_VALUE = /^(hidden|checkbox|radio)$/i;
+
+/** What a page's forms send, where and how, each as the end of a sentence. */
+function submissionsOf(elements: readonly Element[]): Set<string> {
+  return new Set(
+    elements.flatMap((element) => {
+      const said = (name: string) => attributeOf(element, name)?.trim() || undefined;
+      const { tagName } = element;
+      const [address, method] = [said('action') ?? said('formaction'), said('method') ?? said('formmethod')];
+      const encoding = said('enctype') ?? said('formenctype');
+      const name = CONTROL.test(tagName) ? said('name') : undefined;
+      const value = FIXED_VALUE.test(said('type') ?? '') ? said('value') : undefined;
+      return [
+        address && !/^(#$|javascript:)/i.test(address) && `to ${cut(address)}`,
+        method && !/^(get|dialog)$/i.test(method) && `by ${cut(method.toUpperCase())}`,
+        encoding && !/urlencoded/i.test(encoding) && `as ${cut(encoding)}`,
+        name && `the field "${cut(name)}"${value ? ` with the value "${cut(value)}"` : ''}`,
+        tagName === 'option' && said('value') && `the choice "${cut(said('value') ?? '')}"`,
+      ].filter((each) => typeof each === 'string');
+    }),
+  );
+}
+
+/** The server that reads a form is out of sight, so any change to what it gets is for a person to judge. */
+function submissionChanges(before: ReadonlySet<string>, after: ReadonlySet<string>): Problem[] {
+  const only = (one: ReadonlySet<string>, other: ReadonlySet<string>, verb: string) =>
+    [...one].filter((what) => !other.has(what)).map((what) => `A form ${verb} ${what}.`);
+  return [...only(before, after, 'no longer sends'), ...only(after, before, 'now sends')].map((message) => ({
+    rule: 'form_changed',
+    weight: 'doubt',
+    message,
+    mend: 'Keep what the form sends as it is.',
+    identity: message,
+  }));
+}
+
+const ACTIVE = /^(script|iframe|frame|object|embed|applet|base)$/;
 const MEDIA = /^(img|video|audio|source|iframe|embed)$/;
 
 /** The share of a page's text that rewording may cost, and the share whose loss is no longer a question. */

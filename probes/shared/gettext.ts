@@ -1,4 +1,4 @@
-import { Unreadable } from './unreadable.ts';
+import { Unreadable } from './answers.ts';
 
 export interface GettextEntry {
   line: number;

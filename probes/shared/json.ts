@@ -1,5 +1,5 @@
 import { parse, type ValueNode } from '@humanwhocodes/momoa';
-import { MAX_NESTING, positionAt, TOO_DEEP, Unreadable } from './unreadable.ts';
+import { MAX_NESTING, positionAt, TOO_DEEP, Unreadable } from './answers.ts';
 
 export type JsonMode = 'json' | 'jsonc' | 'json5';
 

@@ -11,10 +11,19 @@ interface Source {
 
 const SHOWN = { whole: 80, around: 24 };
 
-export function thinned<Site>(sites: Site[]): Site[] {
-  const step = Math.ceil(sites.length / MAX_LISTED_MUTANTS);
+export function thinned<Site>(sites: Site[], most = MAX_LISTED_MUTANTS): Site[] {
+  const step = Math.ceil(sites.length / most);
   return sites.filter((_, index) => index % step === 0);
 }
+
+/** Reads a table such as `< <= >=, + -`, in which each word is followed by those that may take its place. */
+export const swapsIn = (table: string): Map<string, string[]> =>
+  new Map(
+    table
+      .split(',')
+      .map((entry) => entry.trim().split(' '))
+      .map(([from = '', ...to]) => [from, to]),
+  );
 
 /** How many characters two texts share at their starts, and then at their ends. */
 function sharedEnds(a: string[], b: string[]): [number, number] {

@@ -1,5 +1,5 @@
 import { type Document, isAlias, isCollection, isMap, isNode, isPair, isScalar, parseAllDocuments } from 'yaml';
-import { MAX_NESTING, positionAt, TOO_DEEP, Unreadable } from './unreadable.ts';
+import { MAX_NESTING, positionAt, TOO_DEEP, Unreadable } from './answers.ts';
 
 const MAX_VALUES_FROM_ALIASES = 1_000_000;
 

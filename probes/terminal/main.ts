@@ -2,8 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { lstatSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { constants } from 'node:os';
 import type { TerminalRequest } from '../../src/task-lane/agents/terminal.ts';
-import { changesSince } from './changes.ts';
-import { ignoresFile } from './ignored.ts';
+import { changesSince, ignoresFile } from './changes.ts';
 
 const [requestFile = '', resultFile = ''] = process.argv.slice(2);
 const request: TerminalRequest = JSON.parse(readFileSync(requestFile, 'utf8'));

@@ -1,12 +1,10 @@
 // The readers that run in the sandbox. A slow one there ends at the time limit, but blames a sound file.
-import { catalogueFromGettext } from '../../probes/catalogues/from-gettext.ts';
-import { catalogueFromJson } from '../../probes/catalogues/from-json.ts';
-import { readIcu } from '../../probes/catalogues/icu.ts';
-import { partsOf } from '../../probes/catalogues/placeholders.ts';
-import { tagsOf } from '../../probes/catalogues/tags.ts';
+import { catalogueFromGettext, catalogueFromJson } from '../../probes/catalogues/catalogue.ts';
+import { tagsOf } from '../../probes/catalogues/message.ts';
+import { partsOf, readIcu } from '../../probes/catalogues/placeholders.ts';
 import { readLlmsText } from '../../probes/contracts/llms.ts';
+import { Unreadable } from '../../probes/shared/answers.ts';
 import { withoutFrontMatter, withoutTemplateTags } from '../../probes/shared/html.ts';
-import { Unreadable } from '../../probes/shared/unreadable.ts';
 import { tagsIn } from '../../src/engine/languages/javascript/probes/outline/doc-comments.ts';
 import { documentedType, shapesOfType } from '../../src/engine/languages/php/probes/outline/types.ts';
 import { decoded, describeParsers, words } from '../support/parsers.js';

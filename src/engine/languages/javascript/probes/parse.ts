@@ -1,5 +1,6 @@
 import { type Comment, type Node, type OxcError, type ParserOptions, type Program, parseSync } from 'oxc-parser';
-import type { Position, SourceText } from '../../analysis.ts';
+import { positionsIn } from '../../../../../probes/shared/answers.ts';
+import type { Invalid, Position, SourceText } from '../../analysis.ts';
 import { analyseScopes, type Scopes } from './scopes.ts';
 import { listNodes } from './tree.ts';
 
@@ -14,9 +15,7 @@ export interface ParsedFile {
   positionAt(offset: number): Position;
 }
 
-export type ParseOutcome =
-  | { status: 'parsed'; file: ParsedFile }
-  | { status: 'invalid'; message: string; position?: Position; endsEarly?: boolean };
+export type ParseOutcome = { status: 'parsed'; file: ParsedFile } | Invalid;
 
 function languageOf(path: string): ParserOptions['lang'] {
   if (/\.d\.([^./]+\.)?[cm]?ts$/.test(path)) return 'dts';
@@ -27,19 +26,6 @@ function languageOf(path: string): ParserOptions['lang'] {
 function sourceTypesOf(path: string): ParserOptions['sourceType'][] {
   if (/\.m[jt]s$/.test(path)) return ['module'];
   return path.endsWith('.cjs') ? ['commonjs'] : ['unambiguous', 'commonjs', 'module'];
-}
-
-function positionsIn(text: string): (offset: number) => Position {
-  const starts = [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)];
-  return (offset) => {
-    let [low, high] = [0, starts.length - 1];
-    while (low < high) {
-      const middle = Math.ceil((low + high) / 2);
-      if ((starts[middle] ?? 0) <= offset) low = middle;
-      else high = middle - 1;
-    }
-    return { line: low + 1, column: offset - (starts[low] ?? 0) + 1 };
-  };
 }
 
 /** A fenced file can parse, as one template string tagged with another. */

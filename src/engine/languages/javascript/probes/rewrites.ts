@@ -1,4 +1,5 @@
 import type { BinaryExpression, Node } from 'oxc-parser';
+import { thinned } from '../../../../../probes/shared/mutants.ts';
 import type { SourceText } from '../../analysis.ts';
 import type { Rewrite } from '../../mutation-support.ts';
 import { type ParsedFile, parse } from './parse.ts';
@@ -24,16 +25,7 @@ const isPlain = (node: Node): boolean =>
 const isTight = (node: Node) => isPlain(node) || /^(Call|Member)Expression$/.test(node.type);
 
 /** No bracket or comment stands between the parts, so each can be moved as its text. */
-function isBare(
-  {
-    left,
-    right,
-    operator,
-    start,
-    end,
-  }: Pick<BinaryExpression, 'left' | 'right' | 'start' | 'end'> & { operator: string },
-  slice: Slice,
-) {
+function isBare({ left, right, operator, start, end }: BinaryExpression, slice: Slice) {
   return start === left.start && end === right.end && slice(left.end, right.start).trim() === operator;
 }
 
@@ -126,13 +118,7 @@ export function rewrites(source: SourceText): { rewrites: Rewrite[] } {
     .filter((node) => !opensStatement(node) && !/[-+\w$]/.test(text.charAt(node.start - 1) + text.charAt(node.end)))
     .flatMap((node) => respelt(node, slice).map((replacement) => [{ start: node.start, end: node.end, replacement }]));
   const all = [...respellings, ...renamings(parsed.file)];
-  const step = Math.ceil(all.length / MAX_REWRITES);
   const inBytes = (offset: number) => Buffer.byteLength(slice(0, offset));
-  return {
-    rewrites: all
-      .filter((_, index) => index % step === 0)
-      .map((edits) =>
-        edits.map(({ start, end, replacement }) => ({ start: inBytes(start), end: inBytes(end), replacement })),
-      ),
-  };
+  const moved = (edit: Rewrite[number]) => ({ ...edit, start: inBytes(edit.start), end: inBytes(edit.end) });
+  return { rewrites: thinned(all, MAX_REWRITES).map((edits) => edits.map(moved)) };
 }

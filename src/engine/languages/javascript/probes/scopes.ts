@@ -10,15 +10,7 @@ export interface Binding {
   ambient: boolean;
 }
 
-export interface Scopes {
-  /** Undefined for a global. */
-  bindingOf(identifier: Node): Binding | undefined;
-  roleOf(node: Node): 'read' | 'write' | undefined;
-  /** The expression or declaration behind a name that is given a value exactly once; else the node itself. */
-  definitionOf(node: Node): Node;
-  /** What the calls in this file pass for a parameter. */
-  argumentsFor(parameter: Node): Node[];
-}
+export type Scopes = ReturnType<typeof analyseScopes>;
 
 const WRAPPER_NAMES = new Set(['require', 'module', 'exports']);
 
@@ -66,13 +58,13 @@ const isBareDeclaration = ({ parent }: Node) =>
   parent?.type === 'VariableDeclarator' && !parent.init && !/^For(In|Of)/.test(parent.parent?.parent?.type ?? '');
 
 /** `nodes` are those of `program` that lie outside types. */
-export function analyseScopes(program: Program, nodes: Node[]): Scopes {
+export function analyseScopes(program: Program, nodes: Node[]) {
   // As a module, since the names at the top of a script would count as globals.
-  const { scopes } = analyze(program as never, { sourceType: 'module', lib: [], jsxPragma: null });
+  const manager = analyze(program as never, { sourceType: 'module', lib: [], jsxPragma: null });
   const bindings = new Map<Node, Binding>();
   const roles = new Map<Node, 'read' | 'write'>();
 
-  for (const variable of scopes.flatMap(({ variables }) => variables)) {
+  for (const variable of manager.scopes.flatMap(({ variables }) => variables)) {
     const declarations = variable.defs.flatMap(({ name, isVariableDefinition }) =>
       isVariableDefinition ? (name as unknown as Node) : [],
     );
@@ -85,7 +77,9 @@ export function analyseScopes(program: Program, nodes: Node[]): Scopes {
   }
 
   const references = new Map<unknown, Variable | null>(
-    scopes.flatMap((scope) => scope.references.map(({ identifier, resolved }) => [identifier, resolved] as const)),
+    manager.scopes.flatMap((scope) =>
+      scope.references.map(({ identifier, resolved }) => [identifier, resolved] as const),
+    ),
   );
   for (const node of nodes) {
     if (node.type !== 'Identifier' || bindings.has(node) || !references.has(node)) continue;
@@ -97,6 +91,7 @@ export function analyseScopes(program: Program, nodes: Node[]): Scopes {
     binding?.[role === 'write' ? 'writes' : 'reads'].push(node);
   }
 
+  /** The expression or declaration behind a name that is given a value exactly once; else the node itself. */
   function definitionOf(start: Node): Node {
     let node = unwrap(start);
     for (let steps = 0; steps < 20; steps++) {
@@ -115,6 +110,7 @@ export function analyseScopes(program: Program, nodes: Node[]): Scopes {
     if (isFunction(callee)) calls.set(callee, [...(calls.get(callee) ?? []).slice(-49), node.arguments]);
   }
 
+  /** What the calls in this file pass for a parameter. */
   function argumentsFor(parameter: Node): Node[] {
     const owner = parameter.parent;
     if (!isFunction(owner)) return [];
@@ -122,5 +118,17 @@ export function analyseScopes(program: Program, nodes: Node[]): Scopes {
     return (calls.get(owner) ?? []).flatMap((passed) => passed[index] ?? []);
   }
 
-  return { bindingOf: (node) => bindings.get(node), roleOf: (node) => roles.get(node), definitionOf, argumentsFor };
+  return {
+    /** Undefined for a global. */
+    bindingOf: (identifier: Node) => bindings.get(identifier),
+    roleOf: (node: Node) => roles.get(node),
+    /** The names that the patterns of a `const`, `let` or `var` bind. */
+    namesIn: (declaration: Node) =>
+      manager
+        .getDeclaredVariables(declaration as never)
+        .flatMap(({ identifiers }) => identifiers as unknown as Node[])
+        .filter(({ start }) => declaration.start <= start && start < declaration.end),
+    definitionOf,
+    argumentsFor,
+  };
 }

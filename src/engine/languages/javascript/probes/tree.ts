@@ -88,6 +88,9 @@ export function isTested(node: Node): boolean {
   return !!parent && 'test' in parent && parent.test === node;
 }
 
+export const isCalled = (node?: Node): boolean =>
+  node?.parent?.type === 'CallExpression' && node.parent.callee === node;
+
 export function nameOf(node: Node | null | undefined): string | undefined {
   if (node?.type === 'Identifier' || node?.type === 'JSXIdentifier') return node.name;
   return node?.type === 'Literal' ? String(node.value) : undefined;

@@ -1,24 +1,16 @@
-import { mutantOf, thinned } from '../../../../../probes/shared/mutants.ts';
+import { mutantOf, swapsIn, thinned } from '../../../../../probes/shared/mutants.ts';
 import type { SourceText } from '../../analysis.ts';
 import type { Mutant } from '../../mutation-support.ts';
 import { calledBy } from './names.ts';
 import { type ParsedFile, parse } from './parse.ts';
 import { argumentsOf, closest, is, type Node, operatorOf } from './tree.ts';
 
-const pairs = (list: string): Record<string, string[]> =>
-  Object.fromEntries(
-    list
-      .split(',')
-      .map((entry) => entry.trim().split(' '))
-      .map(([from, ...to]) => [from, to]),
-  );
-
 const OPERATORS =
-  pairs(`< <= >=, <= < >, > >= <=, >= > <, === !==, !== ===, == !=, != ==, <> ==, && ||, || &&, and or, or and,
+  swapsIn(`< <= >=, <= < >, > >= <=, >= > <, === !==, !== ===, == !=, != ==, <> ==, && ||, || &&, and or, or and,
   + -, - +, * /, / *, % *, << >>, >> <<, & |, | &, += -=, -= +=, *= /=, /= *=, .= =, ??= =`);
 
 const FUNCTIONS =
-  pairs(`min max, max min, floor ceil, ceil floor, round floor, strtolower strtoupper, strtoupper strtolower,
+  swapsIn(`min max, max min, floor ceil, ceil floor, round floor, strtolower strtoupper, strtoupper strtolower,
   mb_strtolower mb_strtoupper, mb_strtoupper mb_strtolower, mb_strlen strlen, ltrim rtrim, rtrim ltrim, strpos strrpos,
   strrpos strpos, str_starts_with str_ends_with, str_ends_with str_starts_with, array_shift array_pop, array_pop array_shift`);
 
@@ -38,7 +30,7 @@ function replacementsOf(node: Node, file: ParsedFile): string[] {
     case 'augmented_assignment_expression':
       return operatorOf(node) === '??' && last
         ? [`(${last.text})`]
-        : swapping(node.field('operator'), OPERATORS[operatorOf(node)]);
+        : swapping(node.field('operator'), OPERATORS.get(operatorOf(node)));
     case 'update_expression':
       return [text.replace(/^(\+\+|--)|(\+\+|--)$/, (sign) => (sign === '++' ? '--' : '++'))];
     case 'unary_op_expression':
@@ -62,7 +54,7 @@ function replacementsOf(node: Node, file: ParsedFile): string[] {
       const [name, [argument]] = [calledBy(node, file.names), argumentsOf(node)];
       const isPlain = argument && !argument.kind.startsWith('variadic');
       return [
-        ...swapping(first, Object.hasOwn(FUNCTIONS, name) ? FUNCTIONS[name] : []),
+        ...swapping(first, FUNCTIONS.get(name)),
         ...(UNWRAPPED.test(name) && isPlain ? [`(${argument.text})`] : []),
       ];
     }
@@ -72,21 +64,10 @@ function replacementsOf(node: Node, file: ParsedFile): string[] {
 }
 
 /** Where a mutant might not compile, or would only alter the wording of a message. */
-const isLeftAlone = (node: Node): boolean =>
-  !!closest(node, (up) =>
-    is(
-      up,
-      'declare_statement',
-      'enum_case',
-      'attribute',
-      'break_statement',
-      'continue_statement',
-      'encapsed_string',
-      'heredoc',
-      'throw_expression',
-      'list_literal',
-    ),
-  );
+const LEFT_ALONE =
+  /^((declare|break|continue)_statement|enum_case|attribute|encapsed_string|heredoc|throw_expression|list_literal)$/;
+
+const isLeftAlone = (node: Node): boolean => !!closest(node, ({ kind }) => LEFT_ALONE.test(kind));
 
 export function mutants({ text }: SourceText): { mutants: Mutant[] } {
   const file = parse(text);

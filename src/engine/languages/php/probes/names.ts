@@ -1,13 +1,6 @@
 import { childOf, closest, is, isClassLike, isName, type Node, nameOf, shortName } from './tree.ts';
 
-/** Names as PHP resolves them, without the leading backslash. `at` is where the name is written. */
-export interface Names {
-  ofClass(at: Node, written?: string): string;
-  /** In lower case. A bare name is the global function's, unless this file declares it. */
-  ofFunction(at: Node, written?: string): string;
-  ofDeclaration(declaration: Node, name?: string): string;
-  declaresFunction(name: string): boolean;
-}
+export type Names = ReturnType<typeof openNames>;
 
 interface Namespace {
   start: number;
@@ -19,7 +12,8 @@ interface Namespace {
 const sortOf = (node: Node) => node.parts.find((part) => is(part, 'function', 'const'))?.kind;
 const joined = (...parts: (string | undefined)[]) => parts.filter(Boolean).join('\\').replace(/^\\/, '');
 
-export function openNames(nodes: readonly Node[]): Names {
+/** Names as PHP resolves them, without the leading backslash. `at` is where the name is written. */
+export function openNames(nodes: readonly Node[]) {
   const global: Namespace = { start: 0, name: '', aliases: new Map() };
   const namespaces = [global];
   const namespaceAt = ({ start }: Node) => namespaces.findLast((each) => each.start <= start) ?? global;
@@ -51,6 +45,7 @@ export function openNames(nodes: readonly Node[]): Names {
     return alias ? joined(alias, ...rest) : joined(name, written);
   }
 
+  /** In lower case. A bare name is the global function's, unless this file declares it. */
   function ofFunction(at: Node, written = at.text): string {
     if (written.includes('\\')) return ofClass(at, written).toLowerCase();
     const { name, aliases } = namespaceAt(at);
@@ -58,7 +53,7 @@ export function openNames(nodes: readonly Node[]): Names {
     return (aliases.get(`function ${written.toLowerCase()}`) ?? (functions.has(own) ? own : written)).toLowerCase();
   }
 
-  return { ofClass, ofFunction, ofDeclaration, declaresFunction: (name) => functions.has(name) };
+  return { ofClass, ofFunction, ofDeclaration, declaresFunction: (name: string) => functions.has(name) };
 }
 
 /** The name of the function that a node calls; empty for any other node. */

@@ -1,5 +1,6 @@
 import php from '@ast-grep/lang-php';
 import { parse as parseTree, registerDynamicLanguage, type SgNode } from '@ast-grep/napi';
+import { positionsIn } from '../../../../../probes/shared/answers.ts';
 import type { Position } from '../../analysis.ts';
 import { type Names, openNames } from './names.ts';
 import type { Node } from './tree.ts';
@@ -48,7 +49,6 @@ export function parse(text: string): ParsedFile {
   }
 
   const root = build(parseTree('php', text).root());
-  const lineStarts = [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)];
   return {
     text,
     root,
@@ -56,9 +56,6 @@ export function parse(text: string): ParsedFile {
     comments,
     names: openNames(nodes),
     unread: nodes.find(({ kind }) => kind === 'ERROR'),
-    positionAt(index) {
-      const line = lineStarts.findLastIndex((start) => start <= index);
-      return { line: line + 1, column: index - (lineStarts[line] ?? 0) + 1 };
-    },
+    positionAt: positionsIn(text),
   };
 }

@@ -1,4 +1,4 @@
-import { refusingDeepNesting } from '../../../../../probes/shared/nesting.ts';
+import { refusingDeepNesting } from '../../../../../probes/shared/analysis.ts';
 import { serve } from '../../../../../probes/shared/serve.ts';
 import type { SourceText } from '../../analysis.ts';
 import { analyse } from './analyse.ts';

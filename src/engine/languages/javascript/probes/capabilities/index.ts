@@ -1,15 +1,64 @@
-import type { CallExpression, NewExpression, Node } from 'oxc-parser';
-import { findInvisible } from '../../../../../../probes/shared/invisible.ts';
+import type { BindingIdentifier, CallExpression, NewExpression, Node } from 'oxc-parser';
+import { findInvisible } from '../../../../../../probes/shared/analysis.ts';
 import type { CapabilityUse, Import } from '../../../analysis.ts';
 import { keysOf, textsOf } from '../constants.ts';
 import type { ParsedFile } from '../parse.ts';
 import { isAssigned } from '../scopes.ts';
 import { closest, nameOf, unwrap } from '../tree.ts';
-import { capabilityOfModule, MARKUP_METHOD, MARKUP_PROPERTY } from './catalogue.ts';
-import { specifierOf, takesOnlyTypes } from './imports.ts';
-import { ANY_KEY, isLocal, moduleOrigin, traceOrigins } from './origins.ts';
-import { isTestFramework, type Reach, reachOf, reachOfChange, spell } from './rules.ts';
-import { isIndex, isLocalTable, usageOf } from './usage.ts';
+import { ANY_KEY, isLoader, isLocal, moduleOrigin, type Origin, traceOrigins } from './origins.ts';
+import {
+  capabilityOfModule,
+  isIndex,
+  isLocalTable,
+  isTestFramework,
+  MARKUP_METHOD,
+  MARKUP_PROPERTY,
+  type Reach,
+  reachOf,
+  reachOfChange,
+  spell,
+  usageOf,
+} from './rules.ts';
+
+/** The expression that names the module which a node loads. Types alone load nothing. */
+function specifierOf(node: Node, originsOf: (node: Node) => Origin[]): Node | undefined {
+  switch (node.type) {
+    case 'ImportDeclaration': {
+      const kinds = node.specifiers.map((each) => each.type === 'ImportSpecifier' && each.importKind);
+      return node.importKind === 'type' || areTypes(kinds) ? undefined : node.source;
+    }
+    case 'ExportNamedDeclaration': {
+      const kinds = node.specifiers.map((each) => each.exportKind);
+      return node.exportKind === 'type' || areTypes(kinds) ? undefined : (node.source ?? undefined);
+    }
+    case 'ExportAllDeclaration':
+      return node.exportKind === 'type' ? undefined : node.source;
+    case 'ImportExpression':
+      return node.source;
+    case 'TSImportEqualsDeclaration':
+      return node.importKind !== 'type' && node.moduleReference.type === 'TSExternalModuleReference'
+        ? node.moduleReference.expression
+        : undefined;
+    case 'CallExpression':
+    case 'NewExpression':
+      return originsOf(node.callee).some(isLoader) ? node.arguments[0] : undefined;
+    case 'TaggedTemplateExpression':
+      return originsOf(node.tag).some(isLoader) ? node : undefined;
+    default:
+      return undefined;
+  }
+}
+
+const areTypes = (kinds: unknown[]) => kinds.length > 0 && kinds.every((kind) => kind === 'type');
+
+/** Whether a TypeScript file takes only types from a file of the project, though it does not say `import type`. */
+function takesOnlyTypes(node: Node, { isTypeScript, scopes, nodes }: ParsedFile): boolean {
+  if (!isTypeScript || node.type !== 'ImportDeclaration' || !node.source.value.startsWith('.')) return false;
+  const isValue = (local: BindingIdentifier) =>
+    scopes.bindingOf(local)?.reads.length !== 0 ||
+    nodes.some((each) => each.type === 'JSXIdentifier' && each.name === local.name);
+  return node.specifiers.length > 0 && !node.specifiers.some(({ local }) => isValue(local));
+}
 
 const VALUES = /^(MemberExpression|TSQualifiedName|Property|CallExpression|NewExpression|ImportExpression)$/;
 const SETS_ONE = /^(Object\.defineProperty|Reflect\.(set|defineProperty|deleteProperty))$/;
@@ -19,14 +68,9 @@ const MOCKS = /^(spyOn|stub|replace|replaceProperty|method|getter)$/;
 
 /** What a file can reach, each at the first place that shows it, and the modules that it loads. */
 export function findCapabilities(file: ParsedFile): { capabilities: CapabilityUse[]; imports: Import[] } {
-  if (file.isDeclarations)
-    return {
-      capabilities: findInvisible({
-        ...file,
-        strings: file.nodes.filter(({ type }) => /^(Literal|TemplateElement|JSXText)$/.test(type)),
-      }).slice(0, 1),
-      imports: [],
-    };
+  const strings = file.nodes.filter(({ type }) => /^(Literal|TemplateElement|JSXText)$/.test(type));
+  const invisible = findInvisible({ ...file, strings });
+  if (file.isDeclarations) return { capabilities: invisible.slice(0, 1), imports: [] };
   const { scopes, positionAt } = file;
   const originsOf = traceOrigins(scopes);
   const uses = new Map<string, CapabilityUse>();
@@ -53,13 +97,8 @@ export function findCapabilities(file: ParsedFile): { capabilities: CapabilityUs
       if (capability && capability !== 'host') add(node, { capability }, name);
       if (node.type === 'ExportAllDeclaration') add(node, reachOf(origin, 'passed'), name);
       if (node.type !== 'ExportNamedDeclaration') continue;
-      for (const { local } of node.specifiers) {
-        add(
-          node,
-          reachOf(nameOf(local) === 'default' ? origin : [...origin, nameOf(local) ?? ANY_KEY], 'passed'),
-          name,
-        );
-      }
+      for (const key of node.specifiers.map(({ local }) => nameOf(local) ?? ANY_KEY))
+        add(node, reachOf(key === 'default' ? origin : [...origin, key], 'passed'), name);
     }
   }
 
@@ -98,11 +137,8 @@ export function findCapabilities(file: ParsedFile): { capabilities: CapabilityUs
     if (callee.type === 'MemberExpression' && methods?.some((key) => /^__define[GS]etter__$/.test(key))) {
       checkChange(node, callee.object, first && textsOf(first, scopes));
     }
-    if (!methods && callee.type === 'MemberExpression') {
-      const isLatent = isIndex(callee.property, scopes) || isLocalTable(callee.object, scopes);
-      if (!isIndex(callee.property, scopes))
-        add(callee, { capability: 'computed_call', isLatent: isLatent || undefined });
-    }
+    if (!methods && callee.type === 'MemberExpression' && !isIndex(callee.property, scopes))
+      add(callee, { capability: 'computed_call', isLatent: isLocalTable(callee.object, scopes) || undefined });
     for (const origin of originsOf(callee)) {
       const name = spell(origin);
       if (first && SETS_ONE.test(name)) checkChange(node, first, named);
@@ -140,9 +176,6 @@ export function findCapabilities(file: ParsedFile): { capabilities: CapabilityUs
     const attribute = node.type === 'JSXAttribute' ? node.name : node.type === 'Property' ? node.key : undefined;
     if (nameOf(attribute) === 'dangerouslySetInnerHTML') add(node, { capability: 'markup' }, nameOf(attribute));
   }
-  findInvisible({
-    ...file,
-    strings: file.nodes.filter(({ type }) => /^(Literal|TemplateElement|JSXText)$/.test(type)),
-  }).forEach(keep);
+  invisible.forEach(keep);
   return { capabilities: [...uses.values()], imports: [...imports.values()] };
 }

@@ -2,7 +2,7 @@ import { isBuiltin } from 'node:module';
 import type { CallExpression, NewExpression, Node } from 'oxc-parser';
 import { keysOf, textsOf } from '../constants.ts';
 import { type Binding, type Scopes, valueWritten } from '../scopes.ts';
-import { alternativesOf, isFunction, nameOf, ownerOf, unwrap } from '../tree.ts';
+import { alternativesOf, isCalled, isFunction, nameOf, ownerOf, unwrap } from '../tree.ts';
 
 /**
  * Where a value comes from: a global or `import:<specifier>`, then the members read from it. Empty for the global
@@ -52,9 +52,6 @@ function members(origins: Origin[], keys: string[] = [ANY_KEY]): Origin[] {
 export function isLoader(origin: Origin): boolean {
   return /^(require|process\.getBuiltinModule|import:node:module\.(Module\.)?_load)$/.test(origin.join('.'));
 }
-
-/** In a sloppy function that is called on the spot, `this` is the global object. */
-const isCalledBare = (node: Node | undefined) => node?.parent?.type === 'CallExpression' && node.parent.callee === node;
 
 const returnsThis = (node: Node) =>
   isFunction(node) &&
@@ -154,7 +151,8 @@ export function traceOrigins(scopes: Scopes): (node: Node) => Origin[] {
         return isGlobal ? [member([], node.name), ...assigned] : assigned;
       }
       case 'ThisExpression':
-        return isCalledBare(ownerOf(node)) ? [[]] : [];
+        // In a sloppy function that is called on the spot, `this` is the global object.
+        return isCalled(ownerOf(node)) ? [[]] : [];
       case 'MemberExpression': {
         const keys = keysOf(node, scopes);
         return [...members(originsOf(node.object), keys), ...heldIn(node.object, keys)];

@@ -1,15 +1,66 @@
-import type { CapabilityUse } from '../../../analysis.ts';
-import {
-  capabilityOfModule,
-  FILE_MODULE,
-  GLOBALS,
-  HARMLESS_OS_MEMBER,
-  HARMLESS_PROCESS_MEMBER,
-  PROCESS_MEMBERS,
-  packageOf,
-  READS_FILES,
-} from './catalogue.ts';
+import type { Node } from 'oxc-parser';
+import type { Capability, CapabilityUse } from '../../../analysis.ts';
+import { isAssigned, patternAround, type Scopes, valueWritten } from '../scopes.ts';
+import { carrierOf, dottedName, isTested } from '../tree.ts';
 import { ANY_KEY, isLoader, isLocal, type Origin } from './origins.ts';
+
+const table = (names: Partial<Record<Capability, string>>) =>
+  new Map(
+    Object.entries(names).flatMap(([capability, list]) =>
+      list.split(/\s+/).map((name) => [name, capability as Capability] as const),
+    ),
+  );
+
+const MODULES = table({
+  code: `node:vm node:repl node:inspector node:wasi node:v8 vm2 isolated-vm eval safe-eval node-eval require-from-string
+    jiti ffi-napi koffi bindings`,
+  process: `node:child_process node:cluster node:worker_threads bun execa cross-spawn shelljs zx tinyexec nano-spawn
+    node-pty open simple-git tree-kill fkill piscina tinypool workerpool puppeteer playwright`,
+  network: `node:net node:http node:https node:http2 node:tls node:dgram node:dns node:_http_client node:_http_server
+    node:_http_agent node:_tls_wrap axios node-fetch cross-fetch isomorphic-fetch ofetch got ky undici request superagent
+    needle ws socket.io socket.io-client nodemailer ssh2 pg mysql mysql2 mongodb mongoose redis ioredis express fastify koa`,
+  file_read: 'node:fs fs-extra graceful-fs glob fast-glob globby tinyglobby chokidar find-up cosmiconfig',
+  file_write: 'node:sqlite node:trace_events rimraf del mkdirp make-dir tmp tempy write-file-atomic better-sqlite3',
+  environment: 'dotenv dotenv-flow dotenv-expand std-env env-var envalid',
+  host: 'node:os',
+  test_framework: `node:test vitest jest @jest/globals mocha ava tap tape uvu jasmine chai expect should sinon
+    @playwright/test`,
+});
+
+const GLOBALS = table({
+  code: 'eval importScripts ShadowRealm WebAssembly',
+  process: 'Worker SharedWorker Deno Bun',
+  network: 'fetch XMLHttpRequest WebSocket WebTransport EventSource RTCPeerConnection',
+  test_framework: 'jest vi jasmine expect describe it test before after beforeEach afterEach beforeAll afterAll',
+});
+
+const PROCESS_MEMBERS = table({
+  exit: 'exit exitCode reallyExit abort kill _kill',
+  code: 'binding _linkedBinding dlopen mainModule',
+  host: 'cwd argv argv0 execArgv execPath pid ppid title stdin config getuid getgid geteuid getegid',
+  environment: 'loadEnvFile report',
+  global_change: `on once off emit addListener prependListener prependOnceListener removeListener removeAllListeners
+    listeners chdir umask setUncaughtExceptionCaptureCallback`,
+});
+
+const HARMLESS_PROCESS_MEMBER =
+  /^(nextTick|platform|arch|versions?|release|features|browser|type|hrtime|uptime|memoryUsage|cpuUsage|emitWarning|stdout|stderr|getBuiltinModule)$/;
+
+const HARMLESS_OS_MEMBER = /^(EOL|constants|platform|arch|type|endianness|devNull)$/;
+
+const FILE_MODULE = /^(node:fs|fs-extra|graceful-fs)$/;
+const READS_FILES =
+  /^(read|exists|pathExists|[lf]?stat|access|realpath|opendir|close|watch|unwatch|glob|createReadStream|constants|Stats|Dirent|[FRWX]_OK)/;
+
+export const MARKUP_PROPERTY = /^(innerHTML|outerHTML|srcdoc)$/;
+export const MARKUP_METHOD = /^(insertAdjacentHTML|createContextualFragment|setHTMLUnsafe)$/;
+
+/** The package or built-in that a specifier is part of. */
+export function packageOf(specifier: string): string {
+  return specifier.split('/', specifier.startsWith('@') ? 2 : 1).join('/');
+}
+
+export const capabilityOfModule = (specifier: string): Capability | undefined => MODULES.get(packageOf(specifier));
 
 /** `named` is kept under a name whose own uses are followed; `passed` goes where it cannot be followed. */
 export type Usage = 'called' | 'tested' | 'named' | 'passed';
@@ -97,4 +148,64 @@ export function reachOfChange(origin: Origin): Reach | undefined {
     ? root === '#prototype' && name !== undefined
     : !isOwn && (!module || module.startsWith('node:') || isTestFramework(origin));
   return isShared ? { capability: 'global_change', target: spell(origin) } : undefined;
+}
+
+/** Whether every later use of what is put in `target` is seen in this file. */
+function isFollowed(target: Node, scopes: Scopes): boolean {
+  if (target.type === 'AssignmentPattern') return isFollowed(target.left, scopes);
+  if (patternAround(target).parent?.parent?.parent?.type === 'ExportNamedDeclaration') return false;
+  return target.type === 'ObjectPattern' || (target.type === 'Identifier' && !!scopes.bindingOf(target));
+}
+
+/** How the value of a node is used; undefined where only a member of it is, which is a node of its own. */
+export function usageOf(node: Node, scopes: Scopes): Usage | undefined {
+  if (node.type === 'Property') return isFollowed(node.value, scopes) ? 'named' : 'passed';
+  if (node.parent?.type.match(/^Import\w*Specifier$/)) return 'named';
+  const value = carrierOf(node);
+  const { parent } = value;
+  if (isTested(value)) return 'tested';
+  switch (parent?.type) {
+    case 'MemberExpression':
+      return parent.object === value ? undefined : 'passed';
+    case 'TSQualifiedName':
+      return undefined;
+    case 'CallExpression':
+    case 'NewExpression':
+      return parent.callee === value ? 'called' : 'passed';
+    case 'TaggedTemplateExpression':
+      return 'called';
+    case 'VariableDeclarator':
+      return isFollowed(parent.id, scopes) ? 'named' : 'passed';
+    case 'AssignmentPattern':
+      return isFollowed(parent.left, scopes) ? 'named' : 'passed';
+    case 'AssignmentExpression':
+      return isAssigned(node) || (isFollowed(parent.left, scopes) && usageOf(parent, scopes) !== 'passed')
+        ? 'named'
+        : 'passed';
+    case 'ExpressionStatement':
+    case 'TSImportEqualsDeclaration':
+      return 'named';
+    default:
+      return 'passed';
+  }
+}
+
+/** Whether an expression is a position in a list, which cannot name a method. */
+export function isIndex(node: Node, scopes: Scopes): boolean {
+  const isNumber = (value: Node | undefined) =>
+    value?.type === 'UpdateExpression' ||
+    (value?.type === 'Literal' && typeof value.value === 'number') ||
+    (value?.type === 'BinaryExpression' && /^[-*/%|&]$/.test(value.operator)) ||
+    (value?.type === 'MemberExpression' && !value.computed && value.property.name === 'length');
+  if (node.type === 'BinaryExpression' && node.operator === '+')
+    return isIndex(node.left, scopes) && isIndex(node.right, scopes);
+  const values = (scopes.bindingOf(node)?.writes ?? []).flatMap((write) => valueWritten(write) ?? []);
+  return isNumber(node) || (values.length > 0 && values.every(isNumber));
+}
+
+/** Whether an expression is a table that the file writes out itself. */
+export function isLocalTable(node: Node, scopes: Scopes): boolean {
+  const table = scopes.definitionOf(node);
+  const isFrozen = table.type === 'CallExpression' && dottedName(table.callee) === 'Object.freeze';
+  return /^(Object|Array)Expression$/.test((isFrozen ? table.arguments[0] : table)?.type ?? '');
 }

@@ -1,43 +1,57 @@
 import type { BinaryExpression, CallExpression, LogicalExpression, Node } from 'oxc-parser';
+import { swapsIn } from '../../../../../../probes/shared/mutants.ts';
 import { isFunction, nameOf } from '../tree.ts';
-import { mutatedPatterns } from './patterns.ts';
+
+const TOKEN =
+  /\\[pPu]\{[^}]*\}|\\k<[^>]*>|\\.|\[(?:\\.|[^\]\\])*\]|\(\?(?:<?[=!]|<[^>]*>|:)|(?:[*+?]|\{\d+(?:,\d*)?\})\??|./gs;
+
+const swapCase = (letter: string) => (letter === letter.toLowerCase() ? letter.toUpperCase() : letter.toLowerCase());
+
+function alternativesTo(token: string): string[] {
+  if (/^(\^|\$|\\[bB])$/.test(token) || /^([*+?]|\{\d)/.test(token)) return [''];
+  if (/^\\[dswDSW]$|^\\[pP]\{/.test(token)) return [`\\${swapCase(token.charAt(1))}${token.slice(2)}`];
+  if (/^\(\?<?[=!]$/.test(token)) return [token.slice(0, -1) + (token.endsWith('=') ? '!' : '=')];
+  if (token.startsWith('[^')) return [`[${token.slice(2)}`];
+  return token.startsWith('[') ? [`[^${token.slice(1)}`] : [];
+}
+
+function isValid([pattern, flags]: [string, string]): boolean {
+  try {
+    // An empty pattern, or one that starts with a star, would open a comment.
+    return /^[^*]/.test(pattern) && !!new RegExp(pattern, flags);
+  } catch {
+    return false;
+  }
+}
+
+/** Literals that lack one anchor, quantifier or flag, or have one class or look-around negated. */
+function mutatedPatterns(pattern: string, flags: string): string[] {
+  const edited = Array.from(pattern.matchAll(TOKEN)).flatMap(({ 0: token, index }) =>
+    alternativesTo(token).map((other): [string, string] => [
+      pattern.slice(0, index) + other + pattern.slice(index + token.length),
+      flags,
+    ]),
+  );
+  const unflagged = [...flags.replace(/[^gim]/g, '')].map((flag): [string, string] => [
+    pattern,
+    flags.replace(flag, ''),
+  ]);
+  return [...edited, ...unflagged].filter(isValid).map(([source, kept]) => `/${source}/${kept}`);
+}
 
 /** A file's text, and the same with its comments blanked. */
-export interface Texts {
+interface Texts {
   text: string;
   code: string;
 }
 
-const pairs = (...list: [string, string][]) =>
-  list.flatMap(([a, b]): [string, string][] => [
-    [a, b],
-    [b, a],
-  ]);
+const OPERATORS = swapsIn(`< <= >=, <= < >, > >= <=, >= > <, == !=, != ==, === !==, !== ===, && ||, || &&, ?? &&,
+  + -, - +, * /, / *, % *, ** *, ++ --, -- ++, << >>, >> <<, >>> <<, & |, | &, ^ |,
+  += -=, -= +=, *= /=, /= *=, %= *=, <<= >>=, >>= <<=, >>>= <<=, &= |=, |= &=, ^= |=, &&= ||=, ||= &&=, ??= &&=`);
 
-const OPERATORS = new Map<string, string[]>([
-  ...Object.entries({ '<': ['<=', '>='], '<=': ['<', '>'], '>': ['>=', '<='], '>=': ['>', '<'] }),
-  ...Object.entries({ '%': ['*'], '**': ['*'], '>>>': ['<<'], '^': ['|'], '??': ['&&'] }),
-  ...Object.entries({ '%=': ['*='], '>>>=': ['<<='], '^=': ['|='], '??=': ['&&='] }),
-  ...[
-    ...pairs(
-      ['+', '-'],
-      ['*', '/'],
-      ['<<', '>>'],
-      ['&', '|'],
-      ['==', '!='],
-      ['===', '!=='],
-      ['&&', '||'],
-      ['++', '--'],
-    ),
-    ...pairs(['+=', '-='], ['*=', '/='], ['<<=', '>>='], ['&=', '|='], ['&&=', '||=']),
-  ].map(([from, to]): [string, string[]] => [from, [to]]),
-]);
-
-const OPPOSITE_METHODS = new Map([
-  ...pairs(['startsWith', 'endsWith'], ['every', 'some'], ['min', 'max'], ['floor', 'ceil'], ['trimStart', 'trimEnd']),
-  ...pairs(['toLowerCase', 'toUpperCase'], ['toLocaleLowerCase', 'toLocaleUpperCase'], ['padStart', 'padEnd']),
-  ...pairs(['indexOf', 'lastIndexOf'], ['push', 'unshift'], ['pop', 'shift']),
-]);
+const OPPOSITE_METHODS = swapsIn(`startsWith endsWith, every some, min max, floor ceil, trimStart trimEnd,
+  toLowerCase toUpperCase, toLocaleLowerCase toLocaleUpperCase, padStart padEnd, indexOf lastIndexOf, push unshift, pop shift`);
+for (const [name, [opposite = '']] of [...OPPOSITE_METHODS]) OPPOSITE_METHODS.set(opposite, [name]);
 
 const DROPPED_METHODS = /^(charAt|filter|flat|replace(All)?|reverse|slice|sort|substr(ing)?|toReversed|toSorted|trim)$/;
 const LOOSE = /^(Binary|Logical|Conditional|Assignment|Sequence|ArrowFunction|Yield|TSAs|TSSatisfies)Expression$/;
@@ -75,7 +89,7 @@ function withOtherMethod(node: CallExpression, texts: Texts): string[] {
   const { callee } = node;
   if (callee.type !== 'MemberExpression' || callee.computed || callee.object.type === 'Super') return [];
   const { name, start } = callee.property;
-  const opposite = OPPOSITE_METHODS.get(name);
+  const [opposite] = OPPOSITE_METHODS.get(name) ?? [];
   if (opposite) return [swapped(texts, node, start, name, opposite)];
   if (!DROPPED_METHODS.test(name)) return [];
   const receiver = texts.code.slice(node.start, start).replace(/\s*\??\.\s*$/, '');

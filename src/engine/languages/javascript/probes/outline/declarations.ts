@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { type Node, type Program, parseSync } from 'oxc-parser';
-import { declared } from '../../../../../../probes/shared/shapes.ts';
+import { declared } from '../../../../../../probes/shared/outline.ts';
 import type { Shape } from '../../../../calls/protocol.ts';
 import type { ParsedFile } from '../parse.ts';
 import { resolveFrom } from '../run/resolve.ts';

@@ -1,14 +1,67 @@
 import type { Node } from 'oxc-parser';
-import { merged } from '../../../../../../probes/shared/shapes.ts';
+import { merged } from '../../../../../../probes/shared/outline.ts';
 import type { Outline, Shape } from '../../../../calls/protocol.ts';
 import type { ParsedFile } from '../parse.ts';
-import { type AnyFunction, closest, isFunction, nameOf } from '../tree.ts';
-import type { Branch } from './branches.ts';
+import { type AnyFunction, closest, isCalled, isFunction, nameOf, ownerOf } from '../tree.ts';
+import { type Branch, describeBranches } from './branches.ts';
 import { nameOfFunction, openDeclarations, parameterName, parametersOf } from './declarations.ts';
-import { describeBranches } from './fingerprints.ts';
-import { literalsOf } from './literals.ts';
 import { kindsWithMember } from './signs.ts';
 import { openUsage, type Usage } from './usage.ts';
+
+const MAX_EACH = 1500;
+const MAX_LENGTH = 300;
+
+const ARITHMETIC: Record<string, (a: number, b: number) => number> = {
+  '+': (a, b) => a + b,
+  '-': (a, b) => a - b,
+  '*': (a, b) => a * b,
+  '/': (a, b) => a / b,
+  '**': (a, b) => a ** b,
+  '<<': (a, b) => a << b,
+};
+
+/** Text that says nothing about inputs: imports, directives, names of types, and the messages of errors. */
+function isIncidental(node: Node): boolean {
+  const { parent } = node;
+  if (!parent || /^(Import|Export)\w*Declaration$|^ExpressionStatement$/.test(parent.type)) return true;
+  if (
+    parent.type === 'BinaryExpression' &&
+    [parent.left, parent.right].some((side) => 'operator' in side && side.operator === 'typeof')
+  )
+    return true;
+  if (parent.type === 'CallExpression' && nameOf(parent.callee) === 'require') return true;
+  return !!closest(node, ({ type }) => type === 'ThrowStatement');
+}
+
+export function literalsOf({ nodes, scopes }: ParsedFile): Pick<Outline, 'strings' | 'numbers' | 'patterns'> {
+  const [strings, numbers] = [new Set<string>(), new Set<number>()];
+  const patterns: Outline['patterns'] = [];
+
+  function numberOf(start: Node, depth = 0): number {
+    const node = scopes.definitionOf(start);
+    if (node.type === 'Literal' && typeof node.value === 'number') return node.value;
+    if (depth > 8) return Number.NaN;
+    if (node.type === 'UnaryExpression' && node.operator === '-') return -numberOf(node.argument, depth + 1);
+    const operate = node.type === 'BinaryExpression' && ARITHMETIC[node.operator];
+    return operate ? operate(numberOf(node.left, depth + 1), numberOf(node.right, depth + 1)) : Number.NaN;
+  }
+
+  for (const node of nodes) {
+    if (/^(Literal|Unary|Binary)/.test(node.type)) numbers.add(numberOf(node));
+    if (node.type === 'Literal' && 'regex' in node)
+      patterns.push({ source: node.regex.pattern.slice(0, 20_000), flags: node.regex.flags });
+    else if (node.type === 'Literal' && typeof node.value === 'string' && !isIncidental(node)) strings.add(node.value);
+    else if (node.type === 'TemplateElement' && !isIncidental(node)) strings.add(node.value.cooked ?? '');
+    // The keys of a table are what its lookups accept.
+    else if (node.type === 'Property' && !node.computed && node.parent?.type === 'ObjectExpression')
+      strings.add(nameOf(node.key) ?? '');
+  }
+  return {
+    strings: [...strings].filter((text) => text !== '' && text.length <= MAX_LENGTH).slice(0, MAX_EACH),
+    numbers: [...numbers].filter(Number.isFinite).slice(0, MAX_EACH),
+    patterns: patterns.slice(0, 200),
+  };
+}
 
 const MAX_PROPERTIES = 300;
 
@@ -38,9 +91,7 @@ export function outlineOf(file: ParsedFile, path: string, branches: readonly Bra
         shapes: [...(declared[index] ?? []), ...(isRest ? itemsOf(seen) : seen)],
       };
     });
-    const reads = argumentReads.filter(
-      (read) => closest(read, (each) => isFunction(each) && each.type !== 'ArrowFunctionExpression') === node,
-    );
+    const reads = argumentReads.filter((read) => ownerOf(read) === node);
     const takesMore = reads.some(({ parent }) => parent?.type !== 'MemberExpression' || parent.computed);
     return takesMore
       ? [...parameters, { name: '', isRest: true, shapes: itemsOf(reads.flatMap(usage.ofExpression)) }]
@@ -83,8 +134,7 @@ function propertiesOf({ nodes, scopes }: ParsedFile, usage: Usage): Outline['pro
     )
       continue;
     const name = nameOf(node.property) ?? '';
-    const isCalled = node.parent?.type === 'CallExpression' && node.parent.callee === node;
-    const isBuiltIn = /^\d*$|^(length|prototype|exports)$/.test(name) || (isCalled && kindsWithMember(name));
+    const isBuiltIn = /^\d*$|^(length|prototype|exports)$/.test(name) || (isCalled(node) && kindsWithMember(name));
     if (isOwnData(node.object) && !isBuiltIn) add(name, () => usage.ofExpression(node));
   }
   return [...byName].map(([name, shapes]) => ({ name, shapes }));

@@ -1,6 +1,6 @@
 // What a single use of a value says about its kind.
 import type { Node } from 'oxc-parser';
-import { used } from '../../../../../../probes/shared/shapes.ts';
+import { used } from '../../../../../../probes/shared/outline.ts';
 import type { Shape } from '../../../../calls/protocol.ts';
 import type { Kind, Value } from '../../../../calls/value.ts';
 import { dottedName, nameOf } from '../tree.ts';

@@ -1,5 +1,5 @@
 import type { Node, TSType } from 'oxc-parser';
-import { declared } from '../../../../../../probes/shared/shapes.ts';
+import { declared } from '../../../../../../probes/shared/outline.ts';
 import type { Shape } from '../../../../calls/protocol.ts';
 import type { Kind } from '../../../../calls/value.ts';
 import { nameOf } from '../tree.ts';

@@ -1,5 +1,5 @@
 import type { Node } from 'oxc-parser';
-import { merged, used } from '../../../../../../probes/shared/shapes.ts';
+import { merged, used } from '../../../../../../probes/shared/outline.ts';
 import type { Shape } from '../../../../calls/protocol.ts';
 import type { HEIR } from '../../../../calls/value.ts';
 import type { ParsedFile } from '../parse.ts';
@@ -14,14 +14,10 @@ const ITERATES = /^(map|filter|forEach|some|every|find\w*|flatMap|sort|toSorted)
 const KEEPS_ITEMS = /^(slice|concat|filter|sort|toSorted|reverse|toReversed)$/;
 const OWN_KEY_GUARD = /\b(_*hasOwn\w*(\.call)?|(has|hop)\.call)\(/;
 
-/** Follows a value through the file, and says how the code tests and uses it. */
-export interface Usage {
-  /** For what a parameter or other pattern receives. */
-  ofTarget(target: Node): Shape[];
-  ofExpression(expression: Node): Shape[];
-}
+export type Usage = ReturnType<typeof openUsage>;
 
-export function openUsage({ scopes, text }: ParsedFile): Usage {
+/** Follows a value through the file, and says how the code tests and uses it. A target is a parameter or other pattern. */
+export function openUsage({ scopes, text }: ParsedFile) {
   let steps = 0;
   /** Each node is followed once at each depth, which ends recursion. */
   let visited: Set<Node>[] = [];

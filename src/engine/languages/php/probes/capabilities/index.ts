@@ -1,4 +1,4 @@
-import { findInvisible } from '../../../../../../probes/shared/invisible.ts';
+import { findInvisible } from '../../../../../../probes/shared/analysis.ts';
 import type { CapabilityUse, Import } from '../../../analysis.ts';
 import { OWN_FOLDER, textsOf } from '../constants.ts';
 import type { ParsedFile } from '../parse.ts';

@@ -1,18 +1,29 @@
+import {
+  type BranchOf,
+  fingerprintOf,
+  openBranches,
+  openTwins,
+  ownNodes,
+} from '../../../../../../probes/shared/outline.ts';
+import type { Outline } from '../../../../calls/protocol.ts';
+import { piecesOf } from '../constants.ts';
 import type { ParsedFile } from '../parse.ts';
-import { closest, is, isFunction, isLoop, isShortCircuit, type Node } from '../tree.ts';
+import { isVariable, scopesOf, type Variable } from '../scopes.ts';
+import {
+  closest,
+  is,
+  isFunction,
+  isLoop,
+  isName,
+  isShortCircuit,
+  isString,
+  type Node,
+  nameOf,
+  parametersOf,
+  subtree,
+} from '../tree.ts';
 
-/** Code that runs, or does not, as one. The file's top level is branch 0. */
-export interface Branch {
-  /** Its statements, or its one expression. Branches inside them are their own. */
-  roots: Node[];
-  /** What decides whether it runs. */
-  guard?: Node;
-  /** A counter goes at `at`, around a lone statement, around an expression, or nowhere. */
-  form: 'statements' | 'statement' | 'expression' | 'none';
-  at: number;
-  /** Set for the body of a function. */
-  owner?: Node;
-}
+export type Branch = BranchOf<Node, Node>;
 
 const CONTROL = /^(if|for|foreach|while|do|switch|try|compound|named_label)_statement$/;
 const HEADER = ['php_tag', 'text', 'declare_statement', 'namespace_definition'];
@@ -39,27 +50,13 @@ function topOf({ children }: Node): number | undefined {
 }
 
 export function findBranches({ root, nodes, text }: ParsedFile): Branch[] {
-  const branches: Branch[] = [];
+  const { branches, addStatements } = openBranches<Node, Node>({
+    canLeaveEarly: ({ kind }) => CONTROL.test(kind),
+    runsInPlace: ({ kind, start }) =>
+      /(?<!^empty)_statement$/.test(kind) && !text.slice(0, start).trimEnd().endsWith('<?='),
+    conditionOf: (node) => (is(node, 'if_statement') ? node.field('condition') : undefined),
+  });
   const entered = new Set<Node>();
-  const runsInPlace = (statement: Node) =>
-    statement.kind.endsWith('_statement') &&
-    !is(statement, 'empty_statement') &&
-    !text.slice(0, statement.start).trimEnd().endsWith('<?=');
-
-  /** What follows a statement that can leave early is a branch of its own. */
-  function addStatements(statements: readonly Node[], first?: Omit<Branch, 'roots'>): void {
-    let current = first && branches[branches.push({ ...first, roots: [] }) - 1];
-    let control: Node | undefined;
-    for (const statement of statements) {
-      if (control && runsInPlace(statement)) {
-        const guard = is(control, 'if_statement') ? control.field('condition') : undefined;
-        current = branches[branches.push({ form: 'statements', at: statement.start, roots: [], guard }) - 1];
-        control = undefined;
-      }
-      current?.roots.push(statement);
-      if (CONTROL.test(statement.kind)) control = statement;
-    }
-  }
 
   function addBody(body: Node | undefined, guard?: Node, owner?: Node): void {
     if (!body) return;
@@ -98,4 +95,81 @@ export function findBranches({ root, nodes, text }: ParsedFile): Branch[] {
       addBody(last, first);
   }
   return branches;
+}
+
+/** Nodes that only layout brings, so that their coming and going changes nothing. */
+const TRANSPARENT =
+  /^(program|php_(end_)?tag|compound_statement|colon_block|empty_statement|parenthesized_expression|arguments|namespace_name)$/;
+const PUNCTUATION = /^([,;:(){}[\]]|array|list|end\w+)$/;
+const NAMES_A_CLASS = /^(named_type|object_creation_expression|scoped_\w+|class_constant_access_expression)$/;
+
+export function describeBranches(file: ParsedFile, branches: readonly Branch[]): Outline['branches'] {
+  const { nodes, names } = file;
+  const scopes = scopesOf(file);
+
+  function tokenOf(node: Node, nameLocal: (variable: Node) => string): string | [] {
+    const { kind, text, parent, children } = node;
+    const isPartOfWord =
+      isName(parent) ||
+      is(parent, 'variable_name', 'namespace_name') ||
+      /^(string_content|escape_sequence|heredoc_\w+|nowdoc_\w+)$/.test(kind);
+    if (TRANSPARENT.test(kind) || isPartOfWord) return [];
+    if (isVariable(node)) return nameLocal(node);
+    if (isString(node))
+      return `'${piecesOf(node)
+        .map((piece) => (typeof piece === 'string' ? piece : '\0'))
+        .join('')}`;
+    if (isName(node) && parent?.children[0] === node) {
+      if (is(parent, 'function_call_expression')) return names.ofFunction(node);
+      if (NAMES_A_CLASS.test(parent.kind)) return names.ofClass(node);
+    }
+    if (is(node, 'boolean', 'null')) return text.toLowerCase();
+    if (isName(node) || is(node, 'variable_name') || node.parts.length === 0) return text.replace(/^\\/, '');
+    const words = node.parts.filter(
+      (part) => !children.includes(part) && !is(part, 'comment') && !PUNCTUATION.test(part.kind),
+    );
+    return `${kind} ${words.map((word) => word.kind)} ${children.filter((child) => !is(child, 'arguments')).length}`;
+  }
+
+  const tokensOf = (list: readonly Node[], nameLocal: (variable: Node) => string) =>
+    list.flatMap((node) => tokenOf(node, nameLocal));
+
+  const definitions = new Map<Variable, string>();
+  const numbered = openTwins();
+  /** A local is known by where it comes from: its place among the parameters, or the shape of its first value. */
+  function definitionOf(node: Node): string {
+    const variable = scopes(node);
+    const [write] = variable.writes;
+    if (!write) return node.text;
+    const { how, source } = write;
+    const holder = how === 'parameter' ? source : variable.uses[0];
+    const place = holder?.parent?.children.indexOf(holder);
+    const defined =
+      definitions.get(variable) ??
+      numbered(
+        closest(source, isFunction),
+        fingerprintOf([`${how} ${place}`, ...tokensOf(subtree(source), () => '_')]),
+      );
+    definitions.set(variable, defined);
+    return defined;
+  }
+
+  const own = ownNodes(nodes, branches);
+  const bodies = new Map<Node | undefined, number>(branches.flatMap(({ owner }, id) => (owner ? [[owner, id]] : [])));
+  return branches.map(({ roots: [root], guard, owner }, id) => {
+    const inside = root ?? guard;
+    const code = own[id] ?? [];
+    const all = [...parametersOf(owner).flatMap((each) => subtree(each)), ...(guard ? subtree(guard) : []), ...code];
+    return {
+      lines: [...new Set(code.filter(({ kind }) => !TRANSPARENT.test(kind)).map(({ line }) => line))],
+      named: fingerprintOf(tokensOf(all, ({ text }) => text)),
+      defined: fingerprintOf(tokensOf(all, definitionOf)),
+      within: bodies.get(owner ?? (inside && closest(inside, isFunction))),
+      function: owner && {
+        name: nameOf(owner) || undefined,
+        line: owner.line,
+        lastLine: owner.line + owner.text.split('\n').length - 1,
+      },
+    };
+  });
 }

@@ -1,14 +1,14 @@
 import { readFileSync } from 'node:fs';
+import { declared } from '../../../../../../probes/shared/outline.ts';
 import type { Outline, Shape } from '../../../../calls/protocol.ts';
 import { concreteClasses, type KnownClass } from '../classes.ts';
 import { textsOf } from '../constants.ts';
 import { type ParsedFile, parse } from '../parse.ts';
 import { docCommentOf, is, isClassLike, type Node, nameOf, parameterName, parametersOf, shortName } from '../tree.ts';
 import type { Branch } from './branches.ts';
-import { describeBranches } from './fingerprints.ts';
+import { describeBranches } from './branches.ts';
 import { literalsOf } from './literals.ts';
-import { documentedType, refined, shapesOfType } from './types.ts';
-import { distinct, openUsage, shapesOfValue } from './usage.ts';
+import { distinct, documentedType, openUsage, refined, shapesOfType, shapesOfValue } from './types.ts';
 
 const MAX_PROPERTIES = 300;
 const MAX_RELATIVES = 8;
@@ -30,20 +30,18 @@ export interface Outlined {
 }
 
 function shapesOfClass(name: string, classes: KnownClass[], relatives: Set<KnownClass>): Shape[] {
-  const by = 'declared';
-  if (/^DateTime(Immutable)?$/.test(name)) return [{ kind: 'date', by, name }];
-  if (name === 'DateTimeInterface')
-    return ['DateTime', 'DateTimeImmutable'].map((each) => ({ kind: 'date', by, name: each }));
-  if (name === 'DateInterval') return [{ kind: 'duration', by }];
-  if (/^(Throwable|Exception)$/.test(name)) return [{ kind: 'error', by }];
+  if (/^DateTime(Immutable)?$/.test(name)) return [declared('date', { name })];
+  if (name === 'DateTimeInterface') return ['DateTime', 'DateTimeImmutable'].map((name) => declared('date', { name }));
+  if (name === 'DateInterval') return [declared('duration')];
+  if (/^(Throwable|Exception)$/.test(name)) return [declared('error')];
   const cases = classes.find((each) => each.name === name)?.cases ?? [];
   if (cases.length > 0)
-    return cases.map((each) => ({ kind: 'enum', by, literal: { kind: 'enum', text: `${name}::${each}` } }));
+    return cases.map((each) => declared('enum', { literal: { kind: 'enum', text: `${name}::${each}` } }));
   const concrete = concreteClasses(name, classes);
   for (const each of concrete) relatives.add(each);
-  return [name, ...concrete.map((each) => each.name)]
-    .slice(concrete.length > 0 ? 1 : 0)
-    .map((each) => ({ kind: 'instance', by, name: shortName(each) }));
+  return (concrete.length > 0 ? concrete : [{ name }]).map((each) =>
+    declared('instance', { name: shortName(each.name) }),
+  );
 }
 
 export function outlineOf(
@@ -60,24 +58,16 @@ export function outlineOf(
     const usage = openUsage(file, ofClass);
 
     function parameterOf(node: Node, owner: Node): Outline['functions'][number]['parameters'][number] {
-      const [name, fallback, isRest] = [
-        parameterName(node),
-        node.field('default_value'),
-        is(node, 'variadic_parameter'),
-      ];
+      const [name, fallback] = [parameterName(node), node.field('default_value')];
+      const isRest = is(node, 'variadic_parameter');
       const read = (type = '') => shapesOfType(type, (each) => ofClass(node, each));
-      const declared = refined(read(node.field('type')?.text), read(documentedType(docCommentOf(owner), name)));
+      const typed = refined(read(node.field('type')?.text), read(documentedType(docCommentOf(owner), name)));
       const seen = usage.ofVariable(node.field('name') ?? node);
-      const optional: Shape[] = fallback
-        ? [
-            { kind: is(fallback, 'null') ? 'null' : 'undefined', by: 'declared' },
-            { kind: 'undefined', by: 'declared' },
-          ]
-        : [];
+      const optional = fallback ? [declared(is(fallback, 'null') ? 'null' : 'undefined'), declared('undefined')] : [];
       const signs = isRest
         ? seen.flatMap(({ item = [] }) => item)
         : [...seen, ...shapesOfValue(fallback, file, 'used')];
-      return { name, isRest, shapes: [...declared, ...optional, ...signs] };
+      return { name, isRest, shapes: [...typed, ...optional, ...signs] };
     }
 
     function describe(owner: Node, id: number): void {

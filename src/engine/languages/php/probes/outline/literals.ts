@@ -47,16 +47,10 @@ export function literalsOf(file: ParsedFile): Pick<Outline, 'strings' | 'numbers
     if (isString(node)) return piecesOf(node).filter((piece) => typeof piece === 'string');
     return isJoin(node) && !isJoin(node.parent) ? (textsOf(node, file) ?? []) : [];
   });
-  const distinct = <T>(values: T[], most: number) => [...new Set(values)].slice(0, most);
+  const [distinct, numbers] = [[...new Set(texts)], new Set(file.nodes.flatMap((node) => numberOf(node) ?? []))];
   return {
-    strings: distinct(
-      texts.filter(({ length }) => length <= MAX.length),
-      MAX.strings,
-    ),
-    numbers: distinct(
-      file.nodes.flatMap((node) => numberOf(node) ?? []),
-      MAX.numbers,
-    ),
-    patterns: [...new Set(texts)].flatMap((text) => patternOf(text) ?? []).slice(0, MAX.patterns),
+    strings: distinct.filter(({ length }) => length <= MAX.length).slice(0, MAX.strings),
+    numbers: [...numbers].slice(0, MAX.numbers),
+    patterns: distinct.flatMap((text) => patternOf(text) ?? []).slice(0, MAX.patterns),
   };
 }
