@@ -1,20 +1,20 @@
-import type { Problem, Unparsed } from '../../src/engine/formats/protocol.ts';
-import type { Position } from '../../src/engine/languages/analysis.ts';
+import type { Problem } from '../../src/engine/formats/protocol.ts';
+import type { Invalid, Position } from '../../src/engine/languages/analysis.ts';
 
 export const MAX_NESTING = 64;
 export const TOO_DEEP = `Its nesting passes the limit of ${MAX_NESTING} levels`;
 
 /** Thrown by a reader, for a text that it cannot read. */
 export class Unreadable extends Error {
-  readonly answer: Unparsed;
+  readonly answer: Invalid;
 
-  constructor(message: string, more: Omit<Unparsed, 'status' | 'message'> = {}) {
+  constructor(message: string, more: Omit<Invalid, 'status' | 'message'> = {}) {
     super(message);
     this.answer = { status: 'invalid', message: message.slice(0, 300), ...more };
   }
 }
 
-export async function orInvalid<T>(read: () => T | Promise<T>): Promise<T | Unparsed> {
+export async function orInvalid<T>(read: () => T | Promise<T>): Promise<T | Invalid> {
   try {
     return await read();
   } catch (error) {

@@ -3,18 +3,12 @@ import { type Change, type ChangedFile, type FileVersion, textOf } from '../repo
 import { isRegular, MODE } from '../repo/tree.ts';
 import { once, oncePerKey } from '../support/once.ts';
 import type { Base } from './base.ts';
-import { type FileKind, kindsOf } from './evidence/file-kinds.ts';
+import { kindsOf } from './evidence/file-kinds.ts';
 import { LANGUAGES } from './languages/index.ts';
 import type { Language, SourceText } from './languages/language.ts';
 import type { InspectedSource } from './languages/modules.ts';
-import { type ChangeScan, scanChange } from './scanners/change.ts';
+import { type ChangeScan, scanChange } from './scanners/listed.ts';
 import { type SecretMatch, scanForSecrets } from './secrets.ts';
-
-export interface ScannedFile {
-  file: ChangedFile;
-  before: SecretMatch[];
-  after: SecretMatch[];
-}
 
 /** A secret in a branch's history: in a file, or else in the commit's message. Without a commit, it is older than the branch. */
 export interface PastSecret extends SecretMatch {
@@ -22,16 +16,10 @@ export interface PastSecret extends SecretMatch {
   commit?: string;
 }
 
-/** What the static probes say about a change. Each is asked once, however many gates need it. */
-export interface Inspection {
-  sources(): Promise<InspectedSource[]>;
-  kinds(): Promise<Map<string, FileKind>>;
-  secrets(): Promise<ScannedFile[]>;
-  pastSecrets(): Promise<PastSecret[]>;
-  scanner(name: ScannerName): Promise<ChangeScan>;
-}
+export type Inspection = ReturnType<typeof inspect>;
 
-export function inspect(change: Change, base: Base): Inspection {
+/** What the static probes say about a change. Each is asked once, however many gates need it. */
+export function inspect(change: Change, base: Base) {
   async function sourcesIn(language: Language): Promise<InspectedSource[]> {
     const files = change.files.filter(({ path }) => language.owns(path));
     const context = { sandbox: await base.sandbox(), tree: base.tree };
@@ -41,7 +29,7 @@ export function inspect(change: Change, base: Base): Inspection {
 
   const scans = oncePerKey<ChangeScan>();
   return {
-    scanner: (name) => scans(name, () => scanChange(name, change, base)),
+    scanner: (name: ScannerName) => scans(name, () => scanChange(name, change, base)),
     kinds: once(() => kindsOf(change, base)),
     sources: once(async () => (await Promise.all(LANGUAGES.map(sourcesIn))).flat()),
     secrets: once(async () => {
@@ -50,7 +38,7 @@ export function inspect(change: Change, base: Base): Inspection {
       const scanned = await askAboutBothSides(change.files, hasText, (texts) => scanForSecrets(texts, sandbox));
       return scanned.map(({ file, before = [], after = [] }) => ({ file, before, after }));
     }),
-    pastSecrets: once(async () => {
+    pastSecrets: once(async (): Promise<PastSecret[]> => {
       if (!change.history) return [];
       const { versions, messages } = change.history;
       const places = [

@@ -5,21 +5,12 @@ import { oneLine } from '../support/text.ts';
 import type { Base } from './base.ts';
 import type { Inspection } from './inspection.ts';
 import type { GateResult, ReportedFinding } from './report.ts';
-import { asSecrets } from './scanners/change.ts';
-import { secretScanners } from './scanners/listed.ts';
+import { asSecrets, secretScanners } from './scanners/listed.ts';
 import { maskSecrets, type SecretMatch } from './secrets.ts';
 import { credentialsOf } from './workspace/credentials/index.ts';
 import { maskedDeep, maskOf } from './workspace/credentials/mask.ts';
 
-/** Keeps the secrets that a change holds, and the base's committed credentials, out of everything that is said about it. */
-export interface Redactor {
-  /** For the change's own text. */
-  content(text: string): string;
-  /** Masks every string in a JSON value. */
-  deep<T>(value: T): T;
-  /** As `deep`, and gives each finding the line that it points at. */
-  gate(result: GateResult): GateResult;
-}
+export type Redactor = Awaited<ReturnType<typeof redactorFor>>;
 
 const EXCERPT_LENGTH = 200;
 
@@ -39,7 +30,8 @@ async function secretsOf(inspection: Inspection, config: RepoConfig) {
   };
 }
 
-export async function redactorFor(change: Change, inspection: Inspection, { tree, config }: Base): Promise<Redactor> {
+/** Keeps the secrets that a change holds, and the base's committed credentials, out of everything that is said about it. */
+export async function redactorFor(change: Change, inspection: Inspection, { tree, config }: Base) {
   const [{ secrets, isScanned }, maskCommitted] = await Promise.all([
     secretsOf(inspection, config),
     // Runs need the same files, so where those cannot be read nothing has run.
@@ -49,6 +41,7 @@ export async function redactorFor(change: Change, inspection: Inspection, { tree
     ),
   ]);
   const mask = (text: string) => maskSecrets(text, secrets);
+  /** Masks every string in a JSON value. */
   const deep = <T>(value: T): T => maskedDeep(secrets.length === 0 ? value : mapStrings(value, mask), maskCommitted);
 
   const lines = new Map<string, string[]>();
@@ -63,8 +56,10 @@ export async function redactorFor(change: Change, inspection: Inspection, { tree
   }
 
   return {
+    /** For the change's own text. */
     content: isScanned ? mask : () => '(hidden, because it could not be scanned for secrets)',
     deep,
-    gate: (result) => deep({ ...result, findings: result.findings.map(withExcerpt) }),
+    /** As `deep`, and gives each finding the line that it points at. */
+    gate: (result: GateResult): GateResult => deep({ ...result, findings: result.findings.map(withExcerpt) }),
   };
 }

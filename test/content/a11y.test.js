@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { auditSamples } from '../../src/engine/gates/a11y/audit.ts';
+import { auditSamples } from '../../src/engine/gates/a11y/index.ts';
 import { markupIn } from '../../src/engine/gates/a11y/markup-in.ts';
 import { table } from '../support/content.js';
 import { testSandbox } from '../support/sandbox.js';

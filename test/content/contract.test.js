@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { readContracts } from '../../src/engine/formats/ask.ts';
+import { readContracts } from '../../src/engine/formats/protocol.ts';
 import { contract } from '../../src/engine/gates/contract.ts';
 import { rulesIn, savedOnWindows, table } from '../support/content.js';
 import { testSandbox } from '../support/sandbox.js';

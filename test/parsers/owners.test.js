@@ -1,10 +1,10 @@
 // What the owner, the base, and the services that the owner has named give Sluice to read.
 import { parseRepoConfig } from '../../src/config/parse-repo-config.ts';
 import { readSettings } from '../../src/config/settings.ts';
+import { findServerDetails } from '../../src/engine/challenges/refusal.ts';
 import { stepsOf } from '../../src/engine/languages/javascript/toolchain/steps.ts';
-import { linesOf, parseIni } from '../../src/engine/languages/python/toolchain/settings-files.ts';
+import { linesOf, parseIni } from '../../src/engine/languages/python/toolchain/project.ts';
 import { splitCommands, unquoted } from '../../src/engine/languages/shell.ts';
-import { findServerDetails } from '../../src/engine/scanners/private-text.ts';
 import { secretsInUrls } from '../../src/engine/workspace/prepare/credentials.ts';
 import { readAnswer } from '../../src/house/answer.ts';
 import { errorIn } from '../../src/models/faults.ts';

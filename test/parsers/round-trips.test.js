@@ -11,8 +11,8 @@ import { decode } from '../../src/engine/languages/javascript/probes/run/decode.
 import { encode } from '../../src/engine/languages/javascript/probes/run/encode.ts';
 import { calls as php } from '../../src/engine/languages/php/calls.ts';
 import { calls as python } from '../../src/engine/languages/python/calls.ts';
+import { parseSettings } from '../../src/engine/languages/python/toolchain/project.ts';
 import { groupsOf } from '../../src/engine/languages/python/toolchain/requirements.ts';
-import { parseSettings } from '../../src/engine/languages/python/toolchain/settings-files.ts';
 import { readJestJson } from '../../src/engine/results/jest-json.ts';
 import { readJunit } from '../../src/engine/results/junit.ts';
 import { readTap } from '../../src/engine/results/tap.ts';

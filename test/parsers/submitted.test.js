@@ -1,10 +1,9 @@
 // What agents, changes and their runs write, and Sluice's own process reads.
 import { samplerOf } from '../../src/engine/behaviour/inputs/patterns.ts';
-import { newHosts } from '../../src/engine/formats/hosts.ts';
+import { newHosts } from '../../src/engine/gates/content.ts';
 import { resolverFor } from '../../src/engine/gates/docs/links.ts';
-import { localeOf } from '../../src/engine/gates/i18n-check/locale.ts';
-import { causeOf } from '../../src/engine/gates/syntax/causes.ts';
-import { wrappingOf } from '../../src/engine/gates/syntax/wrapping.ts';
+import { localeOf } from '../../src/engine/gates/i18n-check/index.ts';
+import { causeOf, wrappingOf } from '../../src/engine/gates/syntax/causes.ts';
 import { readCaseLines } from '../../src/engine/results/case-lines.ts';
 import { readJestJson } from '../../src/engine/results/jest-json.ts';
 import { readJunit } from '../../src/engine/results/junit.ts';

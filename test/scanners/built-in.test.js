@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { newAmong } from '../../src/engine/scanners/hits.ts';
+import { newAmong } from '../../src/engine/scanners/scanner.ts';
 import { findProgram } from '../../src/sandbox/find-program.ts';
 import { gateOf } from '../support/engine.js';
 import { blocking, scanning, standIn } from '../support/scanners.js';

@@ -5,7 +5,7 @@ import { CHALLENGE_TYPES } from '../../src/engine/challenges/types.ts';
 import { dangerous } from '../../src/engine/gates/dangerous/index.ts';
 import { inspect } from '../../src/engine/inspection.ts';
 import { openScanner } from '../../src/engine/scanners/listed.ts';
-import { rateSafety } from '../../src/engine/score/evidence.ts';
+import { rateSafety } from '../../src/engine/score/index.ts';
 import { blocking, lacks, scanning } from '../support/scanners.js';
 import { TEXT_PROJECT } from '../support/text-project.js';
 

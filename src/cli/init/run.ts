@@ -2,7 +2,7 @@ import { lstat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { CONFIG_FILE } from '../../config/repo-config.ts';
 import { createEngine } from '../../engine/engine.ts';
-import { sourceOf } from '../../engine/gates/i18n-check/locale.ts';
+import { sourceOf } from '../../engine/gates/i18n-check/index.ts';
 import { languageOf } from '../../engine/languages/index.ts';
 import type { Progress } from '../../engine/progress.ts';
 import { toolchainsOf } from '../../engine/workspace/commands.ts';

@@ -1,7 +1,6 @@
 import type { Call, Callable, Case, Outline } from '../calls/protocol.ts';
 import { canTravel, kindOf, UNDEFINED, type Value } from '../calls/value.ts';
-import { addCalled, addShapes, type Domain, domainOf, emptyDomain } from './domain.ts';
-import { fits } from './fitting.ts';
+import { addCalled, addShapes, type Domain, domainOf, emptyDomain, fits } from './domain.ts';
 import { FORMATS } from './inputs/edges.ts';
 import type { Vocabulary } from './inputs/vocabulary.ts';
 import type { Pair } from './pair.ts';
@@ -26,26 +25,20 @@ export interface Plan extends Case {
   targets: Target[];
 }
 
-/** What can be called: at first the module's exports, later also the members of their results. */
-export interface Catalogue {
-  roots: Target[];
-  membersOf(type: string): Target[];
-  offer(type: string, members: Callable[]): void;
-  /** Whether every argument is of a type that the incumbent declares, checks for or is called with. */
-  isExpected(plan: Plan, options?: { isStrict: boolean }): boolean;
-}
+export type Catalogue = ReturnType<typeof openCatalogue>;
 
 const sameCallable = (a: Callable, b: Callable) => a.how === b.how && a.path.join('\0') === b.path.join('\0');
 
 export const parameterAt = ({ parameters, rest, added }: Target, index: number): Domain | undefined =>
   parameters[index] ?? rest ?? added[index - parameters.length];
 
+/** What can be called: at first the module's exports, later also the members of their results. */
 export function openCatalogue(
   outlines: Pair<Outline>,
   exported: Pair<Callable[]>,
   recordings: Recordings,
   vocabulary: Vocabulary,
-): Catalogue {
+) {
   const members = new Map<string, Target[]>();
   const declared = (outline: Outline, id: number | undefined) =>
     outline.functions.find((each) => each.id === id)?.parameters;
@@ -107,15 +100,12 @@ export function openCatalogue(
       const namesake = counterpart ?? exported.after.find(({ path }) => sameCallable(callable, { ...callable, path }));
       return namesake ? targetOf(callable, undefined, namesake) : [];
     }),
-    membersOf: (type) => members.get(type) ?? [],
-    offer(type, offered) {
-      if (!members.has(type))
-        members.set(
-          type,
-          offered.map((callable) => targetOf(callable, type)),
-        );
+    membersOf: (type: string) => members.get(type) ?? [],
+    offer(type: string, offered: Callable[]): void {
+      members.set(type, members.get(type) ?? offered.map((callable) => targetOf(callable, type)));
     },
-    isExpected: ({ calls, targets }, { isStrict } = { isStrict: false }) =>
+    /** Whether every argument is of a type that the incumbent declares, checks for or is called with. */
+    isExpected: ({ calls, targets }: Plan, { isStrict = false } = {}): boolean =>
       calls.every((call, index) => targets[index] && fitsCall(call, targets[index], isStrict)),
   };
 }

@@ -1,4 +1,5 @@
 import { diffArrays } from 'diff';
+import { surplusOver } from '../../support/lists.ts';
 import type { Outline } from '../calls/protocol.ts';
 
 export interface Branches {
@@ -30,20 +31,9 @@ function movedAmong(other: readonly Branch[], branches: readonly Branch[]): (id:
 }
 
 export function branchesNotIn(other: Outline | undefined, { branches }: Outline): Branches {
-  const lacks = (print: 'named' | 'defined') => {
-    const left = new Map<string, number>();
-    for (const branch of other?.branches ?? []) left.set(branch[print], (left.get(branch[print]) ?? 0) + 1);
-    return branches.map((branch) => {
-      const count = left.get(branch[print]) ?? 0;
-      left.set(branch[print], count - 1);
-      return count <= 0;
-    });
-  };
-  const [byName, byDefinition, hasMoved] = [
-    lacks('named'),
-    lacks('defined'),
-    movedAmong(other?.branches ?? [], branches),
-  ];
+  const others = other?.branches ?? [];
+  const lacks = (print: 'named' | 'defined') => branches.map(surplusOver(others, (branch) => branch[print]));
+  const [byName, byDefinition, hasMoved] = [lacks('named'), lacks('defined'), movedAmong(others, branches)];
   const isChanged = (id: number) => (byName[id] && byDefinition[id]) || hasMoved(id);
   const watched = [...branches.keys()].filter((id) => byDefinition[id] || isChanged(id));
   return { changed: watched.filter(isChanged), watched };

@@ -9,20 +9,13 @@ export interface Entry {
   types: (string | null)[];
 }
 
-export interface Corpus {
-  /** `touched` names the changed branches that it ran, on either side. */
-  add(entry: Entry, touched: readonly string[]): void;
-  /** Mostly an entry that runs changed code, with every changed branch as likely as any other. */
-  pick(random: Random): Entry | undefined;
-  producerOf(type: string, random: Random): Entry | undefined;
-  all(): Entry[];
-}
+export type Corpus = ReturnType<typeof openCorpus>;
 
 type Shelves<Key> = Map<Key, Entry[]>;
 
 const PRODUCERS_PER_TYPE = 30;
 
-export function openCorpus(): Corpus {
+export function openCorpus() {
   const byBranch: Shelves<string> = new Map();
   const byTarget: Shelves<Target | undefined> = new Map();
   const producers: Shelves<string> = new Map();
@@ -35,7 +28,8 @@ export function openCorpus(): Corpus {
   };
 
   return {
-    add(entry, touched) {
+    /** `touched` names the changed branches that it ran, on either side. */
+    add(entry: Entry, touched: readonly string[]): void {
       sizes.set(entry, sizeOfCase(entry.plan));
       file(byTarget, entry.plan.targets.at(-1), entry);
       for (const branch of touched) file(byBranch, branch, entry);
@@ -43,14 +37,15 @@ export function openCorpus(): Corpus {
       if (type && entry.types.length <= 2 && (producers.get(type)?.length ?? 0) < PRODUCERS_PER_TYPE)
         file(producers, type, entry);
     },
-    pick(random) {
+    /** Mostly an entry that runs changed code, with every changed branch as likely as any other. */
+    pick(random: Random): Entry | undefined {
       const shelves = byBranch.size > 0 && random.chance(0.8) ? byBranch : byTarget;
       const shelf = random.pick([...shelves.values()]) ?? [];
       // A small case runs sooner, and a change to it is likelier to hit the part that matters.
       const [one, other] = [random.pick(shelf), random.pick(shelf)];
       return one && other && sizeOf(other) < sizeOf(one) ? other : one;
     },
-    producerOf: (type, random) => random.pick(producers.get(type) ?? []),
+    producerOf: (type: string, random: Random) => random.pick(producers.get(type) ?? []),
     all: () => [...byTarget.values()].flat(),
   };
 }

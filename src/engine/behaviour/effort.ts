@@ -1,12 +1,7 @@
 import type { Branches } from './changed.ts';
 import type { Pair } from './pair.ts';
 
-/** Counts what a search has spent, in the smallest cases, and says when it has gone on long enough. */
-export interface Effort {
-  /** `advances` of these cases did something new in changed code. */
-  spend(cost: number, advances: number): void;
-  isSpent(reached: ReadonlySet<number>): boolean;
-}
+export type Effort = ReturnType<typeof effortFor>;
 
 const PATIENCE = { least: 1000, perBranch: 70, mostBranches: 30 };
 const FULL_PER_BRIEF = 3;
@@ -15,20 +10,24 @@ const MOST_PER_PATIENCE = 4;
 /** A stray discovery comes now and then however long a search goes on, so it takes this many to keep it going. */
 const ADVANCES = 5;
 
-/** A larger change gets a longer search. A brief one becomes a full one for as long as a changed branch has not run. */
-export function effortFor({ before, after }: Pair<Branches>, isBrief: boolean): Effort {
+/**
+ * Counts what a search has spent, in the smallest cases, and says when it has gone on long enough. A larger change gets
+ * a longer search. A brief one becomes a full one for as long as a changed branch has not run.
+ */
+export function effortFor({ before, after }: Pair<Branches>, isBrief: boolean) {
   const size = Math.min(Math.max(before.changed.length, after.changed.length), PATIENCE.mostBranches);
   const isUnchanged = size === 0 && after.watched.length === 0;
   const brief = PATIENCE.least + PATIENCE.perBranch * size;
   const latest = Array<number>(ADVANCES).fill(0);
   let spent = 0;
   return {
-    spend(cost, advances) {
+    /** `advances` of these cases did something new in changed code. */
+    spend(cost: number, advances: number): void {
       spent += cost;
       latest.push(...Array<number>(advances).fill(spent));
       latest.splice(0, advances);
     },
-    isSpent(reached) {
+    isSpent(reached: ReadonlySet<number>): boolean {
       if (isUnchanged) return spent >= 1.5 * brief;
       const patience = isBrief && after.changed.every((id) => reached.has(id)) ? brief : FULL_PER_BRIEF * brief;
       return spent - (latest[0] ?? 0) >= patience || spent >= MOST_PER_PATIENCE * patience;

@@ -4,23 +4,11 @@ import { toNumber, type Value } from '../calls/value.ts';
 import type { Catalogue, Plan, Target } from './catalogue.ts';
 import { type Entry, openCorpus } from './corpus.ts';
 import { casesFromOperands } from './inputs/operands.ts';
-import { openPlanner } from './inputs/plans.ts';
-import { openRoundTrips } from './inputs/round-trips.ts';
+import { openPlanner, openRoundTrips } from './inputs/plans.ts';
 import type { Vocabulary } from './inputs/vocabulary.ts';
 import type { Pair } from './pair.ts';
 
-/** Chooses what to try next from what the last cases did. It does not compare. */
-export interface Explorer {
-  next(count: number): Plan[];
-  /** Whether a constant, or an export that has changed, has still to get its first call. */
-  readonly isOpening: boolean;
-  /** Says how many of the cases did something new in changed code. */
-  learn(plans: readonly Plan[], ran: Pair<Ran>): number;
-  /** A case on which the versions differ harmlessly is often a step away from one on which they really do. */
-  favour(plan: Plan): void;
-  /** The cases worth keeping, and whether each runs changed code. */
-  kept(): (Entry & { isOnChange: boolean })[];
-}
+export type Explorer = ReturnType<typeof openExplorer>;
 
 const SEEDS_IN_ALL = 1500;
 const MANY_EXPORTS = 30;
@@ -40,12 +28,8 @@ function withUnusualNumbers({ parameters, recorded: [args = []] }: Target): Valu
   );
 }
 
-export function openExplorer(
-  random: Random,
-  vocabulary: Vocabulary,
-  catalogue: Catalogue,
-  watched: readonly number[],
-): Explorer {
+/** Chooses what to try next from what the last cases did. It does not compare. */
+export function openExplorer(random: Random, vocabulary: Vocabulary, catalogue: Catalogue, watched: readonly number[]) {
   const corpus = openCorpus();
   const planner = openPlanner(random, vocabulary, catalogue, corpus);
   const roundTripsOf = openRoundTrips(catalogue);
@@ -60,10 +44,7 @@ export function openExplorer(
     kept: 0,
   };
 
-  const openings = (
-    targets: readonly Target[],
-    make: (target: Target, args?: Plan['calls'][number]['args']) => Plan,
-  ): Plan[] =>
+  const openings = (targets: readonly Target[], make: (target: Target, args?: Value[]) => Plan): Plan[] =>
     targets.flatMap((target) => [
       ...target.recorded.slice(0, Math.ceil(SEEDS_IN_ALL / targets.length)).map((args) => make(target, args)),
       ...withUnusualNumbers(target).map((args) => make(target, args)),
@@ -147,11 +128,13 @@ export function openExplorer(
   }
 
   return {
-    next: (count) => Array.from({ length: count }, untriedPlan).filter((plan) => plan !== undefined),
+    next: (count: number) => Array.from({ length: count }, untriedPlan).filter((plan) => plan !== undefined),
+    /** Whether a constant, or an export that has changed, has still to get its first call. */
     get isOpening() {
       return queues.urgent.length > 0;
     },
-    learn(plans, { before, after }) {
+    /** Says how many of the cases did something new in changed code. */
+    learn(plans: readonly Plan[], { before, after }: Pair<Ran>): number {
       for (const { type, members } of before.offers) catalogue.offer(type, members);
       for (const pattern of [...before.patterns, ...after.patterns]) vocabulary.addPattern(pattern);
       const [old, now] = [before, after].map(
@@ -175,11 +158,13 @@ export function openExplorer(
       }
       return advances;
     },
-    favour(plan) {
+    /** A case on which the versions differ harmlessly is often a step away from one on which they really do. */
+    favour(plan: Plan): void {
       if (tried.nearMisses++ % 8 !== 0 || tried.nearMisses > 8 * MAX_NEAR_MISSES) return;
       const types = plan.targets.map((target) => typeByTarget.get(target) ?? null);
       corpus.add({ plan, types }, ['near miss']);
     },
+    /** The cases worth keeping, and whether each runs changed code. */
     kept: () => corpus.all().map((entry) => ({ ...entry, isOnChange: onChange.has(entry) })),
   };
 }

@@ -2,7 +2,7 @@ import { type Allowance, observationsIn, type Ran } from '../calls/protocol.ts';
 import { listOf, partsOf, toNumber } from '../calls/value.ts';
 import type { Catalogue, Plan } from './catalogue.ts';
 import { compare } from './compare.ts';
-import { expectsNaN } from './fitting.ts';
+import { expectsNaN } from './domain.ts';
 import { type Difference, type Excuse, errorIn, isStandIns } from './kinds.ts';
 import { both, type Pair } from './pair.ts';
 import type { Side } from './side.ts';

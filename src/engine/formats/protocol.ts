@@ -1,5 +1,8 @@
 import { z } from 'zod';
-import type { SourceText } from '../languages/analysis.ts';
+import { nodeProbe } from '../../sandbox/probe.ts';
+import type { Sandbox } from '../../sandbox/sandbox.ts';
+import { invalidSchema, type SourceText } from '../languages/analysis.ts';
+import { askEach } from '../languages/ask-probe.ts';
 import type { Format } from './index.ts';
 
 const place = { line: z.number().optional(), column: z.number().optional() };
@@ -16,26 +19,15 @@ const problem = z.object({
 /** Something that is wrong with one version of a file. */
 export type Problem = z.infer<typeof problem>;
 
-const invalid = z.object({
-  status: z.literal('invalid'),
-  message: z.string(),
-  position: z.object({ line: z.number(), column: z.number() }).optional(),
-  endsEarly: z.boolean().optional(),
-  /** What else it appears to be, such as a template. */
-  dialect: z.string().optional(),
-});
-
-export type Unparsed = z.infer<typeof invalid>;
-
 const answer = <Shape extends z.ZodRawShape>(shape: Shape) =>
-  z.union([z.object({ status: z.literal('parsed'), ...shape }), invalid]);
+  z.union([z.object({ status: z.literal('parsed'), ...shape }), invalidSchema]);
 
 /** `earlier` is the base's version, whose habits the new one may share. */
 export interface SyntaxQuestion extends SourceText {
   format: Format;
   earlier?: string;
 }
-export const syntaxSchema = answer({});
+const syntaxSchema = answer({});
 export type SyntaxAnswer = z.infer<typeof syntaxSchema>;
 
 const link = z.object({ url: z.string(), line: z.number(), isImage: z.boolean().optional() });
@@ -45,7 +37,7 @@ export type Link = z.infer<typeof link>;
 export interface PageQuestion extends SourceText {
   lint?: { settings?: SourceText };
 }
-export const pageSchema = answer({ anchors: z.array(z.string()), links: z.array(link), problems: z.array(problem) });
+const pageSchema = answer({ anchors: z.array(z.string()), links: z.array(link), problems: z.array(problem) });
 export type Page = Extract<z.infer<typeof pageSchema>, { status: 'parsed' }>;
 
 export interface CatalogueQuestion extends SourceText {
@@ -54,7 +46,7 @@ export interface CatalogueQuestion extends SourceText {
   locale?: string;
   sourceLocale?: string;
 }
-export const catalogueSchema = answer({
+const catalogueSchema = answer({
   locale: z.string().optional(),
   messages: z.number(),
   problems: z.array(problem),
@@ -66,7 +58,7 @@ export const catalogueSchema = answer({
 export interface MarkupQuestion extends SourceText {
   earlier?: string;
 }
-export const markupSchema = answer({
+const markupSchema = answer({
   problems: z.array(problem.extend({ element: z.string() })),
   /** What is wrong with the step from `earlier`. */
   changes: z.array(problem),
@@ -82,7 +74,7 @@ export interface ContractVersion extends SourceText {
 export interface ContractQuestion extends ContractVersion {
   earlier?: ContractVersion;
 }
-export const contractSchema = z.union([
+const contractSchema = z.union([
   z.object({ status: z.literal('needs'), paths: z.array(z.string()) }),
   answer({
     /** Undefined for a document that is no contract. */
@@ -92,3 +84,16 @@ export const contractSchema = z.union([
     urls: z.array(z.string()),
   }),
 ]);
+
+const askerOf =
+  <Question extends SourceText>(probe: string) =>
+  <Answer>(schema: z.ZodType<Answer>) =>
+  (questions: readonly Question[], sandbox: Sandbox) =>
+    askEach(questions, schema, sandbox, nodeProbe(probe));
+
+// Each is a probe of its own, so that a check starts only the parsers that it needs.
+export const parseContent = askerOf<SyntaxQuestion>('formats')(syntaxSchema);
+export const readPages = askerOf<PageQuestion>('pages')(pageSchema);
+export const readCatalogues = askerOf<CatalogueQuestion>('catalogues')(catalogueSchema);
+export const auditMarkup = askerOf<MarkupQuestion>('markup')(markupSchema);
+export const readContracts = askerOf<ContractQuestion>('contracts')(contractSchema);

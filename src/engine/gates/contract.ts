@@ -2,11 +2,20 @@ import { type ChangedFile, textOf } from '../../repo/change.ts';
 import { isRegular } from '../../repo/tree.ts';
 import { plural } from '../../support/text.ts';
 import type { Base } from '../base.ts';
-import { readContracts } from '../formats/ask.ts';
-import { newHosts } from '../formats/hosts.ts';
 import { formatOf } from '../formats/index.ts';
 import type { ContractVersion, Problem } from '../formats/protocol.ts';
-import { added, findingIn, type Revised, revisedOf, tally, unexamined, unreadable } from './content.ts';
+import { readContracts } from '../formats/protocol.ts';
+import {
+  added,
+  asOnBase,
+  findingIn,
+  newHosts,
+  outcomeOf,
+  problemsIn,
+  type Revised,
+  revisedOf,
+  unreadable,
+} from './content.ts';
 import type { Gate } from './gate.ts';
 
 /** How many files in a row may refer to one another. */
@@ -35,53 +44,36 @@ async function examine(base: Base, { path, text, earlier }: Revised, changed: re
     }
     if (needed.length > 0) continue;
 
-    const [after = [], before = []] = answers.map((each) =>
-      each.status === 'invalid' ? [unreadable(each)] : 'problems' in each ? each.problems : [],
-    );
+    const [after = [], before = []] = answers.map((answer) => (answer.status === 'needs' ? [] : problemsIn(answer)));
     const [current, previous] = answers.map((answer) => (answer.status === 'parsed' ? answer : undefined));
-    const hosts = newHosts(current?.urls.map((url) => ({ url })) ?? [], previous?.urls ?? []);
-    const problems = current ? [...(current.changes ?? []), ...added(before, after), ...hosts] : after;
-    return {
-      path,
-      isContract: !current || current.kind !== undefined,
-      before,
-      after,
-      problems,
-      parts: Object.keys(now.files),
-    };
+    const problems = current
+      ? [...current.changes, ...added(before, after), ...newHosts(current.urls, previous?.urls)]
+      : after;
+    const findings = problems.map((problem) => findingIn(path, problem));
+    const isContract = !current || current.kind !== undefined;
+    return { isContract, before, after, findings, paths: [path, ...Object.keys(now.files)] };
   }
-  const tooLong = [
-    unreadable({ status: 'invalid', message: `Its references pass the limit of ${MAX_HOPS} files in a row` }),
-  ];
-  return { path, isContract: true, before: [], after: tooLong, problems: tooLong, parts: [] };
+  const message = `Its references pass the limit of ${MAX_HOPS} files in a row`;
+  const tooLong = unreadable({ status: 'invalid', message });
+  return { isContract: true, before: [], after: [tooLong], findings: [findingIn(path, tooLong)], paths: [path] };
 }
 
 export const contract: Gate = {
   name: 'contract',
   rejectCode: 'contract',
   runsCode: false,
-  async run({ change, base }) {
+  async run({ change: { files }, base }) {
     const all = [];
-    for (const revised of change.files.filter(({ path }) => mayBeContract(path)).flatMap(revisedOf))
-      all.push(await examine(base, revised, change.files));
-    const examined = all.filter(({ isContract }) => isContract);
-    const seen = examined.flatMap(({ path, parts }) => [path, ...parts]);
-    const count = (side: 'before' | 'after') => examined.flatMap((each) => each[side]).length;
-    return {
-      ...tally(plural(examined.length, 'contract'), count('before'), count('after'), seen),
-      findings: [
-        ...examined.flatMap(({ path, problems }) => problems.map((problem) => findingIn(path, problem))),
-        ...unexamined(
-          change.files.filter(({ path }) => !seen.includes(path)),
-          'an OpenAPI file, a JSON Schema or an llms.txt',
-        ),
-      ],
-    };
+    for (const revised of files.filter(({ path }) => mayBeContract(path)).flatMap(revisedOf))
+      all.push(await examine(base, revised, files));
+    const audits = all.filter(({ isContract }) => isContract);
+    const [subject, seen] = [plural(audits.length, 'contract'), audits.flatMap(({ paths }) => paths)];
+    return outcomeOf(audits, { subject, seen, files, kind: 'an OpenAPI file, a JSON Schema or an llms.txt' });
   },
 };
 
 /** What the gate finds in a file of the base; undefined if it is no contract. */
 export async function contractProblems(base: Base, path: string): Promise<Problem[] | undefined> {
-  const { isContract, after } = await examine(base, { path, text: (await base.tree.readText(path)) ?? '' }, []);
+  const { isContract, after } = await examine(base, await asOnBase(base, path), []);
   return isContract ? after : undefined;
 }

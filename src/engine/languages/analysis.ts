@@ -120,8 +120,18 @@ const measurements = z.object({
 /** What the score reads from code. */
 export type Measurements = z.infer<typeof measurements>;
 
-/** A variant of the language that the file says it is written in, and that the parser may not know. */
+/** What else the file appears to be, such as a template, or a variant of the language that the parser may not know. */
 const dialect = z.string().optional();
+
+export const invalidSchema = z.object({
+  status: z.literal('invalid'),
+  dialect,
+  message: z.string(),
+  position: position.optional(),
+  /** The text ends in the middle of something. */
+  endsEarly: z.boolean().optional(),
+});
+export type Invalid = z.infer<typeof invalidSchema>;
 
 export const analysisSchema = z.discriminatedUnion('status', [
   z.object({
@@ -136,15 +146,7 @@ export const analysisSchema = z.discriminatedUnion('status', [
     /** Absent for a format that is not code. */
     measurements: measurements.optional(),
   }),
-  z.object({
-    status: z.literal('invalid'),
-    dialect,
-    message: z.string(),
-    position: position.optional(),
-    /** The text ends in the middle of something. */
-    endsEarly: z.boolean().optional(),
-  }),
+  invalidSchema,
 ]);
 export type Analysis = z.infer<typeof analysisSchema>;
 export type Parsed = Extract<Analysis, { status: 'parsed' }>;
-export type Invalid = Extract<Analysis, { status: 'invalid' }>;

@@ -1,21 +1,20 @@
 import { isDeepStrictEqual } from 'node:util';
 import stripJsonComments from 'strip-json-comments';
-import { z } from 'zod';
+import type { z } from 'zod';
 import { type FileVersion, textOf } from '../../repo/change.ts';
 import { isRegular, type Tree } from '../../repo/tree.ts';
-import { parseJson } from '../../support/json.ts';
+import { isRecord, parseJson } from '../../support/json.ts';
 
 export type Manifest = Record<string, unknown>;
 
-const jsonObject = z.record(z.string(), z.unknown());
-
-export const objectOr = (value: unknown): Manifest => jsonObject.safeParse(value).data ?? {};
+export const objectOr = (value: unknown): Manifest => (isRecord(value) ? value : {});
 
 export const differingFields = (a: Manifest, b: Manifest): string[] =>
   Object.keys({ ...a, ...b }).filter((key) => !isDeepStrictEqual(a[key], b[key]));
 
 export function parseManifest(version: FileVersion | undefined): Manifest | undefined {
-  return version && isRegular(version) ? jsonObject.safeParse(parseJson(textOf(version))).data : undefined;
+  const value = version && isRegular(version) && parseJson(textOf(version));
+  return isRecord(value) ? value : undefined;
 }
 
 /** Undefined where the file is absent or does not fit, so that it declares nothing. */

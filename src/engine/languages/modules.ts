@@ -1,7 +1,7 @@
 import type { Change, ChangedFile } from '../../repo/change.ts';
 import { isRegular, type Tree } from '../../repo/tree.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
-import type { Analysis, SourceText } from './analysis.ts';
+import type { Analysis } from './analysis.ts';
 import type { ImportTarget, Language } from './language.ts';
 
 /** A changed file in a language that Sluice reads, with an analysis of each side that is a regular file. */
@@ -49,9 +49,7 @@ function modulesOf(language: Language, sources: InspectedSource[], { change, bas
         return entry && isRegular(entry) && entry.size <= MAX_FILE_BYTES && !changed.has(path) && !unchanged.has(path);
       })
       .slice(0, MAX_FILES - unchanged.size);
-    const texts: SourceText[] = [];
-    for (const path of wanted) texts.push({ path, text: (await tree.readText(path)) ?? '' });
-    const analyses = await language.analyse(texts, { sandbox, tree });
+    const analyses = await language.analyse(await tree.readTexts(wanted), { sandbox, tree });
     for (const [index, path] of wanted.entries()) unchanged.set(path, analyses[index]);
   }
 

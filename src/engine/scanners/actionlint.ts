@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { disguise, identityOfText, lineOf, SETTINGS, settingsOnBase } from './hits.ts';
 import type { Scanner } from './scanner.ts';
+import { disguise, identityOfText, lineOf, SETTINGS, settingsOnBase } from './scanner.ts';
 
 const PLANTED = { path: 'planted', content: Buffer.from('on: push\n') };
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { sha256 } from '../../support/digest.ts';
-import { disguise, lineOf } from './hits.ts';
 import type { Hit, Scanner, SourceFile } from './scanner.ts';
+import { disguise, lineOf } from './scanner.ts';
 
 const RULES = { path: 'rules.toml', content: Buffer.from('[extend]\nuseDefault = true\n') };
 

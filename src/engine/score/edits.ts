@@ -1,5 +1,7 @@
 import { diffArrays } from 'diff';
-import type { Measured, Revision } from './revisions.ts';
+import { surplusOver } from '../../support/lists.ts';
+import { plural } from '../../support/text.ts';
+import type { Rating, Revision } from './revisions.ts';
 
 /** A diff takes time that grows with the square of its length, and this one runs in the server's process. */
 const MAX_EDITS = 600;
@@ -8,7 +10,7 @@ const MAX_EDITS = 600;
 const TOKEN = /[\p{L}\p{N}_]+|[^\s'"`;,(){}$\\]/gu;
 
 /** The changed lines of both sides, by what happened to them. */
-export interface Edits {
+interface Edits {
   edited: number;
   reformatted: number;
   renamed: number;
@@ -54,13 +56,8 @@ function hunksOf({ before, after }: Revision): Hunk[] {
 
 /** The names that the two sides do not declare equally often. */
 function unsettledNames({ before, after }: Revision): Set<string> {
-  const balance = new Map<string, number>();
-  const tally = ({ measurements }: Measured, step: number) => {
-    for (const name of measurements?.names.flatMap(tokensIn) ?? []) balance.set(name, (balance.get(name) ?? 0) + step);
-  };
-  tally(before, 1);
-  tally(after, -1);
-  return new Set([...balance].flatMap(([name, difference]) => (difference === 0 ? [] : name)));
+  const [old = [], now = []] = [before, after].map(({ measurements }) => measurements?.names.flatMap(tokensIn));
+  return new Set([...old.filter(surplusOver(now, String)), ...now.filter(surplusOver(old, String))]);
 }
 
 /** An edit that only adds to a line, or only takes from it, leaves every token of its other version in place. */
@@ -119,4 +116,24 @@ export function editsIn(revisions: readonly Revision[]): Edits {
     for (const hunk of hunksOf(revision)) countHunk(hunk, unsettled, edits);
   }
   return edits;
+}
+
+const MASS_RENAMING = 4;
+/** For a change that does nothing else. It outweighs all that better names can earn. */
+const RENAMING_PENALTY = 0.5;
+
+const percent = (share: number): string => `${Math.round(share * 100)}%`;
+
+export function rateDiff(revisions: readonly Revision[]): Rating {
+  const { edited, reformatted, renamed, oldNames } = editsIn(revisions);
+  const lines = Math.max(1, edited + reformatted + renamed);
+  const renaming = oldNames.size >= MASS_RENAMING ? renamed / lines : 0;
+  const faults = [
+    ...(reformatted > 0 ? [`${percent(reformatted / lines)} of the changed lines only reformat`] : []),
+    ...(renaming > 0 ? [`${percent(renaming)} of the changed lines only swap ${plural(oldNames.size, 'name')}`] : []),
+  ];
+  return {
+    value: 1 - reformatted / lines - RENAMING_PENALTY * renaming,
+    reason: faults.join('; ') || 'no reformatting or mass renaming',
+  };
 }

@@ -1,4 +1,4 @@
-import type { Rating } from './part.ts';
+import type { Rating } from './revisions.ts';
 
 /** What a candidate's author says about it. */
 export interface Explanation {

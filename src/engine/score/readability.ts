@@ -1,6 +1,6 @@
+import { surplusOver } from '../../support/lists.ts';
 import type { Measurements } from '../languages/analysis.ts';
-import type { Rating } from './part.ts';
-import type { Revision } from './revisions.ts';
+import type { Rating, Revision } from './revisions.ts';
 
 type Shape = Measurements['functions'][number];
 
@@ -30,28 +30,15 @@ const MEASURES = [
   },
 ];
 
-/** The items that have no equal among the others, each of which is matched once. */
-function without<Item>(items: readonly Item[], others: readonly Item[], keyOf: (item: Item) => string): Item[] {
-  const left = new Map<string, number>();
-  for (const key of others.map(keyOf)) left.set(key, (left.get(key) ?? 0) + 1);
-  return items.filter((item) => {
-    const equals = left.get(keyOf(item)) ?? 0;
-    left.set(keyOf(item), equals - 1);
-    return equals <= 0;
-  });
-}
-
 /** What only one side has, so that a tidy-up counts the same in a long file as in a short one. */
 function peculiarTo(side: Measurements[], other: Measurements[]): Measurements {
   const shapesOf = (files: Measurements[]) => files.flatMap(({ functions }) => functions);
   const namesOf = (files: Measurements[]) => files.flatMap(({ names }) => names);
   return {
-    functions: without(
-      shapesOf(side),
-      shapesOf(other),
-      (each) => `${each.nesting} ${each.branches} ${each.statements}`,
+    functions: shapesOf(side).filter(
+      surplusOver(shapesOf(other), (each) => `${each.nesting} ${each.branches} ${each.statements}`),
     ),
-    names: without(namesOf(side), namesOf(other), String),
+    names: namesOf(side).filter(surplusOver(namesOf(other), String)),
   };
 }
 

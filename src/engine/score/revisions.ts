@@ -4,6 +4,12 @@ import type { Analysis, Measurements } from '../languages/analysis.ts';
 import type { InspectedSource } from '../languages/modules.ts';
 import { roleOf } from '../roles.ts';
 
+/** One part of a score before it is weighed: a value from 0 to 1, and why. */
+export interface Rating {
+  value: number;
+  reason: string;
+}
+
 export interface Measured {
   text: string;
   /** Absent for a format that is not code. */

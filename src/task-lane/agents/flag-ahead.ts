@@ -1,4 +1,4 @@
-import { isAsset } from '../../engine/scanners/tree-secrets.ts';
+import { isAsset } from '../../engine/scan-commit.ts';
 import { piecesOf, scanForSecrets } from '../../engine/secrets.ts';
 import { readInBatches } from '../../engine/workspace/write-tree.ts';
 import { textOf } from '../../repo/change.ts';

@@ -1,7 +1,6 @@
 import type { Base } from '../../engine/base.ts';
 import { type CheckRequest, runGates } from '../../engine/check.ts';
-import { dangerous } from '../../engine/gates/dangerous/index.ts';
-import { protectedPaths } from '../../engine/gates/dangerous/protected-paths.ts';
+import { dangerous, protectedPaths } from '../../engine/gates/dangerous/index.ts';
 import type { Gate } from '../../engine/gates/gate.ts';
 import type { Report, ReportedFinding } from '../../engine/report.ts';
 import type { TestCase } from '../../engine/results/command.ts';

@@ -1,7 +1,7 @@
 import type { Random } from '../../../support/random.ts';
 import type { Case, Discovery } from '../../calls/protocol.ts';
 import { fromNumber, isTagged, partsOf, transform, type Value } from '../../calls/value.ts';
-import { MAX_ITEMS } from './mutate.ts';
+import { MAX_ITEMS } from './values.ts';
 
 type Operands = NonNullable<Discovery['operands']>;
 

@@ -1,34 +1,58 @@
 import type { Random } from '../../../support/random.ts';
-import type { Call } from '../../calls/protocol.ts';
+import { type Call, observationsIn } from '../../calls/protocol.ts';
 import { joined, withoutCalls } from '../../calls/sequences.ts';
 import { kindOf, partsOf, type Value } from '../../calls/value.ts';
 import { argumentAt, type Catalogue, type Plan, parameterAt, type Target } from '../catalogue.ts';
 import type { Corpus, Entry } from '../corpus.ts';
-import { ANY_DATA, type Domain, variantsOf } from '../domain.ts';
+import { ANY_DATA, type Domain, usualKinds, variantsOf } from '../domain.ts';
 import { EDGE_WAITS } from './edges.ts';
-import { newValue } from './generate.ts';
-import { mutate } from './mutate.ts';
-import type { RoundTrip } from './round-trips.ts';
-import type { Source } from './source.ts';
-import type { Vocabulary } from './vocabulary.ts';
+import { mutate, newValue } from './values.ts';
+import type { Source, Vocabulary } from './vocabulary.ts';
+
+/** A call to add to a case: `value` is its first argument, and `on` the earlier call whose result has it. */
+interface RoundTrip {
+  on: number | undefined;
+  target: Target;
+  value: Value;
+}
+
+const MAX_PER_TARGET = 4;
+const MAX_IN_ALL = 400;
+
+/**
+ * Hands the text or bytes that one function made to the others beside it. No blind input gets past a signature or a
+ * checksum, but what `sign` gave gets through `verify`.
+ */
+export function openRoundTrips(catalogue: Catalogue): (entry: Entry, outcome: string | undefined) => RoundTrip[] {
+  const given = new Map<Target, number>();
+  let left = MAX_IN_ALL;
+  return ({ plan, types }, outcome) => {
+    const maker = plan.targets.at(-1);
+    if (maker?.how !== 'call' || left <= 0 || (given.get(maker) ?? 0) >= MAX_PER_TARGET) return [];
+    const last = observationsIn(outcome)?.[plan.calls.length - 1];
+    if (last?.ending !== 'returned' || !last.value || !['string', 'bytes'].includes(kindOf(last.value))) return [];
+    if (!catalogue.isExpected(plan)) return [];
+    given.set(maker, (given.get(maker) ?? 0) + 1);
+
+    const { value } = last;
+    const on = plan.calls.at(-1)?.on;
+    const takesIt = ({ how, parameters: [first] }: Target) =>
+      how !== 'get' && !!first && usualKinds(first).includes(kindOf(value));
+    const takers = (on === undefined ? catalogue.roots : catalogue.membersOf(types[on] ?? ''))
+      .filter((target) => target !== maker && takesIt(target))
+      .slice(0, left);
+    left -= takers.length;
+    return takers.map((target) => ({ on, target, value }));
+  };
+}
 
 const MAX_CALLS = 14;
 const MAX_NEARBY = 60;
 
-/** Makes the cases that a search tries. */
-export interface Planner {
-  fresh(target: Target, args?: Value[]): Plan;
-  /** A call that leaves out the arguments that it may. */
-  withoutOptions(target: Target): Plan;
-  /** The entry with one more call, on the result of its call number `on`. */
-  extended(entry: Entry, on: number, target: Target, args?: Value[]): Plan;
-  withRoundTrip(entry: Entry, trip: RoundTrip): Plan;
-  mutated(entry: Entry): Plan;
-}
-
 type Draft = Pick<Entry, 'plan' | 'types'>;
 
-export function openPlanner(random: Random, vocabulary: Vocabulary, catalogue: Catalogue, corpus: Corpus): Planner {
+/** Makes the cases that a search tries. */
+export function openPlanner(random: Random, vocabulary: Vocabulary, catalogue: Catalogue, corpus: Corpus) {
   const sourceFor = (args: readonly Value[]): Source => {
     const nearby: Value[] = [];
     for (const arg of args) if (nearby.length < MAX_NEARBY) partsOf(arg, nearby);
@@ -149,8 +173,9 @@ export function openPlanner(random: Random, vocabulary: Vocabulary, catalogue: C
   const empty = (): Draft => ({ plan: { seed: random.below(2 ** 31), calls: [], targets: [] }, types: [] });
 
   return {
-    fresh: (target, args) => appended(empty(), undefined, target, args).plan,
-    withoutOptions(target) {
+    fresh: (target: Target, args?: Value[]) => appended(empty(), undefined, target, args).plan,
+    /** A call that leaves out the arguments that it may. */
+    withoutOptions(target: Target): Plan {
       const { calls, ...plan } = appended(empty(), undefined, target).plan;
       const needed = target.parameters.findLastIndex(({ kinds }) => !kinds.has('undefined')) + 1;
       return {
@@ -160,10 +185,11 @@ export function openPlanner(random: Random, vocabulary: Vocabulary, catalogue: C
         ),
       };
     },
-    extended: (entry, on, target, args) => appended(entry, on, target, args).plan,
-    withRoundTrip: (entry, { on, target, value }) =>
+    /** The entry with one more call, on the result of its call number `on`. */
+    extended: (entry: Entry, on: number, target: Target, args?: Value[]) => appended(entry, on, target, args).plan,
+    withRoundTrip: (entry: Entry, { on, target, value }: RoundTrip) =>
       appended(entry, on, target, [value, ...newArguments(target, allArgs(entry.plan)).slice(1)]).plan,
-    mutated(entry) {
+    mutated(entry: Entry): Plan {
       let draft: Draft = entry;
       do {
         const current = draft;

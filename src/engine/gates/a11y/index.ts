@@ -1,14 +1,84 @@
 import type { ChangedFile } from '../../../repo/change.ts';
+import type { Sandbox } from '../../../sandbox/sandbox.ts';
 import { oneLine, plural } from '../../../support/text.ts';
 import type { Base } from '../../base.ts';
 import { formatOf } from '../../formats/index.ts';
-import type { Problem } from '../../formats/protocol.ts';
+import { auditMarkup, type Markup, type Problem } from '../../formats/protocol.ts';
 import { languageOf } from '../../languages/index.ts';
 import { roleOf, withBaseSettings } from '../../roles.ts';
-import { revisedOf, tally, unexamined } from '../content.ts';
-import type { Gate, GateInput } from '../gate.ts';
-import { type Audit, auditPage, auditSamples } from './audit.ts';
-import { sampleMarkup } from './calls.ts';
+import {
+  type Audit,
+  added,
+  asOnBase,
+  findingIn,
+  newHosts,
+  outcomeOf,
+  type Revised,
+  revisedOf,
+  unreadable,
+} from '../content.ts';
+import type { Finding, Gate, GateInput } from '../gate.ts';
+import { type Sample, sampleMarkup } from './calls.ts';
+
+type Versions = Pick<Revised, 'text' | 'earlier'>;
+
+async function auditEach(path: string, versions: readonly Versions[], sandbox: Sandbox) {
+  const questions = versions.flatMap(({ text, earlier }) => [
+    { path, text, earlier },
+    ...(earlier === undefined || earlier === text ? [] : [{ path, text: earlier }]),
+  ]);
+  const answers = (await auditMarkup(questions, sandbox)).map(
+    (answer): Omit<Markup, 'status'> =>
+      answer.status === 'parsed'
+        ? answer
+        : { problems: [{ ...unreadable(answer), element: 'something cannot be read' }], changes: [], urls: [] },
+  );
+  return versions.map(({ text, earlier }) => {
+    const now = answers.shift();
+    const was = earlier === undefined ? undefined : earlier === text ? now : answers.shift();
+    const [before, after] = [was?.problems ?? [], now?.problems ?? []];
+    const changes = [...(now?.changes ?? []), ...newHosts(now?.urls, was?.urls)];
+    const fresh = after.some(({ rule }) => rule === 'unreadable') ? after : added(before, after);
+    return { before, after, fresh, changes };
+  });
+}
+
+async function auditPage(page: Revised, sandbox: Sandbox): Promise<Audit> {
+  const { path } = page;
+  const [{ before = [], after = [], fresh = [], changes = [] } = {}] = await auditEach(path, [page], sandbox);
+  return { before, after, findings: [...changes, ...fresh].map((problem) => findingIn(path, problem)) };
+}
+
+const distinct = <Each extends Pick<Problem, 'message'>>(all: Each[]): Each[] =>
+  all.filter(({ message }, index) => all.findIndex((other) => other.message === message) === index);
+
+/** Its problems name the function and the rule alone, since the markup holds the tests' data. Findings say more. */
+export async function auditSamples(path: string, samples: readonly Sample[], sandbox: Sandbox): Promise<Audit> {
+  const versions = samples.map(({ before, after }) => ({ text: after?.html ?? '', earlier: before?.html }));
+  const audits = await auditEach(path, versions, sandbox);
+  const whole: Audit = { before: [], after: [], findings: [] };
+  for (const [index, sample] of samples.entries()) {
+    const { before = [], after = [], fresh = [], changes = [] } = audits[index] ?? {};
+    const { function: name, line, call } = sample;
+    const general = ({ rule, weight, element }: Markup['problems'][number]): Problem => {
+      const message = `In the markup that ${name} returns, ${element}.`;
+      return { rule, weight, message, identity: message, line };
+    };
+    whole.before.push(...before.map(general));
+    whole.after.push(...after.map(general));
+    for (const problem of [...changes, ...fresh]) {
+      const isGuess = sample.after?.isPartial || (!sample.isRecorded && (!sample.after || changes.includes(problem)));
+      whole.findings.push({
+        ...findingIn(path, { ...problem, message: `In the markup that ${name} returns: ${problem.message}`, line }),
+        weight: isGuess && problem.rule !== 'active_html' ? 'doubt' : problem.weight,
+        identity: `${name} ${problem.message}`,
+        detail: `${oneLine(call, 300)}\ngave: ${oneLine(sample.before?.html ?? 'no markup', 500)}\nnow gives: ${oneLine(sample.after?.html ?? 'no markup', 500)}`,
+      });
+    }
+  }
+  const findings = whole.findings.toSorted((a, b) => Number(b.weight === 'fault') - Number(a.weight === 'fault'));
+  return { before: distinct(whole.before), after: distinct(whole.after), findings: distinct(findings) };
+}
 
 type Setting = Pick<GateInput, 'base' | 'seed' | 'testCommand'> & Partial<Pick<GateInput, 'progress'>>;
 
@@ -33,11 +103,8 @@ async function auditCode(path: string, files: readonly ChangedFile[], { base, se
 function withoutMarkup(file: string, cause: string): Audit {
   const message = `No markup from ${file} could be checked: ${oneLine(cause, 300)}.`;
   const mend = 'Add a test that calls the function which makes it, or read the change yourself.';
-  return {
-    before: [],
-    after: [],
-    findings: [{ rule: 'no_markup', weight: 'doubt', file, message, mend, identity: '' }],
-  };
+  const finding: Finding = { rule: 'no_markup', weight: 'doubt', file, message, mend, identity: '' };
+  return { before: [], after: [], findings: [finding] };
 }
 
 export const a11y: Gate = {
@@ -55,23 +122,10 @@ export const a11y: Gate = {
       audits.push('cause' in audit ? withoutMarkup(path, audit.cause) : audit);
     }
 
-    const isSeen = ({ path }: ChangedFile) =>
-      roleOf(path) === 'test' || [...pages, ...sources].some((each) => each.path === path);
-    const findings = [
-      ...audits.flatMap((audit) => audit.findings),
-      ...unexamined(
-        change.files.filter((file) => !isSeen(file)),
-        'HTML or code',
-      ),
-    ];
-    const [before, after] = [
-      audits.flatMap((audit) => audit.before).length,
-      audits.flatMap((audit) => audit.after).length,
-    ];
-    // A finding that went with the content is not mended.
-    const left = findings.some(({ rule }) => rule === 'content_removed') ? Math.max(before, after) : after;
-    const paths = [...pages, ...sources].map(({ path }) => path);
-    return { ...tally(plural(audits.length, 'file'), before, left, paths), findings, ranCode: sources.length > 0 };
+    const seen = [...pages, ...sources].map(({ path }) => path);
+    const files = change.files.filter(({ path }) => roleOf(path) !== 'test');
+    const outcome = outcomeOf(audits, { subject: plural(audits.length, 'file'), seen, files, kind: 'HTML or code' });
+    return { ...outcome, ranCode: sources.length > 0 };
   },
 };
 
@@ -79,7 +133,7 @@ export const a11y: Gate = {
 export async function markupProblems(base: Base, path: string, testCommand?: string): Promise<Problem[] | undefined> {
   const audit =
     formatOf(path) === 'html'
-      ? await auditPage({ path, text: (await base.tree.readText(path)) ?? '' }, await base.sandbox())
+      ? await auditPage(await asOnBase(base, path), await base.sandbox())
       : await auditCode(path, [], { base, testCommand, seed: 1 });
   return 'cause' in audit ? undefined : audit.after;
 }

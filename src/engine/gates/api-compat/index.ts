@@ -8,6 +8,7 @@ import { type Break, findBreaks } from './compare.ts';
 
 const WRITE_IT_OUT = 'Send the whole file, with all of its code written out.';
 
+const atElision = ({ line, column }: Elision) => ({ line, column, mend: WRITE_IT_OUT });
 const quoted = ({ text }: Elision) => `the comment "${oneLine(text)}"`;
 
 function deletion(file: string, { kind, members = [], includes, forward }: ApiItem): Finding[] {
@@ -20,56 +21,28 @@ function deletion(file: string, { kind, members = [], includes, forward }: ApiIt
 
 function findingOf(file: string, { rule, name, says, mend, position, isCertain }: Break, elision?: Elision): Finding {
   const what = `${name ? `\`${oneLine(name, 100)}\` in ` : ''}${file} ${oneLine(says, 300)}`;
-  const finding = { rule, identity: name || says, file, weight: isCertain ? 'fault' : 'doubt' } as const;
-  if (rule === 'removed' && elision) {
-    const { line, column } = elision;
-    return {
-      ...finding,
-      message: `${what}: ${quoted(elision)} stands in place of code.`,
-      mend: WRITE_IT_OUT,
-      line,
-      column,
-      weight: 'fault',
-    };
-  }
-  return {
-    ...finding,
-    message: `${what}${isCertain ? '' : ', unless it is inherited or re-exported'}.`,
-    mend,
-    ...position,
-  };
+  const finding = { rule, identity: name || says, file, weight: 'fault' } as const;
+  if (rule === 'removed' && elision)
+    return { ...finding, ...atElision(elision), message: `${what}: ${quoted(elision)} stands in place of code.` };
+  const message = `${what}${isCertain ? '' : ', unless it is inherited or re-exported'}.`;
+  return { ...finding, weight: isCertain ? 'fault' : 'doubt', message, mend, ...position };
 }
 
 async function compareFile({ file, language }: InspectedSource, before: Parsed, after: Parsed, sides: BothSides) {
   const { path } = file;
   const elisions = after.elisions.filter(({ text }) => !before.elisions.some((each) => each.text === text));
-  const breaks = await findBreaks(
-    { path, before: before.api, after: after.api },
-    sides,
-    language.hasPublicParameterNames,
-  );
-  const emptied = elisions
-    .filter(({ isWholeBody }) => isWholeBody)
-    .map((elision): Finding => {
-      const message = `A function in ${path} has ${quoted(elision)} in place of its body.`;
-      return {
-        rule: 'elided_body',
-        message,
-        mend: WRITE_IT_OUT,
-        file: path,
-        line: elision.line,
-        column: elision.column,
-        weight: 'fault',
-      };
-    });
-  if (before.api.isCut || after.api.isCut)
-    emptied.push({
-      rule: 'not_compared',
-      weight: 'doubt',
-      file: path,
-      message: `${path} exports more than Sluice can compare.`,
-    });
-  return [...emptied, ...breaks.map((each) => findingOf(path, each, elisions.at(-1)))];
+  const findings: Finding[] = [];
+  for (const elision of elisions.filter(({ isWholeBody }) => isWholeBody)) {
+    const message = `A function in ${path} has ${quoted(elision)} in place of its body.`;
+    findings.push({ rule: 'elided_body', weight: 'fault', file: path, message, ...atElision(elision) });
+  }
+  if (before.api.isCut || after.api.isCut) {
+    const message = `${path} exports more than Sluice can compare.`;
+    findings.push({ rule: 'not_compared', weight: 'doubt', file: path, message });
+  }
+  const api = { path, before: before.api, after: after.api };
+  const breaks = await findBreaks(api, sides, language.hasPublicParameterNames);
+  return [...findings, ...breaks.map((each) => findingOf(path, each, elisions.at(-1)))];
 }
 
 export const apiCompat: Gate = {

@@ -32,11 +32,8 @@ function compareParameter(
 ): Mismatch | undefined {
   if (!after) {
     if (!before || before.isIgnored) return undefined;
-    return {
-      rule: 'parameter_removed',
-      says: `no longer takes the parameter ${label(before, index)}`,
-      mend: 'Keep the parameter.',
-    };
+    const says = `no longer takes the parameter ${label(before, index)}`;
+    return { rule: 'parameter_removed', says, mend: 'Keep the parameter.' };
   }
   const name = label(after, index);
   if (after.need === 'required' && (!before || before.need === 'optional')) {
@@ -51,11 +48,8 @@ function compareParameter(
     return { rule: 'parameter_renamed', says, mend: 'Keep it so that callers may name it.' };
   }
   if (namesArePublic && !before.isPositional && before.name !== after.name) {
-    return {
-      rule: 'parameter_renamed',
-      says: `renames the parameter ${label(before, index)} to ${name}`,
-      mend: 'Keep the name: callers may use it.',
-    };
+    const says = `renames the parameter ${label(before, index)} to ${name}`;
+    return { rule: 'parameter_renamed', says, mend: 'Keep the name: callers may use it.' };
   }
   const lost = lostValues(before, after);
   if (lost.length === 0) return undefined;

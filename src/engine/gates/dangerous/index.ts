@@ -1,13 +1,85 @@
+import type { ChangedFile } from '../../../repo/change.ts';
+import { deniedBecause } from '../../../repo/denylist.ts';
+import { sha256 } from '../../../support/digest.ts';
 import { oneLine, plural, someOf } from '../../../support/text.ts';
-import type { InspectedSource } from '../../languages/modules.ts';
-import { modulesOfChange } from '../../languages/modules.ts';
-import { roleOf } from '../../roles.ts';
+import type { Work } from '../../evidence/accounts.ts';
+import { kindByName } from '../../evidence/file-kinds.ts';
+import type { Capability } from '../../languages/analysis.ts';
+import { type InspectedSource, modulesOfChange } from '../../languages/modules.ts';
+import { roleOf, settingsChangeOf } from '../../roles.ts';
 import type { Finding, Gate, GateInput } from '../gate.ts';
-import { addedUses } from './added.ts';
-import type { Use } from './imported.ts';
-import { protectedPaths } from './protected-paths.ts';
+import { addedUses, type Use } from './added.ts';
 import { scannerFindings } from './scanned.ts';
-import { WORDING } from './wording.ts';
+
+const LEAVE_TO_CALLER = 'Leave that to the caller, and take the result as an argument.';
+
+/** What a file with each capability does, and what its author can do instead. */
+const WORDING: Record<Capability, { does: string; mend: string }> = {
+  code: { does: 'runs text or native code', mend: 'Write the code out, and call it directly.' },
+  process: { does: 'starts or controls processes', mend: LEAVE_TO_CALLER },
+  network: { does: 'uses the network', mend: LEAVE_TO_CALLER },
+  file_read: { does: 'reads the file system', mend: LEAVE_TO_CALLER },
+  file_write: { does: 'can write to the file system', mend: 'Return the data, and leave writing it to the caller.' },
+  environment: { does: 'reads the environment', mend: LEAVE_TO_CALLER },
+  host: { does: 'reads facts about its machine or process', mend: LEAVE_TO_CALLER },
+  exit: { does: 'ends the process or sets its exit code', mend: 'Return, or throw an error.' },
+  stream: { does: "opens one of the runtime's special streams", mend: 'Take the stream as an argument.' },
+  markup: { does: 'writes raw HTML into a page', mend: 'Set text, or build elements.' },
+  global_change: {
+    does: 'changes a global, a built-in or the test framework',
+    mend: 'Keep the value in the file itself.',
+  },
+  test_framework: { does: 'uses the test framework outside a test', mend: 'Move that into a test file.' },
+  escape: {
+    does: 'hands on a powerful object, or picks from it by a computed name',
+    mend: 'Name the one member that is needed.',
+  },
+  computed_import: { does: 'can import a module by a computed name', mend: 'Import it by a fixed name.' },
+  computed_call: {
+    does: 'calls a method by a computed name',
+    mend: 'Call it by name, or pick it from a table in this file.',
+  },
+  undeclared_import: {
+    does: 'imports what is neither a dependency of the base nor one of its source files',
+    mend: 'Use what the project has, or add the dependency to the base first.',
+  },
+  invisible: { does: 'holds an invisible or text-reordering character', mend: 'Remove it, or write it as an escape.' },
+};
+
+const UNTRIED = {
+  dependencies: "alters dependencies or how they are installed. The tests ran with the base's",
+  scripts: "alters the project's scripts. The base's were run",
+  settings: "alters the settings of the project's tools. The base's were used",
+};
+
+/** Files that only a person may judge: those on the denylist, and those that runs take from the base. */
+export function protectedPaths({ change, base }: GateInput): { findings: Finding[]; work: Work[] } {
+  const findings = change.files.flatMap((changed): Finding | [] => {
+    const file = changed.path;
+    const shared = {
+      weight: 'doubt',
+      file,
+      identity: contentOf(changed),
+      mend: 'Read this part of the change yourself.',
+    } as const;
+    const alters = settingsChangeOf(changed)?.alters;
+    if (alters === 'nothing') return [];
+    if (alters) return { ...shared, rule: alters, message: `${file} ${UNTRIED[alters]}.` };
+
+    const reason = deniedBecause(file, base.config);
+    if (!reason) return [];
+    const rule = ['source', 'test'].includes(roleOf(file)) ? 'protected_source' : 'protected_path';
+    return { ...shared, rule, message: `${file} is on the denylist: ${reason}.` };
+  });
+  const settings = change.files.filter((file) => kindByName(file, base.config) === 'settings');
+  const work = settings.map(
+    ({ path: file }): Work => ({ file, done: 'nothing', covers: true, note: 'only a person can judge it' }),
+  );
+  return { findings, work };
+}
+
+/** A waiver then covers this one edit, not every later edit of the file. */
+const contentOf = ({ after }: ChangedFile): string => (after ? sha256(after.content) : 'deleted');
 
 function findingOf(
   { capability, subject, target, through, line, column }: Use,

@@ -1,8 +1,8 @@
 import type { ScannerName } from '../../../config/repo-config.ts';
 import { oneLine } from '../../../support/text.ts';
-import { asSecrets, repeats } from '../../scanners/change.ts';
-import { newAmong } from '../../scanners/hits.ts';
+import { asSecrets, repeats } from '../../scanners/listed.ts';
 import type { Hit } from '../../scanners/scanner.ts';
+import { newAmong } from '../../scanners/scanner.ts';
 import { maskSecrets } from '../../secrets.ts';
 import type { Finding, GateInput } from '../gate.ts';
 

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import { unescape as decoded } from 'node:querystring';
 import { isRegular, type Tree } from '../../../repo/tree.ts';
-import { hostOf } from '../../formats/hosts.ts';
 import { formatOf } from '../../formats/index.ts';
 import type { Link, Problem } from '../../formats/protocol.ts';
+import { hostOf } from '../content.ts';
 
 export type Destination =
   /** `anchor` is given only where `path` is a page. */
@@ -77,17 +77,9 @@ export function linkProblem(
   const subject = `The ${isImage ? 'image' : 'link'} ${decoded(url)}`;
   if (destination.status === 'missing') {
     const message = `${subject} leads nowhere: there is no ${path}.`;
-    const mend = destination.isCertain
-      ? 'Correct the path.'
-      : 'Correct the path, unless the site that is built has it.';
-    return {
-      rule: 'broken_link',
-      weight: destination.isCertain ? 'fault' : 'doubt',
-      message,
-      mend,
-      identity: path,
-      line,
-    };
+    const mend = `Correct the path${destination.isCertain ? '' : ', unless the site that is built has it'}.`;
+    const weight = destination.isCertain ? 'fault' : 'doubt';
+    return { rule: 'broken_link', weight, message, mend, identity: path, line };
   }
   const { anchor } = destination;
   if (anchor === undefined || anchorsOf(path)?.some((each) => each.toLowerCase() === anchor) !== false)

@@ -1,6 +1,56 @@
 import { posix } from 'node:path';
-import type { FileRules } from '../file-rules.ts';
-import { manifestChange } from './manifest-change.ts';
+import { isDeepStrictEqual } from 'node:util';
+import type { ChangedFile } from '../../../repo/change.ts';
+import type { FileRules, SettingsChange } from '../file-rules.ts';
+import { differingFields, type Manifest, objectOr, parseManifest } from '../json-manifest.ts';
+
+/** These say what the package is and where its code starts. They belong with the source, so runs get the change's. */
+const DESCRIBING_FIELDS = new Set(
+  `name version description keywords author authors contributors maintainers license funding homepage bugs repository
+  private publishConfig engines files directories man sideEffects type main module browser types typings typesVersions
+  exports imports bin unpkg jsdelivr`.split(/\s+/),
+);
+
+const ENTRY_FIELD = /^(type|main|module|browser|exports|imports|bin|files|sideEffects)$/;
+
+const DEPENDENCY_FIELD = /dependencies|^(overrides|resolutions|pnpm|workspaces|packageManager)$/i;
+const INSTALL_SCRIPTS = ['preinstall', 'install', 'postinstall', 'prepublish', 'preprepare', 'prepare', 'postprepare'];
+const NPM_LOCKFILE = /^(package-lock|npm-shrinkwrap)\.json$/;
+const INSTALL_SETTINGS = /^(yarn\.lock|bun\.lock|pnpm-|\.pnpmfile|\.npmrc|\.yarnrc)/;
+
+export function manifestChange({ path, before, after }: ChangedFile): SettingsChange {
+  const name = posix.basename(path);
+  if (NPM_LOCKFILE.test(name)) {
+    const [old, changed] = [before, after].map((version) => lockedPackages(parseManifest(version)));
+    return { alters: old && isDeepStrictEqual(old, changed) ? 'nothing' : 'dependencies', forRuns: before };
+  }
+  if (name !== 'package.json')
+    return { alters: INSTALL_SETTINGS.test(name) ? 'dependencies' : 'settings', forRuns: before };
+
+  const [old, changed] = [parseManifest(before) ?? {}, parseManifest(after)];
+  if (!after || !changed) return { alters: 'scripts', forRuns: before };
+  const fields = (manifest: Manifest, describing: boolean) =>
+    Object.entries(manifest).filter(([field]) => DESCRIBING_FIELDS.has(field) === describing);
+  const merged = Object.fromEntries([...fields(changed, true), ...fields(old, false)]);
+  const alters = whatIsAltered(old, changed);
+  const content = Buffer.from(`${JSON.stringify(merged, null, 2)}\n`);
+  const movesEntries = differingFields(old, changed).some((field) => ENTRY_FIELD.test(field));
+  return { alters, movesEntries, forRuns: alters === 'nothing' ? after : { mode: after.mode, content } };
+}
+
+function whatIsAltered(old: Manifest, changed: Manifest): SettingsChange['alters'] {
+  const fields = differingFields(old, changed).filter((field) => !DESCRIBING_FIELDS.has(field));
+  const scripts = differingFields(objectOr(old.scripts), objectOr(changed.scripts));
+  if (fields.some((field) => DEPENDENCY_FIELD.test(field))) return 'dependencies';
+  if (scripts.some((script) => INSTALL_SCRIPTS.includes(script))) return 'dependencies';
+  if (scripts.length > 0) return 'scripts';
+  return fields.length > 0 ? 'settings' : 'nothing';
+}
+
+/** A lockfile without the project's own name and version, which a release changes. */
+function lockedPackages(lockfile: Manifest | undefined): unknown {
+  return lockfile && [{ ...objectOr(lockfile.packages), '': undefined }, lockfile.dependencies];
+}
 
 const TEST_NAME = /(^|[._-])(test|spec|tests|test-d|bench|cy)\.[cm]?[jt]sx?$|^test[._-].*\.[cm]?[jt]sx?$|\.snap$/;
 

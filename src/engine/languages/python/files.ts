@@ -1,7 +1,33 @@
 import { posix } from 'node:path';
-import type { FileRules } from '../file-rules.ts';
-import { manifestChange } from './manifest-change.ts';
-import { INSTALL_FILE, TEST_FILE } from './toolchain/project.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { type ChangedFile, type FileVersion, textOf } from '../../../repo/change.ts';
+import { isRegular } from '../../../repo/tree.ts';
+import type { FileRules, SettingsChange } from '../file-rules.ts';
+import {
+  DESCRIBING,
+  INSTALL_FILE,
+  INSTALLING,
+  MIXED_FILE,
+  parseSettings,
+  settingsIn,
+  TEST_FILE,
+} from './toolchain/project.ts';
+
+/** The base's version is always the one that runs: the package was installed from it. */
+function manifestChange({ path, before, after }: ChangedFile): SettingsChange {
+  if (!MIXED_FILE.test(path)) return { alters: INSTALL_FILE.test(path) ? 'dependencies' : 'settings', forRuns: before };
+
+  const read = (version: FileVersion | undefined) =>
+    version ? isRegular(version) && parseSettings(path, textOf(version)) : {};
+  const [old, changed] = [read(before) || {}, read(after)];
+  if (!changed) return { alters: 'scripts', forRuns: before };
+  const [was, is] = [new Map(settingsIn(old)), new Map(settingsIn(changed))];
+  const altered = [...was.keys(), ...is.keys()].filter(
+    (name) => !DESCRIBING.test(name) && !isDeepStrictEqual(was.get(name), is.get(name)),
+  );
+  if (altered.some((name) => INSTALLING.test(name))) return { alters: 'dependencies', forRuns: before };
+  return { alters: altered.length > 0 ? 'settings' : 'nothing', forRuns: before };
+}
 
 const SETTINGS_NAME =
   /^(conftest|noxfile|sitecustomize|usercustomize)\.py$|^\.?(pytest|mypy|ruff|ty)\.(ini|toml)$|^\.(coveragerc|flake8|pylintrc|isort\.cfg)$|^(pyrightconfig\.json|entry_points\.txt)$/;

@@ -3,23 +3,12 @@ import { holdsCredentials, mayHoldCredentials } from '../../../repo/denylist.ts'
 import { isRegular, type Tree } from '../../../repo/tree.ts';
 import { SluiceError } from '../../../support/errors.ts';
 import { once } from '../../../support/once.ts';
-import type { PlacedFile } from '../write-tree.ts';
 import { type Mask, maskOf } from './mask.ts';
 import { crossedOut, type Value, valuesIn } from './values.ts';
 
 type Files = readonly Omit<ChangedFile, 'before'>[];
 
-/** The credentials that a base has committed. */
-export interface Credentials {
-  /** The files that a run has only if the tests need them. */
-  paths: ReadonlySet<string>;
-  /** What a run has in place of those that also hold settings: copies with the secrets crossed out. */
-  standIns: PlacedFile[];
-  /** Hides every value of these files, and of a change's. */
-  mask(changed?: Files): Mask;
-  /** For a run's own output. It leaves what is not plainly a secret, if the run did not have the file. */
-  maskOfRun(given: readonly string[], changed: Files): Mask;
-}
+export type Credentials = Awaited<ReturnType<typeof readCredentials>>;
 
 /** A larger file is data. If its name says that it holds credentials, it is still withheld. */
 const MAX_BYTES = 4 * 1024 * 1024;
@@ -36,7 +25,8 @@ export function credentialsOf(tree: Tree): Promise<Credentials> {
   return read();
 }
 
-async function readCredentials(tree: Tree): Promise<Credentials> {
+/** The credentials that a base has committed. */
+async function readCredentials(tree: Tree) {
   const entries = [...tree.entries].filter(([path]) => isRead(path));
   const readable = entries.filter(([, entry]) => isRegular(entry) && entry.size <= MAX_BYTES);
   const texts = (await tree.readTexts(readable.map(([path]) => path))).filter(({ text }) => !text.includes('\0'));
@@ -64,10 +54,14 @@ async function readCredentials(tree: Tree): Promise<Credentials> {
   const inChange = (changed: Files) =>
     valuesOfChange(changed).filter(({ text }) => !changed.some(({ path }) => path.includes(text)) && !isInPath(text));
   return {
+    /** The files that a run has only if the tests need them. */
     paths,
+    /** What a run has in place of those that also hold settings: copies with the secrets crossed out. */
     standIns,
-    mask: (changed = []) => after(ofAll, inChange(changed)),
-    maskOfRun: (given, changed) =>
+    /** Hides every value of these files, and of a change's. */
+    mask: (changed: Files = []) => after(ofAll, inChange(changed)),
+    /** For a run's own output. It leaves what is not plainly a secret, if the run did not have the file. */
+    maskOfRun: (given: readonly string[], changed: Files) =>
       after(ofSecrets, [
         ...given.flatMap((path) => values.get(path) ?? []).filter(({ isSecret }) => !isSecret),
         ...inChange(changed),

@@ -44,15 +44,8 @@ function placing(files: RegistryAccess['files']): string {
 }
 
 /** Runs the command in the sandbox, with network. */
-export async function install({
-  command,
-  installations,
-  access,
-  sandbox,
-  mounts,
-  env,
-  folders,
-}: Install): Promise<void> {
+export async function install(request: Install): Promise<void> {
+  const { command, installations, access, sandbox, mounts, env, folders } = request;
   await mkdir(folders.tools);
   for (const folder of Object.values(folders)) await sandbox.adopt(folder);
 
@@ -62,30 +55,20 @@ export async function install({
     `sh -c ${shellWord(command)}`,
     ...installations.flatMap(({ after }) => after),
   ];
+  const writable = [
+    { source: folders.tree, target: TREE_PATH, writable: true },
+    { source: folders.tools, target: TOOLS_PATH, writable: true },
+    { source: folders.home, target: HOME_PATH, writable: true },
+  ];
+  const spec = {
+    command: ['sh', '-ec', script.join('\n')],
+    limits: LIMITS,
+    network: true,
+    mounts: [...mounts, ...writable],
+  };
+  const usual = Object.assign({ CI: 'true', NO_COLOR: '1' }, env, ...installations.map((each) => each.env), access.env);
   const attempt = (more?: Variables) =>
-    run(
-      sandbox,
-      {
-        command: ['sh', '-ec', script.join('\n')],
-        limits: LIMITS,
-        network: true,
-        mounts: [
-          ...mounts,
-          { source: folders.tree, target: TREE_PATH, writable: true },
-          { source: folders.tools, target: TOOLS_PATH, writable: true },
-          { source: folders.home, target: HOME_PATH, writable: true },
-        ],
-        env: Object.assign(
-          { CI: 'true', NO_COLOR: '1' },
-          env,
-          ...installations.map((each) => each.env),
-          access.env,
-          more,
-          { HOME: HOME_PATH },
-        ),
-      },
-      placing(access.files),
-    );
+    run(sandbox, { ...spec, env: { ...usual, ...more, HOME: HOME_PATH } }, placing(access.files));
   const diagnose = (outcome: RunOutcome): ReturnType<Installation['diagnose']> =>
     outcome.status === 'exited' && outcome.code !== 0
       ? Object.assign({}, ...installations.map((each) => each.diagnose(outcome.output)))

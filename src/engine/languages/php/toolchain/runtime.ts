@@ -1,8 +1,9 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { delimiter, dirname, isAbsolute, join } from 'node:path';
+import { realpathSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { z } from 'zod';
 import { askRuntime, missingRuntime } from '../../../../sandbox/ask-runtime.ts';
 import { imageOfRuns } from '../../../../sandbox/container/image.ts';
+import { findProgram } from '../../../../sandbox/find-program.ts';
 import type { Runtime } from '../../../../sandbox/node-runtime.ts';
 import { type Mount, PROBES_PATH } from '../../../../sandbox/sandbox.ts';
 
@@ -32,10 +33,7 @@ export interface PhpRuntime extends Runtime {
   settingsFolders: string[];
 }
 
-function onPath(name: string): string | undefined {
-  const folders = (process.env.PATH ?? '').split(delimiter).filter(isAbsolute);
-  return folders.map((folder) => join(folder, name)).find(existsSync);
-}
+const onPath = (name: string) => findProgram(name, process.env.PATH ?? '');
 
 function describePhp(): PhpRuntime | undefined {
   const isInImage = imageOfRuns() !== undefined;

@@ -1,11 +1,96 @@
 import { SYSTEM_PATH } from '../../../../sandbox/sandbox.ts';
+import { shellWord } from '../../../../support/text.ts';
 import { languageMount } from '../../ask-probe.ts';
-import type { Toolchain } from '../../toolchain.ts';
+import type { DetectedCommands, Toolchain } from '../../toolchain.ts';
 import { findInterpreter, interpreter } from '../interpreter.ts';
 import { testCommand } from '../pytest/command.ts';
-import { detect } from './detect.ts';
+import { installCommand } from './install-command.ts';
 import { ENVIRONMENT, installation } from './installation.ts';
-import { readProject, SOURCE_FILE } from './project.ts';
+import { isInstallable, type Project, readProject, SOURCE_FILE, TEST_FILE, valueAt } from './project.ts';
+import { type Group, groupsOf, packagesIn } from './requirements.ts';
+
+const PYTEST_FILES = ['pytest.ini', '.pytest.ini', 'pytest.toml', '.pytest.toml'];
+
+/** The next is added only while none names pytest, since the later ones hold much that tests do not need. */
+const PURPOSES = [/^(|(unit[-_]?)?test(s|ing)?)$/, /^tox$/, /^(dev(el(op(ment)?)?)?|ci)$/];
+
+function groupsForTests(groups: Group[]): Group[] {
+  const chosen: Group[] = [];
+  for (const purposes of PURPOSES) {
+    const isServed = chosen.some(({ purpose }) => purpose) || packagesIn(chosen).includes('pytest');
+    const next = groups.filter(({ purpose }) => purposes.test(purpose));
+    if (!isServed || (!packagesIn(chosen).includes('pytest') && packagesIn(next).includes('pytest')))
+      chosen.push(...next);
+  }
+  return chosen;
+}
+
+async function pytestSettings({ pyproject, setupCfg, tox, text }: Project): Promise<string> {
+  const tables = [valueAt(pyproject, 'tool', 'pytest'), setupCfg['tool:pytest'], tox.pytest].filter(Boolean);
+  return [...(await Promise.all(PYTEST_FILES.map(text))), ...tables.map((table) => JSON.stringify(table))].join('');
+}
+
+/** Whether the package cannot even be imported until it is installed, as it asks for its own version. */
+async function needsItself({ pyproject, setupPy, paths, text }: Project): Promise<boolean> {
+  if (/version[-_]file|write_to|ext_modules/.test(JSON.stringify(pyproject.tool ?? '') + setupPy)) return true;
+  const openings = await Promise.all(paths.filter((path) => /^(src\/)?\w+\/__init__\.py$/.test(path)).map(text));
+  return openings.some((opening) => /importlib[._ ]+(import )?metadata|pkg_resources/.test(opening));
+}
+
+async function prepareCommand(project: Project, groups: Group[], runners: string[]): Promise<string | undefined> {
+  const isNeeded =
+    groups.length > 0 ||
+    runners.length > 1 ||
+    !findInterpreter()?.hasPytest ||
+    (isInstallable(project) && (await needsItself(project)));
+  return isNeeded ? installCommand(project, groups, runners) : undefined;
+}
+
+function testCommandOf({ paths }: Project, settings: string): string | undefined {
+  const tests = paths.filter((path) => TEST_FILE.test(path));
+  if (settings.includes('python_files') || tests.some((path) => /_[^/]*$/.test(path))) return 'pytest';
+  // unittest finds files that pytest would not.
+  const others = paths.filter((path) => TEST_FILE.test(path) || /^tests?\/(?!conftest|_)[^/]+\.py$/.test(path));
+  if (others.length > 0) return `pytest ${others.map(shellWord).join(' ')}`;
+  return settings.includes('--doctest') ? 'pytest' : undefined;
+}
+
+/** The checks that the project both sets up and installs with its tests. */
+async function fullChecks(project: Project, installed: string[], settings: string): Promise<string | undefined> {
+  const { pyproject, setupCfg, tox, tree, text } = project;
+  const has = (tool: string, ...files: string[]) =>
+    installed.includes(tool) &&
+    !!(valueAt(pyproject, 'tool', tool) ?? setupCfg[tool] ?? tox[tool] ?? files.find((file) => tree.entries.has(file)));
+  const coverage = [settings, await text('.coveragerc'), JSON.stringify([pyproject.tool, setupCfg])].join();
+  const mypyFiles = valueAt(pyproject, 'tool', 'mypy', 'files') ?? valueAt(setupCfg, 'mypy', 'files');
+  const checks = [
+    has('ruff', 'ruff.toml', '.ruff.toml') && 'ruff check --no-fix .',
+    has('flake8', '.flake8') && 'flake8',
+    has('mypy', 'mypy.ini', '.mypy.ini') && (mypyFiles ? 'mypy' : 'mypy .'),
+    settings.includes('--cov') && /fail[-_]under/.test(coverage) && 'python3 -m pytest',
+  ];
+  return checks.filter(Boolean).join(' && ') || undefined;
+}
+
+/** Tests of translations are skipped, or fail, until the catalogues are compiled. A change may edit those too. */
+function buildOf({ paths }: Project): string | undefined {
+  const has = (extension: string) => paths.some((path) => path.includes('/LC_MESSAGES/') && path.endsWith(extension));
+  if (!has('.po') || has('.mo')) return undefined;
+  return `find . -path '*/LC_MESSAGES/*.po' | while read -r po; do msgfmt -o "\${po%po}mo" "$po" || :; done`;
+}
+
+export async function detect(project: Project): Promise<DetectedCommands> {
+  const settings = await pytestSettings(project);
+  const test = testCommandOf(project, settings);
+  const groups = groupsForTests(await groupsOf(project));
+  const runners = ['pytest', ...(settings.includes('--cov') ? ['pytest-cov'] : [])];
+  return {
+    prepare: test || groups.length > 0 ? await prepareCommand(project, groups, runners) : undefined,
+    build: buildOf(project),
+    test,
+    ci: await fullChecks(project, packagesIn(groups), settings),
+  };
+}
 
 const PROGRAM = /\bpython[\d.]*(?: +-[^m]\S*)* +(?:\.\/)?(\S+\.py)\b/g;
 

@@ -2,9 +2,8 @@ import { posix } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { TREE_PATH } from '../../../../sandbox/sandbox.ts';
 import { shellWord } from '../../../../support/text.ts';
-import { isInstallable, type Project, readProject } from './project.ts';
+import { isInstallable, type Project, readProject, valueAt } from './project.ts';
 import { type Group, groupsOf, packageOf, packagesIn } from './requirements.ts';
-import { valueAt } from './settings-files.ts';
 import {
   isBeyondPip,
   linksIn,

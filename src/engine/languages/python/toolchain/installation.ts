@@ -1,12 +1,72 @@
-import { posix } from 'node:path';
+import { homedir } from 'node:os';
+import { join, posix } from 'node:path';
+import { readIfThere } from '../../../../support/files.ts';
 import { shellWord } from '../../../../support/text.ts';
+import { NO_INSTALLATION } from '../../installation.ts';
 import { unquoted } from '../../shell.ts';
-import { HOME_PATH, type Installation, TOOLS_PATH } from '../../toolchain.ts';
+import { HOME_PATH, type Installation, type RegistryAccess, TOOLS_PATH } from '../../toolchain.ts';
 import { interpreter } from '../interpreter.ts';
 import { sourceConstraints } from './install-command.ts';
-import { INSTALL_FILE, type Project } from './project.ts';
-import { registryAccess } from './registry-access.ts';
-import { INSTALLING, MIXED_FILE, parseSettings, settingsIn, valueAt } from './settings-files.ts';
+import {
+  INSTALL_FILE,
+  INSTALLING,
+  MIXED_FILE,
+  type Project,
+  parseIni,
+  parseSettings,
+  settingsIn,
+  valueAt,
+} from './project.ts';
+
+/** Those that say where packages come from. Others, such as `user` or `target`, would misplace the install. */
+const WANTED =
+  /^PIP_((EXTRA_)?INDEX_URL|NO_INDEX|FIND_LINKS|TRUSTED_HOST|(CLIENT_)?CERT|PROXY|(DEFAULT_)?TIMEOUT|RETRIES)$|^UV_(\w*INDEX\w*|NATIVE_TLS)$|^POETRY_(HTTP_BASIC|REPOSITORIES)_/;
+
+/** The owner's pip settings, as variables. */
+async function pipSettings(owner: NodeJS.ProcessEnv, home: string): Promise<Record<string, string>> {
+  const folders = [
+    '/etc/xdg/pip',
+    '/etc',
+    join(home, '.pip'),
+    join(owner.XDG_CONFIG_HOME ?? join(home, '.config'), 'pip'),
+  ];
+  const texts = await Promise.all(
+    [...folders.map((folder) => join(folder, 'pip.conf')), owner.PIP_CONFIG_FILE].map(readIfThere),
+  );
+  const inFiles = texts
+    .map(parseIni)
+    .flatMap(({ global, install }) => Object.entries({ ...global, ...install }))
+    .map(([name, value]) => [`PIP_${name.toUpperCase().replaceAll('-', '_')}`, value.trim().replace(/\s+/g, ' ')]);
+  return Object.fromEntries(
+    [...inFiles, ...Object.entries(owner)].filter(([name = '', value]) => value && WANTED.test(name)),
+  );
+}
+
+export async function registryAccess(owner: NodeJS.ProcessEnv): Promise<RegistryAccess> {
+  const home = owner.HOME ?? homedir();
+  const env = await pipSettings(owner, home);
+  const files: RegistryAccess['files'] = {};
+  for (const name of ['PIP_CERT', 'PIP_CLIENT_CERT'].filter((each) => env[each])) {
+    files[`.${name}.pem`] = await readIfThere(env[name]);
+    env[name] = `${HOME_PATH}/.${name}.pem`;
+  }
+
+  // Of the owner's logins, only those for the registries that the settings name.
+  const hosts = Object.values(env).flatMap((value) =>
+    value.split(' ').flatMap((url) => URL.parse(url)?.hostname || []),
+  );
+  const netrc = hosts.length > 0 ? await readIfThere(owner.NETRC ?? join(home, '.netrc')) : '';
+  const logins = netrc
+    .split(/(?<!\S)(?=(?:machine|default)\s)/)
+    .filter((entry) => hosts.includes(/^machine\s+(\S+)/.exec(entry)?.[1] ?? ''));
+  if (logins.length > 0) files['.netrc'] = logins.join('\n');
+  const passwords = logins.flatMap((entry) => /\bpassword\s+(\S+)/.exec(entry)?.[1] ?? []);
+  return {
+    env,
+    files,
+    secrets: [...passwords, ...(files['.PIP_CLIENT_CERT.pem'] ? [files['.PIP_CLIENT_CERT.pem']] : [])],
+  };
+}
 
 /** Outside the tree, where no change can reach into it and no linter or runner looks. */
 export const ENVIRONMENT = `${TOOLS_PATH}/venv`;
@@ -54,22 +114,13 @@ async function essentialsOf(path: string, { tree, text }: Project): Promise<unkn
   return settingsIn(settings).filter(([name]) => INSTALLING.test(name) && !PROSE.test(name));
 }
 
-const NOTHING: Installation = {
-  inputs: [],
-  before: [],
-  after: [],
-  env: {},
-  access: async () => ({ env: {}, files: {}, secrets: [] }),
-  diagnose: () => ({}),
-};
-
 /** The command runs in a fresh virtual environment, which is active. */
 export async function installation(command: string, project: Project): Promise<Installation> {
   const { paths } = project;
   const managers = [...new Set(command.match(MANAGERS.names))];
   const mayUsePython =
     RUNS_SCRIPT.test(command) && paths.some((path) => INSTALL_FILE.test(path) && !path.includes('/'));
-  if (!USES_PYTHON.test(command) && managers.length === 0 && !mayUsePython) return NOTHING;
+  if (!USES_PYTHON.test(command) && managers.length === 0 && !mayUsePython) return NO_INSTALLATION;
 
   const python = shellWord(interpreter().program);
   const named = command.split(/\s+/).map((word) => posix.normalize(unquoted(word)));

@@ -1,5 +1,4 @@
-import { type Project, REQUIREMENTS_FILE } from './project.ts';
-import { isTable, linesOf, listOf, type Table, tableAt, valueAt } from './settings-files.ts';
+import { isTable, linesOf, listOf, type Project, REQUIREMENTS_FILE, type Table, tableAt, valueAt } from './project.ts';
 
 /** Something to install: an extra of the project, a requirements file, or requirements by themselves. */
 export interface Group {

@@ -1,8 +1,7 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
-import { type Project, readProject } from './project.ts';
+import { isTable, linesOf, listOf, type Project, parseSettings, readProject, tableAt, valueAt } from './project.ts';
 import { type Group, groupsOf, linkOf, packageOf } from './requirements.ts';
-import { isTable, linesOf, listOf, parseSettings, tableAt, valueAt } from './settings-files.ts';
 
 /** Where a package comes from, if not from an index. A `path` is from the repository's root. */
 export type Source = { marker?: string } & ({ url: string } | { path: string; isVirtual?: boolean });
