@@ -10,7 +10,7 @@ export interface Message {
 }
 
 /** One thing to say: a message, or with `forms` one for each plural category or gettext index. */
-export interface Entry {
+export interface Translation {
   /** The key as people write it. */
   name: string;
   line: number;
@@ -24,13 +24,13 @@ export interface Entry {
 }
 
 export interface Catalogue {
-  entries: Map<string, Entry>;
+  entries: Map<string, Translation>;
   /** What is wrong whatever the source says. */
   problems: Problem[];
   gettext?: { language?: string; pluralForms?: string; line: number };
 }
 
-function duplicate({ name, line }: Pick<Entry, 'name' | 'line'>): Problem {
+function duplicate({ name, line }: Pick<Translation, 'name' | 'line'>): Problem {
   const message = `The key "${name}" is there twice.`;
   return { rule: 'duplicate_key', weight: 'fault', message, mend: 'Keep one.', identity: name, line };
 }
@@ -47,7 +47,7 @@ export function catalogueFromGettext(text: string): Catalogue {
     const forms = [...fields].flatMap(([name, text]) =>
       name.startsWith('msgstr[') ? [[name.slice(7, -1), { text, line }] as const] : [],
     );
-    const entry: Entry = {
+    const entry: Translation = {
       name: cut(context === undefined ? id : `${context}: ${id}`, 60),
       line,
       isFuzzy,
@@ -117,7 +117,7 @@ export function catalogueFromJson(text: string, source?: Catalogue): Catalogue {
   const leaves = leavesOf(root, [], problems);
   const groups = source?.entries ?? pluralGroups(leaves);
 
-  const entries = new Map<string, Entry>();
+  const entries = new Map<string, Translation>();
   for (const { path, line, text } of leaves) {
     const key = path.join('\0');
     const [, stem = '', ordinal = '', category] = PLURAL_KEY.exec(key) ?? [];

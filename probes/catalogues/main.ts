@@ -2,7 +2,13 @@ import { hash } from 'node:crypto';
 import type { CatalogueQuestion, Problem } from '../../src/engine/formats/protocol.ts';
 import { capped, cut, listed, orInvalid, Unreadable } from '../shared/answers.ts';
 import { serve } from '../shared/serve.ts';
-import { type Catalogue, catalogueFromGettext, catalogueFromJson, type Entry, type Message } from './catalogue.ts';
+import {
+  type Catalogue,
+  catalogueFromGettext,
+  catalogueFromJson,
+  type Message,
+  type Translation,
+} from './catalogue.ts';
 import { fitterFor, isPhrase, pluralRulesOf, scriptOf, wordsOf } from './locale.ts';
 import { type Conventions, compareMessage, type Mismatch, withoutTags } from './message.ts';
 import { ICU_ARGUMENT } from './placeholders.ts';
@@ -21,7 +27,7 @@ const PLURAL_FORMS = /^nplurals\s*=\s*(\d+)\s*;\s*plural\s*=[n\d\s%=!<>&|?:()+*/
 const MOSTLY = { share: 0.5, of: 4 };
 
 function problemOf(
-  { name }: Entry,
+  { name }: Translation,
   { text, line }: Partial<Message>,
   { what, weight = 'fault', ...more }: Mismatch,
 ): Problem {
@@ -29,13 +35,13 @@ function problemOf(
   return { ...more, weight, message: `"${cut(name)}" ${what}.`, identity, line };
 }
 
-function sourceTextsOf({ text, forms, original }: Entry, isOwnSource: boolean): string[] {
+function sourceTextsOf({ text, forms, original }: Translation, isOwnSource: boolean): string[] {
   const written = forms && !original ? [...[...forms.values()].map((form) => form.text), text ?? ''] : [text ?? ''];
   // In a source catalogue of gettext, an id may be a key or the text itself.
   return original && (isOwnSource || forms || !text) ? original : written;
 }
 
-function formMismatch(entry: Entry, catalogue: Catalogue, { plurals }: Conventions): Mismatch | undefined {
+function formMismatch(entry: Translation, catalogue: Catalogue, { plurals }: Conventions): Mismatch | undefined {
   if (!entry.forms) return undefined;
   const selectors = [...entry.forms.keys()];
   if (!catalogue.gettext) {

@@ -27,7 +27,7 @@ function readCss({ text }: SyntaxQuestion): void {
   }
 }
 
-/** Browsers mend the rest of HTML's parse errors as the author meant. These lose text. */
+/** Browsers repair the rest of HTML's parse errors as the author meant. These lose text. */
 const LOSSES: Record<string, string> = {
   'eof-in-tag': 'A tag or a quote is never closed',
   'eof-in-comment': 'A comment is never closed',

@@ -122,7 +122,7 @@ function newActivities(before: Inventory, after: Inventory): Problem[] {
   });
 }
 
-/** What a mend must not do: win by taking content away, bring script with it, or alter what a form sends. */
+/** What a fix must not do: win by taking content away, bring script with it, or alter what a form sends. */
 export function changesBetween(earlier: string, text: string): Problem[] {
   const [before, after] = [inventoryOf(earlier), inventoryOf(text)];
   return [

@@ -23,7 +23,7 @@ const OF_PAGES = [
   'aria-required-parent',
 ];
 
-/** Every element outside a landmark breaks this, so a label that mends one fault would add another. */
+/** Every element outside a landmark breaks this, so a label that fixes one fault would add another. */
 const ONCE_A_PAGE = 'region';
 
 async function accessibilityProblems({ html, isWhole, isTemplate }: Page): Promise<Markup['problems']> {

@@ -36,7 +36,7 @@ export function pageOf(text: string): Page {
   return { html: isWhole ? html : inContext(html), isWhole, isTemplate: plain !== text };
 }
 
-/** Tells an element from its like by what it points at, which a mend seldom alters. */
+/** Tells an element from its like by what it points at, which a fix seldom alters. */
 export function elementKey(name: string, attribute: (name: string) => string | null | undefined): string {
   return `${name} ${attribute('src') ?? attribute('href') ?? attribute('name') ?? ''}`;
 }

@@ -10,7 +10,7 @@ export interface GettextEntry {
 const LINE = /^(msgctxt|msgid_plural|msgid|msgstr(?:\[\d+\])?)?\s*"((?:[^"\\]|\\.)*)"$/s;
 const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r' };
 
-/** Strict, and keeps lines and repeated entries: gettext libraries for Node.js mend or merge those in silence. */
+/** Strict, and keeps lines and repeated entries: gettext libraries for Node.js repair or merge those in silence. */
 export function parseGettext(text: string): GettextEntry[] {
   const entries: GettextEntry[] = [];
   const isComplete = (entry?: GettextEntry) => !entry || entry.fields.has('msgstr') || entry.fields.has('msgstr[0]');

@@ -129,7 +129,7 @@ export type ScorePartName =
 export interface Score {
   /** From 0 to 100. */
   total: number;
-  /** The incumbent's total. */
+  /** The old version's total. */
   baseline: number;
   engine_version: number;
   /** Each value is from 0 to 1. Empty for a change that was rejected or could not be judged. */

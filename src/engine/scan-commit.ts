@@ -83,8 +83,8 @@ interface Scan {
   literals: string[];
 }
 
-/** The usual mend for a secret is to read it from outside, and to set it in a test. That must not block in its turn. */
-const mayBeMend = ({ rule, file = '' }: Finding): boolean =>
+/** The usual fix for a secret is to read it from outside, and to set it in a test. That must not block in its turn. */
+const mayBeFix = ({ rule, file = '' }: Finding): boolean =>
   ['environment', 'file_read', 'host'].includes(rule) || (rule === 'global_change' && roleOf(file) === 'test');
 
 type Found = Pick<ScanFinding, 'scanner' | 'isSecret' | 'isNew'> & { gate: GateName; finding: Finding };
@@ -143,7 +143,7 @@ export async function scanCommit(repo: Repository, { base, commit }: ScanRequest
 
   const found = secretFindings(now, before, changed);
   for (const finding of await capabilityFindings({ change, base, inspection, sandbox: await base.sandbox() })) {
-    const weighed: Finding = mayBeMend(finding) ? { ...finding, weight: 'note' } : finding;
+    const weighed: Finding = mayBeFix(finding) ? { ...finding, weight: 'note' } : finding;
     found.push({ gate: 'dangerous', scanner: 'dangerous', finding: weighed, isSecret: false, isNew: true });
   }
   for (const scanner of secops.scanners.filter((name) => !secretScanners(base.config).includes(name))) {

@@ -9,7 +9,7 @@ export type Aspect = 'result' | 'arguments' | 'receiver' | 'printed' | 'warned' 
 
 export type Comparison =
   | { status: 'same' }
-  /** The incumbent gave no answer to compare with. */
+  /** The old version gave no answer to compare with. */
   | { status: 'dropped' }
   | { status: 'nuance'; nuance: Nuance; at: number; aspect: Aspect }
   | { status: 'different'; at: number; aspect: Aspect };

@@ -2,7 +2,7 @@ import type { Random } from '../../support/random.ts';
 import type { Discovery, Ran } from '../calls/protocol.ts';
 import { toNumber, type Value } from '../calls/value.ts';
 import type { Catalogue, Plan, Target } from './catalogue.ts';
-import { type Entry, openCorpus } from './corpus.ts';
+import { type KeptCase, openCorpus } from './corpus.ts';
 import { casesFromOperands } from './inputs/operands.ts';
 import { openPlanner, openRoundTrips } from './inputs/plans.ts';
 import type { Vocabulary } from './inputs/vocabulary.ts';
@@ -33,7 +33,7 @@ export function openExplorer(random: Random, vocabulary: Vocabulary, catalogue: 
   const corpus = openCorpus();
   const planner = openPlanner(random, vocabulary, catalogue, corpus);
   const roundTripsOf = openRoundTrips(catalogue);
-  const onChange = new Set<Entry>();
+  const onChange = new Set<KeptCase>();
   const typeByTarget = new Map<Target | undefined, string>();
   const targetsOnChange = new Set<Target>();
   const tried = {

@@ -47,10 +47,7 @@ function* cuts(length: number): Generator<[start: number, count: number]> {
 
 function* smallerPlans(plan: Plan): Generator<Plan> {
   for (const [start, count] of cuts(plan.calls.length)) {
-    const shorter = withoutCalls(
-      plan,
-      Array.from({ length: count }, (_, offset) => start + offset),
-    ).plan;
+    const { plan: shorter } = withoutCalls(plan, [...plan.calls.keys()].slice(start, start + count));
     if (shorter.calls.length > 0) yield shorter;
   }
   for (const [at, call] of plan.calls.entries()) {
@@ -73,12 +70,8 @@ function* smallerPlans(plan: Plan): Generator<Plan> {
 function* shorterInStep(args: readonly Value[]): Generator<Value[]> {
   const counts = [...args.entries()].filter((entry): entry is [number, number] => Number.isInteger(entry[1]));
   for (const [index, value] of counts.length > 0 ? args.entries() : []) {
-    const length =
-      typeof value === 'string'
-        ? value.length
-        : isTagged(value) && value.kind === 'list'
-          ? (value.items?.length ?? 0)
-          : 0;
+    const list = isTagged(value) && value.kind === 'list' ? value.items : undefined;
+    const length = (typeof value === 'string' ? value : list)?.length ?? 0;
     for (const [start, cut] of cuts(Math.min(length, 40))) {
       const shorter = isTagged(value)
         ? { ...value, items: value.items?.toSpliced(start, cut) }
@@ -112,20 +105,8 @@ function* smallerNumbers(number: number): Generator<number> {
     Number.isFinite(each) ? String(each).length + Math.log1p(Math.abs(each)) / 1000 : Number.POSITIVE_INFINITY;
   const digits = [1, 2, 3, 6].map((count) => Number(number.toPrecision(count)));
   const steps = Array.from({ length: 12 }, (_, power) => Math.trunc(number - number / 2 ** (power + 1)));
-  for (const smaller of [
-    0,
-    1,
-    2,
-    -1,
-    10,
-    100,
-    Math.trunc(number),
-    -number,
-    ...digits,
-    Math.trunc(number / 10),
-    ...steps,
-    number - Math.sign(number),
-  ]) {
+  const simple = [0, 1, 2, -1, 10, 100, Math.trunc(number), -number];
+  for (const smaller of [...simple, ...digits, Math.trunc(number / 10), ...steps, number - Math.sign(number)]) {
     if (weight(smaller) < weight(number)) yield smaller + 0;
   }
 }

@@ -3,7 +3,7 @@ import type { Pair } from '../behaviour/pair.ts';
 /** For each process of each version, the time that it took in each round. A round gives all of them the same calls. */
 export type Times = Pair<number[][]>;
 
-/** The new version's time as a multiple of the incumbent's, with its 95% interval. */
+/** The new version's time as a multiple of the old version's, with its 95% interval. */
 export interface Ratio {
   ratio: number;
   low: number;

@@ -169,7 +169,7 @@ const STEADY_TESTS = [
   "Tests must pass every time, and must not read the source's text.",
 ];
 
-const MENDED_CODE = {
+const FIXED_CODE = {
   ...TESTED_CODE,
   tests: 'required',
   constraints: [
@@ -192,11 +192,11 @@ export const CHALLENGE_TYPES: Record<OpenLaneTaskType, ChallengeType> = {
     verb: 'Speed up',
   },
   fix: {
-    ...MENDED_CODE,
+    ...FIXED_CODE,
     goal: 'Find an input on which this file does the wrong thing, mend it, and show it with a test. If you find none, decline.',
   },
   security: {
-    ...MENDED_CODE,
+    ...FIXED_CODE,
     verb: 'Secure',
     extra: frameworkAndFindings,
     goal: 'Find a way in which hostile input can abuse this file, close it, and show it with a test. If you find none, decline.',

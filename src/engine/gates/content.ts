@@ -82,7 +82,7 @@ export function outcomeOf(audits: readonly Audit[], { subject, seen, files, kind
   const findings = audits.flatMap((audit) => audit.findings);
   const count = (side: 'before' | 'after') => audits.flatMap((audit) => audit[side]).length;
   const before = count('before');
-  // A finding that went with the content is not mended.
+  // A finding that went with the content is not fixed.
   const after = Math.max(count('after'), findings.some(({ rule }) => rule === 'content_removed') ? before : 0);
   const change = before === after ? plural(after, 'finding') : `${plural(before, 'finding')} before, ${after} now`;
   const others = files.filter(({ path }) => !seen.includes(path));

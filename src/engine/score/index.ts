@@ -100,10 +100,10 @@ function rateAll(facts: Facts): Pick<Score, 'total' | 'parts'> {
   return { total: Math.round((100 * earned) / possible), parts: Object.fromEntries(parts) };
 }
 
-const INCUMBENT = rateAll({ verdict: 'passed', task_type: 'refactor', gates: [], revisions: [] });
+const UNCHANGED = rateAll({ verdict: 'passed', task_type: 'refactor', gates: [], revisions: [] });
 
 /** For a change that was rejected, or could not be judged. */
-export const NO_SCORE: Score = { total: 0, baseline: INCUMBENT.total, engine_version: ENGINE_VERSION, parts: {} };
+export const NO_SCORE: Score = { total: 0, baseline: UNCHANGED.total, engine_version: ENGINE_VERSION, parts: {} };
 
 export const isScored = (verdict: Report['verdict']): boolean => verdict === 'passed' || verdict === 'inconclusive';
 

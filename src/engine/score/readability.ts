@@ -2,7 +2,7 @@ import { surplusOver } from '../../support/lists.ts';
 import type { Measurements } from '../languages/analysis.ts';
 import type { Rating, Revision } from './revisions.ts';
 
-type Shape = Measurements['functions'][number];
+type Counts = Measurements['functions'][number];
 
 const MEANINGLESS =
   /^(?:[a-z]|[a-z]{1,2}\d+|([a-z])\1+|(?:tmp|temp|foo|bar|baz|qux|stuff|thing|var|val|obj)\d*|data\d+)$/i;
@@ -13,7 +13,7 @@ const isMeaningless = (name: string) => MEANINGLESS.test(name.replace(/[$_]/g, '
  * A sum, so that adding small functions thins nothing out; and steeper than the measure itself, so that one long or
  * tangled function weighs more than the same code in parts.
  */
-const burdenOf = (measure: keyof Shape) => (code: Measurements) =>
+const burdenOf = (measure: keyof Counts) => (code: Measurements) =>
   code.functions.reduce((sum, shape) => sum + shape[measure] ** 1.5, 0);
 
 /** `slack` keeps a trifle in a small function from counting as much as a real gain in a large one. */

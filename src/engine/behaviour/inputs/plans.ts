@@ -3,7 +3,7 @@ import { type Call, observationsIn } from '../../calls/protocol.ts';
 import { joined, withoutCalls } from '../../calls/sequences.ts';
 import { kindOf, partsOf, type Value } from '../../calls/value.ts';
 import { argumentAt, type Catalogue, type Plan, parameterAt, type Target } from '../catalogue.ts';
-import type { Corpus, Entry } from '../corpus.ts';
+import type { Corpus, KeptCase } from '../corpus.ts';
 import { ANY_DATA, type Domain, usualKinds, variantsOf } from '../domain.ts';
 import { EDGE_WAITS } from './edges.ts';
 import { mutate, newValue } from './values.ts';
@@ -23,7 +23,7 @@ const MAX_IN_ALL = 400;
  * Hands the text or bytes that one function made to the others beside it. No blind input gets past a signature or a
  * checksum, but what `sign` gave gets through `verify`.
  */
-export function openRoundTrips(catalogue: Catalogue): (entry: Entry, outcome: string | undefined) => RoundTrip[] {
+export function openRoundTrips(catalogue: Catalogue): (entry: KeptCase, outcome: string | undefined) => RoundTrip[] {
   const given = new Map<Target, number>();
   let left = MAX_IN_ALL;
   return ({ plan, types }, outcome) => {
@@ -49,7 +49,7 @@ export function openRoundTrips(catalogue: Catalogue): (entry: Entry, outcome: st
 const MAX_CALLS = 14;
 const MAX_NEARBY = 60;
 
-type Draft = Pick<Entry, 'plan' | 'types'>;
+type Draft = Pick<KeptCase, 'plan' | 'types'>;
 
 /** Makes the cases that a search tries. */
 export function openPlanner(random: Random, vocabulary: Vocabulary, catalogue: Catalogue, corpus: Corpus) {
@@ -186,10 +186,10 @@ export function openPlanner(random: Random, vocabulary: Vocabulary, catalogue: C
       };
     },
     /** The entry with one more call, on the result of its call number `on`. */
-    extended: (entry: Entry, on: number, target: Target, args?: Value[]) => appended(entry, on, target, args).plan,
-    withRoundTrip: (entry: Entry, { on, target, value }: RoundTrip) =>
+    extended: (entry: KeptCase, on: number, target: Target, args?: Value[]) => appended(entry, on, target, args).plan,
+    withRoundTrip: (entry: KeptCase, { on, target, value }: RoundTrip) =>
       appended(entry, on, target, [value, ...newArguments(target, allArgs(entry.plan)).slice(1)]).plan,
-    mutated(entry: Entry): Plan {
+    mutated(entry: KeptCase): Plan {
       let draft: Draft = entry;
       do {
         const current = draft;

@@ -107,14 +107,12 @@ export function mutateString(text: string, source: Source): string {
   const pieces: string[] = random.chance(0.7) ? (text.match(PIECES) ?? []) : [...text];
   const start = random.chance(0.25) ? (random.pick([0, pieces.length]) ?? 0) : random.below(pieces.length + 1);
   const end = Math.min(pieces.length, start + 1 + (random.chance(0.7) ? 0 : random.below(pieces.length)));
-  const [head, middle, rest] = [
-    pieces.slice(0, start).join(''),
-    pieces.slice(start, end).join(''),
-    pieces.slice(end).join(''),
-  ];
-  const recase = (part: string) => (part === part.toUpperCase() ? part.toLowerCase() : part.toUpperCase());
+  const part = (from: number, to?: number) => pieces.slice(from, to).join('');
+  const [head, middle, rest] = [part(0, start), part(start, end), part(end)];
+  const recase = (some: string) => (some === some.toUpperCase() ? some.toLowerCase() : some.toUpperCase());
   const wrap = (edge: string) => edge + text + edge;
   const own = () => random.pick(pieces) ?? '';
+  const joint = () => (random.chance(0.5) ? own() : random.pick(SEPARATORS));
 
   return random
     .oneOf([
@@ -131,13 +129,7 @@ export function mutateString(text: string, source: Source): string {
       [1, () => random.pick([head, middle + rest, middle]) ?? ''],
       [0.5, () => rest + middle + head],
       [0.7, () => wrap(fragment(source))],
-      [
-        1,
-        () =>
-          text +
-          (random.chance(0.5) ? own() : random.pick(SEPARATORS)) +
-          (random.chance(0.5) ? text : newString(source)),
-      ],
+      [1, () => text + joint() + (random.chance(0.5) ? text : newString(source))],
       [/\d/.test(text) ? 4 : 0, () => changeNumberIn(text, source)],
       [text.includes('"') ? 4 : 0, () => changeQuotedIn(text, source)],
       [text.includes('\n') ? 12 : 0, () => changeLines(text, source)],
@@ -146,21 +138,19 @@ export function mutateString(text: string, source: Source): string {
     .slice(0, MAX_STRING);
 }
 
+function withOneChanged(pattern: RegExp, text: string, { random }: Source, change: (old: string) => string | number) {
+  const found = random.pick([...text.matchAll(pattern)]);
+  return found ? text.slice(0, found.index) + change(found[0]) + text.slice(found.index + found[0].length) : text;
+}
+
 function changeNumberIn(text: string, source: Source): string {
   const pattern = source.random.chance(0.5) ? /\d+/g : /\d+(\.\d+)?/g;
-  const found = source.random.pick([...text.matchAll(pattern)]);
-  if (!found) return text;
-  return (
-    text.slice(0, found.index) + mutateNumber(Number(found[0]), source) + text.slice(found.index + found[0].length)
-  );
+  return withOneChanged(pattern, text, source, (old) => mutateNumber(Number(old), source));
 }
 
 /** JSON and its like stay well-formed, so that the code behind the parser is reached. */
-function changeQuotedIn(text: string, source: Source): string {
-  const found = source.random.pick([...text.matchAll(/"(?:[^"\\]|\\.)*"/g)]);
-  if (!found) return text;
-  return text.slice(0, found.index) + JSON.stringify(fragment(source)) + text.slice(found.index + found[0].length);
-}
+const changeQuotedIn = (text: string, source: Source): string =>
+  withOneChanged(/"(?:[^"\\]|\\.)*"/g, text, source, () => JSON.stringify(fragment(source)));
 
 function changeLines(text: string, { random }: Source): string {
   const lines = text.split('\n');

@@ -208,15 +208,10 @@ export function mutate(value: Value, domain: Domain, source: Source, depth = 0):
       return mutateMap(value, domain, source, depth);
     case 'record':
       return { ...value, fields: [...new Map(mutateFields(value.fields ?? [], domain, source, depth))] };
-    case 'bytes':
-      return {
-        ...value,
-        items: (value.items ?? []).toSpliced(
-          random.below((value.items?.length ?? 0) + 1),
-          random.below(2),
-          random.below(256),
-        ),
-      };
+    case 'bytes': {
+      const { items = [] } = value;
+      return { ...value, items: items.toSpliced(random.below(items.length + 1), random.below(2), random.below(256)) };
+    }
     case 'date': {
       const shift = random.between(-40, 40) * (random.pick([1, 1000, 3_600_000, 86_400_000, 86_400_000]) ?? 1);
       return { ...value, text: String(random.chance(0.7) ? Number(value.text) + shift : newTime(source)) };
@@ -253,16 +248,9 @@ function mutateItems(items: Value[], domain: Domain, source: Source, depth: numb
 
 function mutateMap(map: Tagged, domain: Domain, source: Source, depth: number): Tagged {
   const pairs = pairsOf(map);
-  const values = mutateItems(
-    pairs.map(([, value]) => value),
-    domain,
-    source,
-    depth,
-  );
-  return {
-    ...map,
-    items: values.map((value, index) => listOf([pairs[index]?.[0] ?? newMapKey(domain, source), value])),
-  };
+  const old = pairs.map(([, value]) => value);
+  const keyAt = (index: number) => pairs[index]?.[0] ?? newMapKey(domain, source);
+  return { ...map, items: mutateItems(old, domain, source, depth).map((value, at) => listOf([keyAt(at), value])) };
 }
 
 function mutateFields(fields: Field[], domain: Domain, source: Source, depth: number): Field[] {

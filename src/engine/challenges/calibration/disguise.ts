@@ -21,9 +21,9 @@ const MAX_EDITS = 150;
 const tokensOf = (text: string) => text.match(/[\p{L}\p{N}_$]+|[<>=!&|?+*-]+|\S/gu) ?? [];
 const linesOf = (text: string) => text.split('\n');
 
-/** How far a text is from the incumbent, in tokens and in lines. Undefined if it is too far to be worth comparing. */
-function measureAgainst(incumbent: string): (text: string) => string | undefined {
-  const views = [tokensOf, linesOf].map((split) => ({ split, parts: split(incumbent) }));
+/** How far a text is from the old version, in tokens and in lines. Undefined if it is too far to be worth comparing. */
+function measureAgainst(original: string): (text: string) => string | undefined {
+  const views = [tokensOf, linesOf].map((split) => ({ split, parts: split(original) }));
   return (text) => {
     const diffs = views.map(({ split, parts }) => diffArrays(parts, split(text), { maxEditLength: MAX_EDITS }));
     const sizes = diffs.map((diff) =>
@@ -34,20 +34,20 @@ function measureAgainst(incumbent: string): (text: string) => string | undefined
 }
 
 /**
- * Rewrites both versions at random until the two are exactly as far from the incumbent, so that a diff against it
+ * Rewrites both versions at random until the two are exactly as far from the old version, so that a diff against it
  * favours neither. Undefined if that does not come about.
  */
 export async function disguise(
-  incumbent: Version,
+  original: Version,
   mutant: Version,
   random: Random,
 ): Promise<CalibrationPair | undefined> {
-  const distanceOf = measureAgainst(incumbent.text);
+  const distanceOf = measureAgainst(original.text);
   const sound = new Map<string, string>();
   const defective = new Map<string, string>();
   for (let tries = 0; tries < TRIES; tries++) {
     for (const [{ text, rewrites }, found] of [
-      [incumbent, sound],
+      [original, sound],
       [mutant, defective],
     ] as const) {
       const variant = rewritten(text, random.shuffled(rewrites), random.between(REWRITES.least, REWRITES.most));

@@ -54,7 +54,7 @@ async function resultsOn(sent: SentTests, passing: Outcome, files: Parameters<Se
   return { tests, detail: cases.find(({ status }) => status === 'failed')?.message ?? tail(run.output) };
 }
 
-/** A fix is shown by a test that fails on the incumbent twice, the second time reformatted. */
+/** A fix is shown by a test that fails on the old version twice, the second time reformatted. */
 export async function showFix(input: GateInput, sent: SentTests, passing: Outcome): Promise<GateOutcome> {
   const { tests, detail } = await resultsOn(sent, passing, []);
   const file = sent.paths[0];

@@ -100,7 +100,7 @@ function findingOf(
   };
 }
 
-/** One finding for each thing to mend: an import that brings a capability in several ways is one. */
+/** One finding for each thing to fix: an import that brings a capability in several ways is one. */
 function distinct(uses: Use[]): Use[] {
   const keyOf = ({ capability, target, through, line }: Use) => `${capability} ${through ? line : target}`;
   return [...new Map(uses.toReversed().map((use) => [keyOf(use), use])).values()].sort((a, b) => a.line - b.line);

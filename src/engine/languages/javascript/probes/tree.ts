@@ -1,4 +1,11 @@
-import type { ArrowFunctionExpression, Function as FunctionNode, Node, Program } from 'oxc-parser';
+import type {
+  ArrowFunctionExpression,
+  Function as FunctionNode,
+  Node,
+  Program,
+  TSType,
+  TSTypeAnnotation,
+} from 'oxc-parser';
 
 export type AnyFunction = FunctionNode | ArrowFunctionExpression;
 
@@ -90,6 +97,9 @@ export function isTested(node: Node): boolean {
 
 export const isCalled = (node?: Node): boolean =>
   node?.parent?.type === 'CallExpression' && node.parent.callee === node;
+
+export const annotationOf = (node: Node): TSType | undefined =>
+  (node as { typeAnnotation?: TSTypeAnnotation | null }).typeAnnotation?.typeAnnotation;
 
 export function nameOf(node: Node | null | undefined): string | undefined {
   if (node?.type === 'Identifier' || node?.type === 'JSXIdentifier') return node.name;

@@ -31,13 +31,12 @@ function linked(name: string, source: Source): string {
   return `${name} @ ${url}${source.marker ? ` ; ${source.marker}` : ''}`;
 }
 
+const isInFile = ({ file }: Group) => file;
+
 /** Follows the groups through the repository's own projects, and finds what pip must be told so that it asks no index for those. */
 async function follow(root: Project, groups: Group[]) {
   const rootSources = await sourcesOf(root);
-  const inFiles = await linksIn(
-    root,
-    groups.filter(({ file }) => file),
-  );
+  const inFiles = await linksIn(root, groups.filter(isInFile));
   const locals = new Map<string, Local>();
   const words = new Set<string>();
   const managers: (Manager | undefined)[] = [];
@@ -157,12 +156,7 @@ export async function sourceConstraints(project: Project, command: string): Prom
     .flatMap(({ name, source }) => (source ? [] : name));
   const given = [
     nameOf(project),
-    ...(
-      await linksIn(
-        project,
-        groups.filter(({ file }) => file),
-      )
-    ).keys(),
+    ...(await linksIn(project, groups.filter(isInFile))).keys(),
     ...[...(await linksIn(project, inMetadata)).keys()].filter((name) => !byName.includes(name)),
     ...Array.from(command.matchAll(/([\w.-]+)(?:\[[^\]]*\])? @ /g), ([, name = '']) => packageOf(name)),
   ];

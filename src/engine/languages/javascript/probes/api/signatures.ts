@@ -5,6 +5,7 @@ import { valueWritten } from '../scopes.ts';
 import {
   type AnyFunction,
   alternativesOf,
+  annotationOf,
   closest,
   dottedName,
   isFunction,
@@ -112,7 +113,7 @@ export function signatureReader(file: ParsedFile, aliasOf: (name: string) => TST
         binding.reads.every(({ start }) => start >= parent.end),
     );
     const isTolerant = binding && (isLocal || [...binding.reads, ...binding.writes].some(isGuarded));
-    const type = (target.typeAnnotation as TSTypeAnnotation | null | undefined)?.typeAnnotation;
+    const type = annotationOf(target);
     const accepts = type && acceptedBy(type);
     return {
       name,

@@ -126,8 +126,9 @@ export function typeReader(
     const blockOf = ({ parent }: Node) => (parent?.type.startsWith('Export') ? parent.parent : parent);
     const holds = (block: Node | null | undefined) => !!block && block.start <= near.start && near.end <= block.end;
     const visible = (declarations.get(name) ?? []).filter((each) => holds(blockOf(each)));
-    const innermost = Math.min(...visible.map((each) => (blockOf(each)?.end ?? 0) - (blockOf(each)?.start ?? 0)));
-    const merged = visible.filter((each) => (blockOf(each)?.end ?? 0) - (blockOf(each)?.start ?? 0) === innermost);
+    const sizeOf = (node: Node) => (blockOf(node)?.end ?? 0) - (blockOf(node)?.start ?? 0);
+    const innermost = Math.min(...visible.map(sizeOf));
+    const merged = visible.filter((each) => sizeOf(each) === innermost);
     const [first] = merged;
     if (!first || named.has(first)) return first && named.get(first);
     const shape = newShape('value', first.start);

@@ -1,9 +1,9 @@
 import { EventEmitter } from 'node:events';
-import type { CallExpression, Class, Node, ObjectExpression, TSTypeAnnotation } from 'oxc-parser';
+import type { CallExpression, Class, Node, ObjectExpression } from 'oxc-parser';
 import { keysOf, textsOf } from '../constants.ts';
 import type { ParsedFile } from '../parse.ts';
 import { type Binding, type Scopes, valueWritten } from '../scopes.ts';
-import { dottedName, isFunction, nameOf, unwrap } from '../tree.ts';
+import { annotationOf, dottedName, isFunction, nameOf, unwrap } from '../tree.ts';
 import { signatureReader } from './signatures.ts';
 import { instanceOf, lineageOf, newShape, type Shape, typeDeclarations, typeReader, unknownShape } from './types.ts';
 
@@ -52,8 +52,8 @@ export function valueReader(file: ParsedFile, fillNamespace: (shape: Shape, stat
     if (parent?.type === 'Property' && parent.parent) return memberOf(ofWrite(parent.parent), parent);
     const [passed, other] = scopes.argumentsFor(write);
     const value = valueWritten(write) ?? (other ? undefined : passed);
-    const declared = 'typeAnnotation' in write ? (write.typeAnnotation as TSTypeAnnotation | null) : undefined;
-    if (declared && (!value || isFunction(value))) return shapeOfType(declared.typeAnnotation);
+    const declared = annotationOf(write);
+    if (declared && (!value || isFunction(value))) return shapeOfType(declared);
     return value ? shapeOf(value) : unknown(write);
   }
 
@@ -64,15 +64,10 @@ export function valueReader(file: ParsedFile, fillNamespace: (shape: Shape, stat
     const [first, other] = writes.filter(
       ({ parent }) => !/^TS(ModuleDeclaration|DeclareFunction)$/.test(parent?.type ?? ''),
     );
-    let shape =
-      other || owners.length === 0
-        ? unknown(identifier)
-        : first
-          ? ofWrite(first)
-          : newShape('value', writes[0]?.start ?? 0);
-    if (overloads[0])
-      shape = newShape('function', overloads[0].start, { signatures: overloads.filter(isFunction).map(signatureOf) });
-    return shape;
+    const isUnclear = other || owners.length === 0;
+    const shape = isUnclear ? unknown(identifier) : first ? ofWrite(first) : newShape('value', writes[0]?.start ?? 0);
+    const signatures = overloads.filter(isFunction).map(signatureOf);
+    return overloads[0] ? newShape('function', overloads[0].start, { signatures }) : shape;
   }
 
   function ofName(node: Extract<Node, { type: 'Identifier' }>): Shape {

@@ -4,7 +4,7 @@ import { declared } from '../../../../../../probes/shared/outline.ts';
 import type { Shape } from '../../../../calls/protocol.ts';
 import type { ParsedFile } from '../parse.ts';
 import { resolveFrom } from '../run/resolve.ts';
-import { type AnyFunction, nameOf } from '../tree.ts';
+import { type AnyFunction, annotationOf, nameOf } from '../tree.ts';
 import { docCommentOf, tagsIn, typeOfTags } from './doc-comments.ts';
 import { type LookUp, shapesOfType } from './types.ts';
 
@@ -73,10 +73,7 @@ export function openDeclarations(
     };
     return parametersOf(signature).map((parameter) => {
       const holder = parameter.type === 'AssignmentPattern' ? parameter.left : parameter;
-      const type =
-        'typeAnnotation' in holder
-          ? (holder.typeAnnotation as unknown as { typeAnnotation: never } | null)?.typeAnnotation
-          : undefined;
+      const type = annotationOf(holder);
       const shapes = type ? shapesOfType(type, generic) : [];
       if (parameter.type === 'RestElement') return shapes.flatMap(({ item = [] }) => item);
       return 'optional' in holder && holder.optional ? [...shapes, declared('undefined')] : shapes;
@@ -88,12 +85,8 @@ export function openDeclarations(
     const top = tags.filter(({ name }) => !name.includes('.'));
     return parametersOf(node).map((parameter, index) => {
       const own = top.find(({ name }) => name === parameterName(parameter)) ?? top[index];
-      const type =
-        own &&
-        typeOfTags(
-          own,
-          tags.filter(({ name }) => name.replace('[]', '').replace(/\.[^.]+$/, '\0') === `${own.name}\0`),
-        );
+      const fields = tags.filter(({ name }) => name.replace('[]', '').replace(/\.[^.]+$/, '\0') === `${own?.name}\0`);
+      const type = own && typeOfTags(own, fields);
       const shapes = type ? shapesOfType(type, lookUp) : [];
       if (parameter.type === 'RestElement' && !own?.type.startsWith('...'))
         return shapes.flatMap(({ item = [] }) => item);

@@ -61,32 +61,29 @@ export function shapesForCallee(callee: Node): Shape[] | undefined {
   return SHAPES_BY_CALLEE.find(([names]) => names.test(name))?.[1];
 }
 
-const TYPEOF: Record<string, Kind> = {
-  string: 'string',
-  number: 'number',
-  boolean: 'boolean',
-  bigint: 'bigint',
-  symbol: 'symbol',
-  function: 'function',
-  undefined: 'undefined',
-  object: 'record',
-};
+const TYPEOF = /^(string|number|boolean|bigint|symbol|function|undefined)$/;
 
 /** The kinds that `typeof x` or `toString.call(x)` is compared with. */
 export function kindsComparedWith(tag: Node): Shape[] {
   const { parent } = tag;
-  const others: (Node | null)[] =
-    parent?.type === 'BinaryExpression'
-      ? [parent.left, parent.right]
-      : parent?.type === 'SwitchStatement'
-        ? parent.cases.map(({ test }) => test)
-        : [];
+  const cases = parent?.type === 'SwitchStatement' ? parent.cases.map(({ test }) => test) : [];
+  const others: (Node | null)[] = parent?.type === 'BinaryExpression' ? [parent.left, parent.right] : cases;
   return others.flatMap((other) => {
     const text = other?.type === 'Literal' ? String(other.value) : '';
-    const kind = Object.hasOwn(TYPEOF, text) ? TYPEOF[text] : builtInKind(/^\[object (\w+)]$/.exec(text)?.[1]);
+    if (text === 'object') return checked('record');
+    const kind = TYPEOF.test(text) ? (text as Kind) : builtInKind(/^\[object (\w+)]$/.exec(text)?.[1]);
     return kind ? checked(kind) : [];
   });
 }
+
+const KIND_AS_WRITTEN = new Map<string, Kind>([
+  ['TemplateLiteral', 'string'],
+  ['ArrayExpression', 'list'],
+  ['ArrowFunctionExpression', 'function'],
+  ['FunctionExpression', 'function'],
+  ['undefined', 'undefined'],
+  ['Infinity', 'number'],
+]);
 
 /** The shape of a value that is written out, such as a default. */
 export function shapesOfValue(node: Node, by: Shape['by']): Shape[] {
@@ -95,12 +92,8 @@ export function shapesOfValue(node: Node, by: Shape['by']): Shape[] {
     const { value } = node;
     if (value === null || 'regex' in node) return [{ kind: 'regex' in node ? 'regexp' : 'null', by }];
     const kind = typeof value as Kind;
-    return [
-      { kind, by },
-      ...(kind === 'string' || (kind === 'number' && Number.isFinite(value))
-        ? [{ kind, by, literal: value as Value }]
-        : []),
-    ];
+    const travels = kind === 'string' || Number.isFinite(value);
+    return [{ kind, by }, ...(travels ? [{ kind, by, literal: value as Value }] : [])];
   }
   if (node.type === 'ObjectExpression') {
     const fields = node.properties.flatMap((property) => {
@@ -109,17 +102,9 @@ export function shapesOfValue(node: Node, by: Shape['by']): Shape[] {
     });
     return [{ kind: 'record', by, fields }];
   }
-  const byType: Record<string, Kind> = {
-    TemplateLiteral: 'string',
-    ArrayExpression: 'list',
-    ArrowFunctionExpression: 'function',
-    FunctionExpression: 'function',
-  };
-  const kind =
-    byType[node.type] ??
-    (nameOf(node) === 'undefined' ? 'undefined' : nameOf(node) === 'Infinity' ? 'number' : undefined);
   const made = node.type === 'NewExpression' ? builtInKind(nameOf(node.callee)) : undefined;
-  return kind || made ? [{ kind: kind ?? made ?? 'any', by }] : [];
+  const kind = made ?? KIND_AS_WRITTEN.get(nameOf(node) ?? node.type);
+  return kind ? [{ kind, by }] : [];
 }
 
 /** Whether a test of the value's type is there to turn every other type away, as in `if (typeof x !== 'string') throw`. */

@@ -1,4 +1,4 @@
-import type { Node, TSType } from 'oxc-parser';
+import type { Node, TSInterfaceHeritage, TSType, TSTypeReference } from 'oxc-parser';
 import { declared } from '../../../../../../probes/shared/outline.ts';
 import type { Shape } from '../../../../calls/protocol.ts';
 import type { Kind } from '../../../../calls/value.ts';
@@ -92,28 +92,23 @@ export function shapesOfType(type: TSType, lookUpFromHere: LookUp): Shape[] {
         );
       case 'TSArrayType':
         return [declared('list', { item: inside(node.elementType) })];
-      case 'TSTupleType':
-        return [
-          declared(
-            'list',
-            node.elementTypes.some((each) => /Rest|Optional/.test(each.type))
-              ? {}
-              : { tuple: node.elementTypes.map(inside) },
-          ),
-        ];
+      case 'TSTupleType': {
+        const isFixed = !node.elementTypes.some((each) => /Rest|Optional/.test(each.type));
+        return [declared('list', isFixed ? { tuple: node.elementTypes.map(inside) } : {})];
+      }
       case 'TSTypeLiteral':
         return membersShape(node.members, inside);
       case 'TSInterfaceDeclaration':
         return intersected([
           ...membersShape(node.body.body, inside),
-          ...node.extends.flatMap((base) => named(nameOf(base.expression), base.typeArguments?.params, lookUp, depth)),
+          ...node.extends.flatMap((base) => named(base.expression, base, lookUp, depth)),
         ]);
       case 'ClassDeclaration':
         return [declared('instance', { name: node.id?.name })];
       case 'TSTypeReference':
         return named(
-          node.typeName.type === 'TSQualifiedName' ? node.typeName.right.name : nameOf(node.typeName),
-          node.typeArguments?.params,
+          node.typeName.type === 'TSQualifiedName' ? node.typeName.right : node.typeName,
+          node,
           lookUp,
           depth,
         );
@@ -122,21 +117,15 @@ export function shapesOfType(type: TSType, lookUpFromHere: LookUp): Shape[] {
     }
   }
 
-  function named(
-    name: string | undefined,
-    typeArguments: TSType[] | undefined,
-    lookUp: LookUp,
-    depth: number,
-  ): Shape[] {
+  function named(id: Node, use: TSTypeReference | TSInterfaceHeritage, lookUp: LookUp, depth: number): Shape[] {
+    const [name, typeArguments] = [nameOf(id), use.typeArguments?.params];
     const own = name && lookUp(name);
     if (own) return shapesOf(own.node, own.lookUp, depth + 0.3);
     const kind = builtInKind(name);
     const last = typeArguments?.at(-1);
     const key = kind === 'map' ? shapesOf(typeArguments?.[0], lookUp, depth + 1) : undefined;
-    if (kind)
-      return [
-        declared(kind, last ? { key, item: shapesOf(last, lookUp, depth + 1) } : kind === 'bytes' ? { name } : {}),
-      ];
+    if (kind && last) return [declared(kind, { key, item: shapesOf(last, lookUp, depth + 1) })];
+    if (kind) return [declared(kind, kind === 'bytes' ? { name } : {})];
     const subject = shapesOf(typeArguments?.[0], lookUp, depth + 0.1);
     if (name === 'Readonly' || name === 'Required' || name === 'NonNullable') return subject;
     if (name !== 'Partial' && name !== 'Pick' && name !== 'Omit') return [];
@@ -158,11 +147,8 @@ function literalShapes(node: Node): Shape[] {
   if (inner.type !== 'Literal') return [];
   const { value } = inner;
   if (typeof value === 'number') return [declared('number', { literal: isNegative ? -value : value })];
-  return typeof value === 'string'
-    ? [declared('string', { literal: value })]
-    : typeof value === 'boolean'
-      ? [declared('boolean')]
-      : [];
+  if (typeof value === 'string') return [declared('string', { literal: value })];
+  return typeof value === 'boolean' ? [declared('boolean')] : [];
 }
 
 function membersShape(members: readonly Node[], inside: (node: Node | null | undefined) => Shape[]): Shape[] {
@@ -180,15 +166,8 @@ function membersShape(members: readonly Node[], inside: (node: Node | null | und
 }
 
 function intersected(shapes: Shape[]): Shape[] {
-  const [records, others] = [
-    shapes.filter(({ kind }) => kind === 'record'),
-    shapes.filter(({ kind }) => kind !== 'record'),
-  ];
-  if (others.length > 0 || records.length === 0) return others;
-  return [
-    declared('record', {
-      fields: records.flatMap(({ fields = [] }) => fields),
-      item: records.find(({ item }) => item)?.item,
-    }),
-  ];
+  const others = shapes.filter(({ kind }) => kind !== 'record');
+  if (others.length > 0 || shapes.length === 0) return others;
+  const fields = shapes.flatMap((shape) => shape.fields ?? []);
+  return [declared('record', { fields, item: shapes.find(({ item }) => item)?.item })];
 }

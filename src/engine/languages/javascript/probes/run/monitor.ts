@@ -62,15 +62,8 @@ export function openMonitor(branchCount: number, watched: readonly number[]) {
 
   function trace(a: unknown, b: unknown): void {
     const { operands } = found;
-    if (
-      !operands ||
-      operands.length >= MAX_OPERANDS ||
-      a === b ||
-      !isOperand(a) ||
-      !isOperand(b) ||
-      typeof a !== typeof b
-    )
-      return;
+    if (!operands || operands.length >= MAX_OPERANDS) return;
+    if (a === b || !isOperand(a) || !isOperand(b) || typeof a !== typeof b) return;
     if (!operands.some(([x, y]) => x === a && y === b)) operands.push([a, b]);
   }
 
@@ -93,13 +86,9 @@ export function openMonitor(branchCount: number, watched: readonly number[]) {
 
   function search<T>(_site: number, needle: T): T {
     if (!found.operands || !left) return needle;
-    const members =
-      typeof left === 'string' || Array.isArray(left)
-        ? undefined
-        : left instanceof Map || left instanceof Set
-          ? [...left.keys()]
-          : Object.keys(left);
-    const all: unknown[] = members ?? (typeof left === 'string' ? [left] : (left as unknown[]));
+    const keysOf = (table: object) =>
+      table instanceof Map || table instanceof Set ? [...table.keys()] : Object.keys(table);
+    const all: unknown[] = typeof left === 'string' ? [left] : Array.isArray(left) ? left : keysOf(left);
     for (const member of all.length > 12 ? [...all.slice(0, 6), ...all.slice(-6)] : all) trace(needle, member);
     return needle;
   }

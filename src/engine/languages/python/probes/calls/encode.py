@@ -13,6 +13,7 @@ from itertools import islice
 from types import ModuleType
 
 from ..layout import is_in_tree
+from ..serve import compact
 
 MAX_PARTS = 5000
 MAX_DEPTH = 20
@@ -32,26 +33,25 @@ def other(text):
     return {"kind": "other", "text": text}
 
 
+def digest(text):
+    return sha1(text.encode(errors="surrogatepass")).hexdigest()[:8]
+
+
 def encode_text(text):
     if " at 0x" in text:
         text = ADDRESS.sub("", text)
     if len(text) <= MAX_STRING:
         return text
-    return other(
-        f"{text[:40]!r}… ({len(text)} characters, {sha1(text.encode(errors='surrogatepass')).hexdigest()[:8]})"
-    )
+    return other(f"{text[:40]!r}… ({len(text)} characters, {digest(text)})")
 
 
 def encode_number(number):
     if isinstance(number, int):
         if abs(number) <= SAFE_INTEGER:
             return int(number)
-        is_short = number.bit_length() < 9000
-        return (
-            {"kind": "bigint", "text": str(int(number))}
-            if is_short
-            else other(f"an integer ({sha1(hex(number).encode()).hexdigest()[:8]})")
-        )
+        if number.bit_length() < 9000:
+            return {"kind": "bigint", "text": str(int(number))}
+        return other(f"an integer ({digest(hex(number))})")
     if number != number or abs(number) == float("inf"):
         return {"kind": "number", "text": "NaN" if number != number else "Infinity" if number > 0 else "-Infinity"}
     return {"kind": "number", "text": f"{number:.1f}"} if number.is_integer() and abs(number) < 1e21 else float(number)
@@ -86,10 +86,8 @@ def is_written(error):
 
 def attributes_of(value):
     slots = [getattr(owner, "__slots__", ()) for owner in type(value).__mro__]
-    names = [
-        *getattr(value, "__dict__", ()),
-        *(name for each in slots for name in ([each] if isinstance(each, str) else each)),
-    ]
+    in_slots = [name for each in slots for name in ([each] if isinstance(each, str) else each)]
+    names = [*getattr(value, "__dict__", ()), *in_slots]
     return [name for name in names if isinstance(name, str) and not name.startswith("_") and hasattr(value, name)]
 
 
@@ -140,20 +138,14 @@ class Encoder:
             return {"kind": "enum", "variant": type(value).__name__, "text": value.name or str(value.value)}
         if isinstance(value, tuple) and self.is_argument and hasattr(value, "_fields"):
             return {"kind": "record", "variant": type(value).__name__, "fields": self.read(value, value._fields)}
-        if isinstance(value, list):
-            return {"kind": "list", "items": self.items(value)}
-        if isinstance(value, (tuple, deque)):
-            return {
-                "kind": "list",
-                "variant": "tuple" if isinstance(value, tuple) else "deque",
-                "items": self.items(value),
-            }
+        if isinstance(value, (list, tuple, deque)):
+            variant = "tuple" if isinstance(value, tuple) else "deque" if isinstance(value, deque) else None
+            return compact(kind="list", variant=variant, items=self.items(value))
         if isinstance(value, (set, frozenset)):
-            items = sorted(self.items(value), key=str)
-            return {"kind": "set", "items": items, **({"variant": "frozenset"} if isinstance(value, frozenset) else {})}
-        if isinstance(value, dict) or (
-            isinstance(value, Mapping) and type(value).__module__ in ("builtins", "collections")
-        ):
+            variant = "frozenset" if isinstance(value, frozenset) else None
+            return compact(kind="set", items=sorted(self.items(value), key=str), variant=variant)
+        is_standard_mapping = isinstance(value, Mapping) and type(value).__module__ in ("builtins", "collections")
+        if isinstance(value, dict) or is_standard_mapping:
             # An empty argument must not pass for one whose keys are text.
             if all(type(key) is str for key in value) and (value or not self.is_argument):
                 return {"kind": "record", "fields": self.fields(value.items())}
@@ -162,12 +154,9 @@ class Encoder:
 
     def simple(self, value):
         if isinstance(value, (bytes, bytearray)):
-            variant = {"variant": "bytearray"} if isinstance(value, bytearray) else {}
-            return (
-                {"kind": "bytes", "items": list(value), **variant}
-                if len(value) < MAX_STRING
-                else encode_text(value.hex())
-            )
+            if len(value) >= MAX_STRING:
+                return encode_text(value.hex())
+            return compact(kind="bytes", items=list(value), variant="bytearray" if isinstance(value, bytearray) else None)
         if isinstance(value, (*DATETIME, time)):
             return encode_time(value)
         if isinstance(value, timedelta):

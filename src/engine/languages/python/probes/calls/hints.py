@@ -24,13 +24,11 @@ def table(entries):
 
 
 WHOLE = [shape("number", name="integer")]
-INTEGER = [
-    *WHOLE,
-    shape("bigint"),
-    *(shape("bigint", literal=encode(n)) for n in (2**53 + 1, 2**64 - 1, -(2**63) - 1, 10**30 + 7)),
-]
+LARGE = (2**53 + 1, 2**64 - 1, -(2**63) - 1, 10**30 + 7)
+INTEGER = [*WHOLE, shape("bigint"), *(shape("bigint", literal=encode(n)) for n in LARGE)]
 FLOAT = [shape("number"), *(shape("number", literal=encode(n)) for n in (0.0, 1.0, float("nan"), float("inf")))]
 ANYTHING = [shape("any")]
+SCALARS = {str: "string", int: "number", bool: "boolean", bytes: "bytes"}
 
 SIMPLE = table(
     {
@@ -84,9 +82,7 @@ def shapes_of_hint(node, source, depth=0):
     if node is None or depth > MAX_DEPTH:
         return []
     if isinstance(node, ast.Constant):
-        return (
-            SIMPLE["none"] if node.value is None else shapes_of_hint(parse_hint(text_of(node) or ""), source, depth + 1)
-        )
+        return SIMPLE["none"] if node.value is None else inner(parse_hint(text_of(node) or ""))
     if isinstance(node, (ast.BinOp, ast.Tuple)):
         members = node.elts if isinstance(node, ast.Tuple) else [node.left, node.right]
         return [each for member in members for each in shapes_of_hint(member, source, depth)]
@@ -117,15 +113,9 @@ def shapes_of_hint(node, source, depth=0):
 def shapes_of_built_in(name, arguments, inner):
     key, parts = name.lower(), [inner(each) for each in arguments]
     if key == "tuple":
-        is_fixed = arguments and getattr(arguments[-1], "value", None) is not Ellipsis
-        return [
-            shape(
-                "list",
-                name="tuple",
-                tuple=parts if is_fixed else None,
-                item=parts[0] if parts and not is_fixed else None,
-            )
-        ]
+        if arguments and getattr(arguments[-1], "value", None) is not Ellipsis:
+            return [shape("list", name="tuple", tuple=parts)]
+        return [shape("list", name="tuple", item=parts[0] if parts else None)]
     if key in COLLECTIONS:
         return [shape(kind, name=variant, item=parts[0] if parts else []) for kind, variant in COLLECTIONS[key]]
     if key in MAPPINGS:
@@ -143,7 +133,7 @@ def shapes_of_literal(node, source, depth):
     except (ValueError, TypeError):
         members = shapes_of_hint(getattr(node, "value", node), source, depth + 1)
         return [each for each in members if each["kind"] != "enum" or each["literal"]["text"] == last_name(node)]
-    kind = {str: "string", int: "number", bool: "boolean", bytes: "bytes"}.get(type(value), "null")
+    kind = SCALARS.get(type(value), "null")
     return [shape(kind, literal=encode(value), name="integer" if kind == "number" else None)]
 
 
@@ -151,13 +141,8 @@ def shapes_of_class(node, source, depth):
     classes = lineage(node, source)
     bases = {last_name(base) for each, _ in classes for base in each.bases}
     if any(base.endswith(("Enum", "Flag")) for base in bases):
-        names = [
-            target.id
-            for each in node.body
-            if isinstance(each, ast.Assign)
-            for target in each.targets
-            if isinstance(target, ast.Name)
-        ]
+        targets = [target for each in node.body if isinstance(each, ast.Assign) for target in each.targets]
+        names = [target.id for target in targets if isinstance(target, ast.Name)]
         members = [{"kind": "enum", "variant": node.name, "text": name} for name in names if not name.startswith("_")]
         return [shape("enum", name=node.name, literal=member) for member in members]
     is_dictionary = "TypedDict" in bases

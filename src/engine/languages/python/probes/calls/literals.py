@@ -1,22 +1,17 @@
-"""The texts, numbers and patterns that a file holds."""
+"""What a file says about its inputs: the texts and numbers that it holds, and its patterns in the host's syntax."""
 
 import ast
-import operator
 import re
+import sys
+from operator import add, mul, sub, truediv
 
+from ..layout import is_in_tree
 from ..source import closest, is_prose, last_name, text_of, walk
 from .branches import is_running_code
-from .patterns import describe_pattern
 
 MAX_EACH = 1500
 MAX_LENGTH = 300
-ARITHMETIC = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
-    ast.Pow: operator.pow,
-}
+ARITHMETIC = {ast.Add: add, ast.Sub: sub, ast.Mult: mul, ast.Div: truediv, ast.Pow: pow}
 LOOKS_LIKE_PATTERN = re.compile(r"\\[dwsb]|\(\?|\[.+\]|\(.+\)[$?+*]|^\^|\w\$$")
 
 # Texts on which a method parts ways with those that are taken for its equals.
@@ -47,9 +42,8 @@ def flags_beside(node):
 
 def literals_of(source):
     strings, numbers, patterns = {}, {}, []
-    has_patterns = any(
-        isinstance(node, ast.alias) and "re" in (node.name, getattr(node.parent, "module", "")) for node in source.nodes
-    )
+    imports = [node for node in source.nodes if isinstance(node, ast.alias)]
+    has_patterns = any("re" in (node.name, getattr(node.parent, "module", "")) for node in imports)
     for node in walk(source.tree, lambda each: is_running_code(each) and not is_prose(each)):
         if isinstance(node, (ast.Constant, ast.UnaryOp, ast.BinOp)):
             try:
@@ -64,9 +58,8 @@ def literals_of(source):
         if not text or closest(node, ast.Raise):
             continue
         is_compiled = isinstance(node.parent, ast.Call) and last_name(getattr(node.parent.func, "value", None)) == "re"
-        if has_patterns and (
-            LOOKS_LIKE_PATTERN.search(text[:2000]) or (is_compiled and node.parent.args[:1] == [node])
-        ):
+        is_source = is_compiled and node.parent.args[:1] == [node]
+        if has_patterns and (is_source or LOOKS_LIKE_PATTERN.search(text[:2000])):
             pattern = describe_pattern(text, flags_beside(node))
             patterns.append(pattern)
             # In Python, `$` also matches before a final line break.
@@ -76,3 +69,41 @@ def literals_of(source):
             strings[text] = True
     finite = [number for number in numbers if abs(number) < float("inf")]
     return {"strings": list(strings)[:MAX_EACH], "numbers": finite[:MAX_EACH], "patterns": patterns[:200]}
+
+
+MAX_PATTERNS = 150
+INLINE_FLAGS = re.compile(r"\s*\(\?([aiLmsux]+)\)")
+LAYOUT = re.compile(r"(\\.|\[(?:\\.|[^\]])+\])|\s+|#.*")
+
+
+def describe_pattern(source, flags):
+    inline = INLINE_FLAGS.match(source)
+    letters = inline[1] if inline else ""
+    source = source[inline.end() if inline else 0 :]
+    if flags & re.VERBOSE or "x" in letters:
+        source = LAYOUT.sub(lambda found: found[1] or "", source)
+    return {"source": source[:5000], "flags": "i" if flags & re.IGNORECASE or "i" in letters else ""}
+
+
+class Patterns:
+    """Those that the project compiles as it runs, which it may have put together from parts."""
+
+    def __init__(self):
+        self.known, self.new = set(), []
+
+    def watch(self):
+        real, seen = re._compile, set()
+
+        def compile_and_note(source, flags):
+            if type(source) is str and source not in seen and len(self.known) + len(self.new) < MAX_PATTERNS:
+                seen.add(source)
+                if is_in_tree(sys._getframe(2).f_code.co_filename):
+                    self.new.append(describe_pattern(source, flags))
+            return real(source, flags)
+
+        re._compile = compile_and_note
+
+    def take(self):
+        new, self.new = [each for each in self.new if each["source"] not in self.known], []
+        self.known.update(each["source"] for each in new)
+        return new

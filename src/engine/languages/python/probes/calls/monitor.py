@@ -1,8 +1,8 @@
 """Watches a case run, through the hooks that `instrument.py` puts in the file, and says what it did that is new."""
 
-import operator
 import re
 from math import isfinite
+from operator import eq, ge, gt, le, lt, ne
 
 MAX_OPERANDS = 60
 MAX_FEATURES = 20_000
@@ -14,14 +14,7 @@ FREE_SIZE = 1000
 NUMBERS = (int, float)
 SEQUENCES = (str, list, tuple, bytes, bytearray)
 TABLES = (list, tuple, set, frozenset, dict)
-COMPARISONS = {
-    "Eq": operator.eq,
-    "NotEq": operator.ne,
-    "Lt": operator.lt,
-    "LtE": operator.le,
-    "Gt": operator.gt,
-    "GtE": operator.ge,
-}
+COMPARISONS = {"Eq": eq, "NotEq": ne, "Lt": lt, "LtE": le, "Gt": gt, "GtE": ge}
 
 
 class Stop(BaseException):
@@ -128,13 +121,9 @@ class Monitor:
             return match
 
         def sized(value):
-            size = (
-                abs(value)
-                if type(value) is int
-                else abs(value.stop - value.start) // abs(value.step)
-                if type(value) is range
-                else 0
-            )
+            size = abs(value) if type(value) is int else 0
+            if type(value) is range:
+                size = abs(value.stop - value.start) // abs(value.step)
             if size > FREE_SIZE:
                 self.spend(min(size, 2**60))
             return value
@@ -158,12 +147,10 @@ class Monitor:
                 sized(max(b, 0))
             return a << b
 
+        by_name = (self.branch, left, link, needle, matched, sized, multiply, power, shift)
         return {
             **{name: comparison(operate, "Eq" not in name) for name, operate in COMPARISONS.items()},
-            **{
-                hook.__name__: hook
-                for hook in (self.branch, left, link, needle, matched, sized, multiply, power, shift)
-            },
+            **{hook.__name__: hook for hook in by_name},
             "In": contains,
             "NotIn": lambda *operands: not contains(*operands),
         }

@@ -7,8 +7,8 @@ from ..scopes import DEFS
 from ..serve import compact
 from ..source import closest, exported_names, fields_of, is_data_class, last_name, parameters_of
 from ..static.api import Api
+from .branches import describe_branches
 from .definitions import find_definition, lineage
-from .fingerprints import describe_branches
 from .hints import documented_hints, shape, shapes_of_class, shapes_of_hint
 from .literals import literals_of
 from .surface import MAX_CALLABLES, PATTERN_FINDALL
@@ -59,31 +59,24 @@ def describe_function(function, source):
 
 
 def describe_fields(classes):
-    fields = {
-        field.target.id: (
-            name_for(field.target.id, how),
-            False,
-            shapes_of_hint(field.annotation, file) + ([MAY_BE_LEFT_OUT] if has_default else []),
-        )
-        for owner, file in reversed(classes)
-        for field, how, has_default in fields_of(owner)
-    }
+    fields = {}
+    for owner, file in reversed(classes):
+        for field, how, has_default in fields_of(owner):
+            shapes = shapes_of_hint(field.annotation, file) + ([MAY_BE_LEFT_OUT] if has_default else [])
+            fields[field.target.id] = name_for(field.target.id, how), False, shapes
     return list(fields.values())
 
 
 def offered_names(source):
     """The public names, and the private functions that nothing here uses, which are there for other files."""
     api, listed, usage = Api(source), exported_names(source), usage_in(source)
-    return [
-        name
-        for name, writes in source.scopes.module.bindings.items()
-        if (api.is_promised(name, writes) if listed is None else name in listed)
-        or (
-            isinstance(writes[-1].node, (*DEFS, ast.ClassDef))
-            and not usage.reads[writes[0].node]
-            and not name.endswith("__")
-        )
-    ]
+
+    def is_offered(name, writes):
+        is_public = api.is_promised(name, writes) if listed is None else name in listed
+        is_unused = isinstance(writes[-1].node, (*DEFS, ast.ClassDef)) and not usage.reads[writes[0].node]
+        return is_public or (is_unused and not name.endswith("__"))
+
+    return [name for name, writes in source.scopes.module.bindings.items() if is_offered(name, writes)]
 
 
 def outline_of(source, branches):

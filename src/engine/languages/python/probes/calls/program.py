@@ -13,10 +13,10 @@ from .batch import Runner
 from .branches import find_branches
 from .definitions import read_source
 from .instrument import instrument_for_calls, instrument_for_tests
+from .literals import Patterns
 from .loading import load_module
 from .monitor import Monitor, Stop
 from .outline import outline_of
-from .patterns import Patterns
 from .surface import Surface
 from .timing import stage_calls
 from .world import World

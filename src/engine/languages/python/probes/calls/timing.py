@@ -15,21 +15,15 @@ def stage_calls(cases, subject):
     decoder = Decoder(module, {}, lambda _: None)
 
     def stage(call):
-        earlier = {
-            at: int(each["text"])
-            for at, each in enumerate(call["args"])
-            if isinstance(each, dict) and each["kind"] == "result"
-        }
-        arguments = decoder.arguments(
-            {"args": [None if at in earlier else each for at, each in enumerate(call["args"])]}
-        )
+        given = list(enumerate(call["args"]))
+        earlier = {at: int(each["text"]) for at, each in given if isinstance(each, dict) and each["kind"] == "result"}
+        arguments = decoder.arguments({"args": [None if at in earlier else each for at, each in given]})
+
+        def completed(results):
+            return [results[earlier[at]] if at in earlier else each for at, each in enumerate(arguments)]
+
         if earlier or "on" in call or call["how"] == "get":
-            return lambda results: invoke(
-                call,
-                [results[earlier[at]] if at in earlier else each for at, each in enumerate(arguments)],
-                module,
-                results,
-            )
+            return lambda results: invoke(call, completed(results), module, results)
         callee = callee_of(call, module, None)
         positional, keywords = bind(callee, call.get("names", []), arguments)
         return lambda _: callee(*positional, **keywords)

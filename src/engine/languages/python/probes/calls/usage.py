@@ -6,7 +6,7 @@ from collections import defaultdict
 from ..scopes import DEFS
 from ..source import closest, is_callee, last_name, parameters_of, text_of
 from .encode import encode
-from .hints import shape, shapes_of_hint, table
+from .hints import SCALARS, shape, shapes_of_hint, table
 
 MAX_DEPTH = 3
 
@@ -49,18 +49,7 @@ def shapes_of_value(node, by):
         value = ast.literal_eval(node)
     except (ValueError, TypeError, SyntaxError):
         return [shape("function", by)] if isinstance(node, ast.Lambda) else []
-    kinds = {
-        str: "string",
-        int: "number",
-        float: "number",
-        bool: "boolean",
-        bytes: "bytes",
-        list: "list",
-        tuple: "list",
-        dict: "record",
-        set: "set",
-    }
-    kind = kinds.get(type(value), "null")
+    kind = {**SCALARS, float: "number", list: "list", tuple: "list", dict: "record", set: "set"}.get(type(value), "null")
     name = {int: "integer" if by != "used" else None, tuple: "tuple"}.get(type(value))
     return [shape(kind, by, name=name, literal=encode(value) if kind in ("string", "number") else None)]
 
@@ -85,9 +74,9 @@ class Usage:
                     self.reads[write.node].append(node)
 
     def of_binding(self, node, depth=0):
-        found = (
-            [each for read in self.reads[node][:40] for each in self.of_use(read, depth)] if depth <= MAX_DEPTH else []
-        )
+        if depth > MAX_DEPTH:
+            return []
+        found = [each for read in self.reads[node][:40] for each in self.of_use(read, depth)]
         return list({str(each): each for each in found}.values())[:40]
 
     def of_use(self, node, depth):
@@ -97,19 +86,12 @@ class Usage:
         if isinstance(parent, ast.Call) and node in parent.args:
             return self.of_argument(parent, parent.args.index(node), depth)
         if isinstance(parent, ast.Attribute):
-            key = (
-                parent.attr in ("get", "pop")
-                and is_callee(parent)
-                and parent.parent.args
-                and text_of(parent.parent.args[0])
-            )
+            is_lookup = parent.attr in ("get", "pop") and is_callee(parent) and parent.parent.args
+            key = is_lookup and text_of(parent.parent.args[0])
             return self.with_field(key, parent.parent, depth) if key else BY_MEMBER.get(parent.attr, [])
         if isinstance(parent, ast.Subscript) and parent.value is node:
-            return (
-                self.with_field(text_of(parent.slice), parent, depth)
-                if text_of(parent.slice)
-                else used("list", "string")
-            )
+            key = text_of(parent.slice)
+            return self.with_field(key, parent, depth) if key else used("list", "string")
         if isinstance(parent, (ast.For, ast.comprehension)) and parent.iter is node:
             return used("list", item=self.of_binding(parent.target, depth + 1))
         if isinstance(parent, ast.Compare):
@@ -128,9 +110,8 @@ class Usage:
         return used("record", fields=[{"name": name, "shapes": shapes + default}])
 
     def of_comparison(self, comparison, node):
-        other = self.source.scopes.definition_of(
-            comparison.comparators[0] if comparison.left is node else comparison.left
-        )
+        operand = comparison.comparators[0] if comparison.left is node else comparison.left
+        other = self.source.scopes.definition_of(operand)
         if isinstance(comparison.ops[0], (ast.Is, ast.IsNot)):
             return shapes_of_value(other, "checked")
         if not isinstance(comparison.ops[0], (ast.In, ast.NotIn)):
@@ -143,9 +124,8 @@ class Usage:
     def of_argument(self, call, index, depth):
         name = last_name(call.func)
         if name == "isinstance" and index == 0 and len(call.args) == 2:
-            return as_checked(shapes_of_hint(call.args[1], self.source)) + (
-                [shape("any", "checked")] if is_refusal(call) else []
-            )
+            refusal = [shape("any", "checked")] if is_refusal(call) else []
+            return as_checked(shapes_of_hint(call.args[1], self.source)) + refusal
         is_own_method = last_name(getattr(call.func, "value", None)) == "self" and closest(call, ast.ClassDef)
         scopes = self.source.scopes
         writes = scopes.of_node[is_own_method].bindings.get(name, []) if is_own_method else []

@@ -61,11 +61,8 @@ class World:
             gc.get_referents(vars(owner))[0][name] = classmethod(method)
 
         replace(datetime.datetime, "now", lambda cls, tz=None: cls.fromtimestamp(self.now, tz))
-        replace(
-            datetime.datetime,
-            "utcnow",
-            lambda cls: cls.fromtimestamp(self.now, datetime.timezone.utc).replace(tzinfo=None),
-        )
+        utc = datetime.timezone.utc
+        replace(datetime.datetime, "utcnow", lambda cls: cls.fromtimestamp(self.now, utc).replace(tzinfo=None))
         replace(datetime.date, "today", lambda cls: cls.fromtimestamp(self.now))
         (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
 

@@ -4,19 +4,8 @@ import ast
 
 from ..scopes import DEFS, FUNCTIONS, imported_module
 from ..serve import compact
-from ..source import (
-    closest,
-    decorators,
-    exported_names,
-    fields_of,
-    is_data_class,
-    is_for_type_checkers,
-    is_private,
-    last_name,
-    own_nodes,
-    parameters_of,
-    walk,
-)
+from ..source import closest, decorators, exported_names, fields_of, is_data_class, is_for_type_checkers, is_private
+from ..source import last_name, own_nodes, parameters_of, walk
 
 MAX_MEMBERS = 3000
 MAX_DEPTH = 4
@@ -25,7 +14,7 @@ PROPERTIES = {"property", "cached_property", "setter", "deleter"}
 OWN_BUSINESS = {"TypeVar", "ParamSpec", "TypeVarTuple", "getLogger", "TYPE_CHECKING"}
 PLUMBING = {"__init__", "__new__", "__post_init__", "__slots__", "__all__", "__dir__", "__ne__", "__author__"}
 MEMBERLESS_BASES = {"object", "ABC", "Generic", "Protocol", "NamedTuple", "TypedDict", "Enum", "Exception"}
-ORDERINGS = ["__lt__", "__le__", "__gt__", "__ge__"]
+GENERATED = ["__eq__", "__repr__", "__hash__", "__lt__", "__le__", "__gt__", "__ge__"]
 
 
 def signature(parameters, result=None):
@@ -40,11 +29,8 @@ def signature(parameters, result=None):
 
 def signature_of(function):
     # Python passes the arguments of an operator by position, whatever they are called.
-    is_operator = getattr(function, "name", "").endswith("__") and function.name not in (
-        "__init__",
-        "__new__",
-        "__call__",
-    )
+    name = getattr(function, "name", "")
+    is_operator = name.endswith("__") and name not in ("__init__", "__new__", "__call__")
     parameters = [
         (each.arg, "position" if how == "either" and (is_operator or each.arg.startswith("_")) else how, bool(default))
         for each, how, default in parameters_of(function)
@@ -76,9 +62,8 @@ class Api:
     def forward(self, node):
         """Where an imported name, or a member of an imported module, is defined."""
         name = node.value if isinstance(node, ast.Attribute) else node
-        alias = (
-            next((write.node for write in self.scopes.writes_of(name)), None) if isinstance(name, ast.Name) else None
-        )
+        writes = self.scopes.writes_of(name) if isinstance(name, ast.Name) else []
+        alias = writes and writes[0].node
         if not isinstance(alias, ast.alias) or isinstance(alias.parent, ast.Import) == (name is node):
             return None
         return {"specifier": imported_module(alias), "name": alias.name if name is node else node.attr}
@@ -121,21 +106,14 @@ class Api:
         if isinstance(constructor, DEFS):
             signatures = [signature_of(constructor)]
             for each in own_nodes(constructor):
-                if (
-                    isinstance(each, ast.Attribute)
-                    and isinstance(each.ctx, ast.Store)
-                    and last_name(each.value) == "self"
-                ):
+                is_stored = isinstance(each, ast.Attribute) and isinstance(each.ctx, ast.Store)
+                if is_stored and last_name(each.value) == "self":
                     members[each.attr] = self.item(each, "unknown")
         elif is_data_class(node):
             fields = [(each.target.id, how, has_default) for each, how, has_default in fields_of(node)]
             signatures = None if signatures or includes else [signature(fields)]
-        made = (
-            ["__eq__", "__repr__", "__hash__", *ORDERINGS]
-            if is_data_class(node) or "total_ordering" in decorators(node)
-            else []
-        )
-        members.update((name, self.item(node, "unknown", presence="incidental")) for name in made)
+        if is_data_class(node) or "total_ordering" in decorators(node):
+            members.update((name, self.item(node, "unknown", presence="incidental")) for name in GENERATED)
         members.update((name, self.describe(writes, depth + 1)) for name, writes in bindings.items())
 
         public = [[name, item] for name, item in members.items() if not is_private(name) and name not in PLUMBING]
@@ -150,9 +128,8 @@ class Api:
         if name.startswith("_") and name != "__version__":
             return False
         if isinstance(node, ast.alias):
-            is_own = imported_module(node).startswith(".") or imported_module(node).split(".")[
-                0
-            ] in self.source.path.split("/")
+            module = imported_module(node)
+            is_own = module.startswith(".") or module.split(".")[0] in self.source.path.split("/")
             is_passed_on = node.asname == node.name or (is_own and self.source.path.endswith("__init__.py"))
             return is_passed_on and is_run_on_import(node.parent)
         is_defined = isinstance(node, (*DEFS, ast.ClassDef)) or (isinstance(node, ast.Name) and value is not None)

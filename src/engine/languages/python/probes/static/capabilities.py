@@ -8,8 +8,8 @@ from ..scopes import imported_name
 from ..serve import compact
 from ..source import is_callee, last_name
 from .catalogue import COMMON_PATH_METHODS, OPENERS, PATH_METHODS, POWERFUL, WALKS, capability_of
-from .invisible import find_invisible
 from .origins import IMPORTERS, Origins
+from .tokens import find_invisible
 
 MAX_USES = 2000
 LOOKS_ONLY = {"builtins.hasattr", "builtins.getattr", "builtins.isinstance"}

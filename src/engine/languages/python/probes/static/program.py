@@ -10,11 +10,10 @@ from ..serve import compact, serve
 from ..source import Source
 from .api import describe_api
 from .capabilities import find_capabilities
-from .elisions import find_elisions
 from .measurements import measure
 from .mutants import find_mutants, with_switches
-from .reformat import reformat
 from .rewrites import find_rewrites
+from .tokens import find_elisions, reformat
 
 ENDS_EARLY = re.compile("never closed|unexpected EOF|EOF while|unterminated triple")
 
