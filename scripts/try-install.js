@@ -1,5 +1,6 @@
 // Installs Sluice outside the checkout, as an ordinary user, and runs `demo --once` and `check` from each install.
 // Usage: node scripts/try-install.js [WAY...]. It tries the Node.js that runs it; the git URL gives the last commit.
+// TARBALL may name what `npm pack` has already made.
 import { spawnSync } from 'node:child_process';
 import { cpSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
@@ -63,6 +64,11 @@ function userEnvironment() {
   };
 }
 
+function pack() {
+  const { stdout } = run(['npm', 'pack', '--silent', '--pack-destination', home], { cwd: CHECKOUT });
+  return join(home, stdout.split('\n').at(-1));
+}
+
 function install(way, source, asUser) {
   const folder = join(home, way);
   asUser(['mkdir', folder]);
@@ -98,9 +104,8 @@ try {
   if (unknown) throw new Error(`${unknown} is not one of ${WAYS.join(', ')}.`);
   const env = userEnvironment();
   const asUser = (command, options) => run(command, { ...user, env, cwd: home, ...options });
-  const packed = run(['npm', 'pack', '--silent', '--pack-destination', home], { cwd: CHECKOUT })
-    .stdout.split('\n')
-    .at(-1);
+  const tarball = join(home, 'sluice.tgz');
+  cpSync(process.env.TARBALL ?? pack(), tarball);
   run(['git', 'clone', '-q', '--bare', '--depth=1', `file://${CHECKOUT}`, join(home, 'sluice.git')]);
   cpSync(join(CHECKOUT, 'sample/repository'), join(home, 'sample'), { recursive: true });
   if (isRoot) run(['chown', '-hR', `${NOBODY}:${NOBODY}`, home]);
@@ -109,7 +114,7 @@ try {
   asUser(['sh', '-c', commit], { cwd: join(home, 'sample') });
 
   for (const way of ways) {
-    const sluice = install(way, way.startsWith('git') ? `git+file://${home}/sluice.git` : join(home, packed), asUser);
+    const sluice = install(way, way.startsWith('git') ? `git+file://${home}/sluice.git` : tarball, asUser);
     asUser([sluice, 'demo', '--once']);
     check(sluice, asUser);
     console.log(`${way}: demo and check work on Node.js ${process.versions.node}`);
