@@ -1,4 +1,4 @@
-import { tmpdir } from 'node:os';
+import { availableParallelism, tmpdir } from 'node:os';
 import { defineConfig } from 'vitest/config';
 import { memoryFolder } from './test/support/memory-folder.js';
 import { hasPostgres } from './test/support/postgres-server.js';
@@ -9,8 +9,8 @@ process.env.TMPDIR ??= memoryFolder() ?? tmpdir();
 const shared = {
   testTimeout: 400_000,
   hookTimeout: 400_000,
-  // One more than two cores, since a test often waits.
-  maxWorkers: 3,
+  // More than the cores, since many tests wait for a lease or a time limit.
+  maxWorkers: Math.min(availableParallelism() + 2, 8),
   // Loading the libraries takes longer than most files' tests, so a worker keeps them. The setup resets the rest.
   isolate: false,
   setupFiles: 'test/support/each-file.js',

@@ -57,8 +57,8 @@ async function socketsOf(pid: number): Promise<Set<string | undefined>> {
 
 async function holderOf({ inode }: End) {
   const pids = (await readdir('/proc')).map(Number).filter(Boolean);
-  // A client is most often among the newest.
-  for (const pid of pids.sort((a, b) => b - a)) {
+  // A client is most often this process, or among the newest.
+  for (const pid of new Set([process.pid, ...pids.sort((a, b) => b - a)])) {
     const sockets = await socketsOf(pid);
     if (sockets.has(inode)) return { pid, sockets, name: (await readIfThere(`/proc/${pid}/comm`)).trim() };
   }

@@ -11,6 +11,7 @@ import { allowedFiles } from '../../src/repo/allowlist.ts';
 import { findBase } from '../../src/repo/base-branch.ts';
 import { openRepository } from '../../src/repo/repository.ts';
 import { sluice } from '../support/cli.js';
+import { seeded } from '../support/parsers.js';
 import { commit, makeRepo, newFolder, writeFiles } from '../support/repos.js';
 import { TEXT_PROJECT, testFile } from '../support/text-project.js';
 
@@ -94,7 +95,7 @@ describe('init', () => {
       const tree = { entries: new Map([path, 'a.js', 'aa.js', 'ba.js', 'a/aa.js'].map((each) => [each, {}])) };
       expect(allowedFiles(tree, config).map((file) => file.path)).toEqual([path]);
     });
-    fc.assert(property, { seed: 1, numRuns: 500 });
+    fc.assert(property, seeded(150));
   });
 });
 

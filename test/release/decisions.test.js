@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { AS_FIX, addCandidates, column } from '../support/candidates.js';
 import { sluice } from '../support/cli.js';
 import { savedOnWindows } from '../support/content.js';
+import { ON_POSTGRES } from '../support/postgres.js';
 import { commit, edit, git, makeRepo, newFolder, warmRepo, writeFiles } from '../support/repos.js';
 import { BROKEN_TEXT, TEXT, TEXT_PROJECT, TIDY_TEXT, testFile } from '../support/text-project.js';
 import { watchedGit } from '../support/watched-git.js';
@@ -74,7 +75,8 @@ test('the commit keeps the mode, the byte-order mark and CRLF, where git has no 
   expect(git(cwd, 'log', '-1', '--format=%an %(trailers:key=Approved-by)')).toMatch(/^Sluice Approved-by: \S/);
 });
 
-describe('an approval that does not succeed', () => {
+// What differs among these is git's answer or the sandbox's, so one database is enough.
+describe.skipIf(ON_POSTGRES)('an approval that does not succeed', () => {
   test.each([
     ['the file has changed', (cwd) => commit(cwd, { 'src/text.js': `${TEXT}// x\n` }), /has changed on the base/],
     ['the path is denied', (cwd) => commit(cwd, { 'sluice.yaml': 'deny: [src/**]\n' }), /denylist/],

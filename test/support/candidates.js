@@ -3,7 +3,7 @@ import { newId } from '../../src/store/ids.ts';
 import { openStore } from '../../src/store/store.ts';
 import { secondsAfter, systemClock } from '../../src/support/clock.ts';
 import { sha256 } from '../../src/support/digest.ts';
-import { databaseOf } from './postgres.js';
+import { readyDatabaseOf } from './postgres.js';
 import { git } from './repos.js';
 import { TEXT, TIDY_TEXT } from './text-project.js';
 
@@ -11,7 +11,7 @@ export async function withStore(folder, work) {
   const gitDir = git(folder, 'rev-parse', '--path-format=absolute', '--git-common-dir');
   const store = await openStore({
     dataDir: `${gitDir}/sluice`,
-    databaseUrl: databaseOf(folder).DATABASE_URL,
+    databaseUrl: readyDatabaseOf(folder).DATABASE_URL,
     clock: systemClock,
   });
   return work(store).finally(store.close);

@@ -15,7 +15,7 @@ afterAll(() => {
 /** The address of an empty database, which is dropped when the test file ends. Only in the `postgres` project. */
 export function newDatabase(options = '') {
   const name = `test_${randomBytes(8).toString('hex')}`;
-  psql(serverUrl, `create database ${name} ${options}`);
+  psql(serverUrl, `create database ${name} strategy file_copy ${options}`);
   names.push(name);
   return new URL(name, serverUrl).href;
 }
@@ -23,11 +23,14 @@ export function newDatabase(options = '') {
 const urls = new Map();
 
 /** Variables that give everything that runs in `folder` the same database. Empty for the embedded one. */
-export function databaseOf(folder) {
+export function databaseOf(folder, options) {
   if (!ON_POSTGRES) return {};
-  if (!urls.has(folder)) urls.set(folder, newDatabase());
+  if (!urls.has(folder)) urls.set(folder, newDatabase(options));
   return { DATABASE_URL: urls.get(folder) };
 }
+
+/** As `databaseOf`, but a new one has its tables already, which spares making them. */
+export const readyDatabaseOf = (folder) => databaseOf(folder, 'template migrated');
 
 /** pg-boss goes by the database's clock, so for it time passes by moving its jobs back. */
 export function ageJobs(url, seconds) {

@@ -4,7 +4,7 @@ import { openApp } from '../../src/app/app.ts';
 import { startServer } from '../../src/app/server.ts';
 import { readSettings } from '../../src/config/settings.ts';
 import { openRepository } from '../../src/repo/repository.ts';
-import { ageJobs, databaseOf } from './postgres.js';
+import { ageJobs, readyDatabaseOf } from './postgres.js';
 import { makeRepo, warmRepo } from './repos.js';
 import { TEXT_PROJECT } from './text-project.js';
 
@@ -83,7 +83,7 @@ export async function serve({ folder = servedRepo(), env = {}, worker = true } =
   let skippedMs = 0;
   const app = await openApp({
     repo: await openRepository(folder),
-    settings: readSettings({ ...NO_LIMITS, ...databaseOf(folder), ...env }),
+    settings: readSettings({ ...NO_LIMITS, ...readyDatabaseOf(folder), ...env }),
     clock: () => new Date(Date.now() + skippedMs),
   });
   onTestFinished(() => app.close());

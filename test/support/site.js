@@ -10,7 +10,7 @@ import { watchBeta } from '../../src/release/beta/watch.ts';
 import { readPromotion } from '../../src/release/view.ts';
 import { openRepository } from '../../src/repo/repository.ts';
 import { addCandidates } from './candidates.js';
-import { databaseOf } from './postgres.js';
+import { readyDatabaseOf } from './postgres.js';
 import { reportWith } from './reports.js';
 import { makeRepo, newFolder, writeFiles } from './repos.js';
 import { TEXT_PROJECT } from './text-project.js';
@@ -65,7 +65,7 @@ export async function operate(cwd, { env, isSandboxed = false } = {}) {
   let skippedMs = 0;
   const app = await openApp({
     repo: await openRepository(cwd),
-    settings: readSettings({ ...databaseOf(cwd), CONTRIB_BETA_WINDOW: String(WINDOW), ...env }),
+    settings: readSettings({ ...readyDatabaseOf(cwd), CONTRIB_BETA_WINDOW: String(WINDOW), ...env }),
     clock: () => new Date(Date.now() + skippedMs),
   });
   onTestFinished(() => app.close());
