@@ -19,7 +19,7 @@ const ENGINE_LAYERS = [
   ['engine'],
   ['check', 'scan-commit'],
   ['challenges'],
-  ['verdict', 'start-gate', 'score', 'redaction'],
+  ['verdict', 'score', 'redaction'],
   ['task-types'],
   ['gates'],
   ['inspection'],

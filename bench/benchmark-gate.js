@@ -1,9 +1,11 @@
 // How often the `benchmark` gate's measurement is wrong on a busy machine.
+
 import { execFileSync, spawn } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { readSettings } from '../src/config/settings.ts';
+import { subjectOf } from '../src/engine/behaviour/hosts.ts';
 import { recordedCalls } from '../src/engine/behaviour/recordings.ts';
 import { measure, overall } from '../src/engine/benchmark/measure.ts';
 import { createEngine } from '../src/engine/engine.ts';
@@ -64,21 +66,21 @@ async function baseIn(folder) {
 export async function run() {
   const folder = mkdtempSync(join(tmpdir(), 'sluice-bench-'));
   const base = await baseIn(folder);
-  const shared = { workspace: await base.workspace(), language: languageOf(PATH), path: PATH, credentials: [] };
-  const subjectOf = (text) => ({
-    ...shared,
-    files: [{ path: PATH, after: { mode: MODE.file, content: Buffer.from(text) } }],
-  });
-  const subjects = { same: subjectOf(`// Digests.\n${source(100)}`), slower: subjectOf(source(130)) };
-  const recordings = await recordedCalls(subjects.same, await base.suite({}));
+  const suite = await base.suite();
+  async function changedTo(text) {
+    const versions = { suite, files: [{ path: PATH, after: { mode: MODE.file, content: Buffer.from(text) } }] };
+    return { versions, subject: await subjectOf(versions, PATH, languageOf(PATH)) };
+  }
+  const subjects = { same: await changedTo(`// Digests.\n${source(100)}`), slower: await changedTo(source(130)) };
+  const recordings = (await recordedCalls(subjects.same.versions, [subjects.same.subject])).get(PATH);
 
   const load = Array.from({ length: availableParallelism() }, () => spawn(process.execPath, ['-e', SPIN]));
   const results = { same: [], slower: [] };
   try {
     for (let seed = 1; seed <= RUNS; seed++) {
-      const both = Object.entries(subjects).map(async ([name, subject]) => {
+      const both = Object.entries(subjects).map(async ([name, { versions, subject }]) => {
         const started = performance.now();
-        const measured = await measure(subject, recordings, seed);
+        const measured = await measure(versions, subject, recordings, seed);
         if (measured.status !== 'timed') throw new Error(`Nothing was timed: ${measured.cause}`);
         results[name].push({ ...overall(measured.timings), seconds: (performance.now() - started) / 1000 });
       });

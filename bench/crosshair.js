@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { readSettings } from '../src/config/settings.ts';
 import { examine } from '../src/engine/behaviour/examine.ts';
+import { subjectOf, withHosts } from '../src/engine/behaviour/hosts.ts';
 import { recordedCalls } from '../src/engine/behaviour/recordings.ts';
 import { createEngine } from '../src/engine/engine.ts';
 import { python } from '../src/engine/languages/python/index.ts';
@@ -81,18 +82,21 @@ async function openSluice(folder) {
     repo,
     settings: readSettings({ CONTRIB_RUN_BUDGET: String(availableParallelism()) }),
   }).base(await findBase(repo));
-  const [suite, workspace] = [await base.suite(), await base.workspace()];
+  const suite = await base.suite();
 
   return async ({ name, before, after }) => {
     const path = `${name}.py`;
     const version = (text) => ({ mode: MODE.file, content: Buffer.from(text) });
     const files = [{ path, before: version(before), after: version(after) }];
-    const subject = { workspace, language: python, path, files, credentials: [] };
-    await recordedCalls(subject, suite);
+    const versions = { suite, files };
+    const subject = await subjectOf(versions, path, python);
+    const recordings = (await recordedCalls(versions, [subject])).get(path) ?? new Map();
     const started = performance.now();
-    const { search, unreached } = await examine(subject, suite, { seed: 1, maxDifferences: 1 });
+    const options = { seed: 1, maxDifferences: 1, source: before };
+    const { search, branches } = await withHosts(versions, (hosts) => examine(hosts, subject, recordings, options));
     const isInTime = performance.now() - started <= SECONDS * 1000;
-    return { differs: search.differences.length > 0, isInTime, flags: unreached.length > 0 };
+    const flags = branches.after.changed.some((id) => !search.reached.has(id));
+    return { differs: search.differences.length > 0, isInTime, flags };
   };
 }
 

@@ -1,13 +1,9 @@
-import { execFile } from 'node:child_process';
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
+import { join } from 'node:path';
 import { inScratch, median, ms, timeOf } from './support/measure.js';
+import { repositoryOf } from './support/repository.js';
 
 export const title = '`check` on 2,000 and on 20,000 files';
 
-const SLUICE = fileURLToPath(new URL('../dist/sluice.js', import.meta.url));
 const SIZES = [2000, 20_000];
 const ROUNDS = Number(process.env.ROUNDS ?? 7);
 
@@ -51,36 +47,9 @@ export function scale${index}By${at}(values) {
   return [`${folder}/module-${index}.js`, [neighbour, 'export const next = offset + 1;\n', ...steps].join('\n')];
 }
 
-function repositoryIn(cwd) {
-  const start = (program, ...args) => promisify(execFile)(program, args, { cwd, maxBuffer: 1 << 26 });
-  const git = (...args) => start('git', '-c', 'user.name=Owner', '-c', 'user.email=owner@example.test', ...args);
-  const write = (files) => {
-    for (const [path, text] of files) {
-      mkdirSync(dirname(join(cwd, path)), { recursive: true });
-      writeFileSync(join(cwd, path), text);
-    }
-  };
-  return {
-    git,
-    write,
-    commit: () => git('commit', '-qam', 'Edit'),
-    test: () => start(process.execPath, '--test', 'test/slug.test.js'),
-    // Any verdict but `passed` is an exit code, and so throws.
-    check: () => start(process.execPath, SLUICE, 'check', '--seed', '1'),
-  };
-}
-
-async function generate(folder, size) {
-  const repository = repositoryIn(folder);
+function generate(folder, size) {
   const own = Object.entries(PROJECT);
-  repository.write([...own, ...Array.from({ length: size - own.length }, (_, index) => moduleAt(index))]);
-  await repository.git('init', '-qb', 'main');
-  await repository.git('config', 'gc.auto', '0');
-  await repository.git('add', '-A');
-  await repository.commit();
-  await repository.git('repack', '-adq');
-  await repository.git('switch', '-qc', 'change');
-  return repository;
+  return repositoryOf(folder, [...own, ...Array.from({ length: size - own.length }, (_, index) => moduleAt(index))]);
 }
 
 /** Each makes ready for one timed `check`, from where the one before it left off. */
@@ -106,7 +75,7 @@ export const run = () =>
     }
     const note = ({ times }, name, time) => times.set(name, [...(times.get(name) ?? []), time]);
     for (let round = 0; round < ROUNDS; round++) {
-      for (const side of sides) note(side, 'bare', await timeOf(side.repository.test));
+      for (const side of sides) note(side, 'bare', await timeOf(() => side.repository.test('test/slug.test.js')));
       for (const [name, arrange] of Object.entries(CASES)) {
         for (const side of sides) {
           await arrange(side.repository, round);
@@ -125,10 +94,19 @@ export const run = () =>
         ...(hasTarget && { target: '2×', holds: large <= 2 * small }),
       };
     };
+    const peaks = [];
+    for (const { repository } of sides) peaks.push(await repository.check());
     return [
       ...Object.keys(CASES).map((name) =>
         row(name, ({ times }) => median(times.get(name)), !name.includes('new base')),
       ),
       row('the first check of all', ({ cold }) => cold),
+      {
+        measure: "Sluice's own memory in a warm check",
+        value: `${(peaks[1] / peaks[0]).toFixed(2)}× (${Math.round(peaks[1])} MB)`,
+        peer: `2,000 files ${Math.round(peaks[0])} MB`,
+        target: '2×',
+        holds: peaks[1] <= 2 * peaks[0],
+      },
     ];
   });

@@ -1,12 +1,12 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { readSettings } from '../src/config/settings.ts';
 import { createEngine } from '../src/engine/engine.ts';
-import { censusOf } from '../src/engine/mutants/survivors.ts';
+import { triedMutantsOf } from '../src/engine/mutants/survivors.ts';
 import { findBase } from '../src/repo/base-branch.ts';
 import { openRepository } from '../src/repo/repository.ts';
 
@@ -14,31 +14,44 @@ export const title = 'Time per mutant, against StrykerJS';
 
 const FILE = 'src/pricing.js';
 const TESTS = 'test/pricing.test.js';
-const MOCHA = 'mocha@11';
-const PEERS = ['core', 'mocha-runner', 'tap-runner'].map((name) => `@stryker-mutator/${name}@9`);
+const RUNNERS = { mocha: '11', jest: '29', vitest: '3', vite: '6' };
+const PEERS = ['core', 'mocha-runner', 'tap-runner', 'jest-runner', 'vitest-runner'].map(
+  (name) => `@stryker-mutator/${name}@9`,
+);
+const MOST = 0.5;
+
+const withGlobals = (text) => text.replace(/^.*'node:test'.*\n/m, '').replace(/^test\(/gm, 'it(');
+
+/** Jest runs CommonJS unless it is given a compiler. */
+function asCommonJs(text) {
+  const names = Array.from(text.matchAll(/^export \w+ (\w+)/gm), ([, name]) => name);
+  const required = withGlobals(text).replace(/^import (.*) from (.*);/gm, 'const $1 = require($2);');
+  return `${required.replace(/^export /gm, '')}${names.length > 0 ? `module.exports = { ${names} };\n` : ''}`;
+}
 
 const SUITES = {
   'node:test': { command: 'node --test', peer: { testRunner: 'tap', tap: { testFiles: [TESTS] } } },
-  Mocha: {
-    command: 'mocha',
-    devDependencies: { mocha: MOCHA.split('@')[1] },
-    rewrite: (text) => text.replace(/^.*'node:test'.*\n/m, '').replace(/^test\(/gm, 'it('),
-    peer: { testRunner: 'mocha' },
+  Mocha: { command: 'mocha', packages: ['mocha'], rewrite: withGlobals, peer: { testRunner: 'mocha' } },
+  Vitest: {
+    command: 'vitest run',
+    packages: ['vitest', 'vite'],
+    rewrite: (text) => text.replace("'node:test'", "'vitest'"),
+    peer: { testRunner: 'vitest' },
   },
+  Jest: { command: 'jest', packages: ['jest'], type: 'commonjs', rewrite: asCommonJs, peer: { testRunner: 'jest' } },
 };
 
 const exec = (cwd, program, ...args) => execFileSync(program, args, { cwd, stdio: 'pipe' });
 
 /** The sample's source, with the tests of one file. */
-function makeProject(folder, { command, devDependencies, rewrite = (text) => text }) {
+function makeProject(folder, { command, packages = [], type = 'module', rewrite = (text) => text }) {
   const sample = join(import.meta.dirname, '../sample/repository');
-  cpSync(join(sample, 'src'), join(folder, 'src'), { recursive: true });
-  mkdirSync(join(folder, 'test'));
-  writeFileSync(join(folder, TESTS), rewrite(readFileSync(join(sample, TESTS), 'utf8')));
-  writeFileSync(
-    join(folder, 'package.json'),
-    JSON.stringify({ type: 'module', scripts: { test: command }, devDependencies }),
-  );
+  for (const path of [...readdirSync(join(sample, 'src')).map((name) => `src/${name}`), TESTS]) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), rewrite(readFileSync(join(sample, path), 'utf8')));
+  }
+  const devDependencies = Object.fromEntries(packages.map((name) => [name, RUNNERS[name]]));
+  writeFileSync(join(folder, 'package.json'), JSON.stringify({ type, scripts: { test: command }, devDependencies }));
   writeFileSync(join(folder, 'sluice.yaml'), 'mutants: 1000\n');
   exec(folder, 'git', 'init', '-qb', 'main');
   exec(folder, 'git', 'add', '.');
@@ -59,8 +72,8 @@ async function sluice(folder, dataDir) {
   const base = await engine.base(await findBase(repo));
   await base.workspace();
   return timed(async () => {
-    const { fates } = await censusOf(base, await base.suite(), FILE);
-    return { mutants: fates.length, killed: fates.filter((fate) => fate === 'killed').length };
+    const { results } = await triedMutantsOf(base, await base.suite(), FILE);
+    return { mutants: results.length, killed: results.filter((result) => result === 'killed').length };
   });
 }
 
@@ -97,7 +110,7 @@ export async function run() {
       '--ignore-scripts',
       '--no-audit',
       '--prefer-offline',
-      MOCHA,
+      ...Object.entries(RUNNERS).map((each) => each.join('@')),
       ...PEERS,
     );
     const rows = [];
@@ -108,10 +121,10 @@ export async function run() {
       const peer = await stryker(folder, peers, suite.peer);
       rows.push({
         measure: `${FILE} under ${name}`,
-        value: own.text,
+        value: `${(own.each / peer.each).toFixed(2)}× at ${own.text}`,
         peer: `StrykerJS with its ${suite.peer.testRunner} runner ${peer.text}`,
-        target: 'no slower',
-        holds: own.each <= peer.each,
+        target: `${MOST}×`,
+        holds: own.each <= MOST * peer.each,
       });
     }
     return rows;

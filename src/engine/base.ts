@@ -25,11 +25,15 @@ export interface Base {
   commands(): Promise<DetectedCommands>;
   /** Runs `prepare` if its result is not cached. */
   workspace(progress?: Progress): Promise<Workspace>;
-  /** Throws when no test passes. */
-  suite(options?: { command?: string; progress?: Progress }): Promise<Suite>;
+  /** Throws when no test passes. With `mayCarry`, its facts may be those of an earlier base. */
+  suite(options?: { command?: string; progress?: Progress; mayCarry?: boolean }): Promise<Suite>;
   projectChecks(progress?: Progress): Promise<ProjectChecks>;
+  /** The same, where it is known already. Otherwise a way to run them that has not been tried on the base. */
+  untriedChecks(progress?: Progress): Promise<ProjectChecks>;
   /** The result of `work`, which must be JSON, kept on disk. `name` holds all that it depends on besides the tree. */
   fact<T>(name: readonly unknown[], work: () => Promise<T>): Promise<T>;
+  /** Like a fact, but of any type, and kept only in this process and for a while. */
+  remembered<T>(name: readonly unknown[], work: () => Promise<T>): Promise<T>;
   withScratch: Cache['withScratch'];
   /** Starts a look for damage in the cached folders that are open. What is asked for next waits, and rebuilds them. */
   lookForDamage(): void;
@@ -43,6 +47,7 @@ interface BaseRequest extends Pick<Base, 'tree' | 'config' | 'settings'> {
   fresh: boolean;
 }
 
+const REMEMBERED = 32;
 const SILENT: Progress = () => {};
 
 export function openBase({ tree, config, settings, machine, fresh }: BaseRequest): Base {
@@ -80,7 +85,7 @@ export function openBase({ tree, config, settings, machine, fresh }: BaseRequest
     };
   }
 
-  const suite: Base['suite'] = async ({ command, progress = SILENT } = {}) => {
+  const suite: Base['suite'] = async ({ command, progress = SILENT, mayCarry = false } = {}) => {
     const resolved = await commands();
     const test = command ?? resolved.test;
     if (!test) {
@@ -89,23 +94,26 @@ export function openBase({ tree, config, settings, machine, fresh }: BaseRequest
       });
     }
     const current = await workspace(progress);
-    return suites(`${opened.indexOf(current)} ${test}`, () =>
-      hidingCredentials(tree, openSuite(current, { ...resolved, test }, { fresh, progress })),
+    const found = await suites(`${opened.indexOf(current)} ${test}`, () =>
+      hidingCredentials(tree, openSuite(current, { ...resolved, test }, { fresh, mayCarry, progress })),
     );
+    if (!mayCarry) await hidingCredentials(tree, found.survey());
+    return found;
   };
 
   let round = 0;
-  async function checksOfRound(progress: Progress): Promise<ProjectChecks> {
+  async function checksOfRound(progress: Progress, mayTry = true): Promise<ProjectChecks> {
     const { ci, test, build } = await commands();
     if (!ci || ci === test) return { status: 'none' };
     const current = await workspace(progress);
-    return checks(`${opened.indexOf(current)} ${round}`, async () => {
-      const setup = test ? (await suite({ progress })).facts.setup : { build, credentials: [] };
-      return openProjectChecks(current, { command: ci, setup, fresh, progress });
-    });
+    const open = async () => {
+      const tests = test ? await suite({ progress, mayCarry: true }) : undefined;
+      return openProjectChecks(current, { command: ci, suite: tests, build, fresh, mayTry, progress });
+    };
+    return mayTry ? checks(`${opened.indexOf(current)} ${round}`, open) : open();
   }
 
-  const facts = oncePerKey<unknown>();
+  const [facts, recent] = [oncePerKey<unknown>(), oncePerKey<unknown>(REMEMBERED)];
   function fact<T>(name: readonly unknown[], work: () => Promise<T>): Promise<T> {
     const key = keyOf('fact', tree.id, name);
     return facts(key, async () => {
@@ -138,7 +146,9 @@ export function openBase({ tree, config, settings, machine, fresh }: BaseRequest
     workspace,
     suite,
     projectChecks,
+    untriedChecks: (progress = SILENT) => checksOfRound(progress, false),
     fact,
+    remembered: <T>(name: readonly unknown[], work: () => Promise<T>) => recent(keyOf(name), work) as Promise<T>,
     withScratch,
     lookForDamage,
     watchRuns,

@@ -1,24 +1,27 @@
 import { randomInt } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
 import type { TaskTypeName } from '../config/repo-config.ts';
 import type { Change } from '../repo/change.ts';
 import { keyOf, sha256 } from '../support/digest.ts';
 import { asSluiceError } from '../support/errors.ts';
 import { accountOf, fileEvidenceOf, type Work } from './evidence/accounts.ts';
 import { evidence } from './gates/evidence.ts';
-import type { GateInput } from './gates/gate.ts';
+import type { GateInput, GateOutcome } from './gates/gate.ts';
+import { shareWork } from './gates/shared.ts';
 import { inspect } from './inspection.ts';
-import type { Progress } from './progress.ts';
+import { inTime, type Progress } from './progress.ts';
 import { type Redactor, redactorFor } from './redaction.ts';
 import type { FileEvidence, GateResult, Report } from './report.ts';
 import type { Explanation } from './score/explanation.ts';
 import { isScored, scoreOf } from './score/index.ts';
 import { type Revision, revisionsOf } from './score/revisions.ts';
-import { type Started, startGate } from './start-gate.ts';
 import type { Step } from './task-types.ts';
 import { type Decided, decide, verdictOf } from './verdict.ts';
 
 export interface CheckRequest
-  extends Pick<GateInput, 'base' | 'change' | 'maxFileBytes' | 'testCommand' | 'subject' | 'isBrief' | 'signal'> {
+  extends Pick<GateInput, 'base' | 'change' | 'maxFileBytes' | 'testCommand' | 'subject' | 'isBrief' | 'deadline'> {
+  /** Once it is aborted, every run stops, no gate starts and no progress is told. The verdict is then `error`. */
+  signal?: AbortSignal;
   taskType: TaskTypeName;
   seed?: number;
   /** For the report, after the base's own. */
@@ -84,17 +87,35 @@ export async function runGates(steps: readonly Step[], request: CheckRequest): P
 
   async function conclude(): Promise<Conclusion> {
     const decisions: Decided[] = [];
-    const input = {
-      ...request,
-      seed,
-      progress,
-      inspection,
-      accounts,
-      earlier: decisions,
-      sandbox: await base.sandbox(),
-    };
+    const ended = new AbortController();
+    const stop = AbortSignal.any([ended.signal, ...(signal ? [signal] : [])]);
+    setMaxListeners(0, stop);
+    const needsBranches = steps.some(({ gate }) => gate.name === 'behaviour');
+    const shared = shareWork({ ...request, inspection, progress, signal: stop, needsBranches });
+    const input = { ...request, seed, inspection, accounts, shared, signal: stop, earlier: decisions };
+    const sandbox = await base.sandbox();
     const changeId = idOf(change, base.config.release.changelog);
-    let early: Started | undefined;
+    const running = new Map<Step, Promise<GateOutcome | undefined>>();
+    let inTurn: Step | undefined;
+
+    function start(step: Step): void {
+      // A fault that the owner has waived ends nothing, so the gate must go on to the other files.
+      const mayBeWaived = base.config.waive.some((fingerprint) => fingerprint.startsWith(`${step.gate.name}:`));
+      const stopsAtFault = step.mode === 'reject' && !mayBeWaived;
+      const told: Progress = (event) => inTurn === step && progress(event);
+      const outcome = inTime(step.gate.run({ ...input, sandbox, progress: told, stopsAtFault }), request.deadline);
+      outcome.catch(() => 'It is reported in its turn, or not at all.');
+      running.set(step, outcome);
+    }
+
+    async function startEarly(later: readonly Step[]): Promise<void> {
+      for (const step of later) {
+        if (step.when && !(await step.when(request))) continue;
+        if (!step.gate.startsEarly) return;
+        if (!running.has(step)) start(step);
+      }
+    }
+
     let mayRunCode: boolean | undefined;
     try {
       for (const [index, step] of steps.entries()) {
@@ -107,14 +128,16 @@ export async function runGates(steps: readonly Step[], request: CheckRequest): P
           if (!mayRunCode) return HELD_BACK;
         }
         const since = performance.now();
+        inTurn = step;
         progress({ type: 'gate_started', gate: step.gate.name });
-        const running = (early ?? startGate(step, input)).outcome();
-        const next = steps[index + 1];
-        early = step.gate.runsCode && next?.gate.startsEarly && !next.when ? startGate(next, input) : undefined;
-        const outcome = await running.catch(async (error: unknown) => {
-          await record(couldNotRun(step, error), since);
-          throw error;
-        });
+        if (!running.has(step)) start(step);
+        if (step.gate.runsCode && !step.gate.needsQuiet) await startEarly(steps.slice(index + 1));
+        const outcome =
+          (await running.get(step)?.catch(async (error: unknown) => {
+            signal?.throwIfAborted();
+            await record(couldNotRun(step, error), since);
+            throw error;
+          })) ?? cutOff(step);
         const decided = decide(step, outcome, base.config.waive, changeId);
         work.push(...(outcome.work ?? []));
         decisions.push(decided);
@@ -125,7 +148,8 @@ export async function runGates(steps: readonly Step[], request: CheckRequest): P
         break;
       }
     } finally {
-      await early?.abandon();
+      ended.abort();
+      await Promise.allSettled(running.values());
     }
     if (isEmpty && decisions.at(-1)?.status !== 'failed') return NO_CHANGE;
     return verdictOf(decisions);
@@ -161,6 +185,18 @@ const HELD_BACK: Conclusion = {
   origin: 'policy',
   summary: 'The check was held back before it ran any code.',
 };
+
+function cutOff({ gate }: Step): GateOutcome {
+  const message = `The deadline came before \`${gate.name}\` had ended.`;
+  const finding = {
+    rule: 'cut',
+    weight: 'doubt',
+    waivable: false,
+    message,
+    mend: 'Give the check more time.',
+  } as const;
+  return { summary: 'cut off by the deadline', findings: [finding], status: 'skipped' };
+}
 
 function couldNotRun({ gate }: Step, error: unknown): Decided {
   const summary = asSluiceError(error).message;

@@ -5,11 +5,12 @@ import { cacheDirOf, dataDirOf, type Repository } from '../repo/repository.ts';
 import { readTree } from '../repo/tree.ts';
 import { chooseSandbox } from '../sandbox/choice.ts';
 import { openSandbox } from '../sandbox/index.ts';
-import type { Sandbox } from '../sandbox/sandbox.ts';
+import { endingAt, type Sandbox } from '../sandbox/sandbox.ts';
 import { keyOf } from '../support/digest.ts';
 import { once, oncePerKey } from '../support/once.ts';
 import { type Base, openBase } from './base.ts';
 import { type CheckRequest, type Judgement, runGates } from './check.ts';
+import type { Deadline } from './progress.ts';
 import type { Report } from './report.ts';
 import { judgingOf, TASK_TYPES, verificationFor } from './task-types.ts';
 import { openCache } from './workspace/cache.ts';
@@ -22,12 +23,21 @@ export interface Engine {
   /** Without a task type, the change's commits decide. */
   check(request: Omit<CheckRequest, 'taskType'> & Partial<Pick<CheckRequest, 'taskType'>>): Promise<Judgement>;
   /** The whole suite, the project's checks and a refactor's full search, for a change that is about to land. */
-  verify(request: Pick<CheckRequest, 'base' | 'change' | 'taskType' | 'seed' | 'progress'>): Promise<Report>;
+  verify(request: Pick<CheckRequest, 'base' | 'change' | 'taskType' | 'seed' | 'progress' | 'signal'>): Promise<Report>;
 }
 
 const BASES_IN_MEMORY = 4;
 
-export function createEngine({ repo, settings }: { repo: Repository; settings: Settings }): Engine {
+/** At `deadline`, all that the engine runs is stopped, and its checks make do with what they have. */
+export function createEngine({
+  repo,
+  settings,
+  deadline,
+}: {
+  repo: Repository;
+  settings: Settings;
+  deadline?: Deadline;
+}): Engine {
   const machine = once(async (): Promise<Machine> => {
     const dataDir = dataDirOf(repo, settings);
     const root = cacheDirOf(repo, settings);
@@ -36,7 +46,13 @@ export function createEngine({ repo, settings }: { repo: Repository; settings: S
     );
     // Timings, results and installed binaries hold only for the sandbox that they came from.
     const cache = openCache(root, sandbox.id);
-    return { repo, settings, cache, sandbox, budget: pLimit(settings.CONTRIB_RUN_BUDGET) };
+    return {
+      repo,
+      settings,
+      cache,
+      sandbox: endingAt(deadline?.signal, sandbox),
+      budget: pLimit(settings.CONTRIB_RUN_BUDGET),
+    };
   });
   const bases = oncePerKey<Base>(BASES_IN_MEMORY);
 
@@ -47,9 +63,9 @@ export function createEngine({ repo, settings }: { repo: Repository; settings: S
       return { ...(await bases(keyOf(commit, config, fresh), open)), notes };
     },
     check({ taskType, ...request }) {
-      if (taskType) return runGates(TASK_TYPES[taskType], { ...request, taskType });
+      if (taskType) return runGates(TASK_TYPES[taskType], { ...request, deadline, taskType });
       const { steps, ...judging } = judgingOf(request.change);
-      return runGates(steps, { ...request, ...judging });
+      return runGates(steps, { ...request, deadline, ...judging });
     },
     verify: async (request) => (await runGates(verificationFor(request.taskType), request)).report,
   };

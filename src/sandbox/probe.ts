@@ -17,11 +17,11 @@ export interface Probe extends Pick<Session, 'usage'> {
   stop(): void;
 }
 
-export const MAX_REPLY_BYTES = 1024 * 1024;
+const MAX_REPLY_BYTES = 1024 * 1024;
 /** A reply spends several levels on each level of the value or type that it describes. */
 const MAX_REPLY_NESTING = 512;
 
-export function openProbe(sandbox: Sandbox, spec: RunSpec): Probe {
+export function openProbe(sandbox: Sandbox, spec: RunSpec, maxReplyBytes = MAX_REPLY_BYTES): Probe {
   const session = sandbox.open(spec);
   const chunks: AsyncIterator<Buffer> = session.replies[Symbol.asyncIterator]();
   const stop = () => {
@@ -31,14 +31,18 @@ export function openProbe(sandbox: Sandbox, spec: RunSpec): Probe {
 
   async function ask<Answer>(question: unknown, schema: z.ZodType<Answer>): Promise<ProbeReply<Answer>> {
     session.stdin.write(`${JSON.stringify(question)}\n`);
-    let line = Buffer.alloc(0);
-    while (line.at(-1) !== 0x0a && line.length <= MAX_REPLY_BYTES) {
+    const line: Buffer[] = [];
+    let bytes = 0;
+    while (line.at(-1)?.at(-1) !== 0x0a && bytes <= maxReplyBytes) {
       const next = await chunks.next().catch(() => undefined);
       if (!next || next.done) return { status: 'ended', outcome: await session.outcome };
-      line = Buffer.concat([line, next.value]);
+      line.push(next.value);
+      bytes += next.value.length;
     }
     const parsed =
-      line.length > MAX_REPLY_BYTES ? undefined : schema.safeParse(parseJson(line.toString(), MAX_REPLY_NESTING));
+      bytes > maxReplyBytes
+        ? undefined
+        : schema.safeParse(parseJson(Buffer.concat(line).toString(), MAX_REPLY_NESTING));
     if (parsed?.success) return { status: 'answered', answer: parsed.data };
     stop();
     return {
@@ -55,7 +59,8 @@ export function probeMount(name: string): Bind {
   const source = join(PACKAGE_ROOT, 'dist/probes', `${name}.cjs`);
   if (!existsSync(source))
     throw new SluiceError(`Sluice's ${name} probe is not built.`, { mend: 'Run npm ci in Sluice.' });
-  return { source, target: `${PROBES_PATH}/${name}.cjs` };
+  // Runners leave what lies in such a folder to Node.js.
+  return { source, target: `${PROBES_PATH}/node_modules/${name}.cjs` };
 }
 
 /** Runs a probe that is written for Node.js. `packages` are those with native code, which a bundle cannot hold. */

@@ -44,7 +44,7 @@ describe('the base', () => {
 
   test('red and flaky tests are named and left out', async () => {
     const { check } = await engineOn(
-      withTests("test('red', () => assert.fail());\ntest(`flaky ${Math.random()}`, () => {});"),
+      withTests("test('red', () => assert.fail());\ntest(`flaky ${crypto.randomUUID()}`, () => {});"),
     );
     const report = await check(tidy);
     expect(report.verdict).toBe('passed');

@@ -7,8 +7,7 @@ import { rewritten } from '../../src/engine/challenges/calibration/rewrites.ts';
 import { mutants } from '../../src/engine/languages/javascript/probes/mutants/index.ts';
 import { rewrites } from '../../src/engine/languages/javascript/probes/rewrites.ts';
 import { rewritesAnswerSchema } from '../../src/engine/languages/mutation-support.ts';
-import { withMutationProbe } from '../../src/engine/mutants/probe.ts';
-import { mutatedText } from '../../src/engine/mutants/sample.ts';
+import { mutatedText, withMutationProbe } from '../../src/engine/mutants/sample.ts';
 import { seededRandom } from '../../src/support/random.ts';
 import { testSandbox } from '../support/sandbox.js';
 

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { MARKED_SOURCES } from '../../src/engine/tests/load-markers.ts';
+import { MARKED_SOURCES } from '../../src/engine/tests/trace.ts';
 import { folderOf, TRACKED_FILES } from '../../src/engine/workspace/layers.ts';
 import { readTree } from '../../src/repo/tree.ts';
 import { engineOn } from '../support/engine.js';

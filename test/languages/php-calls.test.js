@@ -1,13 +1,14 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { branchesNotIn } from '../../src/engine/behaviour/changed.ts';
-import { withSides } from '../../src/engine/behaviour/pair.ts';
+import { withHosts } from '../../src/engine/behaviour/hosts.ts';
 import { php } from '../../src/engine/languages/php/index.ts';
 import { describeBranches, findBranches } from '../../src/engine/languages/php/probes/outline/branches.ts';
 import { patternOf } from '../../src/engine/languages/php/probes/outline/literals.ts';
 import { shapesOfType } from '../../src/engine/languages/php/probes/outline/types.ts';
 import { parse } from '../../src/engine/languages/php/probes/parse.ts';
 import { engineOn } from '../support/engine.js';
+import { versionsOn } from '../support/hosts.js';
 import { fixture } from './fixtures/php.js';
 
 const { lacking } = fixture;
@@ -78,11 +79,11 @@ describe.skipIf(lacking)(lacking ? `calling PHP (skipped: ${lacking})` : 'callin
       'src/all.php': subject,
       'src/Item.php': '<?php\nnamespace App;\nclass Item {}\n',
     });
-    const view = { workspace: await base.workspace(), language: php, path: 'src/all.php', files: [], credentials: [] };
-    await withSides(view, async (open) => {
-      const side = open().before;
-      await side.outline();
-      ({ callables } = await side.load([]));
+    await withHosts(await versionsOn(base), async (hosts) => {
+      const options = { pair: 'one', watched: { before: [], after: [] }, only: 'before' };
+      const loaded = await hosts.load({ language: php, path: 'src/all.php' }, options);
+      const side = loaded.sides.before;
+      callables = loaded.callables.before;
       const plans = Object.values(cases).map((calls) => ({ calls, seed: 1 }));
       const { outcomes } = await side.run(plans, { steps: 1000, ms: 10_000 }, true);
       seen = Object.fromEntries(Object.keys(cases).map((name, index) => [name, JSON.parse(outcomes[index])]));

@@ -1,10 +1,11 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { branchesNotIn } from '../../src/engine/behaviour/changed.ts';
-import { withSides } from '../../src/engine/behaviour/pair.ts';
+import { subjectOf, withHosts } from '../../src/engine/behaviour/hosts.ts';
 import { timedSchema } from '../../src/engine/calls/protocol.ts';
 import { python } from '../../src/engine/languages/python/index.ts';
 import { findInterpreter } from '../../src/engine/languages/python/interpreter.ts';
 import { engineOn } from '../support/engine.js';
+import { versionsOn } from '../support/hosts.js';
 
 const KINDS = `from __future__ import annotations
 import enum
@@ -115,13 +116,15 @@ describe.skipIf(!findInterpreter())('the calls probe (needs Python 3.9 or later)
     };
     const { base, changeOf } = await engineOn(files);
     const change = await changeOf({ [path]: TIDIED });
-    const subject = { workspace: await base.workspace(), language: python, path, files: change.files, credentials: [] };
-    await withSides(subject, async (open) => {
-      const { before, after } = open();
+    const versions = await versionsOn(base, change.files);
+    const subject = await subjectOf(versions, path, python);
+    await withHosts(versions, async (hosts) => {
+      const { sides, callables } = await hosts.load(subject, { pair: 'one', watched: { before: [], after: [] } });
+      const { before, after } = sides;
       const observe = async (side, cases, alone = true) =>
         (await side.run(cases, ALLOWANCE, alone)).outcomes.map((outcome) => JSON.parse(outcome).at(-1));
-      seen.outlines = [await before.outline(), await after.outline()];
-      [seen.loaded] = [await before.load([]), await after.load([])];
+      seen.outlines = [subject.outlines.before, subject.outlines.after];
+      seen.loaded = { callables: callables.before };
       seen.echoed = await observe(
         before,
         VALUES.map(([value]) => caseOf(callOf('echo', value))),

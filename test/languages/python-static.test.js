@@ -4,8 +4,7 @@ import { dangerous } from '../../src/engine/gates/dangerous/index.ts';
 import { syntax } from '../../src/engine/gates/syntax/index.ts';
 import { mutantsAnswerSchema, reformatAnswerSchema } from '../../src/engine/languages/mutation-support.ts';
 import { findInterpreter } from '../../src/engine/languages/python/interpreter.ts';
-import { withMutationProbe } from '../../src/engine/mutants/probe.ts';
-import { mutatedText } from '../../src/engine/mutants/sample.ts';
+import { mutatedText, withMutationProbe } from '../../src/engine/mutants/sample.ts';
 import { testSandbox } from '../support/sandbox.js';
 import { findingsOfEach } from '../support/static-gates.js';
 

@@ -93,11 +93,11 @@ test("an install gets the owner's registry, and only that registry's login", asy
 
 describe.skipIf(!findInterpreter()?.hasPytest)('running (needs Python 3.9 or later with pytest)', () => {
   test.each([
-    ['uv run --frozen pytest -q tests', 'python3 MAIN suite -q tests'],
-    ['A=1 python -W error -m pytest', 'A=1 python3 -W error MAIN suite'],
-    ['coverage run --source a -m pytest && coverage report', 'python3 MAIN suite && coverage report'],
-    ['python -m unittest discover -s tests', "python3 MAIN suite -o 'python_files=test*.py' tests"],
-    ['python3 -m unittest tests.test_a.Case', "python3 MAIN suite -o 'python_files=test*.py' tests/test_a.py::Case"],
+    ['uv run --frozen pytest -q tests', 'python3 MAIN pytest -q tests'],
+    ['A=1 python -W error -m pytest', 'A=1 python3 -W error MAIN pytest'],
+    ['coverage run --source a -m pytest && coverage report', 'python3 MAIN pytest && coverage report'],
+    ['python -m unittest discover -s tests', "python3 MAIN pytest -o 'python_files=test*.py' tests"],
+    ['python3 -m unittest tests.test_a.Case', "python3 MAIN pytest -o 'python_files=test*.py' tests/test_a.py::Case"],
     ['python tests/run.py', undefined],
   ])('%s', async (command, script) => {
     const found = await python.toolchain.testCommand(command, treeOf(TESTS));

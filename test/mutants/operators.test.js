@@ -2,7 +2,6 @@ import { readFileSync } from 'node:fs';
 import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { mutation } from '../../src/engine/languages/javascript/mutation.ts';
 import { mutants, switches } from '../../src/engine/languages/javascript/probes/mutants/index.ts';
 import { parse } from '../../src/engine/languages/javascript/probes/parse.ts';
 import { reformat } from '../../src/engine/languages/javascript/probes/reformat.ts';
@@ -56,7 +55,8 @@ test('a switch does what its edit does; with none on, and reformatted, the file 
   const source = { path: 'a.cjs', text: AWKWARD };
   const edits = textsOf(AWKWARD, source.path);
   const { text } = switches({ ...source, chosen: [...edits.keys()] });
-  const switched = (active) => text + mutation.switchOn({ active, isBounded: false, notesPath: '' });
+  const switched = (active) =>
+    `sluiceNote.to = (branch) => branch === ${active + 1} && branch > 0;\n${text.replace('#!', '//')}`;
   const resultOf = (program, args) =>
     runInNewContext(
       `${program}\ntry { JSON.stringify(f(${args})) } catch (error) { error.name }`,

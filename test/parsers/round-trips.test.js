@@ -13,7 +13,9 @@ import { calls as php } from '../../src/engine/languages/php/calls.ts';
 import { calls as python } from '../../src/engine/languages/python/calls.ts';
 import { parseSettings } from '../../src/engine/languages/python/toolchain/project.ts';
 import { groupsOf } from '../../src/engine/languages/python/toolchain/requirements.ts';
-import { readJestJson } from '../../src/engine/results/jest-json.ts';
+
+import { readCaseLines } from '../../src/engine/results/case-lines.ts';
+
 import { readJunit } from '../../src/engine/results/junit.ts';
 import { readTap } from '../../src/engine/results/tap.ts';
 import { printedValues } from '../../src/release/metrics/sources.ts';
@@ -45,9 +47,9 @@ test.each(
       return readJunit(new XMLBuilder({ ignoreAttributes: false }).build({ testsuite: { testcase } }));
     },
     TAP: (cases) => readTap(`${cases.map(tapLine).join('')}1..${cases.length}\n`, 'point'),
-    Jest(cases) {
-      const assertionResults = cases.map(({ name, status }) => ({ ancestorTitles: [], title: name, status }));
-      return readJestJson('Jest', JSON.stringify({ testResults: [{ name: 'a.js', status: '', assertionResults }] }));
+    "Sluice's own lines"(cases) {
+      const lines = cases.map(({ name, status }) => JSON.stringify({ titles: [name], status }));
+      return readCaseLines('Jest', [...lines, '"end"'].join('\n'));
     },
   }),
 )('cases that are written as %s are read back', (_, throughReport) => {

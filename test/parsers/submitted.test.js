@@ -5,7 +5,6 @@ import { resolverFor } from '../../src/engine/gates/docs/links.ts';
 import { localeOf } from '../../src/engine/gates/i18n-check/index.ts';
 import { causeOf, wrappingOf } from '../../src/engine/gates/syntax/causes.ts';
 import { readCaseLines } from '../../src/engine/results/case-lines.ts';
-import { readJestJson } from '../../src/engine/results/jest-json.ts';
 import { readJunit } from '../../src/engine/results/junit.ts';
 import { readTap } from '../../src/engine/results/tap.ts';
 import { roleOf, settingsChangeOf } from '../../src/engine/roles.ts';
@@ -48,11 +47,6 @@ describeParsers({
     read: (text) => readTap(text, 'point'),
     sample: 'TAP version 13\nok 1 - a\nnot ok 2 - b\n  ---\n  message: no\n  ...\n1..2\n',
     pieces: ['ok 1', 'not ok', '1..2', '  ---', '  ...', '    ', '# Subtest', '#', ' # SKIP', 'Bail out!', '[', ': '],
-  },
-  "Jest's JSON": {
-    read: (text) => readJestJson('Jest', text),
-    sample: '{"testResults":[\n{"name":"a.js","status":"failed","message":"Error: no","assertionResults":[]}\n]}\n',
-    pieces: JSON_PIECES,
   },
   "Sluice's own reporters' lines": {
     read: (text) => readCaseLines('node:test', text),

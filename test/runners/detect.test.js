@@ -167,7 +167,7 @@ describe("an owner's command", () => {
     ['export NODE_OPTIONS=--a; mocha', /^export NODE_OPTIONS="\$NODE_OPTIONS "--a ; mocha/],
     ['npm run odd', /^NODE_OPTIONS="\$NODE_OPTIONS "--a uvu$/],
   ])('%s', async (command, script) => {
-    expect((await commandFor(command)).script.replace(/SLUICE_REPORT=\S+ /, '')).toMatch(script);
+    expect((await commandFor(command)).script.replace(/SLUICE_REPORT(ER)?=\S+ /g, '')).toMatch(script);
   });
 
   test.each([

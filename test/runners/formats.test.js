@@ -2,7 +2,6 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { readAnyReport } from '../../src/engine/results/any.ts';
 import { readCaseLines } from '../../src/engine/results/case-lines.ts';
-import { readJestJson } from '../../src/engine/results/jest-json.ts';
 import { readJunit } from '../../src/engine/results/junit.ts';
 import { readTap } from '../../src/engine/results/tap.ts';
 import { savedOnWindows } from '../support/content.js';
@@ -187,7 +186,6 @@ test('no text makes a reader throw', () => {
   const readers = [
     readJunit,
     (text) => readTap(`1..1\n${text}`, 'point'),
-    (text) => readJestJson('Jest', text),
     (text) => readCaseLines('Mocha', `${text}\n"end"`),
   ];
   fc.assert(

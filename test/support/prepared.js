@@ -1,7 +1,7 @@
 import { repoConfigSchema } from '../../src/config/repo-config.ts';
 import { toolchain } from '../../src/engine/languages/javascript/toolchain/index.ts';
 import { REPORT_FILE, REPORT_PATH } from '../../src/engine/results/command.ts';
-import { testCommandFor } from '../../src/engine/tests/command.ts';
+import { testCommandFor } from '../../src/engine/tests/suite.ts';
 import { openCache } from '../../src/engine/workspace/cache.ts';
 import { prepare } from '../../src/engine/workspace/prepare/index.ts';
 import { writeTree } from '../../src/engine/workspace/write-tree.ts';
@@ -35,18 +35,18 @@ export async function prepared(folder, { command, config = {}, fresh } = {}) {
     await writeTree(repo, tree, target);
     await sandbox.adopt(target);
   });
-  const sh = (script, env) =>
+  const sh = (script, env, mounts = []) =>
     run(sandbox, {
       command: ['sh', '-c', script],
       layers: [tracked, ...result.layers],
-      mounts: result.mounts,
+      mounts: [...result.mounts, ...mounts],
       env: { ...result.env, CI: 'true', NO_COLOR: '1', JUNIT_OUTPUT: REPORT_PATH, ...env },
       collect: [REPORT_FILE],
       limits: LIMITS,
     });
   async function test(written, env) {
-    const { script, read } = await testCommandFor(written, tree, [toolchain]);
-    const outcome = await sh(script, env);
+    const { script, read, mounts } = await testCommandFor(written, tree);
+    const outcome = await sh(script, env, mounts);
     return {
       ...read({ ...outcome, report: outcome.collected[REPORT_FILE] }),
       code: outcome.code,

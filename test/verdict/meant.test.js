@@ -1,8 +1,10 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { alsoFrom } from '../../src/engine/behaviour/examine.ts';
+import { withHosts } from '../../src/engine/behaviour/hosts.ts';
 import { languageOf } from '../../src/engine/languages/index.ts';
 import { sluice } from '../support/cli.js';
 import { engineOn, gateOf, outcomeOf } from '../support/engine.js';
+import { versionsOn } from '../support/hosts.js';
 import { commit, edit, git, makeRepo } from '../support/repos.js';
 import { TESTS, TEXT, TEXT_PROJECT, testFile } from '../support/text-project.js';
 
@@ -137,14 +139,9 @@ test('where the needed part of a change does not load, no difference is cleared 
   const { base, changeOf } = await engineOn(TEXT_PROJECT);
   const path = 'src/text.js';
   const { files: earlier } = await changeOf({ [path]: `missing();\n${TEXT}` });
-  const subject = {
-    workspace: await base.workspace(),
-    language: languageOf(path),
-    path,
-    files: [],
-    earlier,
-    credentials: [],
-  };
+  const subject = { language: languageOf(path), path };
   const found = [{ plan: { calls: [], seed: 0 } }];
-  expect(await alsoFrom(subject, found)).toEqual(found);
+  expect(await withHosts(await versionsOn(base, [], earlier), (hosts) => alsoFrom(hosts, subject, found))).toEqual(
+    found,
+  );
 });

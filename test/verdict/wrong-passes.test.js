@@ -237,11 +237,11 @@ describe('limits cut nothing in silence', () => {
 
   test('exports past the bound, and the end of a table that is too large to show', async () => {
     const table = `export const TABLE = [${range(40_000).map((n) => `'word ${n}'`)}];\n`;
-    const many = range(2100)
+    const many = range(5100)
       .map((n) => `export const C${n} = ${n};\n`)
       .join('');
     for (const [source, from, to] of [
-      [many, '= 2099', '= 0'],
+      [many, '= 5099', '= 0'],
       [table, 'word 39999', 'other'],
     ]) {
       const { check } = await engineOn({ ...JS, 'many.js': source });

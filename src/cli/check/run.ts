@@ -1,7 +1,7 @@
 import { TASK_TYPE_NAMES, type TaskTypeName } from '../../config/repo-config.ts';
 import { candidateChange, candidateIsTests } from '../../engine/challenges/types.ts';
 import { createEngine } from '../../engine/engine.ts';
-import type { Progress } from '../../engine/progress.ts';
+import { deadlineAt, type Progress } from '../../engine/progress.ts';
 import type { Report, Verdict } from '../../engine/report.ts';
 import { testsPathFor } from '../../engine/tests/paths.ts';
 import { findBase } from '../../repo/base-branch.ts';
@@ -37,7 +37,9 @@ async function judge(options: CheckOptions, progress: Progress): Promise<Report>
   const replacement = await readReplacement(options);
   const { repo, settings } = await openContext(options);
   const branch = withGivenCommands(await findBase(repo, { base: options.base, configFile: options.config }), options);
-  const engine = createEngine({ repo, settings });
+  // The clock of `performance.now()` began with this process.
+  const deadline = options.deadline === undefined ? undefined : deadlineAt(options.deadline * 1000);
+  const engine = createEngine({ repo, settings, deadline });
 
   if (replacement) {
     const base = await engine.base(branch, { fresh });

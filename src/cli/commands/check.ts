@@ -1,4 +1,4 @@
-import { Option } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
 import { addBaseOptions, type BaseOptions } from '../base-options.ts';
 import { defineCommand, wholeNumber } from '../command.ts';
 
@@ -14,6 +14,12 @@ export interface CheckOptions extends BaseOptions {
   allowInconclusive?: boolean;
   seed?: number;
   fresh?: boolean;
+  deadline?: number;
+}
+
+function seconds(text: string): number {
+  if (/^\d{1,6}(\.\d+)?$/.test(text) && Number(text) > 0) return Number(text);
+  throw new InvalidArgumentError('Give a number of seconds above 0, such as 60.');
 }
 
 export const checkCommand = addBaseOptions(
@@ -34,6 +40,7 @@ export const checkCommand = addBaseOptions(
   .addOption(new Option('--format <format>', 'how to print the report').choices(FORMATS))
   .option('--allow-inconclusive', 'exit with 0 in place of 3')
   .option('--seed <n>', 'repeat the search of an earlier report', wholeNumber(2 ** 32 - 1))
+  .option('--deadline <seconds>', 'give the best verdict that there is time for', seconds)
   .option('--fresh', 'rebuild what prepare made')
   .addHelpText('after', '\nExit codes: 0 passed, 1 rejected, 2 could not judge, 3 inconclusive.')
   .action(async (options: CheckOptions) => (await import('../check/run.ts')).runCheck(options));

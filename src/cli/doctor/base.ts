@@ -13,7 +13,7 @@ import { type Examination, type Finding, failure, ok, warning } from './examinat
 
 function describeChecks(checks: ProjectChecks): Finding {
   if (checks.status === 'none') return ok('the project has no checks besides its tests');
-  if (checks.status === 'green') return ok(`passes on the base: ${checks.command}`);
+  if (checks.status !== 'red') return ok(`passes on the base: ${checks.command}`);
   return warning(
     `On the base, \`${checks.command}\` ${checks.cause}, so changes are judged without it.`,
     checks.mend ?? `Mend it, or set \`ci\` in ${CONFIG_FILE} to another command or to false.`,

@@ -12,6 +12,8 @@ export type Explorer = ReturnType<typeof openExplorer>;
 
 const SEEDS_IN_ALL = 1500;
 const MANY_EXPORTS = 30;
+/** With more exports, their first calls alone would spend the effort, so those get only a share of it. */
+const CROWD = { exports: 200, share: 0.25 };
 const FRESH_PER_TARGET = 6;
 const MAX_NEAR_MISSES = 60;
 const MAX_QUEUE = 4000;
@@ -77,7 +79,7 @@ export function openExplorer(random: Random, vocabulary: Vocabulary, catalogue: 
   function nextPlan(): Plan | undefined {
     const queued =
       queues.urgent.pop() ??
-      queues.first.pop() ??
+      (catalogue.roots.length <= CROWD.exports || random.chance(CROWD.share) ? queues.first.pop() : undefined) ??
       (random.chance(0.08) ? queues.toTrace.pop() : undefined) ??
       (random.chance(0.35) ? queues.hinted.pop() : undefined);
     return queued ?? freshOrMutated();

@@ -35,7 +35,8 @@ export interface SearchResult {
 
 interface SearchRequest {
   sides: Pair<Side>;
-  openFresh(): Pair<Side>;
+  /** The same versions in other sandboxes, where a difference is confirmed. */
+  otherSides(): Promise<Pair<Side> | undefined>;
   /** The old version's text. */
   source: string;
   catalogue: Catalogue;
@@ -43,6 +44,7 @@ interface SearchRequest {
   explorer: Explorer;
   effort: Effort;
   maxDifferences: number;
+  withinMs?: number;
 }
 
 const BATCH = { first: 50, most: 250 };
@@ -74,16 +76,23 @@ function isOwnRefusal(outcome: string | undefined, source: string): boolean {
 /** Sends both versions the same cases until the effort is spent. */
 export async function search({
   sides,
-  openFresh,
+  otherSides,
   source,
   catalogue,
   branches,
   explorer,
   effort,
   maxDifferences,
+  withinMs = Number.POSITIVE_INFINITY,
 }: SearchRequest): Promise<SearchResult> {
-  const deadline = performance.now() + BACKSTOP.ms;
-  const witnesses = openWitnesses(sides, openFresh, catalogue, branches, deadline + BACKSTOP.ms);
+  const deadline = performance.now() + Math.min(withinMs, BACKSTOP.ms);
+  const witnesses = openWitnesses(
+    sides,
+    otherSides,
+    catalogue,
+    branches,
+    deadline + Math.min(withinMs / 3, BACKSTOP.ms),
+  );
   // What runs as the file loads is in every case.
   const atLoad = await both(sides, (side) => side.run([], USUAL_ALLOWANCE));
   const reached = new Set(atLoad.after.reached);

@@ -10,26 +10,25 @@ import {
   failureSchema,
   loadedSchema,
   type Observation,
-  type Outline,
-  outlineSchema,
   type Question,
   type Ran,
+  type Reading,
   ranSchema,
 } from '../calls/protocol.ts';
+import type { Launch } from '../tests/host.ts';
 
 /** Why a file cannot be examined, as the end of a sentence. */
 export type Failure = z.infer<typeof failureSchema>;
 
 export const isFailure = (answer: object): answer is Failure => 'failure' in answer;
 
-/** One version of a file in its own sandbox. It is started again if a case brings it down. */
+/** A probe in its own sandbox, which sees one version of the tree. It is started again if a case brings it down. */
 export interface Side extends Pick<Probe, 'usage'> {
-  /** Asked before `load`, so that no code of the file can shape the answer. */
-  outline(): Promise<Outline | Failure>;
-  load(watched?: number[]): Promise<{ callables: Callable[] } | Failure>;
+  /** Loads a file with the probe that `launch` starts, or with the same one if it is running and `mayStay`. */
+  load(launch: Launch, question: Question, mayStay?: boolean): Promise<{ callables: Callable[] } | Failure>;
   run(cases: Case[], allowance: Allowance, alone?: boolean): Promise<Ran>;
   ask<Answer extends object>(
-    question: Question,
+    question: Question | Reading,
     schema: z.ZodType<Answer>,
     withinMs?: number,
   ): Promise<Answer | Failure>;
@@ -45,14 +44,15 @@ function causeOf(outcome: RunOutcome): string {
   return `it ends the process with ${outcome.code}: ${tail(outcome.output, 3)}`;
 }
 
-export function openSide(start: () => Probe, path: string): Side {
+export function openSide(start: (launch: Launch) => Probe, first: Launch): Side {
   let probe: Probe | undefined;
+  let launch = first;
   /** What a new probe must be asked to be where the last one was. */
-  const history: Question[] = [];
+  let loading: Question | undefined;
 
   async function askOnce<Answer extends object>(
     running: Probe,
-    question: Question,
+    question: Question | Reading,
     schema: z.ZodType<Answer>,
     withinMs: number,
   ) {
@@ -70,21 +70,22 @@ export function openSide(start: () => Probe, path: string): Side {
 
   const ask: Side['ask'] = async (question, schema, withinMs = SETUP_MS) => {
     if (!probe) {
-      const restarted = start();
-      probe = restarted;
-      for (const earlier of history) {
-        const answer = await askOnce(restarted, earlier, z.looseObject({}), SETUP_MS);
-        if (isFailure(answer)) return answer;
-      }
+      probe = start(launch);
+      const answer = loading && (await askOnce(probe, loading, loadedSchema, SETUP_MS));
+      if (answer && isFailure(answer)) return answer;
     }
     return probe ? askOnce(probe, question, schema, withinMs) : { failure: 'it was stopped' };
   };
 
-  async function setUp<Answer extends object>(question: Question, schema: z.ZodType<Answer>) {
-    const answer = await ask(question, schema);
-    history.push(question);
+  const load: Side['load'] = async (next, question, mayStay) => {
+    if (!mayStay || String(next.command) !== String(launch.command)) stop();
+    [launch, loading] = [next, undefined];
+    const answer = await ask(question, loadedSchema);
+    loading = question;
+    // Whatever went wrong may have left its mark.
+    if (isFailure(answer)) stop();
     return answer;
-  }
+  };
 
   const run: Side['run'] = async (plans, allowance, alone) => {
     const cases = plans.map(({ calls, seed, trace }) => ({ calls, seed, trace }));
@@ -124,8 +125,7 @@ export function openSide(start: () => Probe, path: string): Side {
   }
 
   return {
-    outline: () => setUp({ op: 'outline', path }, outlineSchema),
-    load: (watched) => setUp({ op: 'load', watched }, loadedSchema),
+    load,
     run,
     ask,
     usage: () => probe?.usage(),

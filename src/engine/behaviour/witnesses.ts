@@ -2,7 +2,7 @@ import { joined } from '../calls/sequences.ts';
 import type { Catalogue, Plan, Target } from './catalogue.ts';
 import type { Branches } from './changed.ts';
 import { type Difference, type Excuse, marksOf, placesOf, strongestFirst, turnOf } from './kinds.ts';
-import { both, type Pair } from './pair.ts';
+import type { Pair } from './pair.ts';
 import { type Ruling, ruleAlone } from './referee.ts';
 import { shrink } from './shrink.ts';
 import type { Side } from './side.ts';
@@ -39,7 +39,7 @@ const endingOf = ({ plan, before, after }: Difference): string => {
 
 export function openWitnesses(
   sides: Pair<Side>,
-  openFresh: () => Pair<Side>,
+  otherSides: () => Promise<Pair<Side> | undefined>,
   catalogue: Catalogue,
   branches: Pair<Branches>,
   deadline: number,
@@ -71,21 +71,16 @@ export function openWitnesses(
     return best;
   }
 
-  /** In new sandboxes the incumbent must do just what it did, and the new version still something else. */
+  /** In other sandboxes the incumbent must do just what it did, and the new version still something else. */
   async function confirmed(candidates: Difference[]): Promise<Difference | undefined> {
-    const fresh = openFresh();
-    try {
-      await both(fresh, (side) => side.outline().then(() => side.load([])));
-      for (const { plan, before, trail } of candidates) {
-        const [again] = await ruleAlone([plan], fresh, catalogue);
-        if (again?.status === 'differs' && !again.excuse && JSON.stringify(again.before) === JSON.stringify(before))
-          return { ...again, trail };
-      }
-      return undefined;
-    } finally {
-      fresh.before.stop();
-      fresh.after.stop();
+    const others = await otherSides();
+    if (!others) return undefined;
+    for (const { plan, before, trail } of candidates) {
+      const [again] = await ruleAlone([plan], others, catalogue);
+      if (again?.status === 'differs' && !again.excuse && JSON.stringify(again.before) === JSON.stringify(before))
+        return { ...again, trail };
     }
+    return undefined;
   }
 
   const isHopeless = ({ targets }: Plan) => {

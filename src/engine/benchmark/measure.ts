@@ -1,9 +1,8 @@
 import { type Random, seededRandom } from '../../support/random.ts';
 import type { Target } from '../behaviour/catalogue.ts';
 import { loadBoth } from '../behaviour/examine.ts';
-import { type Pair, type Subject, withSides } from '../behaviour/pair.ts';
+import { type Subject, type Versions, withHosts } from '../behaviour/hosts.ts';
 import type { Recordings } from '../behaviour/recordings.ts';
-import type { Side } from '../behaviour/side.ts';
 import type { Case } from '../calls/protocol.ts';
 import {
   isSettled,
@@ -15,7 +14,7 @@ import {
   speedOf,
   type Times,
 } from './statistics.ts';
-import { openStopwatch, type Stopwatch } from './stopwatch.ts';
+import { type LoadPair, openStopwatch, type Stopwatch } from './stopwatch.ts';
 import { gatherWorkloads, type Workload } from './workloads.ts';
 
 interface Rounds {
@@ -100,20 +99,23 @@ const MAX_WAVES = 3;
 const BACKSTOP_MS = 300_000;
 
 /** Times both versions of a file on the functions that the change touches. */
-export function measure(subject: Subject, recordings: Recordings, seed: number): Promise<Measurement> {
+export function measure(
+  versions: Versions,
+  subject: Subject,
+  recordings: Recordings,
+  seed: number,
+): Promise<Measurement> {
   const random = seededRandom(seed);
-  return withSides(subject, async (open) => {
-    const sides = open();
-    const loading = await loadBoth(sides, recordings, seed);
-    if (loading.status === 'unloadable')
-      return { status: 'untimed', cause: `it could not be loaded by itself: ${loading.unloadable.cause}` };
-    const workloads = await gatherWorkloads(sides, loading.loaded, random);
+  return withHosts({ ...versions, isTimed: true }, async (hosts) => {
+    const loaded = await loadBoth(hosts, subject, recordings, { seed });
+    if ('cause' in loaded) return { status: 'untimed', cause: `it could not be loaded: ${loaded.cause}` };
+    const workloads = await gatherWorkloads(loaded.sides, loaded, random);
     if (workloads.length === 0) return { status: 'untimed', cause: 'no call was found that the incumbent answers' };
-    return timeInWaves(open, workloads, random);
+    return timeInWaves((pair) => hosts.load(subject, { pair }), workloads, random);
   });
 }
 
-async function timeInWaves(open: () => Pair<Side>, workloads: Workload[], random: Random): Promise<Measurement> {
+async function timeInWaves(open: LoadPair, workloads: Workload[], random: Random): Promise<Measurement> {
   const deadline = performance.now() + BACKSTOP_MS;
   const entries = workloads.map((workload) => ({ ...workload, waves: [] as Rounds[] }));
   const timingOf = ({ targets, waves }: (typeof entries)[number]): Timing => ({

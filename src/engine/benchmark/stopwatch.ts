@@ -3,6 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import { z } from 'zod';
 import { usageOf } from '../../sandbox/usage.ts';
 import type { Random } from '../../support/random.ts';
+import type { Hosts } from '../behaviour/hosts.ts';
 import type { Pair } from '../behaviour/pair.ts';
 import { type Failure, isFailure, type Side } from '../behaviour/side.ts';
 import { type Case, timedSchema } from '../calls/protocol.ts';
@@ -48,17 +49,23 @@ const MOST_THROWN = 0.1;
 const VERSIONS = { before: "the base's version", after: 'the new version' };
 const stagedSchema = z.looseObject({});
 
+export type LoadPair = (name: string) => ReturnType<Hosts['load']>;
+
 /** Several processes of each version, timed from the host. Once one has failed, nothing more is asked. */
-export async function openStopwatch(open: () => Pair<Side>, random: Random) {
-  const runners = Array.from({ length: PROCESSES }, open).flatMap((sides) =>
-    (['before', 'after'] as const).map((version) => ({
-      version,
-      side: sides[version],
-      ms: (): number => 0,
-      completed: 0,
-    })),
+export async function openStopwatch(load: LoadPair, random: Random) {
+  const pairs = await Promise.all(Array.from({ length: PROCESSES }, (_, index) => load(`timed ${index}`)));
+  const runners = pairs.flatMap((pair) =>
+    'cause' in pair
+      ? []
+      : (['before', 'after'] as const).map((version) => ({
+          version,
+          side: pair.sides[version],
+          ms: (): number => 0,
+          completed: 0,
+        })),
   );
-  let failure: Failure | undefined;
+  const unloaded = pairs.find((pair) => 'cause' in pair);
+  let failure: Failure | undefined = unloaded && { failure: `${VERSIONS[unloaded.version]} failed: ${unloaded.cause}` };
 
   async function askAll(ask: (side: Side) => Promise<object>): Promise<void> {
     if (failure) return;
@@ -72,8 +79,6 @@ export async function openStopwatch(open: () => Pair<Side>, random: Random) {
   const each = (version: keyof Pair<unknown>) => runners.filter((runner) => runner.version === version);
   const leastCompleted = (version: keyof Pair<unknown>) => Math.min(...each(version).map(({ completed }) => completed));
 
-  await askAll((side) => side.outline());
-  await askAll((side) => side.load());
   return {
     stage: (cases: Case[]) => askAll((side) => side.ask({ op: 'stage', cases }, stagedSchema)),
     /** Milliseconds for each process to make the staged calls and answer. They take turns, in random order. */

@@ -157,7 +157,7 @@ export type Ran = z.infer<typeof ranSchema>;
 
 export const failureSchema = z.object({ failure: z.string() });
 /** A probe gives one more than this where there are more, so that the host knows. */
-export const MAX_CALLABLES = 2000;
+export const MAX_CALLABLES = 5000;
 export const loadedSchema = z.object({ callables: z.array(callable) });
 export const rewrittenSchema = z.object({ text: z.string() });
 export const timedSchema = z.object({ completed: z.number() });
@@ -168,12 +168,16 @@ export interface Allowance {
   ms: number;
 }
 
-export type Question =
+/** What is asked about a file's text, where none of the tree's code has run. */
+export type Reading =
   | { op: 'outline'; path: string }
-  /** The file, rewritten so that a test run notes `hit ID` for each branch and `call ID ARGS` for each call. */
-  | { op: 'rewrite'; firstId: number }
+  /** The file, rewritten so that a test run notes, under `key`, these branches and the arguments of these functions. */
+  | { op: 'trace'; path: string; key: string; branches: number[]; recorded: number[] };
+
+/** What is asked of a host that serves calls. */
+export type Question =
   /** Without `watched`, the file is loaded as it is, for timing. */
-  | { op: 'load'; watched?: number[] }
+  | { op: 'load'; path: string; watched?: number[] }
   /** The file's state is fresh for each question, or with `alone` for each case, which also gives outcomes whole. */
   | { op: 'run'; cases: Case[]; allowance: Allowance; alone?: boolean }
   /** Makes the arguments of these cases ready, so that `time` does nothing but call. */

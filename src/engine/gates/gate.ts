@@ -3,8 +3,9 @@ import type { Sandbox } from '../../sandbox/sandbox.ts';
 import type { Base } from '../base.ts';
 import type { Account, Work } from '../evidence/accounts.ts';
 import type { Inspection } from '../inspection.ts';
-import type { Progress } from '../progress.ts';
+import type { Deadline, Progress } from '../progress.ts';
 import type { GateName, GateResult, Observation, RejectCode } from '../report.ts';
+import type { Shared } from './shared.ts';
 
 export interface Finding extends Observation {
   /** A fault does what the task type says; a doubt flags at most; a note is only listed. */
@@ -22,8 +23,10 @@ export interface GateInput {
   seed: number;
   inspection: Inspection;
   progress: Progress;
-  /** Once it is aborted, no gate starts and no progress is told. The verdict is then `error`. */
-  signal?: AbortSignal;
+  shared: Shared;
+  /** Aborted once nobody waits for the gate any more. */
+  signal: AbortSignal;
+  deadline?: Deadline;
   /** The open lane's cap on one file. */
   maxFileBytes?: number;
   /** A narrower test command than the project's. */
@@ -34,8 +37,6 @@ export interface GateInput {
   isBrief?: boolean;
   /** Whether one fault ends the check, so that looking for more is wasted. */
   stopsAtFault: boolean;
-  /** Resolves when the gates before this one have ended, and rejects if one of them ended the check. */
-  turn: Promise<void>;
   /** What the gates before this one have done with each changed file. */
   accounts(): Promise<Account[]>;
   /** What they have found. */
@@ -60,8 +61,10 @@ export interface Gate {
   name: GateName;
   rejectCode: RejectCode;
   runsCode: boolean;
-  /** It may work while the gate before it still runs code. It is reported in its turn, or not at all. */
+  /** It may work while the gates before it still run code. It is reported in its turn, or not at all. */
   startsEarly?: boolean;
+  /** It takes timings, so no gate starts early beside it. */
+  needsQuiet?: boolean;
   /** It judges the change as a whole, so a finding that names no test of the base is waived for this change alone. */
   judgesWhole?: boolean;
   run(input: GateInput): Promise<GateOutcome>;

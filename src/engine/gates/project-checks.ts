@@ -12,8 +12,20 @@ export const projectChecks: Gate = {
   rejectCode: 'project_checks',
   runsCode: true,
   judgesWhole: true,
-  async run({ change, base, progress }) {
-    const checks = await base.projectChecks(progress);
+  startsEarly: true,
+  async run({ change, base, progress, signal, shared }) {
+    const files = withBaseSettings(change.files);
+    const untried = await base.untriedChecks(progress);
+    // The tests take longest, so they are first in line.
+    if (untried.status !== 'none') await shared.testsHaveBegun();
+    // Checks that pass with the change need no run on the base.
+    if (untried.status === 'untried') {
+      const { command } = untried;
+      progress({ type: 'step', text: `Running the project's checks: ${command}` });
+      if (passes(await untried.run(files, signal)))
+        return { summary: `\`${command}\` passes`, findings: [], evidence: { command, passes_on_base: null } };
+    }
+    const checks = untried.status === 'untried' ? await base.projectChecks(progress) : untried;
     if (checks.status === 'none')
       return { summary: 'the project has no checks beyond its tests', findings: [], status: 'skipped' };
     const { command } = checks;
@@ -31,10 +43,10 @@ export const projectChecks: Gate = {
     }
 
     progress({ type: 'step', text: `Running the project's checks: ${command}` });
-    const outcome = await checks.run(withBaseSettings(change.files));
+    const outcome = await checks.run(files, signal);
     if (passes(outcome)) return { summary: `\`${command}\` passes`, findings: [], evidence };
     const summary = `\`${command}\` fails`;
-    if (outcome.status === 'limit') requireBaseWithinLimits(await checks.run([]), base.settings);
+    if (outcome.status === 'limit') requireBaseWithinLimits(await checks.run([], signal), base.settings);
 
     const how = outcome.status === 'limit' ? describeLimit(outcome.limit, base.settings).words : 'fails';
     const failure: Finding = {
@@ -50,7 +62,7 @@ export const projectChecks: Gate = {
     if (findings[0]?.weight !== 'fault' || outcome.status === 'limit') return { summary, findings, evidence };
 
     // One more run, before the change is blamed: the checks may be flaky, or need the settings that the change brings.
-    if (!passes(await checks.run(withBaseSettings(change.files, { except: 'settings' }))))
+    if (!passes(await checks.run(withBaseSettings(change.files, { except: 'settings' }), signal)))
       return { summary, findings, evidence };
     const cause = altersSettings
       ? "fails under the base's settings and passes under the change's"

@@ -1,9 +1,10 @@
 import type { ChangedFile } from '../../repo/change.ts';
 import type { TestCase } from '../results/command.ts';
 import { mayHoldTests } from '../tests/paths.ts';
-import { EXIT_CODE_FORMAT, type TestRun } from '../tests/run.ts';
+import { casesOf, EXIT_CODE_FORMAT, type TestRun } from '../tests/run.ts';
 import type { Suite } from '../tests/suite.ts';
-import { idOf } from '../tests/tally.ts';
+import { idOf, namedAs, narrowingTo } from '../tests/tally.ts';
+import type { Place } from '../tests/trace.ts';
 import { grouped, type Part, partsOf, type Span, undone, worthUndoing } from './parts.ts';
 
 /** A piece of the diff that the tests need, and the change's own tests that fail without it. */
@@ -32,6 +33,9 @@ interface Request {
   files: readonly ChangedFile[];
   /** The paths to try without. Those that have `functions` are also tried piece by piece. */
   suspects: readonly { path: string; functions?: readonly Span[] }[];
+  /** The tests that the change can affect, where that is known and the suite is slow. */
+  affected?: readonly Place[];
+  signal?: AbortSignal;
 }
 
 export const MAX_TRIALS = 80;
@@ -39,20 +43,18 @@ export const MAX_TRIALS = 80;
 const NEW_PARAMETER = /unexpected keyword argument|takes .* positional arguments? but|Unknown named parameter/;
 const SLOWER = { factor: 5, slackMs: 5000 };
 
-const casesOf = (run: TestRun): TestCase[] => (run.status === 'finished' ? run.cases : []);
 const passingIn = (run: TestRun): TestCase[] => casesOf(run).filter(({ status }) => status === 'passed');
 
-/** Runs these files of the tests alone where they pass so, and otherwise all of them. */
-async function narrowest({ suite, files }: Request, paths: readonly (string | undefined)[]) {
-  const isKnown = suite.canNarrow && paths.length > 0 && paths.every((path) => path !== undefined);
-  const narrow = isKnown ? { paths: [...new Set(paths as string[])], stopsEarly: false } : undefined;
+/** Runs these tests alone where they pass so, and otherwise all of them. */
+async function narrowest({ suite, files, signal }: Request, places: readonly Place[]) {
+  const narrow = suite.canNarrow ? narrowingTo(places) : undefined;
   const red = new Set(suite.facts.tests.filter(({ failed }) => failed > 0).map(idOf));
-  const alone = narrow && (await suite.run(files, { only: narrow }));
+  const alone = narrow && (await suite.run(files, { only: narrow, signal }));
   const works =
     alone &&
     passingIn(alone).length > 0 &&
     casesOf(alone).every((test) => test.status !== 'failed' || red.has(idOf(test)));
-  const [run, only] = works ? [alone, narrow] : [await suite.run(files), undefined];
+  const [run, only] = works ? [alone, narrow] : [await suite.run(files, { signal }), undefined];
   const timeMs = Math.ceil((run.status === 'finished' ? run.durationMs : 0) * SLOWER.factor + SLOWER.slackMs);
   const flaky = new Set(suite.facts.tests.filter((test) => test.flaky).map(idOf));
   const green = passingIn(run).filter((test) => !flaky.has(idOf(test)));
@@ -61,9 +63,10 @@ async function narrowest({ suite, files }: Request, paths: readonly (string | un
   return async function lostOn(
     others: readonly ChangedFile[],
   ): Promise<{ test: TestCase; failure?: Pick<TestCase, 'message'> }[]> {
-    const again = await suite.run(others, { only, timeMs });
-    const passing = new Set(passingIn(again).map(idOf));
-    const failures = new Map(casesOf(again).flatMap((test) => (test.status === 'failed' ? [[idOf(test), test]] : [])));
+    const again = await suite.run(others, { only, timeMs, signal });
+    const cases = namedAs(casesOf(run), casesOf(again));
+    const passing = new Set(cases.filter(({ status }) => status === 'passed').map(idOf));
+    const failures = new Map(cases.flatMap((test) => (test.status === 'failed' ? [[idOf(test), test]] : [])));
     // An endless loop may be the very fault that a test is about.
     const whole = again.status === 'limit' ? {} : undefined;
     const output =
@@ -85,8 +88,12 @@ export async function undoWhatTestsAllow(request: Request): Promise<Undoing> {
   if (sent.length + red.length === 0) return nothing;
 
   const places = [
-    ...sent.flatMap(({ path, after }) => (mayHoldTests(path) ? (after ? path : []) : undefined)),
-    ...red.map(({ file }) => file),
+    ...sent.flatMap(({ path, after }): Place[] => {
+      if (!mayHoldTests(path)) return request.affected ? [...request.affected] : [{}];
+      const some = request.affected?.filter(({ file }) => file === path) ?? [];
+      return !after ? [] : some.length > 0 ? some : [{ file: path }];
+    }),
+    ...red,
   ];
   const lostOn = await narrowest(request, places);
   const lost = await lostOn(rest);

@@ -39,12 +39,10 @@ export interface MutationSupport {
   /** Whether the probe also answers `{ op: 'rewrites' }`, which calibration pairs are disguised with. */
   rewrites?: boolean;
   /**
-   * For a probe that also answers `{ op: 'switches', path, text, chosen }` with a text that holds the chosen mutants.
-   * This is the code to append to that text, which turns one on, or none for a negative number. It adds lines to
-   * `notesPath`: `reached ACTIVE ID TEST FILE`, with `-` for a test's number and nothing for a file that is not known;
-   * `busy ID` at `BUSY_HITS` with none on; and `runaway` where one that `isBounded` is stopped at `RUNAWAY_HITS`.
+   * Whether it also answers `{ op: 'switches', path, text, key, chosen }` with a traced text that holds the chosen
+   * mutants. Each is behind a switch, which the recorder knows as a branch: its place in `chosen`, counted from 1.
    */
-  switchOn?(options: { active: number; isBounded: boolean; notesPath: string }): string;
+  switches?: boolean;
   /** Code to append to a source file, which keeps these tests from reading the text of its functions. */
   hideText?(testPaths: readonly string[]): string;
 }

@@ -4,14 +4,13 @@ import type { Base } from '../base.ts';
 import type { Mutant } from '../languages/mutation-support.ts';
 import type { Progress } from '../progress.ts';
 import type { Suite } from '../tests/suite.ts';
-import { withHunt } from './hunt.ts';
 import { mutatedText, type Sample, sampleOf } from './sample.ts';
-import type { Fate } from './trial.ts';
+import { type Result, type Scope, type TryAll, withTrials } from './trials.ts';
 
 /** What the base's tests make of a file's mutants. */
-export interface Census {
+export interface TriedMutants {
   sample: Sample;
-  fates: Fate[];
+  results: Result[];
 }
 
 export interface Survivor extends Mutant {
@@ -21,22 +20,23 @@ export interface Survivor extends Mutant {
   isCovered: boolean;
 }
 
-const survives = (fate: Fate | undefined) => fate === 'survived' || fate === 'uncovered';
+const survives = (result: Result | undefined) => result === 'survived' || result === 'uncovered';
 
-export const survivorIds = ({ fates }: Census): number[] => [...fates.keys()].filter((id) => survives(fates[id]));
+export const survivorIds = ({ results }: TriedMutants): number[] =>
+  [...results.keys()].filter((id) => survives(results[id]));
 
-async function takeCensus(base: Base, suite: Suite, path: string, progress?: Progress): Promise<Census> {
-  const sample = await sampleOf(base, path);
+async function tryMutants(base: Base, suite: Suite, path: string, progress?: Progress): Promise<TriedMutants> {
+  const [sample] = await Promise.all([sampleOf(base, path), suite.survey()]);
   const ids = [...sample.mutants.keys()];
-  if (ids.length === 0 || !suite.facts.loaded.includes(path)) return { sample, fates: ids.map(() => 'uncovered') };
+  if (ids.length === 0 || !suite.facts.loaded.includes(path)) return { sample, results: ids.map(() => 'uncovered') };
 
   progress?.({ type: 'step', text: `Running the base's tests on ${plural(ids.length, 'mutant')} of ${path}` });
   const expected = suite.facts.tests.filter(({ passed, flaky }) => passed > 0 && !flaky);
   // Where the tests mind the switches, as one that measures the file does, each mutant is written out instead.
   for (const form of [...(sample.switches ? [sample] : []), { ...sample, switches: undefined }]) {
     const request = { suite, files: [], expected, isLenient: !form.switches };
-    const fates = await withHunt(base, form, request, (hunt) => hunt.tryAll(ids));
-    if (fates) return { sample: form, fates };
+    const results = await withTrials(form, request, (tryAll) => tryAll(ids));
+    if (results) return { sample: form, results };
   }
   throw new SluiceError(`The base's tests no longer pass, so the mutants of ${path} cannot be judged.`, {
     mend: 'Run sluice doctor.',
@@ -44,8 +44,8 @@ async function takeCensus(base: Base, suite: Suite, path: string, progress?: Pro
 }
 
 /** Taken once for each version of the base. */
-export const censusOf = (base: Base, suite: Suite, path: string, progress?: Progress): Promise<Census> =>
-  base.fact(['mutants', suite.key, path, base.config.mutants], () => takeCensus(base, suite, path, progress));
+export const triedMutantsOf = (base: Base, suite: Suite, path: string, progress?: Progress): Promise<TriedMutants> =>
+  base.fact(['mutants', suite.key, path, base.config.mutants], () => tryMutants(base, suite, path, progress));
 
 /** The mutants of a file that the base's tests do not kill. */
 export async function survivingMutants(
@@ -53,10 +53,40 @@ export async function survivingMutants(
   path: string,
   { testCommand, progress }: { testCommand?: string; progress?: Progress } = {},
 ): Promise<Survivor[]> {
-  const { sample, fates } = await censusOf(base, await base.suite({ command: testCommand, progress }), path, progress);
+  const { sample, results } = await triedMutantsOf(
+    base,
+    await base.suite({ command: testCommand, progress }),
+    path,
+    progress,
+  );
   return sample.mutants.flatMap((mutant, id) =>
-    survives(fates[id])
-      ? { ...mutant, text: mutatedText(sample.text, mutant), isCovered: fates[id] === 'survived' }
+    survives(results[id])
+      ? { ...mutant, text: mutatedText(sample.text, mutant), isCovered: results[id] === 'survived' }
       : [],
   );
+}
+
+/**
+ * A kill must happen in both forms. Behind a switch, the file's functions read the same with the mutant as without;
+ * written out, there is no switch to detect. So neither reading the source nor watching for Sluice kills one.
+ */
+async function confirmedKills(tryAll: TryAll, survivors: number[]): Promise<number[]> {
+  const killedAmong = async (ids: number[], form: 'switched' | 'edited') => {
+    const results = await tryAll(ids, form);
+    return ids.filter((_, index) => results[index] === 'killed');
+  };
+  const kills = await killedAmong(await killedAmong(survivors, 'switched'), 'edited');
+  // The verdict may rest on one kill, so that one is seen a third time: a test that fails at random gains little.
+  while (kills.length > 0 && (await killedAmong(kills.slice(0, 1), 'switched')).length === 0) kills.shift();
+  return kills;
+}
+
+/** The mutants that the base's tests miss and the new ones kill. `expected` are the new tests. */
+export async function newKills(tried: TriedMutants, scope: Omit<Scope, 'isLenient'>): Promise<Mutant[]> {
+  const survivors = survivorIds(tried);
+  if (survivors.length === 0) return [];
+  const kills = await withTrials(tried.sample, { ...scope, isLenient: true }, (tryAll) =>
+    confirmedKills(tryAll, survivors),
+  );
+  return (kills ?? []).flatMap((id) => tried.sample.mutants[id] ?? []);
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { TestCase, TestReport } from './command.ts';
+import type { Narrowing, TestCase, TestReport } from './command.ts';
 import { explain, nameFrom, readReport, treePathOf } from './failure.ts';
 
 export const caseLine = z.object({
@@ -27,16 +27,14 @@ export function caseFrom({ titles, file: path, status, error = '' }: CaseLine): 
   return { name, file, status, ...(status === 'failed' && explain(error)) };
 }
 
-/** What a runner's host is asked: to write `text` to `path`, and run `files`. Every path is absolute. */
-export interface HostQuestion {
-  path: string;
-  text: string;
-  files: { file: string; tests?: number[] }[];
+/** What a host that serves tests is asked. Every path is absolute. */
+export interface HostQuestion extends Narrowing {
   /** All files that hold tests, whether or not they are to run. */
   testFiles: string[];
-  stopsEarly: boolean;
+  /** What the file `mutant` among the results is to hold. */
+  mutant: string;
 }
 
-export const answerSchema = z.object({ cases: z.array(caseLine), notes: z.array(z.string()) });
+export const answerSchema = z.object({ cases: z.array(caseLine), notes: z.string() });
 
 export type HostAnswer = z.output<typeof answerSchema>;

@@ -1,9 +1,14 @@
-import { RESULTS_PATH } from '../../sandbox/sandbox.ts';
+import { type Mount, RESULTS_PATH } from '../../sandbox/sandbox.ts';
 
 export const REPORT_FILE = 'report';
 
 /** Where a runner is asked to write its report. It is also `$JUNIT_OUTPUT`. */
 export const REPORT_PATH = `${RESULTS_PATH}/${REPORT_FILE}`;
+
+export const NOTES_FILE = 'notes';
+
+/** Where the code of a run leaves notes, whatever its environment. `tests/trace.ts` reads them. */
+export const NOTES_PATH = `${RESULTS_PATH}/${NOTES_FILE}`;
 
 export interface TestCase {
   /** The titles from the outermost suite inward, joined by " > ". The same on every run; several may share it. */
@@ -35,15 +40,18 @@ export type TestReport =
 /** Some test files to run alone, whether or not the project's command would pick them up. */
 export interface Narrowing {
   paths: readonly string[];
+  /** A regular expression, valid in every language, for the names of the tests to run. A runner may run more. */
+  pattern?: string;
   /** Whether the first failure may end the run. */
-  stopsEarly: boolean;
+  stopsEarly?: boolean;
 }
 
-/** A probe that stays in the sandbox and runs tests for one mutant after another, as `mutants/warm.ts` asks. */
-export interface MutantHost {
-  probe: string;
-  script: string;
-  reusesProcess: boolean;
+export interface HostRequest {
+  serves: 'tests' | 'calls';
+  /** A test file that the runner would pick up and that is not there, for a host that has to start as one. */
+  sparePath: string;
+  /** The text of the test file whose environment the host is to have. */
+  example: string;
 }
 
 export interface TestCommand {
@@ -51,8 +59,13 @@ export interface TestCommand {
   runner?: string;
   /** For `sh -c` at the root of the tree, with the arguments that ask for a report. */
   script: string;
+  /** What the scripts need. */
+  mounts?: Mount[];
   read(run: FinishedRun): TestReport;
-  /** The script for a narrower run. Without it, new tests and mutants get the whole suite. */
+  /** The script for a narrower run. Without it, every run has the whole suite. */
   only?(narrowing: Narrowing): Promise<string>;
-  mutantHost?: MutantHost;
+  /** The script of a process that the runner has set up, and that stays to answer questions. */
+  host?(request: HostRequest): Promise<string | undefined>;
+  /** `script` without the steps that only run these tests again; undefined where it has none. */
+  outOf?(script: string): Promise<string | undefined>;
 }

@@ -11,17 +11,21 @@ const HELPER = /(^|\/)_*(fixtures?|helpers?|support|utils?|setup|mocks?|conftest
 export const mayHoldTests = (path: string): boolean =>
   roleOf(path) === 'test' && !NEVER_RUN.test(path) && (!!languageOf(path)?.files.isTest(path) || !HELPER.test(path));
 
-/** Where new tests for `subject` go: a new file beside its tests, which their runner picks up. `label` keeps it apart. */
-export async function testsPathFor({ tree }: { tree: Tree }, subject: string, label: string): Promise<string> {
-  const language = languageOf(subject);
-  const stem = posix.parse(subject).name;
+/** Of these files of tests, those in the language of `subject`, the likeliest to be about it first. */
+export function likestFirst(tests: readonly string[], subject: string): string[] {
+  const [language, stem] = [languageOf(subject), posix.parse(subject).name];
   const likeness = (path: string) =>
     (posix.basename(path).split(/[._-]/).includes(stem) ? 4 : 0) +
     (language?.files.isTest(path) ? 2 : 0) +
     (posix.dirname(path) === posix.dirname(subject) ? 1 : 0);
-  const [example] = [...tree.entries.keys()]
-    .filter((path) => language?.owns(path) && mayHoldTests(path))
-    .sort((a, b) => likeness(b) - likeness(a) || a.length - b.length);
+  return tests.filter((path) => language?.owns(path)).sort((a, b) => likeness(b) - likeness(a) || a.length - b.length);
+}
+
+/** Where new tests for `subject` go: a new file beside its tests, which their runner picks up. `label` keeps it apart. */
+export async function testsPathFor({ tree }: { tree: Tree }, subject: string, label: string): Promise<string> {
+  const language = languageOf(subject);
+  const stem = posix.parse(subject).name;
+  const [example] = likestFirst([...tree.entries.keys()].filter(mayHoldTests), subject);
   if (!language || !example)
     throw new SluiceError(`The base has no test file beside which tests for ${subject} could go.`);
 

@@ -1,10 +1,18 @@
 import { probeMount } from '../../sandbox/probe.ts';
-import type { LimitName } from '../../sandbox/sandbox.ts';
+import { type LimitName, RESULTS_PATH } from '../../sandbox/sandbox.ts';
 import { shellWord } from '../../support/text.ts';
-import { REPORT_FILE, REPORT_PATH, type TestCase, type TestCommand } from '../results/command.ts';
+import {
+  type Narrowing,
+  NOTES_FILE,
+  NOTES_PATH,
+  REPORT_FILE,
+  REPORT_PATH,
+  type TestCase,
+  type TestCommand,
+} from '../results/command.ts';
 import { toolchainsOf } from '../workspace/commands.ts';
 import type { TreeRun, Workspace } from '../workspace/workspace.ts';
-import { loadedAmong, MARKED_SOURCES, NOTES_FILE, NOTES_PATH, sourcesOf, withLoadMarkers } from './load-markers.ts';
+import { MARKED_SOURCES, sourcesOf, type Trace, traceKeyOf, tracesIn, withLoadMarkers } from './trace.ts';
 
 /** How a base's tests are run. */
 export interface TestSetup {
@@ -20,6 +28,7 @@ export interface Interference {
   file: string;
 }
 
+/** All that one run of tests shows. Every later step reads this. */
 export interface FinishedTests {
   status: 'finished';
   code: number;
@@ -30,61 +39,97 @@ export interface FinishedTests {
   unread?: string;
   output: string;
   durationMs: number;
-  /** Those of the marked files that were loaded. */
+  /** For the marked and traced files that it touched. */
+  traces: Map<string, Trace>;
+  /** Those of them that were loaded. */
   loaded: string[];
   interference: Interference[];
-  /** The distinct lines that the run's code added to `$SLUICE_NOTES`. */
-  notes: string[];
+  /** What the command said about how it ran the tests. */
+  remarks: string[];
 }
 
 export type TestRun =
   FinishedTests | { status: 'build_failed'; output: string } | { status: 'limit'; limit: LimitName; output: string };
 
-export interface TestRunRequest extends TestSetup, Pick<TreeRun, 'files' | 'timeMs' | 'mounts'> {
-  command: TestCommand;
-  /** Paths among `files` whose loading is to be noted, or all the base's source files. */
+export interface RunOptions extends Partial<Pick<TreeRun, 'timeMs' | 'signal'>> {
+  only?: Narrowing;
+  /** Paths among the run's files whose loading is to be noted, or all the base's source files. */
   marked?: readonly string[] | 'sources';
+  /** Paths among them that a probe has rewritten to take notes. */
+  traced?: readonly string[];
+  /** A switch to turn on in a traced file. One that `isBounded` is stopped if it runs without end. */
+  mutant?: { path: string; branch: number; isBounded: boolean };
+}
+
+export interface TestRunRequest extends TestSetup, RunOptions, Pick<TreeRun, 'files'> {
+  command: TestCommand;
+  timeMs: number;
 }
 
 export const EXIT_CODE_FORMAT = 'exit code';
 
+export const casesOf = (run: TestRun): TestCase[] => (run.status === 'finished' ? run.cases : []);
+
+/** As the recorders read it. */
+export const mutantLine = ({ mutant }: RunOptions): string =>
+  mutant ? `${traceKeyOf(mutant.path)} ${mutant.branch} ${mutant.isBounded ? 'bounded' : 'free'}` : '';
+
 export async function runTests(workspace: Workspace, request: TestRunRequest): Promise<TestRun> {
-  const { command, build, credentials, timeMs } = request;
+  const { command, build, credentials, timeMs, signal, only, traced = [] } = request;
   const marksAll = request.marked === 'sources';
   const marked = request.marked === 'sources' ? sourcesOf(workspace.tree) : (request.marked ?? []);
   const guard = probeMount('test-guard');
   const guards = toolchainsOf(workspace.tree)
     .flatMap((toolchain) => Object.entries(toolchain.testGuard?.({ isConfined: !request.isUnconfined }) ?? {}))
-    .map(([name, value]) => `export ${name}=${shellWord(value)}\n`);
-  // The build's output goes to stderr, where it cannot be taken for TAP.
-  const building = build ? `(\n${build}\n) >&2 || { echo build_failed >>${NOTES_PATH}; exit 1; }\n` : '';
+    .map(([name, value]) => `export ${name}=${shellWord(value)}`);
+  const script = [
+    ...(request.mutant ? [`printf %s '${mutantLine(request)}' >${RESULTS_PATH}/mutant`] : []),
+    // The build's output goes to stderr, where it cannot be taken for TAP.
+    ...(build ? [`(\n${build}\n) >&2 || { echo build_failed >>${NOTES_PATH}; exit 1; }`] : []),
+    ...guards,
+    `export NODE_OPTIONS="--require ${guard.target} $NODE_OPTIONS"`,
+    (only && (await command.only?.(only))) ?? command.script,
+  ];
   const outcome = await workspace.run({
-    script: `${building}${guards.join('')}export NODE_OPTIONS="--require ${guard.target} $NODE_OPTIONS"\n${command.script}`,
+    script: script.join('\n'),
     files: withLoadMarkers(request.files, marked),
     over: marksAll ? MARKED_SOURCES : undefined,
     credentials,
     timeMs,
-    mounts: [guard, ...(request.mounts ?? [])],
+    signal,
+    mounts: [guard, ...(command.mounts ?? [])],
     env: { JUNIT_OUTPUT: REPORT_PATH, SLUICE_NOTES: NOTES_PATH },
     collect: [REPORT_FILE, NOTES_FILE],
   });
   if (outcome.status === 'limit') return outcome;
 
   const { code, stdout, output, collected, durationMs } = outcome;
-  const notes = new Set(collected[NOTES_FILE]?.split('\n'));
-  if (notes.has('build_failed')) return { status: 'build_failed', output };
+  const notes = collected[NOTES_FILE] ?? '';
+  if (/^build_failed$/m.test(notes)) return { status: 'build_failed', output };
   return {
     status: 'finished',
     code,
     output,
     durationMs,
-    notes: [...notes],
     ...readResults(command, { code, stdout, output, report: collected[REPORT_FILE] ?? '' }),
-    loaded: loadedAmong(marked, notes),
+    ...readNotes(notes, [...marked, ...traced]),
+  };
+}
+
+export function readNotes(
+  text: string,
+  paths: readonly string[],
+): Pick<FinishedTests, 'traces' | 'loaded' | 'interference' | 'remarks'> {
+  const notes = new Set(text.split('\n'));
+  const traces = tracesIn(notes, paths);
+  return {
+    traces,
+    loaded: paths.filter((path) => traces.has(path)),
     interference: [...notes].flatMap((note) => {
       const [, act, file] = /^(assertion|report|exit) (.+)/.exec(note) ?? [];
       return file ? { act: act as Interference['act'], file } : [];
     }),
+    remarks: [...notes].flatMap((note) => /^remark (.+)/.exec(note)?.[1] ?? []),
   };
 }
 

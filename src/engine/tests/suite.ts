@@ -1,103 +1,199 @@
-import { MODE } from '../../repo/tree.ts';
+import { sameEntry } from '../../repo/commits.ts';
+import { MODE, readTree } from '../../repo/tree.ts';
 import { keyOf } from '../../support/digest.ts';
-import { oncePerKey } from '../../support/once.ts';
+import { once, oncePerKey } from '../../support/once.ts';
 import type { DetectedCommands } from '../languages/toolchain.ts';
 import type { Progress } from '../progress.ts';
-import type { MutantHost, Narrowing } from '../results/command.ts';
+import { readAnyReport } from '../results/any.ts';
+import type { Narrowing, TestCommand } from '../results/command.ts';
 import { roleOf } from '../roles.ts';
 import { toolchainsOf } from '../workspace/commands.ts';
-import type { Workspace } from '../workspace/workspace.ts';
-import { testCommandFor } from './command.ts';
-import { runTests, type TestRun, type TestRunRequest } from './run.ts';
+import type { TreeRun, Workspace } from '../workspace/workspace.ts';
+import { mayHoldTests } from './paths.ts';
+import { casesOf, type RunOptions, runTests, type TestRun } from './run.ts';
 import { addRun, type SuiteFacts, surveySuite } from './survey.ts';
-import { regressions } from './tally.ts';
-
-interface RunOptions extends Partial<Pick<TestRunRequest, 'marked' | 'mounts' | 'timeMs'>> {
-  only?: Narrowing;
-}
+import { countsOf, type Named, narrowingTo, regressions, type TestCount, tally } from './tally.ts';
 
 /** A base's tests under one command. */
-export interface Suite {
+export interface Suite extends Pick<TestCommand, 'runner'> {
+  workspace: Workspace;
+  /** As the owner would write it. */
   command: string;
+  /** As Sluice runs it. */
+  launch: TestCommand;
   /** Differs whenever its facts might. */
   key: string;
-  /** Undefined for a command that Sluice does not recognise. */
-  runner?: string;
   readonly facts: SuiteFacts;
-  timeLimitMs: number;
+  readonly timeLimitMs: number;
+  /** The files that hold tests, where the runner names them. */
+  readonly testFiles: string[];
+  /** Whether a whole run costs too little to be worth avoiding. */
+  readonly isQuick: boolean;
   /** Whether a file is part of the tests: by its name, because it holds some, or because the command runs it. */
   owns(path: string): boolean;
-  run(files: TestRunRequest['files'], options?: RunOptions): Promise<TestRun>;
+  run(files: TreeRun['files'], options?: RunOptions): Promise<TestRun>;
   /** Whether a run heeds `only`. */
   canNarrow: boolean;
-  mutantHost?: MutantHost;
-  /** Runs the base again before a failure is blamed on a change, since a flaky test may pass twice by luck. */
-  lookForFlakes(): Promise<void>;
+  /** Replaces facts that were carried over by those of a run on this base. */
+  survey(): Promise<void>;
+  /**
+   * Runs the base again before a change is blamed, since a flaky test may pass by luck: these tests, or else all.
+   * It says whether they do alone what they do among the others.
+   */
+  lookForFlakes(tests?: readonly Named[]): Promise<boolean>;
   /** The names of the tests that stop passing when the file is emptied; undefined when it broke the run as a whole. */
   testsThatNeed(path: string, progress?: Progress): Promise<string[] | undefined>;
 }
 
-/** The base is run this often at most, and beyond a third time only while its suite is quick. */
-const FLAKE_SEARCH = { runs: 6, ms: 3000 };
+/** The base is run again this often at most, and more than once only while that is quick. */
+const FLAKE_SEARCH = { runs: 5, ms: 3000 };
+const QUICK_MS = 2500;
+/** Facts are carried over while no more than this share of the test files must be run again. */
+const MOST_RERUN = 1 / 3;
+
+export async function testCommandFor(command: string, tree: Workspace['tree']): Promise<TestCommand> {
+  for (const toolchain of toolchainsOf(tree)) {
+    const recognised = await toolchain.testCommand(command, tree);
+    if (recognised) return recognised;
+  }
+  return { script: command, read: readAnyReport };
+}
+
+const filesOf = (tests: readonly TestCount[]): string[] => [...new Set(tests.flatMap(({ file }) => file ?? []))];
+
+interface Surveyed {
+  commit: string;
+  facts: SuiteFacts;
+}
+
+/** The facts of an earlier base, with fresh ones for the test files that have changed since, or that were not green. */
+async function carriedOver({ commit, facts }: Surveyed, workspace: Workspace, command: TestCommand) {
+  const { tree, machine } = workspace;
+  // git may have dropped that commit since.
+  const earlier = await readTree(machine.repo, commit).catch(() => undefined);
+  if (!earlier || !command.only || facts.durationMs < QUICK_MS) return undefined;
+  const changed = [...new Set([...earlier.entries.keys(), ...tree.entries.keys()])].filter(
+    (path) => !sameEntry(earlier.entries.get(path), tree.entries.get(path)),
+  );
+  const known = filesOf(facts.tests);
+  const holdsTests = (path: string) => known.includes(path) || (!earlier.entries.has(path) && mayHoldTests(path));
+  // A helper or a setting may alter which tests there are in any file.
+  if (changed.some((path) => /test|settings/.test(roleOf(path)) && !holdsTests(path))) return undefined;
+
+  const unsound = facts.tests.filter(({ failed, flaky }) => failed > 0 || flaky);
+  const stale = new Set(changed.filter(holdsTests));
+  const paths = [...stale].filter((path) => tree.entries.has(path));
+  if (known.length === 0 || paths.length > known.length * MOST_RERUN) return undefined;
+  const timeMs = workspace.timeLimit(facts.durationMs);
+  const rerun = (only?: Narrowing) => only && runTests(workspace, { ...facts.setup, command, files: [], only, timeMs });
+  const stillThere = unsound.filter(({ file = '' }) => !stale.has(file));
+  const runs = await Promise.all([rerun(paths.length > 0 ? { paths } : undefined), rerun(narrowingTo(stillThere))]);
+  const [ofChanged = [], ofUnsound = []] = runs.map((run) => run && casesOf(run));
+  if (runs.some((run) => run && casesOf(run).length === 0) || ofChanged.some(({ status }) => status === 'failed'))
+    return undefined;
+  // A red test that the base has mended must be held against a change that breaks it.
+  if (
+    countsOf(
+      tally(ofUnsound),
+      stillThere.filter(({ flaky }) => !flaky),
+    ).some(({ failed }) => failed === 0)
+  )
+    return undefined;
+  const tests = [...facts.tests.filter(({ file = '' }) => !stale.has(file)), ...tally(ofChanged)];
+  return { ...facts, tests, isCarried: true };
+}
 
 export async function openSuite(
   workspace: Workspace,
   commands: DetectedCommands & { test: string },
-  options: { fresh: boolean; progress: Progress },
+  { fresh, mayCarry, progress }: { fresh: boolean; mayCarry: boolean; progress: Progress },
 ): Promise<Suite> {
-  const { tree, machine } = workspace;
-  const command = await testCommandFor(commands.test, tree, toolchainsOf(tree));
-  const key = keyOf('suite', workspace.key, command.script, commands.build, commands.spareBuild);
+  const { tree } = workspace;
+  const { cache } = workspace.machine;
+  const command = await testCommandFor(commands.test, tree);
+  const lastKey = keyOf('suite', workspace.setUpKey, command.script, commands.build, commands.spareBuild);
+  const key = keyOf(lastKey, tree.id);
+  const recall = async <T>(name: string) => (fresh ? undefined : cache.readFact<T>(name));
 
-  const known = options.fresh ? undefined : await machine.cache.readFact<SuiteFacts>(key);
-  if (!known) options.progress({ type: 'step', text: `Running the base's tests: ${commands.test}` });
-  let facts = known ?? (await surveySuite(workspace, command, commands));
-  if (!known) await machine.cache.writeFact(key, facts);
-
-  const timeLimitMs = workspace.timeLimit(facts.durationMs);
-  const run: Suite['run'] = async (files, { only, timeMs = timeLimitMs, ...options } = {}) => {
-    const script = (only && (await command.only?.(only))) ?? command.script;
-    return runTests(workspace, { ...facts.setup, command: { ...command, script }, files, ...options, timeMs });
-  };
-
-  async function lookForFlakes(): Promise<void> {
-    const deadline = performance.now() + FLAKE_SEARCH.ms;
-    while (facts.runs < FLAKE_SEARCH.runs && performance.now() < deadline) {
-      const again = await run([]);
-      if (again.status !== 'finished' || again.unread) break;
-      facts = addRun(facts, again);
-      await machine.cache.writeFact(key, facts);
-    }
+  const surveyed = once(async () => {
+    progress({ type: 'step', text: `Running the base's tests: ${commands.test}` });
+    const found = await surveySuite(workspace, command, commands);
+    await cache.writeFact(lastKey, { commit: tree.commit, facts: found } satisfies Surveyed);
+    return found;
+  });
+  const known = await recall<SuiteFacts>(key);
+  const last = !known && mayCarry ? await recall<Surveyed>(lastKey) : undefined;
+  let facts = known ?? (last && (await carriedOver(last, workspace, command))) ?? (await surveyed());
+  async function learn(next: SuiteFacts): Promise<void> {
+    facts = next;
+    await cache.writeFact(key, next);
   }
+  if (!known) await learn(facts);
+
+  const timeLimit = () => workspace.timeLimit(facts.durationMs);
+  const run: Suite['run'] = (files, { timeMs = timeLimit(), ...options } = {}) =>
+    runTests(workspace, { ...facts.setup, command, files, ...options, timeMs });
+
+  async function survey(): Promise<void> {
+    const found = facts.isCarried && (await surveyed());
+    if (found && facts.isCarried) await learn(found);
+  }
+
+  const lookForFlakes: Suite['lookForFlakes'] = async (tests) => {
+    const only = tests && narrowingTo(tests);
+    const deadline = performance.now() + FLAKE_SEARCH.ms;
+    const runs: TestRun[] = [];
+    do runs.push(await run([], { only }));
+    while (runs.length < FLAKE_SEARCH.runs && performance.now() < deadline);
+    const expected = tests && countsOf(facts.tests, tests);
+    const isAsBefore = (each: TestRun) => !regressions(expected ?? [], casesOf(each)).some(({ onBase }) => onBase);
+    // Tests that lean on the ones before them never pass alone, and are no more flaky for that.
+    if (only && !runs.some(isAsBefore)) return false;
+    await learn(runs.reduce((all, each) => addRun(all, each, only && tests), facts));
+    return true;
+  };
 
   async function testsThatNeed(path: string, progress?: Progress): Promise<string[] | undefined> {
     const emptiedKey = keyOf('emptied', key, path);
-    const cached = options.fresh ? undefined : await machine.cache.readFact<{ names?: string[] }>(emptiedKey);
+    const cached = await recall<{ names?: string[] }>(emptiedKey);
     if (cached) return cached.names;
     progress?.({ type: 'step', text: `Trying whether the tests need ${path}` });
-    const emptied = await run([{ path, after: { mode: MODE.file, content: Buffer.alloc(0) } }]);
+    const [emptied] = await Promise.all([
+      run([{ path, after: { mode: MODE.file, content: Buffer.alloc(0) } }]),
+      survey(),
+    ]);
     const broken = emptied.status === 'finished' ? regressions(facts.tests, emptied.cases) : undefined;
     const names = broken?.filter(({ onBase }) => onBase).map(({ name }) => name);
     // A limit may be this machine's doing, so it is not remembered.
-    if (emptied.status !== 'limit') await machine.cache.writeFact(emptiedKey, { names });
+    if (emptied.status !== 'limit') await cache.writeFact(emptiedKey, { names });
     return names;
   }
 
   const programs = toolchainsOf(tree).flatMap((toolchain) => toolchain.programsIn(command.script));
-  const ownFiles = new Set([...programs, ...facts.tests.map(({ file }) => file)]);
+  const ownFiles = new Set([...programs, ...filesOf(facts.tests)]);
   const emptiedFiles = oncePerKey<string[] | undefined>();
   return {
+    workspace,
     command: commands.test,
+    launch: command,
     key,
     runner: command.runner,
     get facts() {
       return facts;
     },
-    timeLimitMs,
+    get timeLimitMs() {
+      return timeLimit();
+    },
+    get testFiles() {
+      return filesOf(facts.tests);
+    },
+    get isQuick() {
+      return facts.durationMs < QUICK_MS;
+    },
     owns: (path) => roleOf(path) === 'test' || ownFiles.has(path),
     run,
     canNarrow: command.only !== undefined,
-    mutantHost: command.mutantHost,
+    survey,
     lookForFlakes,
     testsThatNeed: (path, progress) => emptiedFiles(path, () => testsThatNeed(path, progress)),
   };

@@ -1,30 +1,34 @@
 import { SluiceError } from '../../support/errors.ts';
+import { oncePerKey } from '../../support/once.ts';
 import { oneLine, tail } from '../../support/text.ts';
 import type { DetectedCommands } from '../languages/toolchain.ts';
-import type { TestCommand } from '../results/command.ts';
+import type { Narrowing, TestCommand } from '../results/command.ts';
 import { toolchainsOf } from '../workspace/commands.ts';
 import { describeLimit } from '../workspace/limits.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { type FinishedTests, type Interference, runTests, type TestRun, type TestSetup } from './run.ts';
-import { combine, idOf, passingCount, regressions, type TestCount, tally } from './tally.ts';
+import { casesOf, type FinishedTests, type RunOptions, runTests, type TestRun, type TestSetup } from './run.ts';
+import {
+  combine,
+  countsOf,
+  idOf,
+  type Named,
+  namedAs,
+  narrowingTo,
+  passingCount,
+  type TestCount,
+  tally,
+} from './tally.ts';
 
 /** What a base's tests do. */
-export interface SuiteFacts {
+export interface SuiteFacts extends Pick<FinishedTests, 'format' | 'durationMs' | 'interference' | 'remarks'> {
   setup: TestSetup;
-  format: string;
   tests: TestCount[];
-  /** How many runs `tests` rests on. */
-  runs: number;
   /** Whether the command exited with 0 every time. */
   exitsCleanly: boolean;
-  durationMs: number;
   /** The source files that the tests load. */
   loaded: string[];
-  /** The tests that pass only without load markers, as one that reads the source's text may; or `all` of them. */
-  mindsMarkers: string[] | 'all';
-  interference: Interference[];
-  /** What the command said about how it ran the tests, in notes that start with `remark`. */
-  remarks: string[];
+  /** Set where most of this was seen on an earlier base. It is then only what is expected, and blames nobody. */
+  isCarried?: boolean;
 }
 
 /** With more files than this, those that tests need are not told apart one by one but folder by folder. */
@@ -33,97 +37,87 @@ const CREDENTIAL_TRIALS = 8;
 const passes = (run: TestRun): number => (run.status === 'finished' ? passingCount(tally(run.cases)) : -1);
 const isGreen = (run: TestRun): boolean => run.status === 'finished' && run.code === 0 && passes(run) > 0;
 const loadedBy = (run: TestRun): string[] => (run.status === 'finished' ? run.loaded : []);
+const failedIn = (run: TestRun) => casesOf(run).filter(({ status }) => status === 'failed');
 
-/** Finds the least set-up under which the base's tests do best, and runs them at least twice under it. */
+/** Finds the least set-up under which the base's tests do best. A green suite is run once; of another, what fails is run again. */
 export async function surveySuite(
   workspace: Workspace,
   command: TestCommand,
   commands: DetectedCommands,
 ): Promise<SuiteFacts> {
-  const timeMs = workspace.timeLimit();
-  const plainRun = (setup: TestSetup) => runTests(workspace, { ...setup, command, timeMs, files: [] });
-  const markedRun = (setup: TestSetup) =>
-    runTests(workspace, { ...setup, command, timeMs, files: [], marked: 'sources' });
-
+  const runWith = (setup: TestSetup, options?: RunOptions) =>
+    runTests(workspace, { ...setup, command, timeMs: workspace.timeLimit(), files: [], ...options });
   let setup: TestSetup = { build: commands.build, credentials: [] };
-  let plain = await plainRun(setup);
-  if (plain.status === 'limit') throw cannotJudge(plain, workspace);
-  if (!isGreen(plain) && toolchainsOf(workspace.tree).some(({ testGuard }) => testGuard)) {
-    const unconfined = { ...setup, isUnconfined: true };
-    const freeRun = await plainRun(unconfined);
-    if (passes(freeRun) > passes(plain)) [setup, plain] = [unconfined, freeRun];
-  }
-  let marked = plain.status === 'finished' ? await markedRun(setup) : plain;
+  let first = await runWith(setup, { marked: 'sources' });
+  if (first.status === 'limit') throw cannotJudge(first, workspace);
 
-  if (!setup.build && commands.spareBuild && (!isGreen(plain) || loadedBy(marked).length === 0)) {
-    const built = { ...setup, build: commands.spareBuild };
-    const builtRun = await markedRun(built);
-    if (
-      passes(builtRun) > passes(plain) ||
-      (passes(builtRun) === passes(plain) && loadedBy(builtRun).length > loadedBy(marked).length)
-    ) {
-      [setup, plain, marked] = [built, await plainRun(built), builtRun];
-    }
+  const failing = (): Narrowing | undefined =>
+    command.only && passes(first) > 0 ? narrowingTo(failedIn(first)) : undefined;
+  const known = oncePerKey<TestRun>();
+  const runFailing = (under: TestSetup, only = failing()) =>
+    known(JSON.stringify([under, only]), () => runWith(under, { only }));
+  const passesWith = async (under: TestSetup) => passes(await runFailing(under));
+  async function adoptIfBetter(other: TestSetup): Promise<void> {
+    const [now, then] = await Promise.all([passesWith(setup), passesWith(other)]);
+    if (then > now) [setup, first] = [other, await runWith(other, { marked: 'sources' })];
   }
 
-  if (!isGreen(plain) && workspace.credentialFiles.length > 0) {
-    const passesWith = async (credentials: string[]) => passes(await plainRun({ ...setup, credentials }));
-    const credentials = await neededCredentials(workspace.credentialFiles, passes(plain), passesWith);
-    if (credentials.length > 0) {
-      setup = { ...setup, credentials };
-      [plain, marked] = [await plainRun(setup), await markedRun(setup)];
-    }
+  if (!isGreen(first) && toolchainsOf(workspace.tree).some(({ testGuard }) => testGuard))
+    await adoptIfBetter({ ...setup, isUnconfined: true });
+  const built = !setup.build && commands.spareBuild && { ...setup, build: commands.spareBuild };
+  if (built && !isGreen(first)) await adoptIfBetter(built);
+  if (built && !setup.build && passes(first) > 0 && loadedBy(first).length === 0) {
+    const builtRun = await runWith(built, { marked: 'sources' });
+    if (passes(builtRun) >= passes(first) && loadedBy(builtRun).length > 0) [setup, first] = [built, builtRun];
+  }
+  if (!isGreen(first) && workspace.credentialFiles.length > 0) {
+    const trying = (credentials: string[]) => passesWith({ ...setup, credentials });
+    const credentials = await neededCredentials(workspace.credentialFiles, await passesWith(setup), trying);
+    if (credentials.length > 0) await adoptIfBetter({ ...setup, credentials });
   }
 
-  if (plain.status !== 'finished' || passes(plain) === 0) throw cannotJudge(plain, workspace);
-  const once = factsOf(plain, setup, loadedBy(marked));
-  // The marked run serves as the second, unless it disagrees: a test that reads the source's text may mind the markers.
-  const withMarked = marked.status === 'finished' && addRun(once, marked);
-  if (withMarked && !withMarked.tests.some(({ flaky }) => flaky) && withMarked.exitsCleanly === once.exitsCleanly)
-    return withMarked;
-  const again = await plainRun(setup);
-  if (again.status !== 'finished') throw cannotJudge(again, workspace);
-  const facts = { ...addRun(once, again), mindsMarkers: upsetBy(marked, once) };
-  if (passingCount(facts.tests) > 0) return facts;
+  const factsOf = (run: TestRun): SuiteFacts => {
+    if (run.status !== 'finished' || passes(run) === 0) throw cannotJudge(run, workspace);
+    const { format, durationMs, interference, remarks } = run;
+    const own = { tests: tally(run.cases), exitsCleanly: run.code === 0, loaded: loadedBy(first) };
+    return { setup, format, durationMs, interference, remarks, ...own };
+  };
+  if (isGreen(first)) return factsOf(first);
+
+  const [only, plain] = [failing(), await runFailing(setup)];
+  if (plain.status !== 'finished' && !only) throw cannotJudge(plain, workspace);
+  const failed = only && failedIn(first);
+  const doesBetter = failed
+    ? countsOf(tally(casesOf(plain)), failed).some((test) => test.failed === 0 && test.passed > 0) || isGreen(plain)
+    : passes(plain) > passes(first) || isGreen(plain);
+  if (!doesBetter) return failed ? factsOf(first) : addRun(factsOf(first), plain);
+
+  // Either chance or the markers, which a test that reads the source's text may mind.
+  const [marked, again] = await Promise.all([runWith(setup, { only, marked: 'sources' }), runWith(setup, { only })]);
+  if (passes(again) === passes(plain) && (passes(marked) < passes(plain) || isGreen(marked) !== isGreen(plain)))
+    return factsOf(only ? await runWith(setup) : plain);
+  const facts = [plain, again].reduce((all, run) => addRun(all, run, failed), factsOf(failed ? first : plain));
+  const settled = failed || first.status !== 'finished' ? facts : addRun(facts, first);
+  if (passingCount(settled.tests) > 0) return settled;
   throw new SluiceError('No test passes twice in a row on the base.', {
     mend: 'Mend the flaky tests.',
     detail: tail(again.output),
   });
 }
 
-function upsetBy(marked: TestRun, { tests, exitsCleanly }: SuiteFacts): SuiteFacts['mindsMarkers'] {
-  if (marked.status !== 'finished' || passes(marked) === 0) return 'all';
-  const lost = regressions(tests, marked.cases);
-  return lost.length === 0 && exitsCleanly && marked.code !== 0 ? 'all' : lost.map(idOf);
-}
-
-export function addRun(facts: SuiteFacts, run: FinishedTests): SuiteFacts {
+/** Takes in another run of the base: of all its tests, or of those `among` them. */
+export function addRun(facts: SuiteFacts, run: TestRun, among?: readonly Named[]): SuiteFacts {
+  if (run.status !== 'finished' || run.unread) return facts;
+  const known = among ? countsOf(facts.tests, among) : facts.tests;
+  const counts = tally(namedAs(known, run.cases));
+  const tried = new Set(known.map(idOf));
+  const others = facts.tests.filter((test) => !tried.has(idOf(test)));
+  if (among) return { ...facts, tests: [...others, ...combine(known, countsOf(counts, among))] };
   return {
     ...facts,
-    tests: combine(facts.tests, tally(run.cases)),
-    runs: facts.runs + 1,
+    tests: combine(known, counts),
     exitsCleanly: facts.exitsCleanly && run.code === 0,
     durationMs: Math.max(facts.durationMs, run.durationMs),
-  };
-}
-
-function factsOf(
-  { format, cases, code, durationMs, interference, notes }: FinishedTests,
-  setup: TestSetup,
-  loaded: string[],
-): SuiteFacts {
-  const remarks = notes.flatMap((note) => /^remark (.+)/.exec(note)?.[1] ?? []);
-  return {
-    setup,
-    format,
-    tests: tally(cases),
-    runs: 1,
-    exitsCleanly: code === 0,
-    durationMs,
-    loaded,
-    mindsMarkers: [],
-    interference,
-    remarks,
   };
 }
 

@@ -1,4 +1,4 @@
-import type { TestCase } from '../results/command.ts';
+import type { Narrowing, TestCase } from '../results/command.ts';
 
 /** How often the tests of one name in one file pass and fail. Over several runs: the fewest passes, the most failures. */
 export interface TestCount {
@@ -20,7 +20,7 @@ export interface Regression {
   failure?: TestCase;
 }
 
-type Named = Pick<TestCase, 'name' | 'file'>;
+export type Named = Pick<TestCase, 'name' | 'file'>;
 
 export const idOf = ({ file, name }: Named): string => `${file ?? ''}\0${name}`;
 
@@ -52,8 +52,47 @@ export function combine(first: readonly TestCount[], second: readonly TestCount[
 export const passingCount = (counts: readonly TestCount[]): number =>
   counts.reduce((sum, { passed }) => sum + passed, 0);
 
+const DATE_WORD = /\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|[AP]M)\b/;
+const VARYING = new RegExp(`${DATE_WORD.source}|[\\d.]+`, 'g');
+
+const shapeOf = ({ file, name }: Named): string => idOf({ file, name: name.replace(VARYING, '0') });
+
+/** A name may hold the time. So a new one is taken for a known one that is gone, if only its numbers or dates differ. */
+export function namedAs<Test extends Named>(known: readonly Named[], tests: readonly Test[]): Test[] {
+  const [old, now] = [new Set(known.map(idOf)), new Set(tests.map(idOf))];
+  const gone = new Map<string, string[]>();
+  for (const test of known.filter((each) => !now.has(idOf(each))))
+    gone.set(shapeOf(test), [...(gone.get(shapeOf(test)) ?? []), test.name]);
+  const names = new Map<string, string>();
+  return tests.map((test) => {
+    if (old.has(idOf(test))) return test;
+    names.set(idOf(test), names.get(idOf(test)) ?? gone.get(shapeOf(test))?.shift() ?? test.name);
+    return { ...test, name: names.get(idOf(test)) };
+  });
+}
+
+const MAX_PATTERN = { words: 12, length: 20_000 };
+
+/** A run that has these tests, or where one has no name all of its file's. Undefined where one has no file. */
+export function narrowingTo(tests: readonly Partial<Named>[]): Narrowing | undefined {
+  const paths = [...new Set(tests.map(({ file }) => file))];
+  if (tests.length === 0 || !paths.every((path) => path !== undefined)) return undefined;
+  // Runners join titles in ways of their own, so only the words are matched.
+  const wordsOf = ({ file, name = '' }: Partial<Named>) =>
+    (name === file ? '' : name).split(DATE_WORD)[0]?.match(/[A-Za-z]+/g);
+  const patterns = new Set(tests.map((test) => wordsOf(test)?.slice(0, MAX_PATTERN.words).join('[^A-Za-z]*')));
+  const pattern = [...patterns].join('|');
+  return { paths, ...(!patterns.has(undefined) && pattern.length <= MAX_PATTERN.length && { pattern }) };
+}
+
+export const countsOf = (counts: readonly TestCount[], tests: readonly Named[]): TestCount[] => {
+  const ids = new Set(tests.map(idOf));
+  return counts.filter((count) => ids.has(idOf(count)));
+};
+
 /** Tests that are newly red, and tests that passed on the base and do not now. */
-export function regressions(base: readonly TestCount[], cases: readonly TestCase[]): Regression[] {
+export function regressions(base: readonly TestCount[], results: readonly TestCase[]): Regression[] {
+  const cases = namedAs(base, results);
   const [before, now] = [byId(base), byId(tally(cases))];
   const failures = new Map(cases.filter(({ status }) => status === 'failed').map((test) => [idOf(test), test]));
   return [...byId([...base, ...now.values()])].flatMap(([id, { name, file }]): Regression | [] => {

@@ -4,7 +4,7 @@ import type { Settings } from '../../config/settings.ts';
 import type { ChangedFile } from '../../repo/change.ts';
 import type { Repository } from '../../repo/repository.ts';
 import type { Tree } from '../../repo/tree.ts';
-import { type Limits, type RunOutcome, type RunSpec, run, type Sandbox } from '../../sandbox/sandbox.ts';
+import { endingAt, type Limits, type RunOutcome, type RunSpec, run, type Sandbox } from '../../sandbox/sandbox.ts';
 import { keyOf } from '../../support/digest.ts';
 import { SluiceError } from '../../support/errors.ts';
 import { oncePerKey } from '../../support/once.ts';
@@ -36,6 +36,8 @@ export interface TreeRun extends Pick<RunSpec, 'env' | 'mounts' | 'collect'> {
   /** The base's files with credentials that this run needs. It has no others. */
   credentials: readonly string[];
   timeMs: number;
+  /** Ends the run, which then throws. */
+  signal?: AbortSignal;
 }
 
 type Contents = Pick<TreeRun, 'files' | 'credentials' | 'over'>;
@@ -53,8 +55,8 @@ export interface Workspace {
   machine: Machine;
   folders: HeldFolders;
   tree: Tree;
-  /** Differs whenever a command might give another result here. */
-  key: string;
+  /** Differs whenever a command might give another result on the same tree. */
+  setUpKey: string;
   /** The base's files with credentials. */
   credentialFiles: string[];
   /** Credentials are masked in its `output`, but not in what is there to be parsed. Throws where the sandbox itself failed. */
@@ -74,7 +76,7 @@ interface WorkspaceRequest {
 }
 
 const SLOW_SUITE_FACTOR = 5;
-const UNKNOWN_TIME_FACTOR = 20;
+const UNKNOWN_TIME_FACTOR = 240;
 const WORKER_MB = 512;
 
 /** No more than a run's memory can feed. Runners start a worker for every core but one, however deep in a script. */
@@ -127,9 +129,9 @@ export async function openWorkspace(machine: Machine, request: WorkspaceRequest)
   const writeFact: Cache['writeFact'] = (key, value) => folders.confirm().then(() => cache.writeFact(key, value));
 
   async function runIn(view: TreeView, treeRun: TreeRun): Promise<TreeOutcome> {
-    const { script, timeMs, env, mounts, collect, credentials, files } = treeRun;
+    const { script, timeMs, env, mounts, collect, credentials, files, signal } = treeRun;
     const spec = specIn(view, { command: ['sh', '-c', script], env, mounts, collect }, timeMs);
-    const outcome = await run(sandbox, { ...spec, cores: coresFor(limits.memoryMb) });
+    const outcome = await run(endingAt(signal, sandbox), { ...spec, cores: coresFor(limits.memoryMb) });
     if (outcome.status === 'sandbox_failed') throw new SluiceError(outcome.cause, { mend: outcome.mend });
     return { ...outcome, output: committed.maskOfRun(credentials, files)(outcome.output) };
   }
@@ -139,7 +141,7 @@ export async function openWorkspace(machine: Machine, request: WorkspaceRequest)
     machine: { ...machine, cache: { ...cache, writeFact } },
     folders,
     tree,
-    key: keyOf(tree.id, prepared.key, limits),
+    setUpKey: keyOf(prepared.key, limits),
     credentialFiles: [...committed.paths],
     run: (treeRun) => budget(() => withView(treeRun, (view) => runIn(view, treeRun))),
     withView,

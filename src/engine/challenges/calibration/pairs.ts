@@ -3,9 +3,8 @@ import type { Base } from '../../base.ts';
 import { languageOf } from '../../languages/index.ts';
 import type { Mutant } from '../../languages/mutation-support.ts';
 import { rewritesAnswerSchema } from '../../languages/mutation-support.ts';
-import { withMutationProbe } from '../../mutants/probe.ts';
-import { mutatedText } from '../../mutants/sample.ts';
-import { censusOf } from '../../mutants/survivors.ts';
+import { mutatedText, withMutationProbe } from '../../mutants/sample.ts';
+import { triedMutantsOf } from '../../mutants/survivors.ts';
 import { type CalibrationPair, disguise, type Version } from './disguise.ts';
 
 const MAX_REMOVED_BYTES = 40;
@@ -29,8 +28,8 @@ export async function calibrationPairs(
   { path, test }: { path: string; test?: string },
   { count, random }: { count: number; random: Random },
 ): Promise<CalibrationPair[]> {
-  const { sample, fates } = await censusOf(base, await base.suite({ command: test }), path);
-  const defects = random.shuffled(sample.mutants.filter((mutant, id) => fates[id] === 'killed' && isFair(mutant)));
+  const { sample, results } = await triedMutantsOf(base, await base.suite({ command: test }), path);
+  const defects = random.shuffled(sample.mutants.filter((mutant, id) => results[id] === 'killed' && isFair(mutant)));
   if (defects.length === 0) return [];
 
   return withMutationProbe(await base.sandbox(), { path, text: sample.text }, async (ask) => {

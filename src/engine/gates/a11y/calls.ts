@@ -1,11 +1,11 @@
 import type { Plan } from '../../behaviour/catalogue.ts';
 import { loadBoth } from '../../behaviour/examine.ts';
-import { both, type Subject, withSides } from '../../behaviour/pair.ts';
+import { type Subject, type Versions, withHosts } from '../../behaviour/hosts.ts';
+import { both } from '../../behaviour/pair.ts';
 import { recordedCalls } from '../../behaviour/recordings.ts';
 import { USUAL_ALLOWANCE } from '../../behaviour/referee.ts';
 import { observationsIn } from '../../calls/protocol.ts';
 import { toNumber, transform, type Value } from '../../calls/value.ts';
-import type { Suite } from '../../tests/suite.ts';
 import { nameOfTarget } from '../behaviour/differences.ts';
 import { markupIn, type Returned } from './markup-in.ts';
 
@@ -64,16 +64,15 @@ const shapeOf = (returned?: Returned): string =>
 
 /** Calls both versions of a file as its tests do, and in other plain ways. Gives a cause where it cannot be called. */
 export async function sampleMarkup(
+  versions: Versions,
   subject: Subject,
-  suite: Suite,
   seed: number,
 ): Promise<Sample[] | { cause: string }> {
-  const recordings = await recordedCalls(subject, suite);
-  return withSides(subject, async (open) => {
-    const sides = open();
-    const loading = await loadBoth(sides, recordings, seed);
-    if (loading.status === 'unloadable') return loading.unloadable;
-    const { explorer, catalogue } = loading.loaded;
+  const recordings = (await recordedCalls(versions, [subject])).get(subject.path) ?? new Map();
+  return withHosts(versions, async (hosts) => {
+    const loaded = await loadBoth(hosts, subject, recordings, { seed });
+    if ('cause' in loaded) return loaded;
+    const { sides, explorer, catalogue } = loaded;
     const samples = new Map<string, Sample>();
 
     for (let round = 0; round < SEARCH.rounds; round++) {

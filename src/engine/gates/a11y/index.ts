@@ -2,6 +2,7 @@ import type { ChangedFile } from '../../../repo/change.ts';
 import type { Sandbox } from '../../../sandbox/sandbox.ts';
 import { oneLine, plural } from '../../../support/text.ts';
 import type { Base } from '../../base.ts';
+import { subjectOf } from '../../behaviour/hosts.ts';
 import { formatOf } from '../../formats/index.ts';
 import { auditMarkup, type Markup, type Problem } from '../../formats/protocol.ts';
 import { languageOf } from '../../languages/index.ts';
@@ -88,14 +89,8 @@ async function auditCode(path: string, files: readonly ChangedFile[], { base, se
   if (!language || !base.tree.entries.has(path)) return { cause: 'it is new' };
   const suite = await base.suite({ command: testCommand, progress });
   progress?.({ type: 'step', text: `Calling ${path} for its markup` });
-  const subject = {
-    workspace: await base.workspace(),
-    language,
-    path,
-    files,
-    credentials: suite.facts.setup.credentials,
-  };
-  const samples = await sampleMarkup(subject, suite, seed);
+  const versions = { suite, files };
+  const samples = await sampleMarkup(versions, await subjectOf(versions, path, language), seed);
   if ('cause' in samples) return samples;
   return samples.length > 0 ? auditSamples(path, samples, await base.sandbox()) : { cause: 'no call returned any' };
 }

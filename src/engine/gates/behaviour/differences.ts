@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import { oneLine } from '../../../support/text.ts';
 import type { Target } from '../../behaviour/catalogue.ts';
+import { TIME_ZONE } from '../../behaviour/hosts.ts';
 import type { Difference, Excuse } from '../../behaviour/kinds.ts';
 import { turnOf } from '../../behaviour/kinds.ts';
-import { TIME_ZONE } from '../../behaviour/pair.ts';
 import type { Observation } from '../../calls/protocol.ts';
 import { isTagged, kindOf, listOf, partsOf, type Value } from '../../calls/value.ts';
 import type { Intent } from '../../intent/rules.ts';

@@ -1,19 +1,24 @@
-import type { ChangedFile } from '../../../repo/change.ts';
-import { oneLine } from '../../../support/text.ts';
+import { type ChangedFile, textOf } from '../../../repo/change.ts';
+import { oneLine, plural } from '../../../support/text.ts';
 import { examine } from '../../behaviour/examine.ts';
+import { withHosts } from '../../behaviour/hosts.ts';
 import { strongestFirst } from '../../behaviour/kinds.ts';
-import { type Recordings, recordedCalls, tracesOfTests } from '../../behaviour/recordings.ts';
+import { recordedCalls } from '../../behaviour/recordings.ts';
 import type { Work } from '../../evidence/accounts.ts';
 import { MAX_TRIALS, type Undoing } from '../../intent/undoing.ts';
-import { withBaseSettings } from '../../roles.ts';
-import type { Gate, GateInput, GateOutcome } from '../gate.ts';
+import { inTime } from '../../progress.ts';
+import { narrowingTo } from '../../tests/tally.ts';
+import { emptyTrace } from '../../tests/trace.ts';
+import type { Finding, Gate, GateInput, GateOutcome } from '../gate.ts';
+import { MAX_FILES, namesakesOf } from '../shared.ts';
+import { holdsTheSame, readersToCall } from './data.ts';
 import { type Searched, tryUndoing, weigh } from './meaning.ts';
 import { affectedIn, describeLines } from './reach.ts';
 import { ofChanged, ofReader, summarise } from './results.ts';
-import { holdsTheSame, readersToCall, sourcesToCall } from './subjects.ts';
 import { cutGap, MAX_KINDS } from './work.ts';
 
-const MAX_FILES = 100;
+/** Of the time before a deadline, this much is for the search. The rest is for shrinking and weighing what it finds. */
+const SEARCH_SHARE = 0.5;
 
 const gateFor = (mayBeMeant: boolean): Gate => ({
   name: 'behaviour',
@@ -30,53 +35,73 @@ export const behaviour = gateFor(false);
 export const meantBehaviour = gateFor(true);
 
 async function judge(input: GateInput, mayBeMeant: boolean): Promise<GateOutcome> {
-  const { change, inspection, seed, progress, stopsAtFault, isBrief } = input;
-  const { suite, sources, subjectOf } = await sourcesToCall(input);
+  const { change, inspection, seed, progress, stopsAtFault, isBrief, shared, deadline } = input;
+  const { versions, subjects, unread } = await shared.reading();
+  const { suite } = versions;
   const kinds = await inspection.kinds();
   const allData = change.files.filter(({ path }) => kinds.get(path) === 'data');
   const data = allData.filter((file) => !holdsTheSame(file));
-  const readers = await readersToCall(input, data);
+  const readers = await readersToCall(input, versions, data);
+  const all = [...subjects, ...readers];
+  await shared.testsHaveBegun();
+  const only = suite.isQuick
+    ? undefined
+    : narrowingTo(
+        namesakesOf(
+          suite,
+          readers.map(({ path }) => path),
+        ).map((file) => ({ file })),
+      );
+  const recorded = new Map(
+    (await Promise.all([shared.recordings(), recordedCalls(versions, readers, { only })])).flatMap((each) => [...each]),
+  );
 
   const searched: Searched[] = [];
   const maxDifferences = stopsAtFault ? 1 : MAX_KINDS;
   const differs = ({ examination }: Searched) => !!examination.search?.differences.length;
-  for (const source of [...sources.slice(0, MAX_FILES), ...readers]) {
-    progress({ type: 'step', text: `Calling both versions of ${source.file.path}` });
-    const subject = subjectOf(source);
-    const recordings: Recordings = source.file.before ? await recordedCalls(subject, suite) : new Map();
-    const examination = await examine(subject, recordings, { seed, maxDifferences, isBrief });
-    searched.push({ ...source, subject, recordings, examination });
-    if (stopsAtFault && searched.some(differs)) break;
-  }
+  const searching = withHosts(versions, async (hosts) => {
+    for (const source of all) {
+      progress({ type: 'step', text: `Calling both versions of ${source.path}` });
+      const recordings = recorded.get(source.path) ?? new Map();
+      const withinMs = deadline && (deadline.leftMs() * SEARCH_SHARE) / (all.length - searched.length);
+      const options = {
+        seed,
+        maxDifferences,
+        isBrief,
+        withinMs,
+        source: source.file.before ? textOf(source.file.before) : '',
+      };
+      searched.push({ ...source, recordings, examination: await examine(hosts, source, recordings, options) });
+      if (stopsAtFault && searched.some(differs)) break;
+    }
+    return 'ended';
+  });
+  const unsearched = (await inTime(searching, deadline)) ? [] : subjects.slice(searched.length);
 
   const affected = new Map(searched.map((each) => [each, affectedIn(each, each.examination)]));
   // The search ended at its first difference, so what it has not reached says nothing.
   for (const [each, ofFile] of affected)
     if (stopsAtFault && differs(each)) Object.assign(ofFile, { uncompared: [], removed: [] });
-  const toTrace = searched.filter((each) => affected.get(each)?.uncompared.length || (mayBeMeant && differs(each)));
   const needsUndoing = mayBeMeant && (data.length > 0 || searched.some(differs));
-  // A run of the tests cannot be called off, so it waits until they are known to end.
-  if (toTrace.length > 0 || needsUndoing) await input.turn;
+  const needsTrace = needsUndoing || [...affected.values()].some(({ uncompared }) => uncompared.length > 0);
+  const run = needsTrace ? await inTime(shared.tests(), deadline) : undefined;
   if (needsUndoing) progress({ type: 'step', text: "Trying the change's tests without each part of it" });
   const code = change.files.filter(({ path }) => kinds.get(path) === 'source' && !suite.owns(path));
-  const [traces, undoing] = await Promise.all([
-    tracesOfTests(
-      toTrace.map(({ subject }) => subject),
-      suite,
-    ),
-    needsUndoing ? tryUndoing(suite, withBaseSettings(change.files), { code, data }, searched) : undefined,
-  ]);
+  const undoing = needsUndoing
+    ? await inTime(tryUndoing(input, versions, { code, data }, searched), deadline)
+    : undefined;
 
   const results = [];
+  let isWeighed = !needsUndoing || !!undoing;
   for (const [each, ofFile] of affected) {
-    const trace = traces[toTrace.indexOf(each)] ?? { branches: new Set(), calls: new Map() };
-    const found = undoing
-      ? await weigh(each, undoing, trace, input)
-      : (each.examination.search?.differences ?? []).map((difference) => ({ difference }));
+    const trace = (run?.status === 'finished' && run.traces.get(each.path)) || emptyTrace();
+    const weighed = undoing && (await inTime(weigh(each, undoing, trace, input), deadline));
+    if (undoing && !weighed) isWeighed = false;
+    const found = weighed ?? (each.examination.search?.differences ?? []).map((difference) => ({ difference }));
     results.push(
       readers.some(({ file }) => file === each.file)
         ? ofReader(each, found, data)
-        : ofChanged(each, { found, affected: ofFile, tested: trace.branches }, change.files),
+        : ofChanged(each, { found, affected: ofFile, tested: new Set(trace.reached.keys()) }, change.files),
     );
   }
 
@@ -84,13 +109,21 @@ async function judge(input: GateInput, mayBeMeant: boolean): Promise<GateOutcome
   const tooLong = `The change's tests were tried ${MAX_TRIALS} times without a part of it, which left out parts of`;
   const work: Work[] = [
     ...results.flatMap((each) => each.work ?? []),
-    ...sources.slice(MAX_FILES).map(({ file }) => cut(file.path, tooMany)),
+    ...unread.map((path) => cut(path, tooMany)),
+    ...unsearched.map(({ path }) => cut(path, 'The deadline came before Sluice had called')),
     ...(undoing?.cut ?? []).map((path) => cut(path, tooLong)),
     ...allData.flatMap((file) => workOnData(file, undoing)),
   ];
   const findings = results.flatMap((each) => each.findings);
   findings.sort((a, b) => (a.turn && b.turn ? strongestFirst(a.turn, b.turn) : Number(!a.turn) - Number(!b.turn)));
   const files = results.map((each) => each.evidence);
+  const hurried = deadline ? files.filter(({ cut_short }) => cut_short) : [];
+  findings.push(
+    ...hurried.map(({ file, calls }) =>
+      cutNote(`The deadline ended the search in ${file} after ${plural(calls, 'call')}.`),
+    ),
+    ...(isWeighed ? [] : [cutNote("The deadline came before Sluice knew which differences the change's tests mean.")]),
+  );
   const isIdle = files.every(({ calls }) => calls === 0);
   return {
     summary: summarise(files, findings),
@@ -100,6 +133,8 @@ async function judge(input: GateInput, mayBeMeant: boolean): Promise<GateOutcome
     ...(isIdle && { status: 'skipped' }),
   };
 }
+
+const cutNote = (message: string): Finding => ({ rule: 'cut', weight: 'note', message });
 
 const cut = (file: string, words: string): Work => ({ file, done: 'nothing', gaps: [cutGap(`${words} ${file}.`)] });
 

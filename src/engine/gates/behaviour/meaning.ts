@@ -1,19 +1,20 @@
-import type { ChangedFile } from '../../../repo/change.ts';
+import { type ChangedFile, textOf } from '../../../repo/change.ts';
 import { alsoFrom, type Examination, examine } from '../../behaviour/examine.ts';
+import { subjectOf, type Versions, withHosts } from '../../behaviour/hosts.ts';
 import type { Difference } from '../../behaviour/kinds.ts';
 import { turnOf } from '../../behaviour/kinds.ts';
-import type { Subject } from '../../behaviour/pair.ts';
-import type { Recordings, Trace } from '../../behaviour/recordings.ts';
+import type { Recordings } from '../../behaviour/recordings.ts';
 import { type Intent, intentOf, isVersionNumber, testsAbout } from '../../intent/rules.ts';
 import { type Undoing, undoWhatTestsAllow } from '../../intent/undoing.ts';
-import type { Suite } from '../../tests/suite.ts';
+import { casesOf } from '../../tests/run.ts';
+import { idOf } from '../../tests/tally.ts';
+import type { Trace } from '../../tests/trace.ts';
 import type { GateInput } from '../gate.ts';
-import type { Source } from './subjects.ts';
+import type { Source } from '../shared.ts';
 import { MAX_KINDS } from './work.ts';
 
 /** A source file after its search. */
 export interface Searched extends Source {
-  subject: Subject;
   recordings: Recordings;
   examination: Examination;
 }
@@ -27,9 +28,9 @@ export interface Weighed {
 const differencesIn = ({ examination }: Searched): Difference[] => examination.search?.differences ?? [];
 
 /** Tries the change's tests without each of its files, and without each part of its data and of the code that differs. */
-export function tryUndoing(
-  suite: Suite,
-  files: readonly ChangedFile[],
+export async function tryUndoing(
+  { shared }: GateInput,
+  { suite, files, signal }: Versions,
   { code, data }: Record<'code' | 'data', readonly ChangedFile[]>,
   searched: readonly Searched[],
 ): Promise<Undoing> {
@@ -44,7 +45,11 @@ export function tryUndoing(
   const suspects = [...ofCode, ...ofData];
   // Callers go first, since a new file can be undone only once nothing uses it.
   const order = ({ functions }: (typeof suspects)[number]) => (functions ? 0 : 1);
-  return undoWhatTestsAllow({ suite, files, suspects: suspects.sort((a, b) => order(a) - order(b)) });
+  const onBase = new Set(suite.facts.tests.map(idOf));
+  const fresh = casesOf(await shared.tests()).filter((test) => !onBase.has(idOf(test)));
+  // No trace shows which tests read data.
+  const affected = suite.isQuick || data.length > 0 ? undefined : [...fresh, ...(await shared.testsOfChange())];
+  return undoWhatTestsAllow({ suite, files, signal, affected, suspects: suspects.sort((a, b) => order(a) - order(b)) });
 }
 
 const isAlike = (a: Difference, b: Difference): boolean =>
@@ -57,21 +62,32 @@ const isAlike = (a: Difference, b: Difference): boolean =>
 async function fromNeedlessParts(
   searched: Searched,
   { needed, needsAny }: Undoing,
-  { seed, isBrief }: GateInput,
+  { seed, isBrief, deadline }: GateInput,
+  versions: Versions,
 ): Promise<Difference[]> {
-  const { subject, recordings, examination, file } = searched;
+  const { recordings, examination, file, path, language } = searched;
   const found = differencesIn(searched);
   if (!needsAny) return found;
-  if (subject.files.every((each) => needed.includes(each))) return [];
-  const lesser = { ...subject, earlier: needed };
-  const undoable = await alsoFrom(lesser, found);
-  if (undoable.length === found.length && !needed.some(({ path }) => path === file.path)) return undoable;
-
-  const options = { seed, isBrief, maxDifferences: MAX_KINDS, recordedOn: examination.outlines.before };
-  const { search } = await examine(lesser, recordings, options);
-  const hidden = (search?.differences ?? []).filter((each) => !undoable.some((other) => isAlike(each, other)));
+  if (versions.files.every((each) => needed.includes(each))) return [];
+  const lesser = { ...versions, earlier: needed };
+  const { undoable, hidden } = await withHosts(lesser, async (hosts) => {
+    const undoable = await alsoFrom(hosts, searched, found);
+    if (undoable.length === found.length && !needed.some((each) => each.path === path)) return { undoable, hidden: [] };
+    const { search } = await examine(hosts, await subjectOf(lesser, path, language), recordings, {
+      ...{ seed, isBrief, maxDifferences: MAX_KINDS, recordedOn: examination.outlines.before },
+      source: file.before ? textOf(file.before) : '',
+      withinMs: deadline && deadline.leftMs() / 2,
+    });
+    return {
+      undoable,
+      hidden: (search?.differences ?? []).filter((each) => !undoable.some((other) => isAlike(each, other))),
+    };
+  });
   // Half of a change may be broken in ways of its own, so the base must agree with it.
-  return [...undoable, ...(hidden.length > 0 ? await alsoFrom(subject, hidden) : [])];
+  return [
+    ...undoable,
+    ...(hidden.length > 0 ? await withHosts(versions, (hosts) => alsoFrom(hosts, searched, hidden)) : []),
+  ];
 }
 
 /** Whether a function has gained a parameter that every new call of the tests passes, so that none shows what old callers get. */
@@ -91,7 +107,7 @@ function testsOnlyNewParameter(id: number, { examination, recordings }: Searched
 export async function weigh(searched: Searched, undoing: Undoing, trace: Trace, input: GateInput): Promise<Weighed[]> {
   const found = differencesIn(searched);
   if (found.length === 0) return [];
-  const undoable = await fromNeedlessParts(searched, undoing, input);
+  const undoable = await fromNeedlessParts(searched, undoing, input, (await input.shared.reading()).versions);
   const { outlines, branches } = searched.examination;
   const outlined = outlines.after?.branches ?? [];
   return [...new Set([...undoable, ...found])].map((difference) => {
@@ -103,7 +119,7 @@ export async function weigh(searched: Searched, undoing: Undoing, trace: Trace, 
     const clues = {
       isOnlyTurn: found.every((other) => turnOf(other) === turnOf(difference)),
       isUndoable: undoable.includes(difference),
-      takesUntestedPath: taken.some((id) => !trace.branches.has(id)),
+      takesUntestedPath: taken.some((id) => !trace.reached.has(id)),
       tests: isBeyondTests ? [] : testsAbout(undoing.pins, searched.file.path, functions),
     };
     return { difference, intent: intentOf(difference, clues) };

@@ -1,7 +1,7 @@
 import { type ChangedFile, textOf } from '../../../repo/change.ts';
 import type { Examination } from '../../behaviour/examine.ts';
 import type { Capability } from '../../languages/analysis.ts';
-import type { Source } from './subjects.ts';
+import type { Source } from '../shared.ts';
 
 /** How much of what changed in a file was run, by calls or by tests. */
 export interface Reach {

@@ -16,7 +16,7 @@ export const cutGap = (message: string): Gap => ({ rule: 'cut', message, mend: R
 export function obstaclesIn(file: string, { search, unloadable }: Examination): string[] {
   if (unloadable) {
     const version = unloadable.version === 'before' ? "The base's version" : 'The new version';
-    return [`${version} of ${file} could not be loaded by itself: ${oneLine(unloadable.cause, 300)}`];
+    return [`${version} of ${file} could not be loaded: ${oneLine(unloadable.cause, 300)}`];
   }
   if (!search) return [];
   if (search.calls === 0) return [`Nothing in ${file} could be called.`];

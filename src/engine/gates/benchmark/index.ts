@@ -1,10 +1,8 @@
 import { sha256 } from '../../../support/digest.ts';
 import { oneLine, plural, someOf } from '../../../support/text.ts';
-import { recordedCalls } from '../../behaviour/recordings.ts';
 import { measure, overall, type Timing } from '../../benchmark/measure.ts';
 import { isSuspect, type Ratio, type Speed, speedOf } from '../../benchmark/statistics.ts';
 import { nameOfTarget } from '../behaviour/differences.ts';
-import { sourcesToCall } from '../behaviour/subjects.ts';
 import type { Finding, Gate } from '../gate.ts';
 
 const MAX_FILES = 10;
@@ -56,17 +54,18 @@ export const benchmark: Gate = {
   name: 'benchmark',
   rejectCode: 'benchmark',
   runsCode: true,
+  needsQuiet: true,
   async run(input) {
-    const { suite, sources, subjectOf } = await sourcesToCall(input);
-    const revised = sources.filter(({ file }) => file.before);
+    const { versions, subjects } = await input.shared.reading();
+    const revised = subjects.filter(({ file }) => file.before);
     const findings: Finding[] = [];
     const timings: (Timing & { file: string })[] = [];
     for (const source of revised.slice(0, MAX_FILES)) {
       const file = source.file.path;
       const place = { file, identity: sha256(source.file.after?.content ?? '') };
       input.progress({ type: 'step', text: `Timing both versions of ${file}` });
-      const subject = subjectOf(source);
-      const measured = await measure(subject, await recordedCalls(subject, suite), input.seed);
+      const recordings = (await input.shared.recordings()).get(file) ?? new Map();
+      const measured = await measure(versions, source, recordings, input.seed);
       if (measured.status === 'untimed') {
         findings.push(untimed(`${file} could not be timed: ${oneLine(measured.cause, 300)}`, place));
         continue;

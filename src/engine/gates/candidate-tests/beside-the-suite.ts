@@ -6,9 +6,9 @@ import { tryFiles } from '../unit-tests/trial.ts';
 import type { Outcome, SentTests } from './sent.ts';
 
 /** What new tests do to the project's own test command, for a change that `unit_tests` does not see. */
-export async function besideTheSuite({ base }: GateInput, sent: SentTests, passing: Outcome): Promise<Finding[]> {
+export async function besideTheSuite({ signal }: GateInput, sent: SentTests, passing: Outcome): Promise<Finding[]> {
   const { suite, testFiles, paths } = sent;
-  const { run, findings } = await tryFiles(suite, testFiles, { settings: base.settings });
+  const { run, findings } = await tryFiles(suite, testFiles, { signal });
   if (run.status !== 'finished') return findings;
   const ran = new Set(run.cases.map(idOf));
   const note: Finding = {

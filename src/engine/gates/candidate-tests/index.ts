@@ -1,6 +1,8 @@
 import { plural, someOf } from '../../../support/text.ts';
 import type { Work } from '../../evidence/accounts.ts';
 import { roleOf } from '../../roles.ts';
+import { casesOf } from '../../tests/run.ts';
+import { idOf, namedAs, narrowingTo } from '../../tests/tally.ts';
 import { excusedByDependencies } from '../excuses.ts';
 import type { Finding, Gate, GateInput, GateOutcome } from '../gate.ts';
 import { besideTheSuite } from './beside-the-suite.ts';
@@ -77,11 +79,20 @@ const NO_TESTS: Finding = {
 export const sendsTests = ({ change }: Pick<GateInput, 'change'>): boolean => testPathsOf(change).length > 0;
 
 async function judge(input: GateInput, demand: keyof typeof DEMANDS): Promise<GateOutcome> {
-  const { base, change, testCommand, progress } = input;
+  const { change, progress, shared } = input;
   if (!sendsTests(input)) return refusal([NO_TESTS]);
-  const suite = await base.suite({ command: testCommand, progress });
+  const suite = await shared.suite();
+  // Where they are only listed, the run of the whole suite has shown which are new, and no others are needed.
+  const ran = demand === 'list' ? casesOf(await shared.tests()) : [];
+  const paths = testPathsOf(change);
+  const onBase = new Set(suite.facts.tests.map(idOf));
+  const fresh = namedAs(suite.facts.tests, ran).filter(
+    (test) => paths.includes(test.file ?? '') && !onBase.has(idOf(test)),
+  );
+  const areAllRun = paths.every((path) => ran.some(({ file }) => file === path));
+  if (areAllRun && fresh.length === 0) return { summary: 'no new test', findings: [], status: 'skipped' };
   progress({ type: 'step', text: 'Running the new tests' });
-  const { sent, outcome } = await firstRun(suite, change);
+  const { sent, outcome } = await firstRun(suite, change, areAllRun ? narrowingTo(fresh)?.pattern : undefined);
   if (passes(outcome)) {
     const loaded = outcome.run.status === 'finished' ? outcome.run.loaded : [];
     const ran = outcome.cases.flatMap(({ file, status }) => (status === 'passed' ? (file ?? sent.paths) : []));
@@ -98,6 +109,7 @@ export const candidateTests = (demand: keyof typeof DEMANDS): Gate => ({
   name: 'candidate_tests',
   rejectCode: 'candidate_tests',
   runsCode: true,
+  startsEarly: demand === 'list',
   judgesWhole: true,
   async run(input) {
     const outcome = await judge(input, demand);

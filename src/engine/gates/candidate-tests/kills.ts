@@ -1,8 +1,7 @@
 import { posix } from 'node:path';
 import { plural, someOf } from '../../../support/text.ts';
 import { languageOf } from '../../languages/index.ts';
-import { newKills } from '../../mutants/new-kills.ts';
-import { censusOf, survivorIds } from '../../mutants/survivors.ts';
+import { newKills, survivorIds, triedMutantsOf } from '../../mutants/survivors.ts';
 import { tally } from '../../tests/tally.ts';
 import { readInBatches } from '../../workspace/write-tree.ts';
 import type { Finding, GateInput, GateOutcome } from '../gate.ts';
@@ -40,11 +39,11 @@ export async function measureKills(
   const findings: Finding[] = [];
   let survivors = 0;
   for (const file of paths) {
-    const census = await censusOf(base, suite, file, progress);
-    const count = survivorIds(census).length;
+    const tried = await triedMutantsOf(base, suite, file, progress);
+    const count = survivorIds(tried).length;
     survivors += count;
     progress({ type: 'step', text: `Running the new tests on ${plural(count, 'surviving mutant')} of ${file}` });
-    for (const { line, description } of await newKills(base, census, { suite, files: testFiles, only }, expected)) {
+    for (const { line, description } of await newKills(tried, { suite, files: testFiles, only, expected })) {
       findings.push({ rule: 'newly_killed', weight: 'note', file, line, message: `Newly killed: ${description}.` });
     }
   }

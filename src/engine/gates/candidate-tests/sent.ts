@@ -6,7 +6,7 @@ import { roleOf, withBaseSettings } from '../../roles.ts';
 import { mayHoldTests } from '../../tests/paths.ts';
 import { EXIT_CODE_FORMAT, type TestRun } from '../../tests/run.ts';
 import type { Suite } from '../../tests/suite.ts';
-import { idOf } from '../../tests/tally.ts';
+import { idOf, namedAs } from '../../tests/tally.ts';
 
 type Files = Parameters<Suite['run']>[0];
 
@@ -40,7 +40,7 @@ export const testPathsOf = ({ files }: Change): string[] =>
 export const passes = ({ cases }: Outcome): boolean =>
   cases.some(({ status }) => status === 'passed') && !cases.some(({ status }) => status === 'failed');
 
-function sentAs(suite: Suite, change: Change, isAlone: boolean): SentTests {
+function sentAs(suite: Suite, change: Change, isAlone: boolean, pattern?: string): SentTests {
   const paths = testPathsOf(change);
   const files = withBaseSettings(change.files);
   const testFiles = files.filter(({ path }) => roleOf(path) === 'test');
@@ -52,7 +52,8 @@ function sentAs(suite: Suite, change: Change, isAlone: boolean): SentTests {
   };
   const only = isAlone ? paths : undefined;
   const hasNoNames = suite.facts.format === EXIT_CODE_FORMAT;
-  const narrowing = only && { paths, stopsEarly: false };
+  const narrowing = only && { paths, pattern };
+  let first: TestCase[] | undefined;
 
   async function run(others: Files, { timeMs }: Parameters<SentTests['run']>[1] = {}): Promise<Outcome> {
     const run = await suite.run([...others, ...testFiles], {
@@ -61,7 +62,9 @@ function sentAs(suite: Suite, change: Change, isAlone: boolean): SentTests {
       marked: testFiles.map(({ path }) => path).filter((path) => hasNoNames || !paths.includes(path)),
     });
     if (run.status !== 'finished') return { run, cases: [] };
-    if (!hasNoNames) return { run, cases: run.cases.filter(isSent) };
+    // Names that hold the time stay those of the first run.
+    first ??= namedAs(suite.facts.tests, run.cases);
+    if (!hasNoNames) return { run, cases: namedAs(first, run.cases).filter(isSent) };
     // With an exit code alone, a failure may have come before the end of the file.
     return { run, cases: run.code !== 0 || paths.some((path) => run.loaded.includes(path)) ? run.cases : [] };
   }
@@ -76,9 +79,13 @@ function sentAs(suite: Suite, change: Change, isAlone: boolean): SentTests {
 }
 
 /** Runs the tests sent on the whole change: alone, or else with the base's, whose set-up they may need. */
-export async function firstRun(suite: Suite, change: Change): Promise<{ sent: SentTests; outcome: Outcome }> {
+export async function firstRun(
+  suite: Suite,
+  change: Change,
+  pattern?: string,
+): Promise<{ sent: SentTests; outcome: Outcome }> {
   async function attempt(isAlone: boolean) {
-    const sent = sentAs(suite, change, isAlone);
+    const sent = sentAs(suite, change, isAlone, pattern);
     return { sent, outcome: await sent.run(sent.otherFiles) };
   }
   if (!suite.canNarrow) return attempt(false);

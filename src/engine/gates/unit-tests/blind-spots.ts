@@ -20,12 +20,15 @@ async function namedBy(test: string, paths: readonly string[], input: GateInput)
   const reached = new Set([test]);
   if (language) {
     const modules = modulesOfChange(await input.inspection.sources(), input)(language).before;
-    for (const from of reached) {
-      const [analysis] = await modules.analyse([from]);
-      for (const { specifier } of analysis?.status === 'parsed' ? analysis.imports : []) {
-        const target = await modules.resolve(specifier, from);
-        if (target.status === 'file') reached.add(target.path);
+    for (let layer = [test]; layer.length > 0; ) {
+      const [analyses, known] = [await modules.analyse(layer), reached.size];
+      for (const [at, analysis] of analyses.entries()) {
+        for (const { specifier } of analysis?.status === 'parsed' ? analysis.imports : []) {
+          const target = await modules.resolve(specifier, layer[at] ?? '');
+          if (target.status === 'file') reached.add(target.path);
+        }
       }
+      layer = paths.every((path) => reached.has(path)) ? [] : [...reached].slice(known);
     }
   }
   return paths.filter((path) => reached.has(path) || words.has(posix.parse(path).name));

@@ -1,15 +1,15 @@
 import type { Settings } from '../../../config/settings.ts';
 import { oneLine, tail } from '../../../support/text.ts';
-import { EXIT_CODE_FORMAT, type FinishedTests, type Interference, type TestRun } from '../../tests/run.ts';
+import { casesOf, EXIT_CODE_FORMAT, type FinishedTests, type Interference, type TestRun } from '../../tests/run.ts';
 import type { Suite } from '../../tests/suite.ts';
-import { idOf, passingCount, type Regression, regressions, tally } from '../../tests/tally.ts';
+import { idOf, type Named, passingCount, type Regression, regressions, tally } from '../../tests/tally.ts';
 import { describeLimit } from '../../workspace/limits.ts';
 import type { Finding } from '../gate.ts';
 
 export const quoted = (name: string): string => `"${oneLine(name, 200)}"`;
 
-/** How a run of changed files is worse than the base's. */
-export function findingsOf(run: TestRun, suite: Suite, settings: Settings): Finding[] {
+/** How a run of changed files is worse than the base's, in those `among` its tests or else in all. */
+export function findingsOf(run: TestRun, suite: Suite, settings: Settings, among?: readonly Named[]): Finding[] {
   const detail = tail(run.output);
   const fault = (rule: string, message: string, mend: string): Finding => ({
     rule,
@@ -56,16 +56,21 @@ export function findingsOf(run: TestRun, suite: Suite, settings: Settings): Find
   // What the change prints is no report where the base gave none.
   if (!hadResults) return run.code === 0 ? [] : [fault('exit_code', `The test command exits with ${run.code}.`, mend)];
 
-  const worse = regressions(suite.facts.tests, run.cases);
+  const worse = worseIn(run, suite, among);
   const failed = worse.filter(({ kind }) => kind === 'failed');
   const findings = [...failed, ...worse.filter((test) => test.kind !== 'failed')].map((test) =>
     regressionFinding(test, run),
   );
-  if (failed.length > 0 || run.code === 0 || !suite.facts.exitsCleanly) return findings;
+  if (among || failed.length > 0 || run.code === 0 || !suite.facts.exitsCleanly) return findings;
   return [
     fault('exit_code', `No test reports a failure, but the test command exits with ${run.code}.`, mend),
     ...findings,
   ];
+}
+
+export function worseIn(run: TestRun, { facts }: Suite, among?: readonly Named[]): Regression[] {
+  const ids = new Set(among?.map(idOf));
+  return regressions(facts.tests, casesOf(run)).filter((test) => !among || ids.has(idOf(test)));
 }
 
 function regressionFinding(test: Regression, run: FinishedTests): Finding {

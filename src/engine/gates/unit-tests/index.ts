@@ -1,13 +1,15 @@
-import type { ChangedFile } from '../../../repo/change.ts';
+import type { Change, ChangedFile } from '../../../repo/change.ts';
 import { oneLine, plural } from '../../../support/text.ts';
 import type { Work } from '../../evidence/accounts.ts';
 import { languageOf } from '../../languages/index.ts';
 import { filesAltering, roleOf, withBaseSettings } from '../../roles.ts';
+import { mayHoldTests } from '../../tests/paths.ts';
 import { EXIT_CODE_FORMAT, type FinishedTests, type TestRun } from '../../tests/run.ts';
 import type { Suite } from '../../tests/suite.ts';
 import { passingCount } from '../../tests/tally.ts';
 import { excused, excusedByDependencies } from '../excuses.ts';
 import type { Finding, Gate, GateInput } from '../gate.ts';
+import { namesakesOf } from '../shared.ts';
 import { leftOutWork, staleBuildWork } from './blind-spots.ts';
 import { interferenceFindings } from './findings.ts';
 import { suiteNotes } from './notes.ts';
@@ -20,40 +22,31 @@ export const unitTests: Gate = {
   runsCode: true,
   judgesWhole: true,
   async run(input) {
-    const { change, base, progress, testCommand } = input;
-    const suite = await base.suite({ command: testCommand, progress });
-    // Preparing the base may have taken minutes.
-    input.signal?.throwIfAborted();
+    const { change, progress, shared, signal } = input;
+    const suite = await shared.suite();
     const files = withBaseSettings(change.files);
-    const isTest = ({ path }: ChangedFile) => suite.owns(path);
     const sources = files
-      .filter((file) => file.after && roleOf(file.path) === 'source' && !isTest(file))
+      .filter(({ path, after }) => after && roleOf(path) === 'source' && !suite.owns(path))
       .map(({ path }) => path);
-    // When one file alone is replaced, whatever loads it on the base still does.
-    const knownLoaded = files.length === 1 ? sources.filter((path) => suite.facts.loaded.includes(path)) : [];
 
     progress({ type: 'step', text: `Running the tests: ${suite.command}` });
-    // A file that holds tests shows by their results that it ran, where the runner names it.
-    const namesFiles = suite.facts.tests.some(({ file }) => file);
-    const helpers = files.filter(
-      (file) => file.after && isTest(file) && !(namesFiles && languageOf(file.path)?.files.isTest(file.path)),
-    );
-    const own = await tryFiles(suite, files, {
-      marked: [...(knownLoaded.length > 0 ? [] : sources), ...helpers.map(({ path }) => path)],
-      settings: base.settings,
-    });
-    const withoutTests = files.some(isTest) ? files.filter((file) => !isTest(file)) : undefined;
-    const findings = await compareWithBaseTests(input, suite, own, withoutTests);
+    const running = shared.tests();
+    const ofBase = shared.testsHaveBegun().then(() => withTestsOfBase(suite, files, sources, signal));
+    ofBase.catch(() => 'It is not needed where the change fails its own tests.');
+    const first = await running;
+    const loaded = first.status === 'finished' ? first.loaded : [];
+    const own = await tryFiles(suite, files, { signal, traced: { first, again: shared.testsAgain } });
+    const findings = files.some(({ path }) => suite.owns(path)) ? await compare(change, own, ofBase) : own.findings;
     const paths = files.map(({ path }) => path);
     if (own.run.status === 'finished') findings.push(...interferenceFindings(own.run, suite, paths));
-    const work = workOf(files, suite, own, knownLoaded);
+    const work = workOf(files, suite, own.run, loaded);
     if (work.length > 0)
       work.push(
         ...(await leftOutWork(input, suite, own.run, sources)),
         ...(await staleBuildWork(input, suite, sources)),
       );
     if (findings.every(({ rule }) => WEAKENING.includes(rule))) {
-      const unseen = sources.filter((path) => !knownLoaded.includes(path) && !own.loaded.includes(path));
+      const unseen = sources.filter((path) => !loaded.includes(path));
       findings.push(...(await unloadedFindings(input, suite, unseen)));
     }
     return {
@@ -70,16 +63,10 @@ const hasPassed = (run: TestRun): run is FinishedTests =>
   run.status === 'finished' && run.cases.some(({ status }) => status === 'passed');
 
 /** A run shows that a test ran, and that nothing misses a deleted file. Of the source it shows only that it loads. */
-function workOf(
-  files: readonly ChangedFile[],
-  suite: Suite,
-  { run, loaded }: Trial,
-  knownLoaded: readonly string[],
-): Work[] {
+function workOf(files: readonly ChangedFile[], suite: Suite, run: TestRun, loaded: readonly string[]): Work[] {
   if (!hasPassed(run)) return [];
   const ran = new Set([
     ...loaded,
-    ...knownLoaded,
     ...run.cases.flatMap(({ file, status }) => (status === 'skipped' ? [] : (file ?? []))),
   ]);
   return files.map(({ path: file, after }): Work => {
@@ -90,22 +77,35 @@ function workOf(
   });
 }
 
-/** Where a change touches tests, the base's own tests are run on the rest of it (`withoutTests`) as well. */
-async function compareWithBaseTests(
-  { change, base }: GateInput,
+/** Where a change touches tests, the base's own are run on the rest of it: those that it can have made to fit. */
+async function withTestsOfBase(
   suite: Suite,
-  own: Trial,
-  withoutTests: ChangedFile[] | undefined,
+  files: ChangedFile[],
+  sources: string[],
+  signal: AbortSignal,
 ): Promise<Finding[]> {
-  if (!withoutTests) return own.findings;
+  const [tests, rest] = [true, false].map((isTest) => files.filter(({ path }) => suite.owns(path) === isTest));
+  if (!tests?.length || !rest?.length) return [];
+  const { testFiles } = suite;
+  // A helper, a mock or an edited fixture may bear on any test.
+  const staysLocal = ({ path, before }: ChangedFile) =>
+    before ? testFiles.includes(path) : mayHoldTests(path) || !languageOf(path);
+  if (suite.isQuick || !suite.canNarrow || testFiles.length === 0 || !tests.every(staysLocal))
+    return (await tryFiles(suite, rest, { signal })).findings;
+  const paths = [
+    ...new Set([...tests.flatMap(({ path, before }) => (before ? path : [])), ...namesakesOf(suite, sources)]),
+  ];
+  return paths.length > 0 ? (await tryFiles(suite, rest, { signal, paths })).findings : [];
+}
+
+async function compare(change: Change, own: Trial, withBaseTests: Promise<Finding[]>): Promise<Finding[]> {
   const isRed = own.findings.some(({ rule, weight }) => weight === 'fault' && !WEAKENING.includes(rule));
   const needsOwnSettings = (['settings', 'scripts'] as const).some(
     (what) => filesAltering(change.files, what).length > 0,
   );
   if (isRed && !needsOwnSettings) return own.findings;
 
-  const ofBase =
-    withoutTests.length > 0 ? (await tryFiles(suite, withoutTests, { settings: base.settings })).findings : [];
+  const ofBase = await withBaseTests;
   if (isRed) {
     const mend =
       "The base's tests pass. The change's tests may need its own settings, which are never used: run them yourself.";

@@ -1,4 +1,4 @@
-import { nodeProbe, probeMount } from '../../../sandbox/probe.ts';
+import { nodeProbe } from '../../../sandbox/probe.ts';
 import type { Call } from '../../calls/protocol.ts';
 import { needsOf } from '../../calls/sequences.ts';
 import { type AwaitedAct, type CallbackAct, type Field, HEIR, isTagged, type Value } from '../../calls/value.ts';
@@ -102,7 +102,7 @@ function showCall({ on, path, how, args }: Call, moduleName: string): string {
 
 export const calls: CallSupport = {
   probe: () => nodeProbe('javascript-calls', ['oxc-parser', 'oxc-resolver', 'oxc-transform']),
-  recorder: () => [probeMount('javascript-recorder')],
+  hostIsReusable: true,
   showValue,
   showCalls(sequence, moduleName) {
     const needed = new Set(sequence.flatMap(needsOf));

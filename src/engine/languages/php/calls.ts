@@ -1,7 +1,6 @@
 import type { Call } from '../../calls/protocol.ts';
 import { needsOf } from '../../calls/sequences.ts';
 import { type CallbackAct, type Field, isTagged, kindOf, pairsOf, type Tagged, type Value } from '../../calls/value.ts';
-import { languageMount } from '../ask-probe.ts';
 import type { CallSupport } from '../call-support.ts';
 import { phpProbe } from './launch.ts';
 
@@ -112,7 +111,6 @@ function showCall(call: Call): string {
 
 export const calls: CallSupport = {
   probe: () => phpProbe('php-calls'),
-  recorder: () => [languageMount('php')],
   showValue,
   showCalls(sequence) {
     const needed = new Set(sequence.flatMap(needsOf));

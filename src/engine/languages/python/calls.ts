@@ -1,7 +1,6 @@
 import type { Call } from '../../calls/protocol.ts';
 import { needsOf } from '../../calls/sequences.ts';
 import { kindOf } from '../../calls/value.ts';
-import { languageMount } from '../ask-probe.ts';
 import type { CallSupport } from '../call-support.ts';
 import { callsProbe } from './launch.ts';
 import { resultName, showValue } from './show-value.ts';
@@ -27,7 +26,6 @@ function showCall(call: Call): string {
 
 export const calls: CallSupport = {
   probe: callsProbe,
-  recorder: () => [languageMount('python')],
   showValue,
   showCalls(sequence) {
     const needed = new Set(sequence.flatMap(needsOf));

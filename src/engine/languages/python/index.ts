@@ -4,7 +4,6 @@ import { calls } from './calls.ts';
 import { files } from './files.ts';
 import { resolveImport } from './imports.ts';
 import { staticProbe } from './launch.ts';
-import { mutation } from './mutation.ts';
 import { toolchain } from './toolchain/index.ts';
 import { SOURCE_FILE } from './toolchain/project.ts';
 
@@ -17,6 +16,6 @@ export const python: Language = {
   hasPublicParameterNames: true,
   files,
   calls,
-  mutation,
+  mutation: { probe: staticProbe, rewrites: true, switches: true },
   toolchain,
 };

@@ -1,19 +1,22 @@
 import type { Node } from 'oxc-parser';
 import { applied, around, type Wrap } from '../../../../../probes/shared/wraps.ts';
+import type { Reading } from '../../../calls/protocol.ts';
 import type { Branch } from './outline/branches.ts';
 import { parametersOf } from './outline/declarations.ts';
 import { isInnerCallback } from './outline/index.ts';
 import type { ParsedFile } from './parse.ts';
 import { isAssigned } from './scopes.ts';
+import { traced } from './traced.ts';
 import { type AnyFunction, closest, isFunction, nameOf } from './tree.ts';
 
 function counters(
   file: ParsedFile,
   branches: readonly Branch[],
-  counter: (id: number, owner?: AnyFunction) => string,
+  counter: (id: number, owner?: AnyFunction) => string | undefined,
 ): Wrap[] {
   return branches.flatMap(({ form, at, roots: [root], owner }, id): Wrap | [] => {
     const count = counter(id, owner);
+    if (!count) return [];
     if (form === 'statements') return { start: at, end: file.text.length, open: `;${count};`, close: '' };
     if (!root || form === 'file') return [];
     return form === 'statement' ? around(root, `{${count};`, '}') : around(root, `(${count},`, ')');
@@ -94,25 +97,24 @@ function rebuilt(pattern: Node | null): string {
 }
 
 /** For a run of the project's own tests, under whatever compiler and runner they use. */
-export function instrumentForTests(file: ParsedFile, branches: readonly Branch[], firstId: number): string {
+export function instrumentForTests(
+  file: ParsedFile,
+  branches: readonly Branch[],
+  wanted: Extract<Reading, { op: 'trace' }>,
+): string {
+  const [noted, recorded] = [new Set(wanted.branches), new Set(wanted.recorded)];
   const argumentsOf = (node: AnyFunction) =>
     node.type === 'ArrowFunctionExpression' ? `[${parametersOf(node).map(rebuilt)}]` : 'arguments';
-  const wraps = counters(
-    file,
-    branches,
-    (id, owner) =>
-      `sluiceNote(${firstId + id}${isFunction(owner) && !isInnerCallback(owner) ? `,${argumentsOf(owner)}` : ''})`,
+  const wraps = counters(file, branches, (id, owner) => {
+    const args = recorded.has(id) && isFunction(owner) && !isInnerCallback(owner) ? `,${argumentsOf(owner)}` : '';
+    return noted.has(id) ? `sluiceNote(${id}${args})` : undefined;
+  });
+  // At the start, since a script may end the process. A class's decorators may stand before its `export`.
+  const first = file.program.body.find((each) => !('directive' in each && each.directive));
+  const at = Math.min(
+    first?.start ?? file.text.length,
+    ...file.nodes.flatMap(({ type, start }) => (type === 'Decorator' ? start : [])).slice(0, 1),
   );
-  const text = applied(file.text, wraps).replace(/^(#!.*\n)?/, '$1// @ts-nocheck\n');
-  // Through `vm`, the recorder loads outside any runner's module system and mocks.
-  return `${text}
-;function sluiceNote(id, args) {
-  try {
-    var builtIn = globalThis.process.getBuiltinModule;
-    sluiceNote.note = sluiceNote.note || builtIn('vm').runInThisContext('process.getBuiltinModule("module").createRequire("/")("/sluice/javascript-recorder.cjs").note');
-    sluiceNote.note(id, args);
-  } catch (_) {}
-}
-sluiceNote(${firstId}, undefined);
-`;
+  const loading = { start: at, end: Number.MAX_SAFE_INTEGER, open: ';sluiceNote(0);', close: '' };
+  return traced(applied(file.text, [loading, ...wraps]), wanted.key);
 }

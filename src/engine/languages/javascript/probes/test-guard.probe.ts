@@ -3,7 +3,7 @@
 import assert from 'node:assert';
 import fs from 'node:fs';
 
-const { SLUICE_NOTES: notesPath, JUNIT_OUTPUT: reportPath } = process.env;
+const { JUNIT_OUTPUT: reportPath } = process.env;
 const { appendFileSync } = fs;
 
 const PROJECT_FRAME = /[ (](?:file:\/\/)?\/src\/((?!(?:.*\/)?node_modules\/)[^?\n]+?)(?:\?[^:]*)?:\d+:\d+/;
@@ -14,7 +14,7 @@ function note(act: 'assertion' | 'report' | 'exit'): void {
   Error.stackTraceLimit = 30;
   const file = PROJECT_FRAME.exec(String(new Error().stack))?.[1];
   Error.stackTraceLimit = stackTraceLimit;
-  if (file && notesPath) appendFileSync(notesPath, `${act} ${file}\n`);
+  if (file) appendFileSync('/results/notes', `${act} ${file}\n`);
 }
 
 function watchCalls(owner: object, name: string, onCall: (args: unknown[]) => void): void {

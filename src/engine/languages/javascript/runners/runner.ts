@@ -1,5 +1,7 @@
 import { availableParallelism } from 'node:os';
-import type { FinishedRun, TestReport } from '../../../results/command.ts';
+import { probeMount } from '../../../../sandbox/probe.ts';
+import { shellWord } from '../../../../support/text.ts';
+import type { FinishedRun, HostRequest, Narrowing, TestReport } from '../../../results/command.ts';
 
 /** What the base says about how its runner works. */
 export interface RunnerContext {
@@ -17,10 +19,27 @@ export interface Runner {
   settingsFiles?: RegExp;
   /** Options that watch, stop early, report, measure coverage, write snapshots or narrow the run. */
   dropped: { switches: RegExp; withValue: RegExp };
-  /** Arguments are words of a shell command, quoted as they were written. */
-  reporting(args: string[], context: RunnerContext): { args: string[]; env?: string[] };
+  /** The names of its probes. */
+  probes?: string[];
+  /** Arguments are words of a shell command, quoted as they were written. In a narrower run they name its files. */
+  reporting(args: string[], context: RunnerContext, only?: Narrowing): { args: string[]; env?: string[] };
   read(run: FinishedRun): TestReport;
+  /**
+   * How its host starts: with other arguments, or as the one test file of a run. `options` are `args` without the
+   * tests that they name. A runner without a host has its calls made by the plain one.
+   */
+  host?(request: HostRequest & Record<'args' | 'options', string[]>): { args: string[] } | { testFile: string };
 }
+
+export const probePath = (name: string): string => probeMount(name).target;
+
+/** The words that pick tests by their names, unless the project's own command already does. */
+export const picking = (option: string, args: string[], only: Narrowing | undefined, own: RegExp): string[] =>
+  only?.pattern && !args.some((word) => own.test(word)) ? [shellWord(`${option}=${only.pattern}`)] : [];
+
+/** The comments by which a test file asks for an environment, such as jsdom. */
+export const environmentOf = (text: string): string =>
+  `/**\n${(text.match(/@(jest|vitest)-environment +[\w@./-]+/g) ?? []).join('\n')}\n*/\n// @ts-nocheck`;
 
 /** Runners start a worker for each core, and a run's memory is the same on every machine. */
 export const workersUpTo = (cap: number): number => Math.max(1, Math.min(cap, availableParallelism() - 1));

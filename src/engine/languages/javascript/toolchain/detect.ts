@@ -3,7 +3,7 @@ import { shellWord } from '../../../../support/text.ts';
 import { splitCommands } from '../../shell.ts';
 import type { DetectedCommands } from '../../toolchain.ts';
 import { testFilesOf } from './implied-test.ts';
-import { contextOf } from './invocation.ts';
+import { contextOf, type Invocation } from './invocation.ts';
 import { managerOf } from './manager.ts';
 import type { Project } from './project.ts';
 import { isBuildScript, kindOf, needsNetwork, watches } from './step-kinds.ts';
@@ -37,7 +37,7 @@ export async function detect(project: Project): Promise<DetectedCommands> {
     build,
     spareBuild: build ? undefined : otherBuild,
     test: plan.test,
-    ci: plan.doesMore || (await hasThresholds(plan, project)) ? fullChecks(plan, project, name) : undefined,
+    ci: plan.doesMore || (await hasThresholds(plan.invocation, project)) ? fullChecks(plan, project, name) : undefined,
   };
 }
 
@@ -68,7 +68,7 @@ async function testsLoadBuild(project: Project): Promise<boolean> {
   return false;
 }
 
-async function hasThresholds({ invocation }: TestPlan, project: Project): Promise<boolean> {
+export async function hasThresholds(invocation: Invocation | undefined, project: Project): Promise<boolean> {
   if (!invocation) return false;
   const { words, coverage } = invocation.step;
   if (invocation.runner.name === 'tap') return !/--(no-|disable-)(check-)?cov/.test(words.join(' '));

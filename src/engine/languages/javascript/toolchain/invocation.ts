@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import type { Narrowing } from '../../../results/command.ts';
 import { unquoted } from '../../shell.ts';
 import { RUNNERS } from '../runners/index.ts';
 import { type Runner, type RunnerContext, without } from '../runners/runner.ts';
@@ -74,8 +75,8 @@ export async function plainCommand(invocation: Invocation, project: Project): Pr
   return [...step.env, ...launcher, ...once, ...args].join(' ');
 }
 
-export async function reportingCommand(invocation: Invocation, project: Project): Promise<string> {
-  const { args, env = [] } = invocation.runner.reporting(invocation.args, await contextOf(invocation, project));
+export async function reportingCommand(invocation: Invocation, project: Project, only?: Narrowing): Promise<string> {
+  const { args, env = [] } = invocation.runner.reporting(invocation.args, await contextOf(invocation, project), only);
   const words = [...(await launcherOf(invocation, project)), ...args];
   return [...env, ...invocation.step.env.map(keepingNodeOptions), ...words].join(' ');
 }

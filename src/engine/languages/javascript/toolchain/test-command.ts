@@ -1,7 +1,9 @@
+import { probeMount } from '../../../../sandbox/probe.ts';
 import { readAnyReport } from '../../../results/any.ts';
 import type { TestCommand } from '../../../results/command.ts';
 import { type ShellCommand, splitCommands } from '../../shell.ts';
-import { invocationIn, keepingNodeOptions, reportingCommand } from './invocation.ts';
+import { hasThresholds } from './detect.ts';
+import { type Invocation, invocationIn, keepingNodeOptions, plainCommand, reportingCommand } from './invocation.ts';
 import { narrowingOf } from './narrowing.ts';
 import type { Project } from './project.ts';
 import { type Step, stepsOf, textOf } from './steps.ts';
@@ -11,6 +13,8 @@ interface Part {
   part: ShellCommand;
   steps: Step[];
 }
+
+const NEEDS_ITS_SCRIPT = /\$\{?npm_|^(cd|export|nyc|c8|istanbul) /;
 
 /** Asks the first runner in `command` for a report. Every other part stays, and so counts in the exit code. */
 export async function testCommand(command: string, project: Project): Promise<TestCommand | undefined> {
@@ -25,12 +29,35 @@ export async function testCommand(command: string, project: Project): Promise<Te
       const inScript = (text: string) =>
         rewritten(parts, found, (each) => (each === step ? `${text} ${step.rest}`.trim() : stepText(each)));
       const script = inScript(await reportingCommand(invocation, project));
-      const narrowing = await narrowingOf(invocation, project, inScript);
-      return { runner: invocation.runner.name, script, read: invocation.runner.read, ...narrowing };
+      const { name: runner, read, probes = [] } = invocation.runner;
+      const outOf = (other: string) => withoutRun(other, invocation, project);
+      return {
+        runner,
+        script,
+        mounts: probes.map(probeMount),
+        read,
+        outOf,
+        ...narrowingOf(invocation, project, inScript),
+      };
     }
   }
   const setsOptions = parts.find(({ steps }) => steps.some((step) => stepText(step) !== textOf(step)));
   return setsOptions && { script: rewritten(parts, setsOptions, stepText), read: readAnyReport };
+}
+
+/** The script spelt out step by step, less those that make the same run. One that needs npm or the run's coverage stays whole. */
+async function withoutRun(script: string, run: Invocation, project: Project): Promise<string | undefined> {
+  const steps = stepsOf(script, project.manifest.scripts);
+  if (steps.some((step) => NEEDS_ITS_SCRIPT.test(textOf(step)) || !/^(&&|;|)$/.test(step.joiner))) return undefined;
+  const same = await plainCommand(run, project);
+  const left: Step[] = [];
+  for (const step of steps) {
+    const other = await invocationIn(step, project);
+    const repeats = other && (await plainCommand(other, project)) === same && !(await hasThresholds(other, project));
+    if (!repeats) left.push(step);
+  }
+  if (left.some(({ coverage }) => coverage.length > 0)) return undefined;
+  return left.length < steps.length ? left.map(textOf).join(' && ') || 'true' : undefined;
 }
 
 /** `npm test` stands for the project's runner: the rest of that script is `build` and `ci`. */

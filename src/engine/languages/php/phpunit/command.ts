@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
+import { probeMount } from '../../../../sandbox/probe.ts';
 import { TREE_PATH } from '../../../../sandbox/sandbox.ts';
 import { shellWord } from '../../../../support/text.ts';
 import { readAnyReport } from '../../../results/any.ts';
-import { type Narrowing, REPORT_PATH, type TestCommand } from '../../../results/command.ts';
+import { type Narrowing, NOTES_PATH, REPORT_PATH, type TestCommand } from '../../../results/command.ts';
 import { readJunit } from '../../../results/junit.ts';
 import { languageMount } from '../../ask-probe.ts';
 import { isAssignment, unquoted } from '../../shell.ts';
@@ -18,7 +19,7 @@ const SETTING = /^(-[cd]|--(configuration|bootstrap|no-configuration|process-iso
 const SETTING_WITH_WORD = /^(-[cd]|--(configuration|bootstrap))$/;
 
 /** The guard keeps this stream for PHPUnit alone, and names the file that it ends in to no other code. */
-const REPORTING = '--log-junit sluice://report/junit.xml --no-coverage --do-not-cache-result --colors=never';
+const REPORTING = '--log-junit sluice://report/junit.xml';
 
 const OWN_IS_MISSING =
   "remark The project's own PHPUnit is not installed, so the tests ran with the system's and without the packages of require-dev.";
@@ -35,17 +36,17 @@ export const runsPhpunit = (command: string, project: Project): boolean =>
 
 const joined = (steps: Step[]): string => steps.map(({ text, joiner }) => `${text} ${joiner} `).join('');
 
-/** PHPUnit 9 takes one path, so files are picked from their common folder by their names. */
-function narrowed(args: string[], { paths, stopsEarly }: Narrowing): string[] {
+/** PHPUnit 9 takes one path, and 12 no list of suffixes. Each finds the files behind the links in a folder. */
+const LINKS = '/tmp/sluice-tests';
+
+function narrowed(args: string[], { pattern, stopsEarly }: Narrowing): string[] {
   const settings = args.filter((word, index) => SETTING.test(word) || SETTING_WITH_WORD.test(args[index - 1] ?? ''));
-  const names = paths.map((path) => posix.basename(path));
-  let folder = posix.dirname(paths[0] ?? '');
-  while (folder !== '.' && !paths.every((path) => path.startsWith(`${folder}/`))) folder = posix.dirname(folder);
-  const picking = ['--test-suffix', names.join(), posix.join(TREE_PATH, folder)].map(shellWord);
-  return [...settings, ...(stopsEarly ? ['--stop-on-failure'] : []), ...picking];
+  const picking = pattern ? ['--filter', shellWord(`/${pattern}/`)] : [];
+  return [...settings, ...(stopsEarly ? ['--stop-on-failure'] : []), ...picking, LINKS];
 }
 
-function runnerScript(step: Step, { bin, manifest }: Project, narrowing?: Narrowing): string {
+/** With `isHost`, no guard is there to take a report. */
+function runnerScript(step: Step, { bin, manifest }: Project, only?: Narrowing, isHost = false): string {
   const at = runnerIn(step);
   const named = unquoted(step.words[at]);
   const own = shellWord(named.includes('/') ? named : `${bin}/${named}`);
@@ -53,11 +54,13 @@ function runnerScript(step: Step, { bin, manifest }: Project, narrowing?: Narrow
     .slice(at + 1)
     .filter((word, index, all) => !DROPPED.test(word) && !TAKES_A_WORD.test(all[index - 1] ?? ''));
   const remark =
-    Object.keys(manifest?.['require-dev'] ?? {}).length > 0
-      ? `echo ${shellWord(OWN_IS_MISSING)} >>"$SLUICE_NOTES"`
-      : ':';
+    Object.keys(manifest?.['require-dev'] ?? {}).length > 0 ? `echo ${shellWord(OWN_IS_MISSING)} >>${NOTES_PATH}` : ':';
   const before = step.words.slice(0, at);
   const interpreter = before.some((word) => /php[\d.]*$/.test(word)) ? [] : ['php'];
+  const links = (only?.paths ?? []).map(
+    (path, n) => `ln -s ${shellWord(`${TREE_PATH}/${path}`)} ${LINKS}/${n}Test.php`,
+  );
+  const runner = [...before, ...interpreter, ...(isHost ? ['$SLUICE_OPTIONS', '"$runner"'] : ['"$runner"', REPORTING])];
   return `{
 runner=${own}
 if [ ! -f "$runner" ]; then
@@ -66,8 +69,10 @@ if [ ! -f "$runner" ]; then
   export SLUICE_AUTOLOAD=1
   ${remark}
 fi
+mkdir -p ${LINKS}
+${links.join('\n')}
 report=$(mktemp)
-SLUICE_REPORT=$report ${[...before, ...interpreter, '"$runner"', REPORTING, ...(narrowing ? narrowed(args, narrowing) : args), step.rest].join(' ')}
+SLUICE_REPORT=$report ${[...runner, '--no-coverage --colors=never', ...(only ? narrowed(args, only) : args), step.rest].join(' ')}
 code=$?
 cat "$report" >${REPORT_PATH}
 exit $code
@@ -91,6 +96,13 @@ export function testCommand(command: string, project: Project): TestCommand | un
     runner: 'PHPUnit',
     script: joined(before) + runnerScript(runner, project),
     only: async (narrowing) => joined(before) + runnerScript(runner, project, narrowing),
+    // PHP cannot unload a class, so each run of tests needs a process of its own.
+    async host({ serves, sparePath }) {
+      if (serves === 'tests') return undefined;
+      const script = joined(before) + runnerScript(runner, project, { paths: [sparePath] }, true);
+      return `echo '<?php Sluice\\serve();' >${shellWord(sparePath)}
+SLUICE_RUNNER=${shellWord(script)} exec node ${probeMount('php-calls').target}`;
+    },
     read: ({ report }) =>
       readJunit(report, ({ classname, name }) => [[classname.split('.').at(-1), name].filter(Boolean).join('::')]),
   };

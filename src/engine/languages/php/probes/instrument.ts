@@ -1,9 +1,11 @@
 import { applied, around, type Wrap } from '../../../../../probes/shared/wraps.ts';
+import type { Reading } from '../../../calls/protocol.ts';
 import { calledBy } from './names.ts';
 import { type Branch, isConstant } from './outline/branches.ts';
 import type { ParsedFile } from './parse.ts';
 import { argumentsOf, childOf, is, isName, type Node, nameOf, operatorOf } from './tree.ts';
 
+const RECORDER = `(\\class_exists('Sluice\\Recorder',false)||require '/sluice/php/probes/run/Recorder.php')`;
 const MONITOR = '\\Sluice\\Monitor::';
 const SEARCHES =
   /^(in_array|array_(search|key_exists)|str_(contains|starts_with|ends_with)|(mb_)?str(r?i?pos|n?(case)?cmp)|hash_equals)$/;
@@ -23,9 +25,10 @@ const CLOCK_PLACE: Record<string, number> = { date: 1, gmdate: 1, idate: 1, strt
 const insert = (at: number, text: string): Wrap => ({ start: at, end: Number.MAX_SAFE_INTEGER, open: text, close: '' });
 
 /** A counter gives null, so that `??` goes on to the expression. */
-function counters(branches: readonly Branch[], counter: (id: number, owner?: Node) => string): Wrap[] {
+function counters(branches: readonly Branch[], counter: (id: number, owner?: Node) => string | undefined): Wrap[] {
   return branches.flatMap(({ form, at, roots: [root], owner }, id): Wrap | [] => {
     const count = counter(id, owner);
+    if (!count) return [];
     if (form === 'statements') return insert(at, `${count};`);
     if (!root || form === 'none') return [];
     return form === 'statement' ? around(root, `{${count};`, '}') : around(root, `(${count}??(`, '))');
@@ -82,14 +85,19 @@ export function instrumentForCalls(file: ParsedFile, branches: readonly Branch[]
   return applied(file.text, wraps);
 }
 
-/** For a run of the project's own tests, in which the guard loads the recorder. */
-export function instrumentForTests(file: ParsedFile, branches: readonly Branch[], firstId: number): string {
-  const takesCalls = (owner?: Node) => owner && !is(owner.parent, 'argument');
-  return applied(
-    file.text,
-    counters(
-      branches,
-      (id, owner) => `\\Sluice\\Recorder::note(${firstId + id}${takesCalls(owner) ? ',\\func_get_args()' : ''})`,
-    ),
-  );
+/** For a run of the project's own tests. Each counter can load the recorder, since any may be the first to run. */
+export function instrumentForTests(
+  file: ParsedFile,
+  branches: readonly Branch[],
+  wanted: Extract<Reading, { op: 'trace' }>,
+): string {
+  const [noted, recorded] = [new Set(wanted.branches), new Set(wanted.recorded)];
+  const note = (id: number, args = '') => `(${RECORDER}?\\Sluice\\Recorder::note('${wanted.key} ${id}'${args}):null)`;
+  const wraps = counters(branches, (id, owner) => {
+    const args = recorded.has(id) && owner && !is(owner.parent, 'argument') ? ',\\func_get_args()' : '';
+    return noted.has(id) ? note(id, args) : undefined;
+  });
+  // A script that a test starts with variables of its own has no guard to say that it ran.
+  const first = branches[0]?.roots.find(({ kind }) => /^(expression|echo|exit|if|foreach)_statement$/.test(kind));
+  return applied(file.text, first ? [insert(first.start, `${note(0)};`), ...wraps] : wraps);
 }

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { serve } from '../../../../../probes/shared/serve.ts';
-import type { Question, Ran } from '../../../calls/protocol.ts';
+import type { Question, Ran, Reading } from '../../../calls/protocol.ts';
 import { publicApi } from './api/index.ts';
 import { classesOfTree } from './classes.ts';
 import { instrumentForCalls, instrumentForTests } from './instrument.ts';
@@ -12,18 +12,23 @@ import { patternOf } from './outline/literals.ts';
 import { parse } from './parse.ts';
 import { startRunner } from './runner.ts';
 
+let classes: ReturnType<typeof classesOfTree> | undefined;
+
 function read(relativePath: string) {
   const path = resolve(relativePath);
   const file = parse(readFileSync(path, 'utf8'));
   if (file.unread) throw new Error(`line ${file.unread.line} cannot be read`);
-  const [branches, classes] = [findBranches(file), classesOfTree()];
+  const branches = findBranches(file);
+  classes ??= classesOfTree();
   return { path, relativePath, file, branches, classes, ...outlineOf(file, path, branches, classes) };
 }
 
-let source: ReturnType<typeof read>;
 let ask: ReturnType<typeof startRunner>;
 
-function load({ path, relativePath, file, branches, classes, places, relatives }: typeof source, watched?: number[]) {
+function load(
+  { path, relativePath, file, branches, classes, places, relatives }: ReturnType<typeof read>,
+  watched?: number[],
+) {
   // No file can hold the digest of its own text, so none can name a branch and claim to have run what it has not.
   const key = Number.parseInt(hash('sha1', file.text).slice(0, 10), 16);
   // In its own place, the file is found by every autoloader and `require`, and `__DIR__` is what it was.
@@ -42,15 +47,16 @@ function load({ path, relativePath, file, branches, classes, places, relatives }
   });
 }
 
-async function answer(question: Question): Promise<object> {
+async function answer(question: Reading | Question): Promise<object> {
   switch (question.op) {
     case 'outline':
-      source = read(question.path);
-      return source.outline;
-    case 'rewrite':
-      return { text: instrumentForTests(source.file, source.branches, question.firstId) };
+      return read(question.path).outline;
+    case 'trace': {
+      const { file, branches } = read(question.path);
+      return { text: instrumentForTests(file, branches, question) };
+    }
     case 'load':
-      return load(source, question.watched);
+      return load(read(question.path), question.watched);
     case 'run': {
       const ran = await ask<Omit<Ran, 'patterns'> & { patterns?: string[] }>(question);
       return { ...ran, patterns: ran.patterns?.flatMap((text) => patternOf(text) ?? []) };
@@ -60,6 +66,6 @@ async function answer(question: Question): Promise<object> {
   }
 }
 
-void serve((question: Question) =>
+void serve((question: Reading | Question) =>
   answer(question).catch((error: Error) => ({ failure: error.message.slice(0, 500) })),
 );

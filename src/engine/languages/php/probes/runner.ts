@@ -30,10 +30,18 @@ export function startRunner(): <Answer>(question: object) => Promise<Answer> {
     serialize_precision: -1,
     'zend.assertions': 1,
     'ffi.enable': 0,
+    auto_prepend_file: `${RUNNER}/main.php`,
     'opcache.enable_cli': 0,
   };
   const options = Object.entries(settings).flatMap(([name, value]) => ['-d', `${name}=${value}`]);
-  const php = spawn('php', [...options, `${RUNNER}/main.php`], { stdio: ['ignore', 'ignore', 'ignore', 'pipe'] });
+  // A runner's script takes the options from a variable, and goes on with a test that serves.
+  const {
+    SLUICE_RUNNER: script = `exec php $SLUICE_OPTIONS -r 'require_once "${RUNNER}/main.php"; Sluice\\serve();'`,
+  } = process.env;
+  const php = spawn('sh', ['-c', script], {
+    stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
+    env: { ...process.env, SLUICE_OPTIONS: options.join(' ') },
+  });
   const channel = (php.stdio[3] as Duplex).on('error', () => {});
   const lines = createInterface({ input: channel })[Symbol.asyncIterator]();
 

@@ -5,6 +5,8 @@ import ast
 from .scopes import DEFS
 from .source import is_prose
 
+NOTE = "_sluice_note"
+
 
 def call(name, *arguments):
     nodes = [each if isinstance(each, ast.AST) else ast.Constant(each) for each in arguments]
@@ -43,10 +45,10 @@ class Edits(ast.NodeTransformer):
         return ast.fix_missing_locations(self.visit(tree))
 
 
-def text_with_prologue(tree, name, program, more=""):
-    """The tree as text that first binds `name` to a module of this folder, and so runs under any test command."""
-    loading = f'{name} = __import__("runpy").run_path("/sluice/python/probes/main.py")["load"]("probes.{program}")'
+def traced(tree, key):
+    """The tree as text that first binds `NOTE` to the recorder, and so runs under any test command. -1 says that it has loaded."""
+    recorder = '__import__("runpy").run_path("/sluice/python/probes/main.py")["load"]("probes.recorder")'
     leading = [is_prose(each) or getattr(each, "module", "") == "__future__" for each in tree.body]
     at = [*leading, False].index(False)
-    tree.body[at:at] = ast.parse(loading + more).body
-    return ast.unparse(tree) + "\n"
+    tree.body[at:at] = ast.parse(f'{NOTE} = {recorder}.open_notes("{key}")\n{NOTE}(0)').body
+    return f"{ast.unparse(tree)}\n{NOTE}(-1)\n"

@@ -1,17 +1,31 @@
 import json
 import os
+from functools import cache
 
 REPLIES = 3
 
 
-def serve(answer):
-    """Answers each JSON line on stdin with one JSON line on descriptor 3. Code that reads stdin finds it empty."""
+@cache
+def channel():
+    """Code that reads stdin finds it empty."""
     questions = os.fdopen(os.dup(0), "rb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    with os.fdopen(REPLIES, "w") as replies:
-        for line in questions:
-            replies.write(json.dumps(answer(json.loads(line)), separators=(",", ":")) + "\n")
-            replies.flush()
+    return questions, os.fdopen(REPLIES, "w")
+
+
+def reply(answer):
+    channel()[1].write(json.dumps(answer, separators=(",", ":")) + "\n")
+    channel()[1].flush()
+
+
+def questions():
+    return map(json.loads, channel()[0])
+
+
+def serve(answer):
+    """Answers each JSON line on stdin with one JSON line on descriptor 3."""
+    for question in questions():
+        reply(answer(question))
 
 
 def compact(**fields):

@@ -74,6 +74,6 @@ export async function testCommand(command: string, project: Project): Promise<Te
     runner: 'pytest',
     script,
     read: ({ report }) => readCaseLines('pytest', report),
-    ...(rewritten.filter(Boolean).length === 1 && { only }),
+    ...(rewritten.filter(Boolean).length === 1 && { only, host: async () => script }),
   };
 }

@@ -11,7 +11,7 @@ import sys
 import unittest
 
 from ..probes.layout import TREE, is_in_tree
-from ..probes.suite.notes import add_note
+from ..probes.recorder import add_note
 
 WRITING = {"open", "os.rename", "os.link", "os.symlink", "os.remove", "os.truncate"}
 

@@ -5,6 +5,7 @@ import os
 import re
 import sys
 
+from ..probes import recorder
 from ..probes.layout import TREE, add_to_path, is_in_tree, usual_roots
 from .guard import Guard
 
@@ -24,8 +25,8 @@ OPTIONS = {
 
 
 class Reporter:
-    def __init__(self, guard):
-        self.guard, self.cases, self.parameters, self.root = guard, {}, {}, TREE
+    def __init__(self, narrowing, look=lambda: None):
+        self.narrowing, self.look, self.cases, self.parameters, self.root = narrowing, look, {}, {}, TREE
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(self, early_config):
@@ -36,23 +37,30 @@ class Reporter:
     def pytest_cmdline_main(self, config):
         self.root = str(config.rootpath)
         vars(config.option).update({name: value for name, value in OPTIONS.items() if hasattr(config.option, name)})
-        narrowing = json.loads(os.environ.pop("SLUICE_ONLY", "null"))
-        if narrowing:
-            config.args = [os.path.join(TREE, path) for path in narrowing["paths"]]
-            config.option.maxfail = int(narrowing["stopsEarly"])
+        if self.narrowing:
+            config.args = [os.path.join(TREE, path) for path in self.narrowing["paths"]]
+            config.option.maxfail = int(self.narrowing.get("stopsEarly", 0))
         yield
+
+    def pytest_collection_modifyitems(self, items):
+        pattern = re.compile(self.narrowing.get("pattern", ""))
+        items[:] = [item for item in items if pattern.search(item.nodeid)]
+
+    def pytest_runtest_logstart(self, nodeid):
+        file, _, name = nodeid.partition("::")
+        recorder.current = os.path.normpath(os.path.join(self.root, file)), name
 
     def pytest_itemcollected(self, item):
         self.parameters[item.nodeid] = list(getattr(getattr(item, "callspec", None), "params", ()))
 
     def pytest_collectreport(self, report):
-        self.guard.look()
+        self.look()
         if report.failed:
             self.add(report)
 
     def pytest_runtest_logreport(self, report):
         if report.when == "call":
-            self.guard.look()
+            self.look()
         if report.outcome in ("failed", "skipped") or (report.when == "call" and report.passed):
             self.add(report)
 
@@ -87,18 +95,26 @@ def describe(report):
     return message[:2000] + "".join(f"\n    at {os.path.abspath(place.path)}:{place.lineno}" for place in inside[-1:])
 
 
+def run_pytest(*plugins, options=()):
+    roots = usual_roots()
+    add_to_path(roots)
+    os.environ.setdefault("PYTHONPATH", os.pathsep.join(roots))
+    return pytest.main(["-o", "cache_dir=/tmp/pytest-cache", *options, *sys.argv[1:]], plugins=list(plugins))
+
+
 def main():
+    if "SLUICE_SERVES" in os.environ:
+        from .host import HOSTS
+
+        return HOSTS[os.environ.pop("SLUICE_SERVES")]()
     path = os.environ["JUNIT_OUTPUT"]
     with open(path, "a+") as report:
         # A command may run pytest more than once.
         report.seek(0)
         earlier = report.read().removesuffix(END)
         report.truncate(0)
-        roots = usual_roots()
-        add_to_path(roots)
-        os.environ.setdefault("PYTHONPATH", os.pathsep.join(roots))
-        reporter = Reporter(Guard(path))
-        code = pytest.main(["-o", "cache_dir=/tmp/pytest-cache", *sys.argv[1:]], plugins=[reporter])
+        reporter = Reporter(json.loads(os.environ.pop("SLUICE_ONLY", "{}")), Guard(path).look)
+        code = run_pytest(reporter)
         report.truncate(0)
         if reporter.cases or code in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
             report.write(earlier + "".join(json.dumps(case) + "\n" for case in reporter.cases.values()) + END)

@@ -3,6 +3,7 @@ import { applied, type Wrap } from '../../../../../../probes/shared/wraps.ts';
 import type { SourceText } from '../../../analysis.ts';
 import type { Mutant } from '../../../mutation-support.ts';
 import { type ParsedFile, parse } from '../parse.ts';
+import { traced } from '../traced.ts';
 import { isFunction } from '../tree.ts';
 import { fitted, type Site, sitesOf } from './sites.ts';
 
@@ -19,17 +20,19 @@ function switchAt({ node, replacement }: Site, id: number): Wrap {
   const { start, end } = node;
   // A call, where a bracket could continue the line before.
   if (node.type !== 'BlockStatement')
-    return { start, end, open: ` sluiceValue(sluiceMutant(${id})?(${replacement}):(`, close: '))' };
-  if (!isFunction(node.parent)) return { start, end, open: `{if(!sluiceMutant(${id}))`, close: '}' };
+    return { start, end, open: ` sluiceValue(sluiceNote(${id})?(${replacement}):(`, close: '))' };
+  if (!isFunction(node.parent)) return { start, end, open: `{if(!sluiceNote(${id}))`, close: '}' };
   const afterDirectives = node.body.findLast((each) => 'directive' in each && each.directive)?.end ?? start + 1;
-  return { start: afterDirectives, end, open: `;if(sluiceMutant(${id}))return;`, close: '' };
+  return { start: afterDirectives, end, open: `;if(sluiceNote(${id}))return;`, close: '' };
 }
 
-/** The file with the chosen mutants all in it, each behind a call of `sluiceMutant` with its place in `chosen`. */
-export function switches({ chosen = [], ...source }: SourceText & { chosen?: number[] }): { text: string } {
+/** The file with the chosen mutants all in it, each behind a switch. */
+export function switches({ chosen = [], key = '', ...source }: SourceText & { chosen?: number[]; key?: string }): {
+  text: string;
+} {
   const parsed = parse(source);
   if (parsed.status !== 'parsed') return source;
   const sites = listed(parsed.file);
-  const wraps = chosen.flatMap((index, id) => (sites[index] ? switchAt(sites[index], id) : []));
-  return { text: applied(parsed.file.text, wraps).replace(/^(#!.*\n)?/, '$1// @ts-nocheck\n') };
+  const wraps = chosen.flatMap((index, id) => (sites[index] ? switchAt(sites[index], id + 1) : []));
+  return { text: traced(applied(parsed.file.text, wraps), key) };
 }

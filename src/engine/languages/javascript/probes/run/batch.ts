@@ -8,7 +8,7 @@ import type { Surface } from './surface.ts';
 export interface Subject extends Stage {
   surface: Surface;
   /** Runs the file's top level again, and gives its exports. */
-  reload(): Promise<unknown>;
+  reload(): Promise<{ exported: unknown }>;
 }
 
 const LONGEST_OUTCOME = { inBatch: 1500, alone: 200_000 };
@@ -90,7 +90,7 @@ export function openRunner(subject: Subject) {
 
     /** Runs cases on one state of the file, until they are done or one stalls. */
     async function runFrom(first: number): Promise<void> {
-      const exported = await subject.reload();
+      const { exported } = await subject.reload();
       const execution = (function* (): Execution<void> {
         for (const [index, each] of cases.entries())
           if (index >= first && (!alone || index === first)) yield* runCase(index, each, exported);

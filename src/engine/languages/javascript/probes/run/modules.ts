@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { compileFunction } from 'node:vm';
+import type { Opener } from '../host/calls.ts';
 import { resolveFrom } from './resolve.ts';
 import { toCommonJs } from './to-common-js.ts';
 
@@ -21,24 +22,17 @@ const PARAMETERS = ['exports', 'require', 'module', '__filename', '__dirname', '
  * Loads the subject and the project's other files as one module system, as test runners do: TypeScript and JSX
  * are compiled, and `import` and `require` mix freely. Installed packages are left to Node.
  */
-export function openModules(subject: {
-  path: string;
-  text: string;
-  monitorName: string;
-  monitor: unknown;
-}): () => Module {
+export const openModules: Opener = async (subjectPath, subjectText) => {
   const loaded = new Map<string, Module>();
   const factories = new Map<string, Factory>();
   const resolved = new Map<string, string | undefined>();
 
   function compile(path: string): Factory {
-    const isSubject = path === subject.path;
-    const text = isSubject ? subject.text : new TextDecoder().decode(readFileSync(path));
+    const text = path === subjectPath ? subjectText : new TextDecoder().decode(readFileSync(path));
     const code = toCommonJs(path, text.replace(/^#!/, '//'));
-    const parameters = isSubject ? [...PARAMETERS, subject.monitorName] : PARAMETERS;
     // The inner function lets a module declare `require` or `__dirname` for itself.
     const wrapped = (kind: string) =>
-      compileFunction(`return (${kind} function () {${code}\n}).call(this)`, parameters, { filename: path }) as Factory;
+      compileFunction(`return (${kind} function () {${code}\n}).call(this)`, PARAMETERS, { filename: path }) as Factory;
     try {
       return wrapped('');
     } catch (error) {
@@ -70,16 +64,7 @@ export function openModules(subject: {
     factories.set(path, factory);
     const meta = { url: pathToFileURL(path).href, filename: path, dirname: dirname(path), env: {} };
     try {
-      module.done = factory.call(
-        module.exports,
-        module.exports,
-        requireFrom(path),
-        module,
-        path,
-        dirname(path),
-        meta,
-        subject.monitor,
-      );
+      module.done = factory.call(module.exports, module.exports, requireFrom(path), module, path, dirname(path), meta);
     } catch (error) {
       loaded.delete(path);
       throw error;
@@ -87,11 +72,13 @@ export function openModules(subject: {
     return module;
   }
 
-  return () => {
-    loaded.delete(subject.path);
-    return load(subject.path);
+  return async () => {
+    loaded.delete(subjectPath);
+    const module = load(subjectPath);
+    await module.done;
+    return { exported: module.exports };
   };
-}
+};
 
 /** Lets compiled `import x from` find the default export of a real ES module. */
 function interoperable(exported: unknown): unknown {

@@ -10,7 +10,7 @@ export interface Origins {
   hidden: ReadonlySet<string>;
 }
 
-const MAX_CALLABLES = 2001;
+const MAX_CALLABLES = 5001;
 const MAX_DEPTH = 3;
 const FUNCTION_OWN = new Set(['length', 'name', 'prototype', 'arguments', 'caller']);
 const ITERATOR = 'Symbol.iterator';

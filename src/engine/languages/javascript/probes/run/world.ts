@@ -1,3 +1,4 @@
+import nodeProcess from 'node:process';
 import { format } from 'node:util';
 import { type Clock, installClock } from './clock.ts';
 import { type Monitor, STOP } from './monitor.ts';
@@ -16,7 +17,18 @@ const MAX_PRINTED = 100_000;
 const STEPS_PER_MATCH = 8;
 const SHARED_PROTOTYPES = [Object.prototype, Array.prototype, Function.prototype, String.prototype];
 
-export function installWorld(monitor: Monitor): World {
+/** That of the file which is being called. A host goes from one file to the next. */
+let monitor: Monitor;
+let installed: World | undefined;
+
+export function worldUnder(current: Monitor, { isWatched }: { isWatched: boolean }): World {
+  monitor = current;
+  if (isWatched && !installed) watchBuiltIns();
+  installed ??= installWorld();
+  return installed;
+}
+
+function installWorld(): World {
   const reseed = installRandomness();
   const clock = installClock();
   let printed = '';
@@ -33,7 +45,9 @@ export function installWorld(monitor: Monitor): World {
     Object.assign(monitor.state, { ending: 'exited', stepsLeft: -1 });
     throw STOP;
   };
-  for (const event of ['unhandledRejection', 'uncaughtException']) process.on(event, () => {});
+  // A runner may have put its own `process` in the place of Node's, and would end the test for a stray error.
+  for (const event of ['unhandledRejection', 'uncaughtException'])
+    nodeProcess.removeAllListeners(event).on(event, () => {});
   Error.stackTraceLimit = 0;
 
   let innate = SHARED_PROTOTYPES.map((prototype) => Object.keys(prototype));
@@ -66,13 +80,13 @@ export function installWorld(monitor: Monitor): World {
 }
 
 /** Built-ins that can work for seconds in one step are charged by size, and patterns report their matches. */
-export function watchBuiltIns({ state, spend, matched }: Monitor): void {
+function watchBuiltIns(): void {
   const charge = (owner: object, name: string, sizeOf: (self: { length: number }, first: never) => unknown) => {
     const original = Reflect.get(owner, name) as (...args: unknown[]) => unknown;
     const { [name]: charged } = {
       [name](this: { length: number }, ...args: unknown[]) {
-        const size = state.isActive ? Number(sizeOf(this, args[0] as never)) : 0;
-        if (size > 1000 && Number.isFinite(size)) spend(size);
+        const size = monitor.state.isActive ? Number(sizeOf(this, args[0] as never)) : 0;
+        if (size > 1000 && Number.isFinite(size)) monitor.spend(size);
         return Reflect.apply(original, this, args);
       },
     };
@@ -89,9 +103,9 @@ export function watchBuiltIns({ state, spend, matched }: Monitor): void {
   const { exec } = RegExp.prototype;
   RegExp.prototype.exec = function (text) {
     const match = exec.call(this, text);
-    if (!state.isActive) return match;
-    matched(this, match);
-    spend(STEPS_PER_MATCH);
+    if (!monitor.state.isActive) return match;
+    monitor.matched(this, match);
+    monitor.spend(STEPS_PER_MATCH);
     return match;
   };
 }

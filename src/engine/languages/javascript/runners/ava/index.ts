@@ -7,7 +7,7 @@ export const ava: Runner = {
   program: /^ava$/,
   settingsFiles: /^ava\.config\./,
   dropped: { switches: /^(-[wutv]|--(watch|fail-fast|update-snapshots|tap|verbose))$/, withValue: /^--reporter$/ },
-  reporting: (args) => ({ args: ['--tap', '--no-fail-fast', ...args] }),
+  reporting: (args, _, only) => ({ args: ['--tap', only?.stopsEarly ? '--fail-fast' : '--no-fail-fast', ...args] }),
   read({ stdout }) {
     const report = readTap(stdout, 'point');
     if (report.status !== 'read') return report;

@@ -1,7 +1,6 @@
-import { PROBES_PATH } from '../../../../../sandbox/sandbox.ts';
 import { caseFrom, readCaseLines } from '../../../../results/case-lines.ts';
 import { REPORT_PATH } from '../../../../results/command.ts';
-import { type Runner, workersUpTo } from '../runner.ts';
+import { picking, probePath, type Runner, workersUpTo } from '../runner.ts';
 
 export const mocha: Runner = {
   name: 'Mocha',
@@ -11,18 +10,21 @@ export const mocha: Runner = {
     switches: /^(-[wbG]|--(watch|bail|growl|forbid-only))$/,
     withValue: /^(-[RO]|--(reporter(-options?)?|watch-(files|ignore|extensions)))$/,
   },
-  reporting: (args, { says, majorOf }) => ({
+  probes: ['mocha-reporter', 'mocha-host'],
+  reporting: (args, { says, majorOf }, only) => ({
     args: [
       ...args,
       // One word, or a settings file that reads the command line itself would take the reporter for a test file.
-      `--reporter${(majorOf('mocha') ?? 6) >= 6 ? '=' : ' '}${PROBES_PATH}/mocha-reporter.cjs`,
+      `--reporter${(majorOf('mocha') ?? 6) >= 6 ? '=' : ' '}${probePath('mocha-reporter')}`,
       ...((majorOf('mocha') ?? 6) >= 4 ? ['--forbid-only'] : []),
-      ...((majorOf('mocha') ?? 6) >= 6 ? ['--no-bail', '--no-watch'] : []),
+      ...((majorOf('mocha') ?? 6) >= 6 ? [only?.stopsEarly ? '--bail' : '--no-bail', '--no-watch'] : []),
+      ...(says(/\b(f?grep|invert)\b/) ? [] : picking('--grep', args, only, /^-[gfi]$/)),
       ...(says(/--parallel|\bparallel["']?: *true/) && !says(/\bjobs\b/) ? [`--jobs=${workersUpTo(4)}`] : []),
     ],
     // Mocha 1 passes no options to a reporter.
-    env: [`SLUICE_REPORT=${REPORT_PATH}`],
+    env: [`SLUICE_REPORT=${REPORT_PATH}`, `SLUICE_REPORTER=${probePath('mocha-reporter')}`],
   }),
+  host: ({ args }) => ({ args: [...args, `--require=${probePath('mocha-host')}`] }),
   read({ report, code, output }) {
     if (report || code === 0) return readCaseLines('Mocha', report);
     // Mocha loads every file before it starts a reporter.

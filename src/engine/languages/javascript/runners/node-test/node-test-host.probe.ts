@@ -1,29 +1,22 @@
-// Runs each test file as `node --test` would, in a process of its own, but with no runner to start for each mutant.
-// In those processes this same file is the reporter.
+// Runs each test file as `node --test` would, in a process of its own, but with no runner to start for each question.
 import { spawn } from 'node:child_process';
-import { writeSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
-import type { TestEvent } from 'node:test/reporters';
-import type { CaseLine } from '../../../../results/case-lines.ts';
-import { serveVersions } from '../../probes/host/serve.ts';
-import report from './node-test-reporter.probe.ts';
+import type { CaseLine, HostQuestion } from '../../../../results/case-lines.ts';
+import { openInNode } from '../../probes/host/copy.ts';
+import { withFailure } from '../../probes/host/report.ts';
+import { serveHost } from '../../probes/host/serve.ts';
 
-const CASES = 3;
+const REPORTER = `--test-reporter=${__dirname}/node-test-reporter.cjs`;
 
-export default async function* reportAtOnce(events: AsyncIterable<TestEvent>): AsyncGenerator<string> {
-  for await (const line of report(events)) writeSync(CASES, line);
-  yield '';
-}
-
-async function runFile(file: string, stopsEarly: boolean): Promise<CaseLine[]> {
-  const child = spawn(process.execPath, [...process.execArgv, `--test-reporter=${__filename}`, file], {
+async function runFile(file: string, { stopsEarly }: HostQuestion): Promise<CaseLine[]> {
+  const child = spawn(process.execPath, [...process.execArgv, REPORTER, file], {
     stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
-    env: { ...process.env, SLUICE_TEST_FILE: file },
+    env: { ...process.env, SLUICE_CASES: '3' },
   });
   const exit = new Promise((resolve) => child.on('exit', resolve));
   const cases: CaseLine[] = [];
-  for await (const line of createInterface(child.stdio[CASES] as Readable)) {
+  for await (const line of createInterface(child.stdio[3] as Readable)) {
     const test: CaseLine | 'end' = JSON.parse(line);
     if (test === 'end') break;
     cases.push(test);
@@ -32,17 +25,7 @@ async function runFile(file: string, stopsEarly: boolean): Promise<CaseLine[]> {
       break;
     }
   }
-  const failsAsWhole = (await exit) !== 0 && !cases.some(({ status }) => status === 'failed');
-  return failsAsWhole ? [...cases, { titles: [], file, status: 'failed' }] : cases;
+  return withFailure(cases, file, (await exit) === 0 ? undefined : '');
 }
 
-if (require.main === module) {
-  void serveVersions(async ({ files, stopsEarly }) => {
-    const cases: CaseLine[] = [];
-    for (const { file } of files) {
-      cases.push(...(await runFile(file, stopsEarly)));
-      if (stopsEarly && cases.some(({ status }) => status === 'failed')) break;
-    }
-    return cases;
-  });
-}
+void serveHost({ runFile, open: openInNode });

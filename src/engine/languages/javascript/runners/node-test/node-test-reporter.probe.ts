@@ -1,3 +1,4 @@
+import { writeSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { TestEvent } from 'node:test/reporters';
 import { fileURLToPath } from 'node:url';
@@ -7,6 +8,13 @@ type Ended = Extract<TestEvent, { type: 'test:pass' | 'test:fail' }>;
 type Failure = Error & { failureType?: string; cause?: { stack?: unknown; message?: unknown } };
 
 const KEPT_CHARACTERS = 4000;
+
+/** The host names a descriptor, since it wants each line at once, and apart from what the tests print. */
+function told(line: CaseLine | 'end', descriptor = Number(process.env.SLUICE_CASES)): string {
+  const text = `${JSON.stringify(line)}\n`;
+  if (descriptor) writeSync(descriptor, text);
+  return text;
+}
 
 const pathOf = (file = '') => (file.startsWith('file:') ? fileURLToPath(file) : resolve(file));
 
@@ -22,10 +30,10 @@ export default async function* report(events: AsyncIterable<TestEvent>): AsyncGe
     }
     if (event.type === 'test:pass' || event.type === 'test:fail') {
       const line = lineFor(event, titles, errorOutput);
-      if (line) yield `${JSON.stringify(line)}\n`;
+      if (line) yield told(line);
     }
   }
-  yield '"end"\n';
+  yield told('end');
 }
 
 function lineFor(event: Ended, open: string[], errorOutput: Map<string, string>): CaseLine | undefined {

@@ -1,6 +1,6 @@
+import { readCaseLines } from '../../../../results/case-lines.ts';
 import { REPORT_PATH } from '../../../../results/command.ts';
-import { readJestJson } from '../../../../results/jest-json.ts';
-import { type Runner, workersUpTo } from '../runner.ts';
+import { environmentOf, picking, probePath, type Runner, workersUpTo } from '../runner.ts';
 
 const SETS_WORKERS = /(max|min)-?(workers|threads|forks)|file-?parallelism|single-?(thread|fork)|no-threads/i;
 
@@ -12,19 +12,30 @@ export const vitest: Runner = {
     switches: /^(-w|-u|--(no-)?(run|watch|ui|open|update|coverage|allowOnly)|--coverage\.(enabled|all|clean))$/,
     withValue: /^--(reporters?|outputFile(\..*)?|coverage\..*|bail|changed)$/,
   },
-  reporting: (args, { says }) => ({
+  probes: ['vitest-reporter', 'vitest-host'],
+  reporting: (args, { says }, only) => ({
     args: [
       ...args,
-      ...['--run', '--reporter=dot', '--reporter=json', `--outputFile.json=${REPORT_PATH}`, '--no-coverage'],
-      ...(says(/\bbail\b/) ? ['--bail=0'] : []),
+      ...['--run', '--reporter=dot', `--reporter=${probePath('vitest-reporter')}`, '--no-coverage'],
+      ...(only?.stopsEarly ? ['--bail=1'] : says(/\bbail\b/) ? ['--bail=0'] : []),
+      ...picking('--testNamePattern', args, only, /^(-t|--testNamePattern)/),
     ],
-    // Every major version names the option differently and refuses the others', but ignores a variable.
-    env: says(SETS_WORKERS)
-      ? []
-      : [
-          ...['THREADS', 'FORKS', 'WORKERS'].map((pool) => `VITEST_MAX_${pool}=${workersUpTo(2)}`),
-          ...['THREADS', 'FORKS'].map((pool) => `VITEST_MIN_${pool}=1`),
-        ],
+    env: [
+      ...[`SLUICE_REPORT=${REPORT_PATH}`, `SLUICE_REPORTER=${probePath('vitest-reporter')}`],
+      // Every major version names the option differently and refuses the others', but ignores a variable.
+      ...(says(SETS_WORKERS)
+        ? []
+        : [
+            ...['THREADS', 'FORKS', 'WORKERS'].map((pool) => `VITEST_MAX_${pool}=${workersUpTo(2)}`),
+            ...['THREADS', 'FORKS'].map((pool) => `VITEST_MIN_${pool}=1`),
+          ]),
+    ],
   }),
-  read: ({ report }) => readJestJson('Vitest', report),
+  read: ({ report }) => readCaseLines('Vitest', report),
+  host: ({ example }) => ({
+    testFile: `${environmentOf(example)}
+import { vi } from 'vitest';
+const host = process.getBuiltinModule('module').createRequire('/')('${probePath('vitest-host')}');
+await host.serveFrom(vi, (path) => import(/* @vite-ignore */ path));`,
+  }),
 };

@@ -11,8 +11,6 @@ require __DIR__ . '/../../phpunit/Report.php';
 Notes::open();
 Report::open();
 
-require __DIR__ . '/../run/Recorder.php';
-
 if (getenv('SLUICE_AUTOLOAD')) {
     require __DIR__ . '/autoload.php';
 }

@@ -4,33 +4,54 @@ namespace Sluice;
 
 require_once __DIR__ . '/Values.php';
 
-/** Called by a file that was rewritten for a test run. Notes the branches that run and the arguments of calls. */
+/** Loaded by a traced file. It writes the notes that `tests/trace.ts` describes. */
 final class Recorder
 {
-    private const CALLS_PER_FUNCTION = 300;
-    private const LOOKS_PER_FUNCTION = 5000;
+    private const CALLS = 300;
+    private const LOOKS = 5000;
     private const CALL_BYTES = 4000;
-    private const ALL_BYTES = 4_000_000;
+    private const ROOM = 4_000_000;
 
     private static array $looks = [];
     private static array $calls = [];
+    private static array $said = [];
     private static int $written = 0;
 
-    public static function note(int $id, ?array $args = null)
+    public static function note(string $branch, ?array $args = null)
     {
-        self::$looks[$id] = (self::$looks[$id] ?? 0) + 1;
-        if (self::$looks[$id] === 1) {
-            Notes::add("hit $id\n");
-        }
-        $isFull = count(self::$calls[$id] ?? []) >= self::CALLS_PER_FUNCTION || self::$written > self::ALL_BYTES;
-        if ($args === null || $isFull || self::$looks[$id] > self::LOOKS_PER_FUNCTION) {
+        $looks = self::$looks[$branch] = (self::$looks[$branch] ?? 0) + 1;
+        if ($looks > self::LOOKS + 1) {
             return;
         }
-        $call = Values::json(array_map(fn ($arg) => Values::encode($arg, 400), $args));
-        if (strlen($call) <= self::CALL_BYTES && !isset(self::$calls[$id][$call])) {
-            self::$calls[$id][$call] = true;
-            self::$written += strlen($call);
-            Notes::add("call $id $call\n");
+        // To find the running test takes too long to do for ever.
+        $isFollowed = $looks <= self::LOOKS && self::$written < self::ROOM;
+        self::say("hit $branch " . Values::json($isFollowed ? self::place() : []));
+        if ($args !== null && $isFollowed && (self::$calls[$branch] ?? 0) < self::CALLS) {
+            $call = Values::json(array_map(fn ($arg) => Values::encode($arg, 400), $args));
+            if (strlen($call) <= self::CALL_BYTES && self::say("call $branch $call")) {
+                self::$calls[$branch] = (self::$calls[$branch] ?? 0) + 1;
+            }
         }
+    }
+
+    private static function place(): array
+    {
+        foreach (array_reverse(debug_backtrace(DEBUG_BACKTRACE_IGNORE_ARGS)) as $frame) {
+            $class = $frame['class'] ?? '';
+            if (!str_starts_with($class, 'PHPUnit\\') && is_subclass_of($class, 'PHPUnit\Framework\TestCase')) {
+                $name = str_starts_with($frame['function'], 'test') ? $frame['function'] : null;
+                return [(new \ReflectionClass($class))->getFileName(), $name];
+            }
+        }
+        return [];
+    }
+
+    private static function say(string $line): bool
+    {
+        if (isset(self::$said[$line])) {
+            return false;
+        }
+        self::$written += (int) file_put_contents('/results/notes', "$line\n", FILE_APPEND);
+        return self::$said[$line] = true;
     }
 }

@@ -5,7 +5,7 @@ namespace Sluice;
 /** Loads the file, and says what can be called on it and on its results. */
 final class Surface
 {
-    private const MAX_CALLABLES = 2001;
+    private const MAX_CALLABLES = 5001;
     private const MAX_INHERITED = 40;
 
     /** The name by which a file that declares nothing, such as a template or a list of settings, is asked for. */

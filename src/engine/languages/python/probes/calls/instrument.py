@@ -2,7 +2,7 @@
 
 import ast
 
-from ..edits import Edits, call, text_with_prologue
+from ..edits import NOTE, Edits, call, traced
 from ..scopes import DEFS
 from ..source import kind_of, last_name, parameters_of, walk
 from .branches import is_running_code
@@ -14,8 +14,6 @@ MATCHES = {"match", "search", "fullmatch"}
 SIZED = {"ljust", "rjust", "center", "zfill", "expandtabs", "factorial", "comb", "perm", "getrandbits", "to_bytes"}
 GROWING = {ast.Mult: "multiply", ast.Pow: "power", ast.LShift: "shift"}
 LAZY = {"len", "reversed", "zip", "enumerate", "iter", "choice", "sample", "islice", "map", "filter"}
-
-NOTE = "_sluice_note"
 
 
 def watch_call(node, site, edits, hook):
@@ -58,14 +56,14 @@ def is_pattern(node):
     return kind_of(node.parent) == "match_case" and node.parent.pattern is node
 
 
-def instrument_for_tests(source, branches, first_id):
+def instrument_for_tests(source, branches, question):
     """For a run of the project's own tests."""
     edits = Edits()
-    for number, (roots, _, owner) in enumerate(branches[1:], first_id + 1):
-        arguments = []
-        if isinstance(owner, DEFS):
+    for number in sorted({*question["branches"]} - {0}):
+        (roots, _, owner), arguments = branches[number], []
+        if isinstance(owner, DEFS) and number in question["recorded"]:
             names = [(ast.Name(each.arg, ast.Load()), how) for each, how, _ in parameters_of(owner)]
             items = [ast.Starred(name, ast.Load()) if how == "*" else name for name, how in names]
             arguments = [ast.List(items, ast.Load())]
         edits.count(roots, call(NOTE, number, *arguments))
-    return text_with_prologue(edits.applied(source.tree), NOTE, "suite.recorder", f".note\n{NOTE}({first_id})")
+    return traced(edits.applied(source.tree), question["key"])

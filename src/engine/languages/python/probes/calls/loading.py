@@ -6,10 +6,12 @@ import site
 import sys
 from importlib.machinery import PathFinder, SourceFileLoader
 
-from ..layout import add_to_path, module_name, roots_for
+from ..layout import add_to_path, is_in_tree, module_name, roots_for
 
 
-def load_module(path, code):
+def loader_of(path, code):
+    """Whatever imports the file from now on gets `code`. The result gives its module."""
+
     class Loader(SourceFileLoader):
         def get_code(self, _name):
             return code
@@ -24,11 +26,18 @@ def load_module(path, code):
             return spec
 
     # Put off until now, since the hooks of installed packages may run the tree's code.
-    site.main()
+    if sys.flags.no_site:
+        site.main()
     add_to_path(roots_for(path))
     sys.meta_path.insert(0, Finder)
+    return lambda: imported(path, Loader)
+
+
+def imported(path, Loader):
     name = module_name(path)
-    if name.split(".")[0] not in sys.modules and all(part.isidentifier() for part in name.split(".")):
+    taken = sys.modules.get(name.split(".")[0])
+    is_foreign = taken and not any(map(is_in_tree, getattr(taken, "__path__", [getattr(taken, "__file__", None)])))
+    if not is_foreign and all(part.isidentifier() for part in name.split(".")):
         module = importlib.import_module(name)
         if getattr(module, "__file__", None) == path:
             return module

@@ -8,7 +8,7 @@ from functools import cached_property
 from ..layout import is_in_tree
 from ..serve import compact
 
-MAX_CALLABLES = 2001
+MAX_CALLABLES = 5001
 
 # Stands in the outline for `findall`, through which a pattern that is exported or returned is compared.
 PATTERN_FINDALL = -2

@@ -3,11 +3,10 @@
 import ast
 import re
 
-from ..edits import Edits, call, text_with_prologue
+from ..edits import NOTE, Edits, call, traced
 from ..source import closest, is_annotation, is_callee, is_for_type_checkers, is_prose, kind_of, last_name, walk
 
 MAX_MUTANTS = 2000
-SWITCH = "_sluice_mutant"
 
 OPERATORS = {
     ast.Lt: ("<", ["<=", ">="]), ast.LtE: ("<=", ["<", ">"]), ast.Gt: (">", [">=", "<="]), ast.GtE: (">=", [">", "<"]),
@@ -104,14 +103,14 @@ def find_mutants(source):
     return mutants[:: -(-len(mutants) // MAX_MUTANTS) or 1]
 
 
-def with_switches(source, chosen):
+def with_switches(source, chosen, key):
     """The file with each chosen mutant beside its original, behind a switch."""
     mutants, edits = find_mutants(source), Edits()
     for number, (_, node, text) in enumerate(mutants[index] for index in chosen):
-        is_on = call(SWITCH, number)
+        is_on = call(NOTE, number + 1)
         if isinstance(node, ast.expr):
             mutated = ast.parse(b"(" + text + b")", mode="eval").body
             edits.add(node, lambda original, parts=(is_on, mutated): ast.IfExp(*parts, original))
         else:
             edits.add(node, lambda original, parts=(is_on, ast.parse(text).body): ast.If(*parts, [original]))
-    return text_with_prologue(edits.applied(source.tree), SWITCH, "suite.switches", ".switch_of(__file__)")
+    return traced(edits.applied(source.tree), key)

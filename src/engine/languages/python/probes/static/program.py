@@ -56,7 +56,7 @@ def answer(question):
     if op == "rewrites":
         return {"rewrites": find_rewrites(source)}
     if op == "switches":
-        return {"text": with_switches(source, question["chosen"])}
+        return {"text": with_switches(source, question["chosen"], question["key"])}
     return {"text": reformat(source)} if op == "reformat" else analyse(source)
 
 

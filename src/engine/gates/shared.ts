@@ -1,0 +1,188 @@
+import { posix } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import type { Change, ChangedFile } from '../../repo/change.ts';
+import { isRegular } from '../../repo/tree.ts';
+import { once } from '../../support/once.ts';
+import type { Base } from '../base.ts';
+import { unsearched } from '../behaviour/examine.ts';
+import { outlinesOf, type Subject, type Versions, withReader } from '../behaviour/hosts.ts';
+import { bodiesIn, type Recordings, recordedCalls } from '../behaviour/recordings.ts';
+import type { Inspection } from '../inspection.ts';
+import { languageOf } from '../languages/index.ts';
+import type { InspectedSource } from '../languages/modules.ts';
+import type { Deadline, Progress } from '../progress.ts';
+import type { Narrowing } from '../results/command.ts';
+import { roleOf, withBaseSettings } from '../roles.ts';
+import { casesOf, type TestRun } from '../tests/run.ts';
+import type { Suite } from '../tests/suite.ts';
+import { narrowingTo } from '../tests/tally.ts';
+import type { Place } from '../tests/trace.ts';
+
+/** A changed source file that has code to call. */
+export type Source = Subject & Pick<InspectedSource, 'file' | 'after'>;
+
+/** The work that several gates of one check need. Each piece is done once, when the first of them asks. */
+export interface Shared {
+  suite(): Promise<Suite>;
+  /** Those beyond `MAX_FILES` are `unread`. */
+  reading(): Promise<{ versions: Versions; subjects: Source[]; unread: string[] }>;
+  /** The whole suite on the change, traced. */
+  tests(): Promise<TestRun>;
+  /** The same again, or a part of it. */
+  testsAgain(only?: Narrowing): Promise<TestRun>;
+  /** Resolves once the whole suite has its place in the budget, or will not need one. */
+  testsHaveBegun(): Promise<unknown>;
+  /** The tests that ran changed code. */
+  testsOfChange(): Promise<Place[]>;
+  /** The calls that the base's tests make into the old version of each source. */
+  recordings(): Promise<Map<string, Recordings>>;
+}
+
+interface Request {
+  base: Base;
+  change: Change;
+  inspection: Inspection;
+  progress: Progress;
+  signal: AbortSignal;
+  deadline?: Deadline;
+  testCommand?: string;
+  /** Whether a gate will read more of the trace than which files load. */
+  needsBranches: boolean;
+}
+
+export const MAX_FILES = 100;
+
+/** Calls are recorded in so many tests of each function that has changed, and of each other one. */
+const RECORDED_TESTS = { changed: 30, other: 2 };
+
+/** The files of tests that bear the name of one of these sources. */
+export const namesakesOf = (suite: Suite, paths: readonly string[]): string[] =>
+  suite.testFiles.filter((test) =>
+    paths.some((path) =>
+      RegExp(`(^|[._-])${posix.parse(path).name.replace(/\W/g, '.')}([._-]|Test)`).test(posix.basename(test)),
+    ),
+  );
+
+export function shareWork({ base, change, inspection, progress, signal, deadline, ...request }: Request): Shared {
+  const suite = () => base.suite({ command: request.testCommand, progress, mayCarry: true });
+  const files = withBaseSettings(change.files);
+
+  const read = once(async () => {
+    const versions = { suite: await suite(), files, signal };
+    const sources = (await inspection.sources()).filter(
+      ({ file: { path, after: version }, after }) =>
+        version &&
+        isRegular(version) &&
+        roleOf(path) === 'source' &&
+        !versions.suite.owns(path) &&
+        (after?.status !== 'parsed' || after.hasRuntimeCode),
+    );
+    const taken = sources.slice(0, MAX_FILES);
+    const paths = taken.map(({ file }) => file.path);
+    const old = paths.filter((path) => base.tree.entries.has(path));
+    const unread = sources.slice(MAX_FILES).map(({ file }) => file.path);
+    if (paths.length === 0) return { versions, subjects: [], unread, traced: [] };
+    return withReader(versions, files, async (reader) => {
+      const [before, after] = await Promise.all([
+        // Other checks wait for the same answer, so the end of this one must not stop it.
+        base.remembered(['outlines', old], () =>
+          withReader({ suite: versions.suite }, [], (ofBase) => outlinesOf(ofBase, old)),
+        ),
+        outlinesOf(reader, paths),
+      ]);
+      const subjects = taken.map((source): Source => {
+        const { path } = source.file;
+        return { ...source, path, outlines: { before: before.get(path), after: after.get(path) } };
+      });
+      const traced: ChangedFile[] = [];
+      for (const subject of subjects) {
+        const { outlines, branches } = unsearched(subject);
+        if (!outlines.after) continue;
+        // Counters elsewhere in a function would only slow the tests down.
+        const { watched } = branches.after;
+        const recorded = watched.flatMap((id) => outlines.after?.branches[id]?.within ?? []);
+        traced.push(...(await reader.traced(subject.path, [...watched, ...bodiesIn(outlines.after)], recorded)));
+      }
+      return { versions, subjects, unread, traced };
+    });
+  });
+
+  const plan = once(async () => {
+    const tests = await suite();
+    // A file that holds tests shows by their results that it ran, where the runner names it.
+    const showsItself = (path: string) => tests.testFiles.length > 0 && !!languageOf(path)?.files.isTest(path);
+    const marked = files
+      .filter(({ path, after }) => after && (tests.owns(path) ? !showsItself(path) : roleOf(path) === 'source'))
+      .map(({ path }) => path);
+    return { tests, marked, traced: request.needsBranches ? (await read()).traced : [] };
+  });
+
+  async function testsAgain(only?: Narrowing, isTraced = true): Promise<TestRun> {
+    const { tests, marked, traced } = await plan();
+    const paths = isTraced ? traced.map(({ path }) => path) : [];
+    const all = files.map((file) => traced[paths.indexOf(file.path)] ?? file);
+    return tests.run(all, { only, signal, traced: paths, marked: marked.filter((path) => !paths.includes(path)) });
+  }
+
+  const tests = once(async () => {
+    const run = await testsAgain();
+    // A build that lints may refuse a traced file, and still take a load marker.
+    const hasStarted = run.status === 'limit' || casesOf(run).some(({ status }) => status === 'passed');
+    return hasStarted || (await plan()).traced.length === 0 ? run : testsAgain(undefined, false);
+  });
+
+  /** `pick` is given the tests of each branch that ran, and whether it is one of those that changed. */
+  async function placesOf(pick: (places: Place[], isWatched: boolean) => Place[]): Promise<Place[]> {
+    const [run, { subjects, versions }] = await Promise.all([tests(), read()]);
+    const known = new Set([...versions.suite.testFiles, ...casesOf(run).map(({ file }) => file)]);
+    return subjects.flatMap((subject) => {
+      const { outlines, branches } = unsearched(subject);
+      const watched = new Set(branches.after.watched.flatMap((id) => [id, outlines.after?.branches[id]?.within]));
+      const reached = (run.status === 'finished' && run.traces.get(subject.path)?.reached) || [];
+      return [...reached].flatMap(([id, places]) =>
+        id === 0
+          ? []
+          : pick(
+              places.filter(({ file }) => file && known.has(file)),
+              watched.has(id),
+            ),
+      );
+    });
+  }
+
+  const recordings = once(async () => {
+    const { versions, subjects } = await read();
+    const { suite: ofBase } = versions;
+    const timeMs = deadline && Math.ceil(deadline.leftMs() / 4);
+    if (ofBase.isQuick || !ofBase.canNarrow || ofBase.testFiles.length === 0)
+      return recordedCalls(versions, subjects, { timeMs });
+
+    const mayWait = !deadline || ofBase.facts.durationMs < deadline.leftMs() / 2;
+    const some = (places: Place[], isWatched: boolean) => {
+      const named = places.filter(({ name }) => name);
+      return (named.length > 0 ? named : places).slice(0, RECORDED_TESTS[isWatched ? 'changed' : 'other']);
+    };
+    const testFiles = new Set(ofBase.testFiles);
+    const reaching = (mayWait ? await placesOf(some) : []).filter(({ file = '' }) => testFiles.has(file));
+    const namesakes = namesakesOf(
+      ofBase,
+      subjects.map(({ path }) => path),
+    ).map((file) => ({ file }));
+    const only = narrowingTo(reaching.length > 0 ? reaching : namesakes);
+    return only ? recordedCalls(versions, subjects, { only, timeMs }) : new Map<string, Recordings>();
+  });
+
+  return {
+    suite,
+    reading: read,
+    tests,
+    testsAgain,
+    testsHaveBegun: () =>
+      plan().then(
+        () => setImmediate(),
+        () => 'The gate that runs the tests says why.',
+      ),
+    testsOfChange: () => placesOf((places, isWatched) => (isWatched ? places : [])),
+    recordings,
+  };
+}
