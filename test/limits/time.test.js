@@ -147,7 +147,7 @@ test("a forge's checks are awaited for 60 minutes", async () => {
   vi.useFakeTimers({ toFake: ['performance'] });
   async function checksOf(asked) {
     if (asked === watched.commit) vi.advanceTimersByTime(36_000_000);
-    return [{ name: 'slow', state: 'pending' }];
+    return { checks: [{ name: 'slow', state: 'pending' }] };
   }
   await expect(awaitChecks(await openRepository(cwd), { checksOf }, watched)).rejects.toThrow(
     /limit of 60 minutes: slow/,
