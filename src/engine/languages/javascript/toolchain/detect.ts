@@ -6,8 +6,7 @@ import { testFilesOf } from './implied-test.ts';
 import { contextOf, type Invocation } from './invocation.ts';
 import { managerOf } from './manager.ts';
 import type { Project } from './project.ts';
-import { isBuildScript, kindOf, needsNetwork, watches } from './step-kinds.ts';
-import { type Step, stepsOf, stepsOfScript, textOf } from './steps.ts';
+import { isBuildScript, kindOf, needsNetwork, type Step, stepsOf, stepsOfScript, textOf, watches } from './steps.ts';
 import { planTests, type TestPlan } from './test-plan.ts';
 
 export const INSTALL_SCRIPTS = ['install', 'postinstall', 'preinstall', 'prepublish', 'prepare'];

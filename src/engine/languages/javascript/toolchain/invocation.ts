@@ -3,9 +3,9 @@ import type { Narrowing } from '../../../results/command.ts';
 import { unquoted } from '../../shell.ts';
 import { RUNNERS } from '../runners/index.ts';
 import { type Runner, type RunnerContext, without } from '../runners/runner.ts';
-import { programOf } from './program.ts';
 import type { Project } from './project.ts';
 import type { Step } from './steps.ts';
+import { programOf } from './steps.ts';
 
 /** A step that starts a known test runner. */
 export interface Invocation {

@@ -1,9 +1,7 @@
 import { impliedTest } from './implied-test.ts';
 import { type Invocation, invocationIn, plainCommand } from './invocation.ts';
-import { programOf } from './program.ts';
 import type { Project } from './project.ts';
-import { kindOf } from './step-kinds.ts';
-import { type Step, stepsOfScript, textOf } from './steps.ts';
+import { kindOf, programOf, type Step, stepsOfScript, textOf } from './steps.ts';
 
 /** A project's test script, taken apart. */
 export interface TestPlan {

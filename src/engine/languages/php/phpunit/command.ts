@@ -8,8 +8,8 @@ import { readJunit } from '../../../results/junit.ts';
 import { languageMount } from '../../ask-probe.ts';
 import { isAssignment, unquoted } from '../../shell.ts';
 import type { Project } from '../toolchain/project.ts';
+import { type Step, stepsOf } from '../toolchain/project.ts';
 import { requirePhp } from '../toolchain/runtime.ts';
-import { type Step, stepsOf } from '../toolchain/scripts.ts';
 
 const RUNNER = /^((simple-)?phpunit(\.phar)?|pest)$/;
 const SETS_UP = /^(export|cd|mkdir|cp|touch|rm)$/;

@@ -7,9 +7,9 @@ import { originsOf } from '../origins.ts';
 import { findBranches } from '../outline/branches.ts';
 import { parse } from '../parse.ts';
 import { openRunner } from '../run/batch.ts';
+import { stageCalls } from '../run/execute.ts';
 import { openMonitor } from '../run/monitor.ts';
 import { openSurface } from '../run/surface.ts';
-import { stageCalls } from '../run/timing.ts';
 import { worldUnder } from '../run/world.ts';
 
 /** Loads `text` as the file at `path`. The result runs the file's top level afresh, and gives its exports. */

@@ -13,7 +13,7 @@ export interface Stage {
   hidden: ReadonlySet<string>;
 }
 
-export interface Executed {
+interface Executed {
   observations: Observation[];
   /** What each call gave, once settled. */
   results: unknown[];
@@ -29,12 +29,7 @@ const MAX_STRING = 100_000;
 const MAX_HEARD = 50;
 const MAX_TURNS = 100;
 
-export function invoke(
-  { on, path, how }: Call,
-  args: unknown[],
-  exported: unknown,
-  results: readonly unknown[],
-): unknown {
+function invoke({ on, path, how }: Call, args: unknown[], exported: unknown, results: readonly unknown[]): unknown {
   let [receiver, target]: unknown[] = [undefined, on === undefined ? exported : results[on]];
   // A module that is itself a function is its default export, so that CommonJS compares with an ES module.
   const isItself = on === undefined && typeof exported === 'function' && path.length === 1 && path[0] === 'default';
@@ -141,4 +136,37 @@ function argumentsOf({ args }: Call, decoding: Parameters<typeof decode>[1]): un
     // Such as a URL that was mutated into none.
     return undefined;
   }
+}
+
+/** Decodes the arguments now, and gives a function that only makes the calls. */
+export function stageCalls(cases: readonly Case[], exported: unknown): () => Promise<{ completed: number }> {
+  const decoding = { results: [], onHeard: () => {} };
+  const isResult = (arg: Case['calls'][number]['args'][number]) =>
+    typeof arg === 'object' && arg?.kind === 'result' ? Number(arg.text) : undefined;
+  const staged = cases.map(({ calls }) =>
+    calls.map((call) => ({
+      call,
+      args: call.args.map((arg) => decode(arg, decoding)),
+      earlier: call.args.map(isResult),
+    })),
+  );
+
+  return async () => {
+    let completed = 0;
+    for (const calls of staged) {
+      const results: unknown[] = [];
+      try {
+        for (const { call, args, earlier } of calls) {
+          if (results.length > 0)
+            for (const [index, from] of earlier.entries()) if (from !== undefined) args[index] = results[from];
+          const result = invoke(call, args, exported, results);
+          results.push(typeof result === 'object' && types.isPromise(result) ? await result : result);
+        }
+        completed++;
+      } catch {
+        // Throwing takes time too.
+      }
+    }
+    return { completed };
+  };
 }
