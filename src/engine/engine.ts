@@ -23,7 +23,7 @@ export interface Engine {
   /** Without a task type, the change's commits decide. */
   check(request: Omit<CheckRequest, 'taskType'> & Partial<Pick<CheckRequest, 'taskType'>>): Promise<Judgement>;
   /** The whole suite, the project's checks and a refactor's full search, for a change that is about to land. */
-  verify(request: Pick<CheckRequest, 'base' | 'change' | 'taskType' | 'seed' | 'progress' | 'signal'>): Promise<Report>;
+  verify(request: Pick<CheckRequest, 'base' | 'change' | 'taskType' | 'seed' | 'progress'>): Promise<Report>;
 }
 
 const BASES_IN_MEMORY = 4;

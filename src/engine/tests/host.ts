@@ -31,8 +31,7 @@ export async function hostFor(
   const [language, tests] = [languageOf(subject), likestFirst(suite.testFiles, subject)];
   // The nearest folder has the settings of the subject's own package. The same choice lets a host go on to the next file.
   const [nearest] = tests.toSorted((a, b) => depthShared(b, subject) - depthShared(a, subject) || (a < b ? -1 : 1));
-  const isOwn = suite.testFiles.length === 0 && !!language?.toolchain.appliesTo(suite.workspace.tree);
-  if (!language || !(nearest || isOwn)) return undefined;
+  if (!language || language !== suite.launch.language) return undefined;
   const sparePath = language.files.testPathLike(nearest ?? subject, 'sluice-host');
   const example = (await suite.workspace.tree.readText(tests[0] ?? '')) ?? '';
   const script = await suite.launch.host?.({ serves, sparePath, example });

@@ -2,12 +2,13 @@ import { sameEntry } from '../../repo/commits.ts';
 import { MODE, readTree } from '../../repo/tree.ts';
 import { keyOf } from '../../support/digest.ts';
 import { once, oncePerKey } from '../../support/once.ts';
+import type { Language } from '../languages/language.ts';
 import type { DetectedCommands } from '../languages/toolchain.ts';
 import type { Progress } from '../progress.ts';
 import { readAnyReport } from '../results/any.ts';
 import type { Narrowing, TestCommand } from '../results/command.ts';
 import { roleOf } from '../roles.ts';
-import { toolchainsOf } from '../workspace/commands.ts';
+import { languagesOf, toolchainsOf } from '../workspace/commands.ts';
 import type { TreeRun, Workspace } from '../workspace/workspace.ts';
 import { mayHoldTests } from './paths.ts';
 import { casesOf, type RunOptions, runTests, type TestRun } from './run.ts';
@@ -20,7 +21,7 @@ export interface Suite extends Pick<TestCommand, 'runner'> {
   /** As the owner would write it. */
   command: string;
   /** As Sluice runs it. */
-  launch: TestCommand;
+  launch: TestCommand & { language?: Language };
   /** Differs whenever its facts might. */
   key: string;
   readonly facts: SuiteFacts;
@@ -51,10 +52,10 @@ const QUICK_MS = 2500;
 /** Facts are carried over while no more than this share of the test files must be run again. */
 const MOST_RERUN = 1 / 3;
 
-export async function testCommandFor(command: string, tree: Workspace['tree']): Promise<TestCommand> {
-  for (const toolchain of toolchainsOf(tree)) {
-    const recognised = await toolchain.testCommand(command, tree);
-    if (recognised) return recognised;
+export async function testCommandFor(command: string, tree: Workspace['tree']): Promise<Suite['launch']> {
+  for (const language of languagesOf(tree)) {
+    const recognised = await language.toolchain.testCommand(command, tree);
+    if (recognised) return { ...recognised, language };
   }
   return { script: command, read: readAnyReport };
 }

@@ -77,6 +77,9 @@ export async function tryFiles(
     }
   }
 
+  // These files may fail only because they ran without the others.
+  if (paths) return tryFiles(suite, files, { signal });
+
   const { again, repeated, lost, confirmed } = await repeat();
   // A change cannot turn a failure into a doubt by giving it a new name each time.
   const alwaysRed = repeated.length > 0 && confirmed.length === 0 && repeated.every(({ test }) => !test);

@@ -72,13 +72,11 @@ export ${awaits ? 'async ' : ''}function sluiceLoad() {${inside.join(';')}
 return { getters: [${[...new Set(getters)]}] }; }`;
 }
 
-let copies = 0;
-
 /** Has a runner load the text from a new file beside the original, which no cache of its own can know. */
 export const openThrough =
   (load: (path: string) => unknown): Opener =>
   async (path, text) => {
-    const copy = join(dirname(path), `sluice${copies++}-${basename(path)}`);
+    const copy = join(dirname(path), `sluice-${basename(path)}`);
     writeFileSync(copy, `// @ts-nocheck\n${asFunction(path, text)}\n`);
     const loaded = (await load(copy)) as Copy;
     // `import` gives a CommonJS module's exports as its default.
