@@ -5,7 +5,7 @@ import { buildId } from './src/support/build-id.ts';
 const shared = { platform: 'node', target: 'node20.19', dts: false, logLevel: 'warn' };
 
 /** What cannot be bundled, and the large clients that only some commands load. */
-const LEFT_OUT = /^(node:|better-sqlite3|pino|prom-client|pg$|pg-boss|undici|openai|@anthropic-ai\/|ollama)/;
+const LEFT_OUT = /^(node:|better-sqlite3|pino|prom-client|pg$|undici|openai|@anthropic-ai\/|ollama)/;
 
 /** Zod holds its messages in sixty languages, which are half of it. */
 const englishZod = {

@@ -12,7 +12,8 @@ const { useSluice } = await import('./support/real-use.js');
 
 const ROOT = dirname(import.meta.dirname);
 const FOLDER = join(ROOT, 'test/fixtures/databases');
-const ONLY_ON_POSTGRES = ['true_base', 'shared_commits', 'own_commits', 'release_locks'];
+/** Only PostgreSQL has rows in the first four, and the last is not data. */
+const MAY_BE_EMPTY = ['true_base', 'shared_commits', 'own_commits', 'release_locks', 'sent_forms'];
 
 /** Takes out what names this machine or would open anything. */
 function scrub(database, tables) {
@@ -32,7 +33,7 @@ try {
   const { file, repository } = await useSluice(scratch);
   const database = new Sqlite(file);
   const tables = database.prepare(`select name from sqlite_master where type = 'table'`).pluck().all();
-  const isEmpty = (table) => !ONLY_ON_POSTGRES.includes(table) && !database.prepare(`select 1 from ${table}`).get();
+  const isEmpty = (table) => !MAY_BE_EMPTY.includes(table) && !database.prepare(`select 1 from ${table}`).get();
   if (tables.some(isEmpty)) throw new Error(`Add a use of these to support/real-use.js: ${tables.filter(isEmpty)}`);
   const version = database.prepare('select max(version) from migrations').pluck().get();
   const unwanted = scrub(database, tables);

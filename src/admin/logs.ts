@@ -54,6 +54,7 @@ export function dropExpired(store: Store, before: string): Promise<void> {
   return store.transaction(async ({ db, now }) => {
     await db.deleteFrom('quota_uses').where('expires_at', '<=', now).execute();
     await db.deleteFrom('admin_sessions').where('expires_at', '<=', now).execute();
+    await db.deleteFrom('sent_forms').where('expires_at', '<=', now).execute();
     await db
       .deleteFrom('metric_samples')
       .where('at', '<=', before)

@@ -8,6 +8,7 @@ import { secondsAfter } from '../support/clock.ts';
 import type { Deployment } from './deployment.ts';
 import { dropExpired, trimLogs } from './logs.ts';
 import { isOn } from './switches.ts';
+import { markUnusedCommits } from './unused-commits.ts';
 
 const KEPT_SECONDS = 90 * 86_400;
 const REMINDER_SECONDS = 86_400;
@@ -21,6 +22,7 @@ export async function applyRetention(deployment: Deployment, stopping: AbortSign
     while (!stopping.aborted && (await batch())) await pause();
   };
   if (await isOn(deployment, 'runner')) await expireQuarantined(store, settings);
+  await markUnusedCommits(store);
   await inBatches(() => store.transaction(async (trx) => purgeAll(trx, await oldestFinished(trx, before), 'age')));
   await inBatches(() => store.transaction((trx) => makeRoom(trx, settings)));
   await warnIfFull(deployment);

@@ -1,6 +1,6 @@
 import { recordAudit } from '../store/audit.ts';
-import { EVENT_NAMES } from '../store/events.ts';
-import { insertWebhook, namesEvent, webhookUrlSchema } from '../store/outbox.ts';
+import { EVENT_NAMES } from '../store/event-names.ts';
+import { eventsOf, insertWebhook, namesEvent, webhookUrlSchema } from '../store/outbox.ts';
 import type { Reader, Store, Transaction } from '../store/store.ts';
 import type { Webhook } from '../store/tables/webhooks.ts';
 import { SluiceError } from '../support/errors.ts';
@@ -13,12 +13,13 @@ export interface WebhookOrder {
 }
 
 /** An admin must judge an agent's whole address. The owner's may have a secret in its path, as chat services' do. */
-function summaryOf({ id, agent_id, url, events, reach, created_at, last_tried_at, last_failure }: Webhook) {
+function summaryOf(webhook: Webhook) {
+  const { id, agent_id, url, reach, created_at, last_tried_at, last_failure } = webhook;
   return {
     webhook_id: id,
     agent_id,
     address: agent_id === null ? new URL(url).origin : url,
-    events: JSON.parse(events) as string[],
+    events: eventsOf(webhook),
     enabled: reach !== null,
     private_addresses: reach === 'any',
     created_at,
@@ -63,12 +64,10 @@ export async function addWebhook(store: Store, order: { url: string; events?: st
       mend: 'Give it whole, as in https://example.com/sluice.',
     });
   }
-  const unknown = events.find(
-    (pattern) => !EVENT_NAMES.some((name) => namesEvent(pattern, name) || namesEvent(name, pattern)),
-  );
+  const unknown = events.find((pattern) => !EVENT_NAMES.some((name) => namesEvent(pattern, name)));
   if (unknown !== undefined) {
     throw new SluiceError(`No event is named "${oneLine(unknown, 80)}".`, {
-      mend: `Use one of these, or the start of one and a *: ${EVENT_NAMES.join(', ')}.`,
+      mend: `Use one of these, or the start of one and a *: ${EVENT_NAMES.toSorted().join(', ')}.`,
     });
   }
   return store.transaction(async (trx) => {

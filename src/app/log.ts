@@ -1,3 +1,4 @@
+import { setImmediate as pause } from 'node:timers/promises';
 import { type DestinationStream, type Logger, pino } from 'pino';
 import type { Notice } from '../open-lane/files/qualifier.ts';
 import { takeUnloggedEvents } from '../store/events.ts';
@@ -43,7 +44,8 @@ export function logOutages({ presence, location }: Store, log: Logger): Stoppabl
 
 /** Also those that an administration command recorded, with or without a server running then. */
 export async function logEvents(store: Store, log: Logger): Promise<void> {
-  for (const { name, at, data } of await takeUnloggedEvents(store)) log.info({ event: name, at, ...data }, name);
+  const logSome = () => takeUnloggedEvents(store, ({ name, at, data }) => log.info({ event: name, at, ...data }, name));
+  while ((await logSome()).length > 0) await pause();
 }
 
 export function logNotice(log: Logger, notice: Notice): void {

@@ -1,5 +1,6 @@
 import { recordAudit } from '../store/audit.ts';
-import { type EventName, recordEvent } from '../store/events.ts';
+import type { EventName } from '../store/event-names.ts';
+import { recordEvent } from '../store/events.ts';
 import { newId } from '../store/ids.ts';
 import type { Transaction } from '../store/store.ts';
 import type { Promotion } from '../store/tables/promotions.ts';

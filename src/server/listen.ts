@@ -1,20 +1,25 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
-import { getRequestListener } from '@hono/node-server';
+import { getRequestListener, type HttpBindings } from '@hono/node-server';
 import { Refusal } from '../open-lane/refusal.ts';
 import { newId } from '../store/ids.ts';
 import { SluiceError } from '../support/errors.ts';
 import type { Api } from './context.ts';
 import { refusalResponse } from './envelope.ts';
-import { ARRIVAL_LIMITS, refuseUnread } from './unread-request.ts';
+import { ARRIVAL_LIMITS, discardRest, refuseUnread } from './unread-request.ts';
 
 /** How long requests under way get to finish when the server stops. */
 const GRACE_MS = 2000;
 
 export async function listen(api: Api, { port, host }: { port: number; host: string }) {
   const unreadable = new Refusal('bad_request', 'The request has no valid Host or path. Correct it and send it again.');
-  const listener = getRequestListener(api.fetch, {
+  const answer = async (request: Request, bindings: unknown) => {
+    const response = await api.fetch(request, bindings as HttpBindings);
+    discardRest(bindings as HttpBindings);
+    return response;
+  };
+  const listener = getRequestListener(answer, {
     errorHandler: () => refusalResponse(unreadable, newId('req')),
   });
   const server = createServer({ ...ARRIVAL_LIMITS, requireHostHeader: false }, listener);

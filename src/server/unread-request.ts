@@ -1,5 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import type { Duplex } from 'node:stream';
+import type { HttpBindings } from '@hono/node-server';
 import { Refusal } from '../open-lane/refusal.ts';
 import { newId } from '../store/ids.ts';
 import { plural } from '../support/text.ts';
@@ -25,4 +26,23 @@ export async function refuseUnread({ code = '' }: NodeJS.ErrnoException, socket:
   const head = [`HTTP/1.1 ${status} ${STATUS_CODES[status]}`, 'Content-Type: application/json', 'Connection: close'];
   if (socket.writable) socket.write([...head, `Content-Length: ${Buffer.byteLength(body)}`, '', body].join('\r\n'));
   socket.destroy();
+}
+
+/** How long a client that is still sending gets to read its answer. Closing under it would reset the connection. */
+const LINGER_MS = 1000;
+
+/**
+ * For a request that is answered before its body was read, as with a 413 or a 401. If all of it has arrived, the
+ * connection goes on. Otherwise the answer says that it ends, so that the client sends nothing more on it.
+ */
+export function discardRest({ incoming, outgoing }: HttpBindings): void {
+  const { headers, socket } = incoming;
+  if (incoming.readableEnded || !(Number(headers['content-length']) > 0 || headers['transfer-encoding'])) return;
+  incoming.removeAllListeners('data').resume();
+  if (incoming.complete || outgoing.headersSent) return;
+  outgoing.setHeader('Connection', 'close');
+  socket.destroySoon = () => {
+    socket.end();
+    setTimeout(() => socket.destroy(), LINGER_MS).unref();
+  };
 }

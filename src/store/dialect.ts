@@ -1,5 +1,4 @@
 import type { ColumnDataType, Dialect, Kysely } from 'kysely';
-import type { JobQueue } from './jobs.ts';
 import type { Database } from './schema.ts';
 
 /** The column types whose names differ between databases. */
@@ -25,6 +24,5 @@ export interface Backend {
   types: ColumnTypes;
   /** Where the data is, for messages. It holds no password. */
   location: string;
-  queue: JobQueue;
   relay?: Relay;
 }

@@ -1,26 +1,8 @@
+import type { EventName } from './event-names.ts';
 import { addToOutbox } from './outbox.ts';
 import type { Store, Transaction } from './store.ts';
 
-export const EVENT_NAMES = [
-  'board.digest',
-  'contrib.challenge.issued',
-  'contrib.candidate.received',
-  'contrib.candidate.validated',
-  'contrib.candidate.rejected',
-  'contrib.run.finished',
-  'contrib.review.parsed',
-  'contrib.review.rejected',
-  'contrib.promotion.*',
-  'contrib.promoted',
-  'contrib.rolled_back',
-  'contrib.gc.expired',
-  'contrib.gc.purged',
-  'contrib.gc.full',
-  'task.verdict',
-  'task.blocked',
-] as const;
-
-export type EventName = (typeof EVENT_NAMES)[number] | `contrib.promotion.${string}`;
+const BATCH = 500;
 
 interface RecordedEvent {
   name: string;
@@ -38,12 +20,23 @@ export async function recordEvent(trx: Transaction, name: EventName, data: Recor
   await addToOutbox(trx, { id, name, data });
 }
 
-/** The events that no process has logged yet, oldest first. Each is given to one caller only. */
-export async function takeUnloggedEvents(store: Store): Promise<RecordedEvent[]> {
-  const any = await store.db.selectFrom('events').select('id').where('logged_at', 'is', null).limit(1).execute();
-  if (any.length === 0) return [];
-  const rows = await store.transaction(({ db, now }) =>
-    db.updateTable('events').set({ logged_at: now }).where('logged_at', 'is', null).returningAll().execute(),
-  );
-  return rows.sort((a, b) => a.id - b.id).map(({ name, at, data }) => ({ name, at, data: JSON.parse(data) }));
+/**
+ * Gives `write` some of the events that no process has logged yet, oldest first, and returns them. They count as
+ * logged only once it has returned, so a crash may repeat one but loses none.
+ */
+export async function takeUnloggedEvents(
+  store: Store,
+  write?: (event: RecordedEvent) => void,
+): Promise<RecordedEvent[]> {
+  const unlogged = ({ db }: Pick<Store, 'db'>) => db.selectFrom('events').where('logged_at', 'is', null);
+  if (!(await unlogged(store).select('id').limit(1).executeTakeFirst())) return [];
+  return store.transaction(async (trx) => {
+    const rows = await unlogged(trx).selectAll().orderBy('id').limit(BATCH).execute();
+    const events = rows.map(({ name, at, data }) => ({ name, at, data: JSON.parse(data) }));
+    for (const event of events) write?.(event);
+    const last = rows.at(-1)?.id ?? 0;
+    const written = trx.db.updateTable('events').where('logged_at', 'is', null).where('id', '<=', last);
+    await written.set({ logged_at: trx.now }).execute();
+    return events;
+  });
 }

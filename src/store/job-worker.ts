@@ -1,5 +1,6 @@
 import { repeat } from '../support/repeat.ts';
-import type { Job, JobQueue, Jobs, Lease, WorkOptions } from './jobs.ts';
+import { jobTable } from './job-table.ts';
+import type { Job, Jobs, Lease, WorkOptions } from './jobs.ts';
 import type { Store, Transaction } from './store.ts';
 
 const HEARTBEAT_MS = 2000;
@@ -10,15 +11,15 @@ type Connection = Omit<Store, 'jobs'>;
 
 export const topicOf = (queue: string) => `jobs:${queue}`;
 
-export function jobsIn(store: Connection, kept: JobQueue): Jobs {
+export function jobsIn(store: Connection): Jobs {
   return {
-    waiting: kept.waiting,
-    count: (queue) => kept.count(store.db, queue),
-    work: (options) => work(store, kept, options),
+    waiting: jobTable.waiting,
+    count: (queue) => jobTable.count(store.db, queue),
+    work: (options) => work(store, options),
   };
 }
 
-function work(store: Connection, kept: JobQueue, { queue, concurrency, mayStart, handle, onError }: WorkOptions) {
+function work(store: Connection, { queue, concurrency, mayStart, handle, onError }: WorkOptions) {
   const leases = new Set<Lease>();
   let stopped = false;
 
@@ -28,8 +29,8 @@ function work(store: Connection, kept: JobQueue, { queue, concurrency, mayStart,
 
   async function takeDueJobs(): Promise<void> {
     while (!stopped && leases.size < concurrency) {
-      if (!(await kept.hasDue({ db: store.db, now: store.now() }, queue)) || !(await mayStart())) return;
-      const lease = await store.transaction((trx) => kept.take(trx, queue));
+      if (!(await jobTable.hasDue({ db: store.db, now: store.now() }, queue)) || !(await mayStart())) return;
+      const lease = await store.transaction((trx) => jobTable.take(trx, queue));
       if (!lease) return;
       leases.add(lease);
       if (!stopped) void run(lease);
@@ -61,18 +62,19 @@ function work(store: Connection, kept: JobQueue, { queue, concurrency, mayStart,
     return {
       subject,
       tries,
-      finish: (then) => end((trx) => kept.remove(trx, lease), then),
-      retry: (afterSeconds, then) => end((trx) => kept.free(trx, lease, { afterSeconds, tries }), then),
-      postpone: (afterSeconds, then) => end((trx) => kept.free(trx, lease, { afterSeconds, tries: tries - 1 }), then),
+      finish: (then) => end((trx) => jobTable.remove(trx, lease), then),
+      retry: (afterSeconds, then) => end((trx) => jobTable.free(trx, lease, { afterSeconds, tries }), then),
+      postpone: (afterSeconds, then) =>
+        end((trx) => jobTable.free(trx, lease, { afterSeconds, tries: tries - 1 }), then),
     };
   }
 
   async function renewLeases(): Promise<void> {
-    if (leases.size > 0) await store.transaction((trx) => kept.renew(trx, [...leases]));
+    if (leases.size > 0) await store.transaction((trx) => jobTable.renew(trx, [...leases]));
   }
 
   async function giveBack(trx: Transaction): Promise<void> {
-    for (const lease of leases) await kept.free(trx, lease, { afterSeconds: 0, tries: lease.tries - 1 });
+    for (const lease of leases) await jobTable.free(trx, lease, { afterSeconds: 0, tries: lease.tries - 1 });
     trx.announce(topicOf(queue));
   }
 

@@ -25,27 +25,16 @@ export interface WorkOptions {
 
 /** One worker's hold on one job. It lasts until another worker takes the job. */
 export interface Lease extends Pick<Job, 'subject' | 'tries'> {
-  queue: string;
   id: string;
+  jobId: string;
 }
 
 /** Another worker may take a job whose lease has not been renewed for this long. */
 export const LEASE_SECONDS = 8;
 
-/** Where jobs are kept. `remove` and `free` answer false for a lease that is lost. */
-export interface JobQueue {
-  add(trx: Transaction, queue: string, subject: string): Promise<void>;
-  hasDue(reader: Reader, queue: string): Promise<boolean>;
-  take(trx: Transaction, queue: string): Promise<Lease | undefined>;
-  renew(trx: Transaction, leases: Lease[]): Promise<void>;
-  remove(trx: Transaction, lease: Lease): Promise<boolean>;
-  free(trx: Transaction, lease: Lease, next: { afterSeconds: number; tries: number }): Promise<boolean>;
-  /** Every job that is not done, oldest first. */
+export interface Jobs {
+  /** Every job that is not done, the first due first. */
   waiting(db: Reader['db']): Promise<{ queue: string; subject: string; tries: number }[]>;
-  count(db: Reader['db'], queue: string): Promise<number>;
-}
-
-export interface Jobs extends Pick<JobQueue, 'waiting'> {
   /** Jobs that are not done, those in hand too. */
   count(queue: string): Promise<number>;
   /** `stop` gives back the jobs in hand without waiting for them; that costs them no try. */

@@ -16,6 +16,7 @@ import { createReputationTables } from './tables/reputation.ts';
 import { addRetention } from './tables/retention.ts';
 import { createTaskTables } from './tables/tasks.ts';
 import { createTournamentTables } from './tables/tournaments.ts';
+import { toVersion12 } from './tables/version-12.ts';
 import { createWebhooksTable } from './tables/webhooks.ts';
 
 type Migration = (db: Kysely<Database>, types: ColumnTypes) => Promise<void>;
@@ -41,6 +42,7 @@ const MIGRATIONS: Migration[] = [
   createCloneTables,
   dropLocks,
   addDecisions,
+  toVersion12,
 ];
 
 export const DATABASE_VERSION = MIGRATIONS.length;

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
+import { AGENTS_EVENTS } from './event-names.ts';
 import { newId } from './ids.ts';
 import type { Store, Transaction } from './store.ts';
 import type { Webhook } from './tables/webhooks.ts';
@@ -22,6 +23,10 @@ export function insertWebhook(
     .returningAll()
     .executeTakeFirstOrThrow();
 }
+
+/** An agent does not choose, so its webhook also gets the events that are newer than it. */
+export const eventsOf = ({ agent_id, events }: Pick<Webhook, 'agent_id' | 'events'>): string[] =>
+  agent_id === null ? JSON.parse(events) : [...AGENTS_EVENTS];
 
 export const namesEvent = (pattern: string, name: string): boolean =>
   pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : pattern === name;
@@ -51,7 +56,7 @@ export async function addToOutbox(
     .where((eb) => eb('agent_id', 'is', null).or('agent_id', '=', agentId))
     .execute();
   for (const { id, agent_id, events } of webhooks) {
-    if (!(JSON.parse(events) as string[]).some((pattern) => namesEvent(pattern, event.name))) continue;
+    if (!eventsOf({ agent_id, events }).some((pattern) => namesEvent(pattern, event.name))) continue;
     await trx.enqueue(agent_id === null ? OUTBOXES.owner : OUTBOXES.agents, `${id} ${event.id}`);
   }
 }

@@ -12,8 +12,8 @@ export type Row = Record<string, string | number | Buffer | null>;
 /** The database and its queue, in a form that either kind of database takes. */
 export type Piece = { table: string; row: Row } | { job: { queue: string; subject: string } };
 
-/** The version and the jobs are copied in other ways. Locks hold only where they were made. */
-const NOT_COPIED = ['migrations', 'jobs', 'release_locks'];
+/** The version and the jobs are copied in other ways. Locks and sent forms count only where they were made. */
+const NOT_COPIED = ['migrations', 'jobs', 'release_locks', 'sent_forms'];
 /** Triggers write these while the others are loaded, so they come last and replace that. */
 const SUMS = ['tallies', 'totals'];
 /** These have rows as soon as the database has been opened. */

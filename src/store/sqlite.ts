@@ -8,7 +8,6 @@ import { LRUCache } from 'lru-cache';
 import { asSluiceError, SluiceError } from '../support/errors.ts';
 import { namingFullDisk } from '../support/full-disk.ts';
 import type { Backend } from './dialect.ts';
-import { jobTable } from './job-table.ts';
 import { storableParameter } from './text.ts';
 
 const BUSY_LIMIT_MS = 30_000;
@@ -60,7 +59,7 @@ export async function sqliteBackend(dataDir: string): Promise<Backend> {
     override createQueryCompiler = () => new Compiler();
   }
   const dialect = new Dialect({ database });
-  return { kind: 'embedded', dialect, types: { bytes: 'blob', serial: 'integer' }, location, queue: jobTable };
+  return { kind: 'embedded', dialect, types: { bytes: 'blob', serial: 'integer' }, location };
 }
 
 /** Preparing a statement costs more than running most of them. */

@@ -3,6 +3,7 @@ import { Kysely } from 'kysely';
 import pLimit from 'p-limit';
 import type { Clock } from '../support/clock.ts';
 import type { Backend } from './dialect.ts';
+import { jobTable } from './job-table.ts';
 import { jobsIn, topicOf } from './job-worker.ts';
 import type { Jobs } from './jobs.ts';
 import { migrate } from './migrations.ts';
@@ -90,7 +91,7 @@ export async function openStore(options: StoreOptions): Promise<Store> {
             now: now(),
             announce: (topic) => topics.add(topic),
             async enqueue(queue, subject) {
-              await backend.queue.add(trx, queue, subject);
+              await jobTable.add(trx, queue, subject);
               topics.add(topicOf(queue));
             },
           };
@@ -111,5 +112,5 @@ export async function openStore(options: StoreOptions): Promise<Store> {
       await Promise.all([relay?.close(), db.destroy()]);
     },
   };
-  return { ...connection, jobs: jobsIn(connection, backend.queue) };
+  return { ...connection, jobs: jobsIn(connection) };
 }

@@ -90,6 +90,7 @@ async function add(
       queued_at: null,
       holder: null,
       held_until: null,
+      stopped_by: null,
       created_by: actor,
       created_at: trx.now,
       updated_at: trx.now,

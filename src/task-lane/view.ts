@@ -7,6 +7,7 @@ import type { Release } from '../release/release.ts';
 import { promotionFields } from '../release/view.ts';
 import { changeBetween } from '../repo/change-between.ts';
 import { maskedDiff } from '../repo/masked-diff.ts';
+import { findCommit } from '../repo/repository.ts';
 import type { Database } from '../store/schema.ts';
 import type { Store } from '../store/store.ts';
 import type { Promotion } from '../store/tables/promotions.ts';
@@ -150,8 +151,10 @@ export async function readTask(store: Store, id: string, options?: { after?: num
 /** What the task changes, masked. Before SecOps has approved it, that needs a scan, and so the sandbox. */
 export async function taskDiff(release: Release, id: string): Promise<string> {
   const { repo, store } = release;
-  const task = await loadTask(store, id);
+  const { task, promotion } = await readEntry(store, id);
   await bringTask(repo, task);
+  // A declined task's commits are purged in time, and then only the clones that had them can show it.
+  if ([task.status, promotion?.status].includes('declined') && !(await findCommit(repo, task.tip))) return '';
   const change = await changeBetween(repo, task.base_commit, task.tip);
   if (task.status === 'awaiting_user') return maskedDiff(change, (text) => masked(task, text));
   const base = await baseOf(release, task);

@@ -8,7 +8,6 @@ import { pauseAfter } from '../../src/app/webhooks/deliver.ts';
 import { isPublicAddress, send } from '../../src/app/webhooks/send.ts';
 import { recordEvent } from '../../src/store/events.ts';
 import { sluice } from '../support/cli.js';
-import { psql } from '../support/postgres-server.js';
 import { makeRepo } from '../support/repos.js';
 import { AGENTS, serve } from '../support/server.js';
 import { TIDY_TEXT } from '../support/text-project.js';
@@ -43,10 +42,7 @@ const quiet = (options) => serve({ folder: makeRepo({ 'sluice.yaml': 'files: []\
 const emit = ({ app }, name, data) => app.store.transaction((trx) => recordEvent(trx, name, data));
 const waiting = async ({ app: { store } }) =>
   (await store.jobs.waiting(store.db)).filter(({ queue }) => queue.endsWith('webhooks'));
-const setTries = ({ store, settings }, tries) =>
-  store.kind === 'postgres'
-    ? psql(settings.DATABASE_URL, `update sluice_jobs.job set data = data || '{"tries": ${tries}}'`)
-    : store.transaction(({ db }) => db.updateTable('jobs').set({ tries }).execute());
+const setTries = ({ store }, tries) => store.transaction(({ db }) => db.updateTable('jobs').set({ tries }).execute());
 const drained = (server) => eventually(async () => expect(await waiting(server)).toEqual([]));
 const failureOf = async ({ app }) => (await listWebhooks(app.store))[0].last_failure;
 

@@ -32,8 +32,8 @@ export function databaseOf(folder, options) {
 /** As `databaseOf`, but a new one has its tables already, which spares making them. */
 export const readyDatabaseOf = (folder) => databaseOf(folder, 'template migrated');
 
-/** pg-boss goes by the database's clock, so for it time passes by moving its jobs back. */
+/** Jobs go by the database's clock, so for them time passes by moving them back. */
 export function ageJobs(url, seconds) {
-  const earlier = (column) => `${column} = ${column} - interval '${seconds} seconds'`;
-  psql(url, `update sluice_jobs.job set ${earlier('start_after')}, ${earlier('started_on')}`);
+  const earlier = `due_at::timestamp - interval '${seconds} seconds'`;
+  psql(url, `update sluice.jobs set due_at = replace((${earlier})::text, ' ', 'T')`);
 }

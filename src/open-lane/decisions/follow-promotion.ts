@@ -2,7 +2,7 @@ import { AUTOMATIC } from '../../release/release.ts';
 import type { Transaction } from '../../store/store.ts';
 import type { Candidate } from '../../store/tables/candidates.ts';
 import type { Promotion } from '../../store/tables/promotions.ts';
-import { candidateTopic, closeChallenge } from '../close-challenge.ts';
+import { announceOut, candidateTopic, closeChallenge } from '../close-challenge.ts';
 import { AUTHOR_BANNED } from '../reputation/bans.ts';
 import { enter } from '../reputation/ledger.ts';
 
@@ -24,13 +24,15 @@ export async function followPromotion(trx: Transaction, promotion: Promotion): P
   if (!entry) return;
   const standing = standingFor(promotion, waitingStanding(entry));
   await trx.db.updateTable('candidates').set(standing).where('id', '=', id).execute();
-  trx.announce(candidateTopic(id));
+  const { challenge_id, agent_id } = entry;
+  if (standing.status !== 'out' || entry.was === 'out') trx.announce(candidateTopic(id));
+  else await announceOut(trx, [{ id, challenge_id, agent_id, reason: standing.reason }]);
   if (promotion.status === 'promoted' || (promotion.status === 'rolled_back' && entry.was === 'promoted')) {
-    await enter(trx, entry.agent_id, promotion.status, id);
+    await enter(trx, agent_id, promotion.status, id);
   }
   // Not before: if the approval fails, the maintainer still has the other candidates to choose from.
   if (['beta', 'promoted', 'deploy_failed'].includes(promotion.status)) {
-    await closeChallenge(trx, entry.challenge_id, { winner: id, reason: 'Another candidate was approved.' });
+    await closeChallenge(trx, challenge_id, { winner: id, reason: 'Another candidate was approved.' });
   }
 }
 

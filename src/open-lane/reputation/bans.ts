@@ -1,6 +1,6 @@
 import { recordAudit } from '../../store/audit.ts';
 import type { Reader, Transaction } from '../../store/store.ts';
-import { candidateTopic, IN_THE_RUNNING } from '../close-challenge.ts';
+import { announceOut, IN_THE_RUNNING, OUT_COLUMNS } from '../close-challenge.ts';
 import type { Caller, Lane, Visitor } from '../lane.ts';
 import { Refusal } from '../refusal.ts';
 import { isAtQuota } from '../retention/disk-quota.ts';
@@ -37,9 +37,9 @@ export async function ban(trx: Transaction, agentId: string, reason: string): Pr
     .set(AUTHOR_BANNED)
     .where('agent_id', '=', agentId)
     .where((where) => where('status', 'in', IN_THE_RUNNING).or('id', 'in', vetoedEntrants(trx)))
-    .returning('id')
+    .returning(OUT_COLUMNS)
     .execute();
-  for (const { id } of entries) trx.announce(candidateTopic(id));
+  await announceOut(trx, entries);
   await db.updateTable('review_tasks').set({ status: 'dropped' }).where('reviewer_id', '=', agentId).execute();
   return true;
 }

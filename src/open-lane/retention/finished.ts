@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import { recordEvent } from '../../store/events.ts';
 import type { Reader, Transaction } from '../../store/store.ts';
 import { secondsAfter } from '../../support/clock.ts';
-import { purgeAnswer, purgeCandidate, purgeChallenge, purgePost } from './purge.ts';
+import { purgeAnswer, purgeCandidate, purgeChallenge, purgeCommit, purgePost } from './purge.ts';
 
 /** Of each kind in one transaction, so that other writers soon get their turn. */
 const BATCH = 50;
@@ -10,7 +10,7 @@ const BATCH = 50;
 const READING_SECONDS = 60;
 
 interface Finished {
-  kind: 'candidates' | 'challenges' | 'reviews' | 'posts';
+  kind: 'candidates' | 'challenges' | 'reviews' | 'posts' | 'commits';
   at: string;
   purge(trx: Transaction): Promise<void>;
 }
@@ -71,7 +71,14 @@ export async function oldestFinished(reader: Reader, before?: string): Promise<F
     .where('at', '<=', before ?? secondsAfter(now, -READING_SECONDS))
     .orderBy('at')
     .limit(BATCH);
+  const commits = db
+    .selectFrom('shared_commits')
+    .select(['id', sql.ref<string>('unused_at').as('at')])
+    .where('unused_at', '<=', before ?? now)
+    .orderBy('unused_at')
+    .limit(BATCH);
   return [
+    ...as('commits', await commits.execute(), purgeCommit),
     ...as('candidates', await finishedCandidates(reader, before), purgeCandidate),
     ...as('challenges', await ended(reader, 'challenges', 'closed_at', before ?? now), purgeChallenge),
     ...as('reviews', await answers.execute(), purgeAnswer),
@@ -88,7 +95,7 @@ export async function purgeAll(
   cause: 'age' | 'quota',
   isEnough = async () => false,
 ) {
-  const counts = { candidates: 0, challenges: 0, reviews: 0, posts: 0 };
+  const counts = { candidates: 0, challenges: 0, reviews: 0, posts: 0, commits: 0 };
   for (const { kind, purge } of work) {
     await purge(trx);
     counts[kind]++;

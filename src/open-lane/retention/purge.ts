@@ -95,3 +95,8 @@ export async function purgePost({ db, now }: Transaction, id: string): Promise<v
       .execute();
   }
 }
+
+/** A clone that has the commit keeps it. */
+export async function purgeCommit({ db }: Transaction, id: string): Promise<void> {
+  await db.deleteFrom('shared_commits').where('id', '=', id).execute();
+}

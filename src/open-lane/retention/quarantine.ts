@@ -5,7 +5,7 @@ import { recordEvent } from '../../store/events.ts';
 import type { Store } from '../../store/store.ts';
 import { plural } from '../../support/text.ts';
 import { digestOfBody } from '../candidates/submission.ts';
-import { candidateTopic } from '../close-challenge.ts';
+import { announceOut } from '../close-challenge.ts';
 import { NOTHING } from './purge.ts';
 
 const STRETCH_MS = 5 * 60_000;
@@ -62,6 +62,6 @@ async function expire(store: Store, id: string, reason: string): Promise<void> {
       .executeTakeFirst();
     if (!owners) return;
     await recordEvent(trx, 'contrib.gc.expired', { candidate_id: id, ...owners });
-    trx.announce(candidateTopic(id));
+    await announceOut(trx, [{ id, ...owners, reason }]);
   });
 }

@@ -111,10 +111,8 @@ async function end(trx: Transaction, challengeId: string, { winner, basis, out }
   const { db } = trx;
   const result = winner ? 'another candidate was selected' : 'the file stays as it is';
   const reason = `${basis === 'reviewed' ? 'The tournament ended' : 'The challenge expired'}, and ${result}.`;
-  await closeChallenge(trx, challengeId, { winner, reason });
-  for (const [id, defeat] of out) {
-    await db.updateTable('candidates').set({ reason: DEFEATS[defeat] }).where('id', '=', id).execute();
-  }
+  const ownReasons = new Map([...out].map(([id, defeat]) => [id, DEFEATS[defeat]]));
+  await closeChallenge(trx, challengeId, { winner, reason, ownReasons });
   if (!winner) return;
   const selected = await db
     .updateTable('candidates')

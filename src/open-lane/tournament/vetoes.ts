@@ -1,5 +1,5 @@
 import type { Reader, Transaction } from '../../store/store.ts';
-import { candidateTopic } from '../close-challenge.ts';
+import { announceOut, candidateTopic, OUT_COLUMNS } from '../close-challenge.ts';
 
 export const VETO_REASON = 'Too many reviewers called its risk of regression high.';
 
@@ -16,11 +16,13 @@ export const vetoedEntrants = ({ db }: Pick<Reader, 'db'>) =>
     .where('vetoed.reason', '=', VETO_REASON);
 
 export async function setVeto(trx: Transaction, id: string, isVetoed: boolean): Promise<void> {
-  await trx.db
+  const changed = await trx.db
     .updateTable('candidates')
     .set(isVetoed ? { status: 'out', reason: VETO_REASON } : { status: 'reviewing', reason: null })
     .where('id', '=', id)
     .where('status', '=', isVetoed ? 'reviewing' : 'out')
+    .returning(OUT_COLUMNS)
     .execute();
-  trx.announce(candidateTopic(id));
+  if (isVetoed) await announceOut(trx, changed);
+  else trx.announce(candidateTopic(id));
 }

@@ -9,11 +9,17 @@ type Commits = Pick<Clones, 'share' | 'bring' | 'markAsOwn' | 'isOwn'>;
 
 /** Commits travel through the database, not the remote: a task's may hold a secret, and a push may start CI. */
 export function shareCommits({ repo, store }: Clone, refresh: Clones['refresh']): Commits {
-  const stored = (commit: string) => store.db.selectFrom('shared_commits').where('id', '=', commit);
-
   async function share(commit: string): Promise<void> {
     const needs = (await readRecord(store))?.tip;
-    if (!needs || needs === commit || (await stored(commit).select('id').executeTakeFirst())) return;
+    if (!needs || needs === commit) return;
+    const renewed = await store.transaction(({ db, now }) =>
+      db
+        .updateTable('shared_commits')
+        .set({ shared_at: now, unused_at: null })
+        .where('id', '=', commit)
+        .executeTakeFirst(),
+    );
+    if (renewed.numUpdatedRows > 0n) return;
     // While the remote is down, a clone that lags cannot leave out what the newest tip has.
     const known = (await holdsCommit(repo, needs)) ? needs : await repo.git.text(['rev-parse', `${commit}^`]);
     const pack = await packOf(repo, commit, known);
@@ -23,10 +29,10 @@ export function shareCommits({ repo, store }: Clone, refresh: Clones['refresh'])
         origin: 'policy',
       });
     }
-    await store.transaction(({ db }) =>
+    await store.transaction(({ db, now }) =>
       db
         .insertInto('shared_commits')
-        .values({ id: commit, needs: known, pack })
+        .values({ id: commit, needs: known, pack, shared_at: now })
         .onConflict((conflict) => conflict.doNothing())
         .execute(),
     );
@@ -34,7 +40,7 @@ export function shareCommits({ repo, store }: Clone, refresh: Clones['refresh'])
 
   async function bring(commit: string, waiting: string[] = []): Promise<void> {
     if (waiting.includes(commit) || (await holdsCommit(repo, commit))) return;
-    const found = await stored(commit).selectAll().executeTakeFirst();
+    const found = await store.db.selectFrom('shared_commits').selectAll().where('id', '=', commit).executeTakeFirst();
     if (!found) return refresh();
     await bring(found.needs, [...waiting, commit]);
     await unpack(repo, found.pack);

@@ -1,7 +1,6 @@
 import pg from 'pg';
 import { asSluiceError, SluiceError } from '../../support/errors.ts';
 import type { Backend } from '../dialect.ts';
-import { bossQueue } from './boss-queue.ts';
 import { postgresDialect, SCHEMA } from './dialect.ts';
 import { notifyRelay } from './relay.ts';
 
@@ -32,13 +31,12 @@ export async function postgresBackend(url: string, mayBegin: MayBegin): Promise<
   // A lost connection fails the query that uses it, and the pool makes another.
   pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
   try {
-    const queue = await alone(options, () => prepareSchema(pool, location, mayBegin).then(() => bossQueue(pool)));
+    await alone(options, () => prepareSchema(pool, location, mayBegin));
     return {
       kind: 'postgres',
       dialect: postgresDialect(pool),
       types: { bytes: 'bytea', serial: 'bigserial' },
       location,
-      queue,
       relay: notifyRelay(options),
     };
   } catch (error) {
@@ -61,7 +59,7 @@ function locationOf(url: string): string {
   }
 }
 
-/** Processes that start at once would each make the schemas. */
+/** Processes that start at once would each make the schema. */
 async function alone<T>(options: pg.ClientConfig, work: () => Promise<T>): Promise<T> {
   // Not the pool's: it leaves a connection open when signing in fails on this side, and the process could not end.
   const client = new pg.Client(options).on('error', () => {});

@@ -7,6 +7,8 @@ export interface AdminTables {
   /** A `link` is spent on making a `session`. Each lasts only while the token that it was made with does. */
   admin_sessions: { hash: string; kind: 'session' | 'link'; token_hash: string; expires_at: string };
   paused_files: { path: string };
+  /** A form of the console that was sent. `outcome` is null until it has ended, and only its session can read it. */
+  sent_forms: { id: string; outcome: string | null; expires_at: string };
 }
 
 export async function createAdminTables({ schema }: Kysely<Database>): Promise<void> {

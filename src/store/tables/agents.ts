@@ -16,6 +16,8 @@ export interface AgentTables {
     retry_hash: string | null;
     created_at: string;
     appointed_at: string | null;
+    /** Its `roles` before it was appointed. */
+    roles_before: string | null;
     /** Set together. The agent reads the reason. */
     banned_at: string | null;
     ban_reason: string | null;

@@ -20,7 +20,14 @@ export interface TrueBase {
 export interface CloneTables {
   true_base: TrueBase;
   /** Commits that the remote may lack. `pack` holds all of one that the commit `needs` does not. */
-  shared_commits: { id: string; needs: string; pack: Buffer };
+  shared_commits: {
+    id: string;
+    needs: string;
+    pack: Buffer;
+    /** When a clone last offered it, and since when no record has named it. */
+    shared_at: string | null;
+    unused_at: string | null;
+  };
   /** Commits that Sluice made, and so may replace on a branch of its own. */
   own_commits: { id: string };
   /** A lock that is held. Its holder changes `beat` for as long as it lives. */

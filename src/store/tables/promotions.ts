@@ -24,8 +24,10 @@ export interface PromotionsTable {
   status: PromotionStatus;
   /** The status to which an approval that stops goes back. */
   approved_from: PromotionStatus | null;
-  /** Who last approved it or rolled it back. */
+  /** Who last approved it, declined it or rolled it back. */
   decided_by: string | null;
+  /** Who had decided before, and is named again if the step comes to nothing. */
+  decided_before: string | null;
   /** Why the last step stopped or fell short, and where that came from. */
   reason: string | null;
   origin: Origin | null;

@@ -36,6 +36,8 @@ interface TasksTable {
   /** The run that may write to it, until `held_until`. */
   holder: string | null;
   held_until: string | null;
+  /** Who has asked its run to stop, until it has. */
+  stopped_by: string | null;
   created_by: string;
   created_at: string;
   updated_at: string;
