@@ -86,6 +86,7 @@ export const PUBLIC = {
     headers: { accept: 'application/json, text/event-stream' },
   },
   'GET /agents/:id': { id: BUSY_AGENT },
+  'GET /agents/:id/': { id: BUSY_AGENT },
   'GET /metrics': { token: OWNER },
 };
 
@@ -151,12 +152,14 @@ export const ADMIN = {
   'GET /audit': [{}, { query: 'action=ban' }, { query: 'actor=nobody' }],
   'POST /tasks': { json: { ...STORY, rules: STORY.rules[0] } },
   'POST /tasks/:id/resume': async (site) => ({ id: await addTask(site.app, { story: STORY, actor: 'bench' }) }),
+  'POST /tasks/:id/stop': async (site) => ({ id: await addTask(site.app, { story: STORY, actor: 'bench' }) }),
   'POST /alerts/:id/acknowledge': { id: 1 },
   'POST /files/pause': { json: { path: FILE } },
   'POST /files/resume': { json: { path: FILE } },
   'POST /files': entry(OTHER, '/files/retire'),
   'POST /files/retire': entry(OTHER, '/files'),
   'POST /agents/:id/appoint': { id: BUSY_AGENT },
+  'POST /agents/:id/dismiss': { id: 'agent-1' },
   'POST /agents/:id/ban': nextAgent,
   'POST /agents/:id/unban': { id: BUSY_AGENT },
   'POST /invites': {},

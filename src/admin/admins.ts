@@ -13,6 +13,11 @@ const FIRST_OWNER: Admin = { name: 'owner', role: 'owner' };
 const SLUICE = 'sluice';
 const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}._@-]{0,63}$/u;
 
+const folded = (name: string) => name.trim().normalize('NFKC').toUpperCase().toLowerCase();
+
+/** Whether a reader of the audit log would take two names for one. */
+export const isSameName = (a: string, b: string): boolean => folded(a) === folded(b);
+
 /** CONTRIB_ADMIN_TOKEN is never stored, so it stops working as soon as it is changed or unset. */
 const isFromSettings = ({ settings }: Deployment, name: string) =>
   settings.CONTRIB_ADMIN_TOKEN !== undefined && name === FIRST_OWNER.name;
@@ -56,16 +61,22 @@ async function erase(trx: Transaction, name: string, actor: string): Promise<Adm
 export async function addAdmin(deployment: Deployment, admin: Admin, actor: string) {
   const name = admin.name.trim().normalize();
   const refuse = (cause: string, mend: string) => new SluiceError(cause, { mend, origin: 'policy' });
-  if (!NAME.test(name) || name.toLowerCase() === SLUICE) {
+  if (!NAME.test(name) || isSameName(name, SLUICE)) {
     const mend = `Use up to 64 letters, digits, dots, hyphens, _ and @, and not "${SLUICE}".`;
     throw refuse(`"${oneLine(name, 80)}" cannot be an admin's name.`, mend);
   }
   const { role } = admin;
-  const token =
-    !isFromSettings(deployment, name) &&
-    (await deployment.store.transaction((trx) => insert(trx, { name, role }, actor)));
-  if (token) return { name, role, token };
-  throw refuse(`${name} is an admin already.`, 'To give them another role or token, remove them first.');
+  return deployment.store.transaction(async (trx) => {
+    const others = await trx.db.selectFrom('admins').select('name').execute();
+    if (isFromSettings(deployment, FIRST_OWNER.name)) others.push(FIRST_OWNER);
+    const taken = others.find((other) => isSameName(other.name, name));
+    const token = !taken && (await insert(trx, { name, role }, actor));
+    if (token) return { name, role, token };
+    throw refuse(
+      `${taken?.name ?? name} is an admin already.`,
+      'To give them another role or token, remove them first.',
+    );
+  });
 }
 
 /** Their token and their sessions stop at once. */

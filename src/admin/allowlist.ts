@@ -1,5 +1,6 @@
 import { withEntry, withoutEntry } from '../config/edit-allowlist.ts';
 import { CONFIG_FILE } from '../config/repo-config.ts';
+import { endPausesOfUnlisted, pausedPaths } from '../open-lane/files/paused.ts';
 import { seeThrough } from '../release/decisions/line.ts';
 import { addDecision, type Ending } from '../release/decisions/record.ts';
 import type { Home, Landing, Offer } from '../release/homes/home.ts';
@@ -7,7 +8,7 @@ import { openHome } from '../release/homes/index.ts';
 import { commitLike } from '../release/offers.ts';
 import type { Decision, Release } from '../release/release.ts';
 import { whileNothingMoves } from '../release/turns.ts';
-import { type AllowedFile, pathsOf } from '../repo/allowlist.ts';
+import { type AllowedFile, allowedFiles, pathsOf } from '../repo/allowlist.ts';
 import { type BaseBranch, findBase } from '../repo/base-branch.ts';
 import { isAncestor, writeBlob, writeCommit, writeTree } from '../repo/commits.ts';
 import { deniedBecause } from '../repo/denylist.ts';
@@ -78,6 +79,9 @@ export async function carryOutEdit(release: Release, decision: StoredDecision): 
       await recordAudit(trx, { actor, action, subject, details: { commit } });
     });
     await repo.clones?.refresh();
+    const paused = await pausedPaths(store);
+    const { commit: tip, config } = await findBase(repo);
+    await endPausesOfUnlisted(store, paused, allowedFiles(await readTree(repo, tip), config));
     return { status: 'done' };
   };
 

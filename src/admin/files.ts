@@ -6,6 +6,7 @@ import { pathsOf } from '../repo/allowlist.ts';
 import { recordAudit } from '../store/audit.ts';
 import { SluiceError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
+import { isOn } from './switches.ts';
 
 async function presentEdition({ catalogue }: Lane): Promise<Edition> {
   const edition = await catalogue.present();
@@ -33,6 +34,7 @@ export async function readFiles(lane: Lane) {
   const active = new Set(await unpaused(lane.store, edition.files));
   return {
     base: branch.name,
+    enabled: await isOn(lane, 'enabled'),
     entries: base.config.files.map((entry) => ({ ...entry, files: pathsOf(base.tree, entry).length })),
     files: edition.files.map((file) => ({
       path: file.path,
@@ -48,9 +50,14 @@ export async function setPaused(lane: Lane, { path, paused, actor }: { path: str
     throw new SluiceError(`${oneLine(path, 200)} is not a file on the allowlist.`, { origin: 'policy' });
   }
   await lane.store.transaction(async (trx) => {
-    await trx.db.deleteFrom('paused_files').where('path', '=', path).execute();
-    const pause = trx.db.insertInto('paused_files').values({ path });
-    if (paused) await pause.onConflict((conflict) => conflict.doNothing()).execute();
+    const change = paused
+      ? trx.db
+          .insertInto('paused_files')
+          .values({ path })
+          .onConflict((conflict) => conflict.doNothing())
+          .returning('path')
+      : trx.db.deleteFrom('paused_files').where('path', '=', path).returning('path');
+    if (!(await change.executeTakeFirst())) return;
     await recordAudit(trx, { actor, action: paused ? 'pause_file' : 'resume_file', subject: path });
   });
   return { path, paused };

@@ -1,6 +1,7 @@
 import type { Review } from '../open-lane/reviews/columns.ts';
 import type { Store } from '../store/store.ts';
 import type { CandidateStatus } from '../store/tables/candidates.ts';
+import { isSameName } from './admins.ts';
 import { type PageRequest, pageOf, serialBefore, timeBefore, timeCursor } from './paging.ts';
 
 interface CandidateFilter {
@@ -23,6 +24,12 @@ export async function listCandidates({ db }: Store, { after, limit, ...filter }:
   if (filter.reject_code) query = query.where('reject_code', '=', filter.reject_code);
   const { rows, next } = await pageOf(query, limit, timeCursor);
   return { rows: rows.map(({ id, ...rest }) => ({ candidate_id: id, ...rest })), next };
+}
+
+export async function statusesOfCandidates({ db }: Store, ids: string[]): Promise<Map<string, CandidateStatus>> {
+  if (ids.length === 0) return new Map();
+  const rows = await db.selectFrom('candidates').select(['id', 'status']).where('id', 'in', ids).execute();
+  return new Map(rows.map(({ id, status }) => [id, status]));
 }
 
 interface Run {
@@ -87,14 +94,33 @@ export async function listRawReviews({ db }: Store, { after, limit }: PageReques
   return { rows: answers, next };
 }
 
+/** The names in the audit log that differ from `wanted` at most in case. It steps through the index, a name at a time. */
+async function actorsNamed(db: Store['db'], wanted: string): Promise<string[]> {
+  const after = async (name: string) =>
+    (
+      await db
+        .selectFrom('audit_log')
+        .select('actor')
+        .where('actor', '>', name)
+        .orderBy('actor')
+        .limit(1)
+        .executeTakeFirst()
+    )?.actor;
+  const found = new Set<string>();
+  for (let name = await after(''); name !== undefined; name = await after(name)) {
+    if (isSameName(name, wanted)) found.add(name);
+  }
+  return found.size > 0 ? [...found] : [wanted];
+}
+
 export async function listAudit({ db }: Store, request: PageRequest & { actor?: string; action?: string }) {
   let query = db
     .selectFrom('audit_log')
     .selectAll()
     .where('id', '<', serialBefore(request.after))
     .orderBy('id', 'desc');
-  if (request.actor) query = query.where('actor', '=', request.actor);
-  if (request.action) query = query.where('action', '=', request.action);
+  if (request.actor) query = query.where('actor', 'in', await actorsNamed(db, request.actor));
+  if (request.action) query = query.where('action', '=', request.action.trim().toLowerCase().replaceAll(' ', '_'));
   const { rows, next } = await pageOf(query, request.limit, ({ id }) => id);
   const entries = rows.map(({ at, actor, action, subject, details }) => ({
     ...{ at, actor, action, subject },

@@ -34,11 +34,14 @@ export async function setSwitch(
     });
   }
   await store.transaction(async (trx) => {
-    await trx.db
+    const changed = await trx.db
       .insertInto('switches')
       .values({ name, position })
-      .onConflict((conflict) => conflict.column('name').doUpdateSet({ position }))
-      .execute();
-    await recordAudit(trx, { actor, action: 'switch', subject: name, details: { position } });
+      .onConflict((conflict) =>
+        conflict.column('name').doUpdateSet({ position }).where('switches.position', '!=', position),
+      )
+      .returning('name')
+      .executeTakeFirst();
+    if (changed) await recordAudit(trx, { actor, action: 'switch', subject: name, details: { position } });
   });
 }

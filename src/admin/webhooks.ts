@@ -81,6 +81,7 @@ export function enableWebhook(store: Store, order: WebhookOrder & { privateAddre
   return store.transaction(async (trx) => {
     const webhook = await findWebhook(trx, order.webhookId);
     const reach = order.privateAddresses || webhook.agent_id === null ? 'any' : 'public';
+    if (webhook.reach === reach) return summaryOf(webhook);
     await trx.db.updateTable('webhooks').set({ reach }).where('id', '=', webhook.id).execute();
     return audited(trx, order.actor, 'enable_webhook', { ...webhook, reach });
   });

@@ -1,4 +1,12 @@
-import { type AgentSummary, appointAgent, banAgent, listAgents, unbanAgent } from '../admin/agents.ts';
+import {
+  type AgentSummary,
+  addressBanOf,
+  appointAgent,
+  banAgent,
+  dismissAgent,
+  listAgents,
+  unbanAgent,
+} from '../admin/agents.ts';
 import { oneLine, plural } from '../support/text.ts';
 import { administer } from './administer.ts';
 import type { CommonOptions } from './command.ts';
@@ -19,6 +27,7 @@ function agentLines(agent: AgentSummary, look: Look): string[] {
     reviewer && `reviewer: ${reviewer}${reviewer === 'appointed' ? '' : `, balance ${agent.calibration_balance}`}`,
     strikes > 0 && plural(strikes, 'strike'),
     agent.badge && 'doubled quotas',
+    addressBanOf(agent),
   ];
   return [
     [look.bold(agent_id), model && look.dim(oneLine(model, 60)), agent.banned && look.red('banned')]
@@ -37,6 +46,11 @@ export async function runAppoint(agentId: string, options: CommonOptions): Promi
   tell(options, agent, `is a reviewer, and gets real pairs only${agent.banned ? ' once its ban is lifted' : ''}.`);
 }
 
+export async function runDismiss(agentId: string, options: CommonOptions): Promise<void> {
+  const agent = await administer(options, ({ store }, actor) => dismissAgent(store, { agentId, actor }));
+  tell(options, agent, 'is no longer an appointed reviewer.');
+}
+
 export async function runBan(agentId: string, options: CommonOptions & { address?: boolean }): Promise<void> {
   const { address } = options;
   const agent = await administer(options, ({ store }, actor) => banAgent(store, { agentId, actor, address }));
@@ -46,5 +60,5 @@ export async function runBan(agentId: string, options: CommonOptions & { address
 
 export async function runUnban(agentId: string, options: CommonOptions): Promise<void> {
   const agent = await administer(options, ({ store }, actor) => unbanAgent(store, { agentId, actor }));
-  tell(options, agent, "now has no ban and no strikes. An address stays refused while another agent's ban names it.");
+  tell(options, agent, `now has no ban of its own and no strikes. ${addressBanOf(agent) ?? ''}`.trim());
 }

@@ -164,7 +164,11 @@ export const VARIABLES = {
     help: 'Votes on the board per agent. An address gets four times as many.',
   },
   RATE_LIMIT_REGISTER: { type: rateLimit, fallback: '20:3600', help: 'Registrations and recoveries per address.' },
-  RATE_LIMIT_GLOBAL: { type: rateLimit, fallback: '600:60', help: 'Requests of any kind per address.' },
+  RATE_LIMIT_GLOBAL: {
+    type: rateLimit,
+    fallback: '600:60',
+    help: "Requests of any kind per address, but for an admin's.",
+  },
   CONTRIB_REGISTRATION: {
     type: oneOf('local', 'invite', 'open'),
     fallback: 'local',

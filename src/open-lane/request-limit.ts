@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import type { Lane, Visitor } from './lane.ts';
 import { exhausted, type Quota, spendQuota } from './quotas.ts';
@@ -6,8 +7,11 @@ import { Refusal } from './refusal.ts';
 /** A process books an address's requests in the database in batches, each of this share of the limit. */
 const BATCHES = 100;
 const ADDRESSES = 10_000;
+/** A client that asks again at once, and again, would otherwise take the processor from everybody else. */
+const REFUSAL_PAUSE_MS = 100;
 
 interface Batch {
+  /** Below zero, it counts refusals. */
   left: number;
   /** When it may no longer be used, or, with `refused`, when to ask the database again. */
   until: number;
@@ -46,7 +50,10 @@ export function requestLimit({ store, settings }: Lane): (visitor: Visitor) => P
       const booked = batches.get(who.address);
       const batch = await booked;
       if (batch && store.clock().getTime() < batch.until) {
-        if (batch.refused) throw exhausted('global', batch.refused, store.now());
+        if (batch.refused) {
+          if (batch.left-- < 0) await sleep(REFUSAL_PAUSE_MS);
+          throw exhausted('global', batch.refused, store.now());
+        }
         if (batch.left-- > 0) return;
       }
       if (batches.get(who.address) === booked) batches.set(who.address, book(who));

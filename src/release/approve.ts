@@ -44,7 +44,7 @@ export async function approvePromotion(release: Release, waiting: Promotion, dec
   const audit = { actor, action: 'approve' } as const;
   let promotion = await update(release, waiting, {
     step: 'approve',
-    set: { decided_by: actor, channel },
+    set: { decided_by: actor, channel, ...(waiting.status !== 'verifying' && { decided_before: waiting.decided_by }) },
     audit,
     guard,
   });
@@ -74,7 +74,8 @@ async function deployAgain(release: Release, failed: Promotion, { actor, progres
     const present = await reread(release, failed);
     if (present.status !== 'deploy_failed' || isRollingBack(present)) return present;
     if (objection) return update(release, present, { set: { report, ...because(objection) }, audit });
-    return land(release, await update(release, present, { step: 'redeploy', set: { report }, audit, guard }), progress);
+    const set = { report, decided_by: actor, decided_before: present.decided_by };
+    return land(release, await update(release, present, { step: 'redeploy', set, audit, guard }), progress);
   };
   return whileNothingMoves(release, again, progress);
 }

@@ -46,7 +46,7 @@ export interface Outcome<Entry> {
 export type Step = 'approve' | 'decline' | 'rollback';
 
 /** What is stored with a decision. */
-interface Terms extends Pick<Decision, 'production' | 'shown' | 'reason'> {
+interface Terms extends Pick<Decision, 'production' | 'shown' | 'reason' | 'settled'> {
   /** How its promotion stood when it was taken. */
   before: { status?: Promotion['status']; report: string; hasArrived: boolean };
 }
@@ -71,10 +71,12 @@ export async function decide<Entry extends Decidable>(
   release: Release,
   step: Step,
   subject: Subject<Entry>,
-  { actor, production, shown, reason: given, progress, onStored }: Decision,
+  { actor, production, shown, reason: given, settled, progress, onStored }: Decision,
 ): Promise<Outcome<Entry>> {
   const { store } = release;
   const reason = given?.trim() || undefined;
+  if (given && !reason)
+    throw new SluiceError('The reason is only spaces.', { mend: 'Write one, or leave it out.', origin: 'policy' });
   if (reason && Buffer.byteLength(reason) > MAX_REASON_BYTES) {
     throw new SluiceError(`The reason is over the limit of ${MAX_REASON_BYTES} bytes.`, { mend: 'Shorten it.' });
   }
@@ -87,7 +89,7 @@ export async function decide<Entry extends Decidable>(
     report: reportKeyOf(promotion),
     hasArrived: hasArrived(step, entry, production),
   };
-  const terms: Terms = { production, shown, reason, before };
+  const terms: Terms = { production, shown, reason, settled, before };
   const stored = await store.transaction(async (trx) => {
     const withdraws =
       step === 'decline' &&
@@ -152,7 +154,7 @@ export async function carryOutStep<Entry extends Decidable>(
     await stopInterruptedRivals(release, subject, stored);
     await approvePromotion(release, promotion, { actor, production, progress }, id);
   } else if (step === 'decline') await declinePromotion(release, promotion, actor, terms.reason);
-  else await rollBackPromotion(release, promotion, { actor, progress });
+  else await rollBackPromotion(release, promotion, { actor, progress, settled: terms.settled });
   const after = await subject.read();
   return hasArrived(step, after, production) ? { status: 'done' } : failed(after);
 }
@@ -200,7 +202,7 @@ function whyNotApproved<Entry extends Decidable>(subject: Subject<Entry>, entry:
 }
 
 function whyNotDeclined<Entry extends Decidable>(subject: Subject<Entry>, entry: Entry, work?: Abandonment) {
-  if (work === 'running') return 'It is running. Stop that run, or wait for its end.';
+  if (work === 'running') return `It is running. Stop it first, on its page or with sluice stop ${subject.id}.`;
   if (work === 'abandoned') return undefined;
   return entry.promotion?.status === 'deploy_failed' ? alreadyOnBase(entry.promotion) : whyNotWaiting(subject, entry);
 }

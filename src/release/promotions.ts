@@ -65,9 +65,12 @@ export async function updateWithin(
   const state = step ? nextState(promotion, step) : {};
   if (!state) throw new SluiceError(`${promotion.id} is ${promotion.status}, which does not allow the step ${step}.`);
   const reason = set?.reason || null;
+  // An approval that stops leaves the change where an earlier decision put it. `proposed` was nobody's decision.
+  const isUndone = step === 'stop' && promotion.approved_from !== 'proposed' && promotion.decided_before !== null;
+  const decider = isUndone && { decided_by: promotion.decided_before };
   const updated = await trx.db
     .updateTable('promotions')
-    .set({ origin: null, ...set, ...state, reason, updated_at: trx.now })
+    .set({ origin: null, ...decider, ...set, ...state, reason, updated_at: trx.now })
     .where('id', '=', promotion.id)
     .where('status', '=', promotion.status)
     .where('undo', promotion.undo ? '=' : 'is', promotion.undo)

@@ -19,6 +19,8 @@ export interface Undo {
   why?: string;
   /** The deploy to beta failed. */
   neverRan?: boolean;
+  /** A person says that they have taken the change out by hand, so a conflict is no reason to stop. */
+  isSettled?: boolean | undefined;
   /** A person has asked again, after it fell short. */
   isRepeated?: boolean;
   /** The commit that its first try gave production, and so every later one. */

@@ -45,6 +45,8 @@ export interface Decision {
   shown?: string;
   /** Of a decline. The author reads it. */
   reason?: string;
+  /** Of a rollback: its conflict has been settled by hand. */
+  settled?: boolean;
   progress?: Progress;
   /** From this call on, no restart can lose it. */
   onStored?(stored: StoredDecision): void;

@@ -10,7 +10,7 @@ import { beginUndo } from './undo-record.ts';
 
 /** Reverts a change that is on the base or in beta, and redeploys. It needs no sandbox. */
 export function rollBackPromotion(release: Release, promotion: Promotion, decision: Decision): Promise<Promotion> {
-  return takeBack(release, promotion, { step: 'roll_back' }, decision);
+  return takeBack(release, promotion, { step: 'roll_back', isSettled: decision.settled }, decision);
 }
 
 export async function declinePromotion(release: Release, promotion: Promotion, actor: string, reason?: string) {
@@ -22,7 +22,7 @@ export async function declinePromotion(release: Release, promotion: Promotion, a
   if (promotion.holds) return takeBack(release, promotion, { step: 'decline', why: reason }, { actor });
   const declined = await update(release, promotion, {
     step: 'decline',
-    set: { reason },
+    set: { reason, decided_by: actor },
     audit: { actor, action: 'decline' },
   });
   await closePullRequest(release, declined);
@@ -32,7 +32,7 @@ export async function declinePromotion(release: Release, promotion: Promotion, a
 async function takeBack(
   release: Release,
   asked: Promotion,
-  undo: Pick<Undo, 'step' | 'why'>,
+  undo: Pick<Undo, 'step' | 'why' | 'isSettled'>,
   { actor, progress }: Decision,
 ) {
   const work = async () => {

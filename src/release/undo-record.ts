@@ -7,8 +7,19 @@ import { AUTOMATIC, type Release } from './release.ts';
 export function beginUndo(release: Release, promotion: Promotion, cause: Omit<Undo, 'state'>, actor: string) {
   const earlier = undoOf(promotion);
   const undo: Undo = { ...(earlier ?? cause), state: 'running', isRepeated: earlier !== undefined };
+  undo.isSettled ||= cause.isSettled;
   const audit = { actor, action: undo.step === 'decline' ? 'decline' : 'rollback' } as const;
-  return update(release, promotion, { set: { undo: JSON.stringify(undo), decided_by: actor }, audit });
+  const deciders = { decided_by: actor, ...(!earlier && { decided_before: promotion.decided_by }) };
+  return update(release, promotion, { set: { undo: JSON.stringify(undo), ...deciders }, audit });
+}
+
+/** For a rollback that has changed nothing, so that the change stands as it did before. */
+export function abandonUndo(release: Release, promotion: Promotion, error: unknown) {
+  const cause = because(error);
+  const decided_by = promotion.decided_before ?? promotion.decided_by;
+  const message = `The rollback by ${promotion.decided_by} changed nothing, so the change is still on the base. ${cause.reason}`;
+  const set = { undo: null, revert_commit: null, decided_by, ...cause };
+  return update(release, promotion, { set, alert: { kind: 'rollback_failed', message } });
 }
 
 export function endUndo(

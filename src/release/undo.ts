@@ -15,16 +15,14 @@ import { undoOf } from './records.ts';
 import type { Release } from './release.ts';
 import { treeWithout } from './revert.ts';
 import { isOnBase } from './states.ts';
-import { endUndo, failUndo } from './undo-record.ts';
+import { abandonUndo, endUndo, failUndo } from './undo-record.ts';
 
 /** Takes a rollback that has begun to its end, or as far as it can go. Safe to repeat. */
 export async function finishUndo(release: Release, undoing: Promotion, progress?: Progress): Promise<Promotion> {
   if (!isOnBase(undoing)) return leaveBeta(release, undoing, progress);
   let promotion = undoing;
   const giveUp = (error: unknown) =>
-    undoOf(promotion)?.isRepeated
-      ? failUndo(release, promotion, error)
-      : update(release, promotion, { set: { undo: null, revert_commit: null, ...because(error) } });
+    (undoOf(promotion)?.isRepeated ? failUndo : abandonUndo)(release, promotion, error);
 
   const home = await homeForRollback(release.repo, promotion).catch(asSluiceError);
   if (home instanceof SluiceError)
@@ -50,7 +48,7 @@ async function writeRevert({ repo }: Release, promotion: Promotion, home: Home):
   const proposal = proposalOf(promotion);
   const tip = await home.tip();
   if (!tip) throw new SluiceError(`The base ${home.name} does not exist.`);
-  const tree = await treeWithout(repo, proposal, commit, tip);
+  const tree = await treeWithout(repo, proposal, commit, tip, undoOf(promotion)?.isSettled);
   if (!tree) return undefined;
   await home.assertCanMove(tip, tree);
   const message = revertMessage(proposal, commit, promotion.decided_by ?? 'unknown');
@@ -83,7 +81,8 @@ async function redeploy(
     return failUndo(release, await update(release, promotion, { set: { revert_commit: revert } }), error);
   }
   const notes = [
-    !revert && 'The base no longer holds the change, so no commit was needed.',
+    !revert &&
+      `${undo?.isSettled ? 'It was settled by hand' : 'The base no longer holds the change'}, so no commit was needed.`,
     later && alreadyRuns(later),
     await clearBeta(release, promotion, progress),
   ];

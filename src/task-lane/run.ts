@@ -15,12 +15,13 @@ import { proposalFor } from './proposal.ts';
 import { review } from './qa/review.ts';
 import { secure } from './secops.ts';
 import { isWorking, nextState, type Step, type WorkingStatus } from './states.ts';
+import { stoppedBy } from './stop.ts';
 import { hasRules, subjectOf, type Task } from './task.ts';
 import type { Happening, TimelineEntry } from './timeline.ts';
 import { baseOf, type Result, type Turn } from './turn.ts';
 import { validVerdict } from './verdict.ts';
 
-const WATCH_SWITCH_MS = 500;
+const WATCH_ORDERS_MS = 500;
 
 const WORK: Record<WorkingStatus, (turn: Turn) => Promise<Result>> = {
   in_progress: develop,
@@ -49,15 +50,21 @@ export async function runTask(
 
   const halt = new AbortController();
   if (job?.failure) halt.abort(job.failure);
-  const watchSwitch = async () => {
+  const watchOrders = async () => {
     if (!(await release.isOn('runner'))) halt.abort(switchedOff());
+    const asked = await release.store.db
+      .selectFrom('tasks')
+      .select('stopped_by')
+      .where('id', '=', id)
+      .executeTakeFirst();
+    if (asked?.stopped_by) halt.abort(stoppedBy(asked.stopped_by));
   };
-  const watcher = repeat(watchSwitch, WATCH_SWITCH_MS, (error) => halt.abort(error));
+  const watcher = repeat(watchOrders, WATCH_ORDERS_MS, (error) => halt.abort(error));
   const signal = AbortSignal.any([stopping, hold.lost, halt.signal]);
   try {
     if (job && hold.task.queued_at === null) return 'ended';
     if (hold.task.blocked) await advance(hold, { type: 'resume' });
-    await watchSwitch();
+    await watchOrders();
     while (isWorking(hold.task.status) && !stopping.aborted) {
       await takeTurn(release, { hold, signal, progress }, WORK[hold.task.status], stopping);
     }
@@ -119,7 +126,7 @@ const unscanned = (failure: unknown) =>
 
 function advance(hold: Hold, step: Step, values: Partial<Task> = {}, ...happenings: Happening[]): Promise<void> {
   const state = nextState(hold.task, step);
-  const dequeued = isWorking(state.status) ? {} : { queued_at: null };
+  const dequeued = isWorking(state.status) ? {} : { queued_at: null, stopped_by: null };
   return hold.save({ ...values, ...state, ...dequeued }, ...happenings, { type: 'state', ...state });
 }
 

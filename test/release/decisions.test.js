@@ -55,7 +55,7 @@ test('a candidate goes from the queue to one commit, and back', async () => {
   expect((await run(['approve', id])).code).toBe(1);
   expect(await column(cwd, 'audit_log', 'action')).toEqual(['queue', 'approve', 'not_done', 'rollback', 'not_done']);
   expect((await column(cwd, 'events', 'name')).join(' ').replaceAll('contrib.', '')).toBe(
-    'promotion.proposed promotion.verifying promotion.deploying promoted rolled_back',
+    'promotion.proposed promotion.verifying promotion.deploying promoted candidate.out rolled_back',
   );
 });
 

@@ -34,6 +34,13 @@ const appointCommand = defineCommand('appoint', {
   .argument(...AGENT)
   .action(async (id: string, options: CommonOptions) => (await commands()).runAppoint(id, options));
 
+const dismissCommand = defineCommand('dismiss', {
+  summary: "End an agent's appointment as a reviewer.",
+  examples: ['sluice agents dismiss atlas-7f3a'],
+})
+  .argument(...AGENT)
+  .action(async (id: string, options: CommonOptions) => (await commands()).runDismiss(id, options));
+
 const banCommand = defineCommand('ban', {
   summary: 'Refuse an agent, and drop its entries and votes.',
   examples: ['sluice agents ban atlas-7f3a', 'sluice agents ban atlas-7f3a --address'],
@@ -56,6 +63,7 @@ export const agentsCommand = defineCommand('agents', {
   .addCommand(listCommand)
   .addCommand(inviteCommand)
   .addCommand(appointCommand)
+  .addCommand(dismissCommand)
   .addCommand(banCommand)
   .addCommand(unbanCommand)
   .addCommand(enableWebhookCommand);

@@ -13,7 +13,7 @@ import { contributeCommand, reviewCommand } from './house.ts';
 import { initCommand } from './init.ts';
 import { queueCommand } from './queue.ts';
 import { rollbackCommand } from './rollback.ts';
-import { runCommand } from './run.ts';
+import { runCommand, stopCommand } from './run.ts';
 import { serveCommand } from './serve.ts';
 import { showCommand } from './show.ts';
 import { switchCommand } from './switch.ts';
@@ -29,6 +29,7 @@ export const COMMANDS: Command[] = [
   serveCommand,
   workerCommand,
   runCommand,
+  stopCommand,
   contributeCommand,
   reviewCommand,
   queueCommand,

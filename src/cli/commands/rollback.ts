@@ -5,6 +5,7 @@ export const rollbackCommand = defineCommand('rollback', {
   examples: ['sluice rollback cand_3f9a'],
 })
   .argument(...SUBJECT_ID)
-  .action(async (id: string, options: CommonOptions) =>
+  .option('--settled', 'you have settled its conflict by hand: record the rollback and redeploy')
+  .action(async (id: string, options: CommonOptions & { settled?: boolean }) =>
     (await import('../decisions/decide.ts')).runDecision('rollback', id, options),
   );

@@ -20,3 +20,10 @@ export const runCommand = defineCommand('run', {
   .action(async (file: string | undefined, options: RunOptions) =>
     (await import('../tasks/run.ts')).runRun(file, options),
   );
+
+export const stopCommand = defineCommand('stop', {
+  summary: 'Stop a task that is running or queued, and keep its work.',
+  examples: ['sluice stop task_3f9a'],
+})
+  .argument('<id>', "the task's id")
+  .action(async (id: string, options: CommonOptions) => (await import('../tasks/run.ts')).runStop(id, options));

@@ -73,9 +73,9 @@ async function take(step: Step, release: Release, id: string, decision: Decision
 export async function runDecision(
   step: Step,
   given: string,
-  options: CommonOptions & Pick<Decision, 'production' | 'reason'>,
+  options: CommonOptions & Pick<Decision, 'production' | 'reason' | 'settled'>,
 ): Promise<void> {
-  const { production, reason } = options;
+  const { production, reason, settled } = options;
   const decided = await administer(options, async (app, login) => {
     const release = releaseOf(app);
     const id = await findSubjectId(app.store, given);
@@ -85,7 +85,7 @@ export async function runDecision(
         process.once('SIGINT', () => interrupt(release, stored));
         if (stored.behind) say([`Stored as decision ${stored.id}, which waits for decision ${stored.behind}.`]);
       };
-      return take(step, release, id, { actor, production, reason, progress, onStored });
+      return take(step, release, id, { actor, production, reason, settled, progress, onStored });
     });
   });
   const { outcome, entry } = decided;

@@ -7,11 +7,13 @@ import { findSubjectId, isTaskId } from '../../store/find-id.ts';
 import { SluiceError } from '../../support/errors.ts';
 import { addTask } from '../../task-lane/add.ts';
 import { runTask } from '../../task-lane/run.ts';
+import { stopTask } from '../../task-lane/stop.ts';
 import { loadTask } from '../../task-lane/task.ts';
 import { readTaskFile } from '../../task-lane/task-file.ts';
 import type { TimelineEntry } from '../../task-lane/timeline.ts';
 import { taskDetails } from '../../task-lane/view.ts';
 import { administer } from '../administer.ts';
+import type { CommonOptions } from '../command.ts';
 import type { RunOptions } from '../commands/run.ts';
 import { sluiceHere } from '../invocation.ts';
 import { sections } from '../layout.ts';
@@ -51,9 +53,23 @@ export async function runRun(file: string | undefined, options: RunOptions): Pro
   if (stopper.signal.aborted) process.stdout.write('', () => process.exit());
 }
 
-async function resumed({ store }: App, given: string, actor: string): Promise<string> {
+export async function runStop(given: string, options: CommonOptions): Promise<void> {
+  const { timeline: _, ...task } = await administer(options, async ({ store }, actor) => {
+    const id = await findTaskId(store, given, 'stopped');
+    await stopTask(store, id, actor);
+    return taskDetails(store, id);
+  });
+  printResult(options, task, (look) => endingLines(task, sluiceHere(options), look).join('\n'));
+}
+
+async function findTaskId(store: App['store'], given: string, verb: string): Promise<string> {
   const id = await findSubjectId(store, given);
-  if (!isTaskId(id)) throw new SluiceError(`${id} is a candidate, and only a task can be resumed.`);
+  if (!isTaskId(id)) throw new SluiceError(`${id} is a candidate, and only a task can be ${verb}.`);
+  return id;
+}
+
+async function resumed({ store }: App, given: string, actor: string): Promise<string> {
+  const id = await findTaskId(store, given, 'resumed');
   await store.transaction((trx) => recordAudit(trx, { actor, action: 'resume_task', subject: id }));
   return id;
 }

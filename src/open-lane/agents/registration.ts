@@ -73,7 +73,9 @@ export async function register(
   await store.transaction(async (trx) => {
     // The request that this one repeats may have landed meanwhile.
     if (await renewed(trx)) return;
-    if (needsInvite && !(invite && (await redeemInvite(trx, invite, id)))) throw inviteRequired(invite, doubt);
+    // An invite is used up even where none was needed, since it works once.
+    const isInvited = invite && (await redeemInvite(trx, invite, id));
+    if (needsInvite && !isInvited) throw inviteRequired(invite, doubt);
     await requireDiskRoom(trx, settings);
     const added = await trx.db
       .insertInto('agents')

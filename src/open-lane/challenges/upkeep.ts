@@ -3,6 +3,7 @@ import type { Store } from '../../store/store.ts';
 import type { Challenge } from '../../store/tables/challenges.ts';
 import { closeChallenge } from '../close-challenge.ts';
 import type { Edition } from '../files/catalogue.ts';
+import { endPausesOfUnlisted, pausedPaths } from '../files/paused.ts';
 import { type ListedFile, listedFor, type Tip } from '../files/tip.ts';
 import type { Lane } from '../lane.ts';
 import { expireLeases } from '../reviews/leases.ts';
@@ -44,8 +45,10 @@ export async function tendChallenges({ store, settings }: Lane, readEdition: () 
     .select(['id', 'path', 'task_type', 'sha256', 'house_agent'])
     .where('status', 'in', ['open', 'reviewing'])
     .execute();
+  const paused = await pausedPaths(store);
   const edition = await readEdition();
   if (!edition) return undefined;
+  await endPausesOfUnlisted(store, paused, edition.files);
 
   for (const challenge of challenges) {
     if (!(await listingOf(edition, challenge))) {

@@ -44,10 +44,11 @@ export async function ban(trx: Transaction, agentId: string, reason: string): Pr
   return true;
 }
 
-/** Returns how many addresses the agent has used. */
-export async function refuseAddresses({ db, now }: Transaction, agentId: string): Promise<number> {
-  const addresses = db.updateTable('agent_addresses').where('agent_id', '=', agentId);
-  return Number((await addresses.set({ refused_at: now }).executeTakeFirst()).numUpdatedRows);
+/** Returns how many addresses the agent has used, and how many of them its ban did not name before. */
+export async function refuseAddresses({ db, now }: Transaction, agentId: string) {
+  const all = await db.selectFrom('agent_addresses').select('refused_at').where('agent_id', '=', agentId).execute();
+  await db.updateTable('agent_addresses').set({ refused_at: now }).where('agent_id', '=', agentId).execute();
+  return { all: all.length, added: all.filter(({ refused_at }) => refused_at === null).length };
 }
 
 /** Lifts a ban, on the agent's addresses too, and pardons its strikes. */

@@ -10,6 +10,7 @@ import { newId } from '../../store/ids.ts';
 import { sharedKey } from '../../store/keys.ts';
 import { once } from '../../support/once.ts';
 import { ADMIN_API } from '../console/define.ts';
+import { countedAs } from '../console/door.ts';
 import { showFailure, wantsConsolePage } from '../console/failure.tsx';
 import { ADMIN_PATHS, addConsole } from '../console/index.ts';
 import type { Api, Env, RequestContext } from '../context.ts';
@@ -45,8 +46,6 @@ const OPERATIONS = [
   addBoardRoutes,
 ];
 
-const ROUTES = [addAssets, addPortal];
-
 const newRouter = (): Api =>
   new OpenAPIHono<Env>({
     defaultHook(result) {
@@ -77,9 +76,12 @@ export async function createApi(lane: Lane, { host, log, release }: ApiOptions):
   });
   addHealthRoutes(api, lane);
   api.use(identifyVisitor({ settings: lane.settings, host, addressKey: await sharedKey(lane.store, 'addresses') }));
+  // Before the limit, since the console needs them.
+  addAssets(api);
   const countRequest = requestLimit(lane);
   api.use(async (c, next) => {
-    if (!c.env.isCounted) await countRequest(c.get('visitor'));
+    const who = !c.env.isCounted && (await countedAs(lane, c));
+    if (who) await countRequest(who);
     await next();
   });
 
@@ -90,7 +92,7 @@ export async function createApi(lane: Lane, { host, log, release }: ApiOptions):
   const document = once(async () => describeOperations(operations));
   addDiscovery(api, lane, document);
   addMcp(api, lane, document);
-  for (const addRoutes of ROUTES) addRoutes(api, lane);
+  addPortal(api, lane);
   if (release) addConsole(api, { ...lane, release }, log);
   refuseOtherMethods(api);
   api.notFound((c) => {

@@ -43,6 +43,8 @@ export interface Told {
   text: string;
   /** Shown once, and kept nowhere. */
   secret?: string;
+  /** Where it worked, and still did not do all that a person would expect. */
+  tone?: 'warn';
   /** The page to go on to, if not the one with the form. */
   path?: string;
 }

@@ -5,6 +5,7 @@ import { Card, Empty, Heading } from '../pages/components.tsx';
 import { sendPage } from '../pages/document.tsx';
 import { CONSOLE } from './define.ts';
 import { BareFrame } from './parts/frame.tsx';
+import { askToSignIn } from './sign-in.tsx';
 
 export const NOT_SHOWN = 'This cannot be shown';
 
@@ -25,6 +26,7 @@ export const wantsConsolePage = ({ req }: RequestContext): boolean =>
 /** For a failure before the admin is known, as while the database is away. */
 export function showFailure(c: RequestContext, { code, message, particulars }: Refusal): Promise<Response> {
   if (particulars.retryAfter !== undefined) c.header('Retry-After', String(particulars.retryAfter));
+  if (code === 'rate_limited') return askToSignIn(c, c.req.path, message, 429);
   const page = (
     <BareFrame title={NOT_SHOWN}>
       <Refused title={NOT_SHOWN} message={message}>

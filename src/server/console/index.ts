@@ -2,8 +2,8 @@ import type { Logger } from 'pino';
 import { Refusal } from '../../open-lane/refusal.ts';
 import type { Api } from '../context.ts';
 import { ADMIN_API, CONSOLE, type Desk, type Screen } from './define.ts';
-import { resume } from './evidence/task.tsx';
-import { addPages, showRefusal } from './pages.tsx';
+import { resume, stop } from './evidence/task.tsx';
+import { addPages, pageOfForm, showRefusal } from './pages.tsx';
 import { adminsScreen } from './screens/admins.tsx';
 import { agentScreen } from './screens/agent.tsx';
 import { agentsScreen } from './screens/agents.tsx';
@@ -35,7 +35,7 @@ export const SCREENS: Screen[] = [
   changeScreen('/candidates/:id'),
   runsScreen,
   tasksScreen,
-  changeScreen('/tasks/:id', [resume]),
+  changeScreen('/tasks/:id', [resume, stop]),
   promotionsScreen,
   changeScreen('/promotions/:id'),
   decisionsScreen,
@@ -64,9 +64,10 @@ export function addConsole(api: Api, desk: Desk, log: Logger): void {
   addTwin(api, desk, SCREENS);
   addSignIn(api, desk);
   addPages(api, desk, SCREENS, log);
-  api.get(`${CONSOLE}/*`, (c) =>
-    c.req.path.endsWith('/')
-      ? c.redirect(c.req.path.slice(0, -1))
-      : showRefusal(c, desk, new Refusal('not_found', 'The console has no such page.')),
-  );
+  api.get(`${CONSOLE}/*`, (c) => {
+    const { path } = c.req;
+    const meant = path.endsWith('/') ? path.slice(0, -1) : pageOfForm(SCREENS, path);
+    if (meant) return c.redirect(meant + new URL(c.req.url).search);
+    return showRefusal(c, desk, new Refusal('not_found', 'The console has no such page.'));
+  });
 }

@@ -1,15 +1,16 @@
 import type { Logger } from 'pino';
-import type { Role } from '../../admin/roles.ts';
-import { REFUSAL_STATUS, Refusal } from '../../open-lane/refusal.ts';
+import type { Admin, Role } from '../../admin/roles.ts';
+import { REFUSAL_STATUS, Refusal, type RefusalCode } from '../../open-lane/refusal.ts';
 import { atMost } from '../../open-lane/waiting.ts';
 import type { Api, RequestContext } from '../context.ts';
 import { asRefusal, requireOwnForm, requireRole } from './access.ts';
-import { type Action, CONSOLE, type Desk, type Screen, type View } from './define.ts';
+import { type Action, CONSOLE, type Desk, type Input, type Screen, type View } from './define.ts';
 import { NOT_SHOWN, Refused } from './failure.tsx';
 import { fill, readForm } from './parts/forms.tsx';
 import { Frame } from './parts/frame.tsx';
 import { sendExport } from './send-export.ts';
-import { sendOn, show, takeNotice } from './show.tsx';
+import { onceForForm } from './sent-forms.ts';
+import { type Notice, sendOn, show, takeNotice } from './show.tsx';
 
 /** How long a page waits for a stored decision before it goes back to watch it. */
 const PATIENCE_MS = 4000;
@@ -18,6 +19,11 @@ const UNDER_WAY = {
   text: 'The decision is stored, and is carried out in its turn. This page follows it.',
   isUnderWay: true,
 } as const;
+
+interface Outcome {
+  notice: Notice;
+  refusal?: RefusalCode;
+}
 
 const HEADLINES: Partial<Record<number, string>> = { 403: 'Not allowed', 404: 'Not found' };
 
@@ -32,7 +38,7 @@ export function showRefusal(c: RequestContext, desk: Desk, error: unknown): Prom
   const status = REFUSAL_STATUS[code];
   const title = HEADLINES[status] ?? NOT_SHOWN;
   const page = (
-    <Frame title={title}>
+    <Frame title={title} followSeconds={false}>
       <Refused title={title} message={message}>
         <a href={CONSOLE}>Back to the queue</a>
       </Refused>
@@ -60,32 +66,47 @@ export function addPages(api: Api, desk: Desk, screens: Screen[], log: Logger): 
     }
   };
 
-  async function submit(c: RequestContext, view: View, action: Action): Promise<Response> {
-    const params = c.req.param();
-    const input = { ...(await readForm(desk, c)), ...params };
-    const path = fill(view.path, params);
-    const pageNow = async () => (await view.open(desk, { ...c.req.query(), ...params })).page();
-    requireOwnForm(c.var.access, input.form_key);
+  async function carryOut(action: Action, input: Input, admin: Admin): Promise<Outcome> {
     try {
       let onStored = () => {};
       const stored = new Promise<void>((resolve) => {
         onStored = resolve;
       });
-      const work = action.perform(desk, input, c.var.access.admin, onStored);
+      const work = action.perform(desk, input, admin, onStored);
       const isStored = await Promise.race([stored.then(() => true), work.then(() => false)]);
-      if (isStored && !(await endsSoon(work, desk.stopping))) {
-        // The decision's own record keeps a refusal.
-        work.catch(refusalIn).catch((error) => desk.stopping.aborted || log.error({ err: error }, 'An action failed.'));
-        return await sendOn(c, path, UNDER_WAY);
-      }
-      const notice = { ...(await work).told, tone: 'good' } as const;
-      if (notice.secret) return await show(c, desk, await pageNow(), { path, notice });
-      return await sendOn(c, notice.path ?? path + new URL(c.req.url).search, notice);
+      if (!isStored || (await endsSoon(work, desk.stopping))) return { notice: { tone: 'good', ...(await work).told } };
+      // The decision's own record keeps a refusal.
+      work.catch(refusalIn).catch((error) => desk.stopping.aborted || log.error({ err: error }, 'An action failed.'));
+      return { notice: UNDER_WAY };
     } catch (error) {
       const { code, message } = refusalIn(error);
-      const told = { notice: { tone: 'bad', text: message }, refused: { action, input } } as const;
-      return show(c, desk, await pageNow(), { path, status: REFUSAL_STATUS[code], ...told });
+      return { notice: { tone: 'bad', text: message }, refusal: code };
     }
+  }
+
+  /** A double click or a reload sends a form again, and is told how its first sending ended. */
+  async function carryOutOnce(c: RequestContext, action: Action, input: Input): Promise<Outcome> {
+    const { admin, session } = c.var.access;
+    const work = () => carryOut(action, input, admin);
+    if (!session || !input.page_id) return work();
+    const { outcome, isOld } = await onceForForm(desk.store, { session, form: [action.path, input] }, work);
+    if (outcome && !isOld) return outcome;
+    const then = outcome ? `The answer then was: ${outcome.notice.text}` : 'How that ended is not known.';
+    const text = `This form was sent before, so nothing was done now. ${then}`;
+    return { ...outcome, notice: { ...outcome?.notice, text, tone: 'warn', isUnderWay: false } };
+  }
+
+  async function submit(c: RequestContext, view: View, action: Action): Promise<Response> {
+    const params = c.req.param();
+    const input: Input = { ...(await readForm(desk, c)), ...params };
+    const path = fill(view.path, params);
+    requireOwnForm(c.var.access, input.form_key);
+    const { notice, refusal } = await carryOutOnce(c, action, input);
+    if (!refusal && !notice.secret) return sendOn(c, notice.path ?? path + new URL(c.req.url).search, notice);
+    // Neither a secret nor what was typed may travel in a cookie, so these two are answered with the page itself.
+    const page = (await view.open(desk, { ...c.req.query(), ...params })).page();
+    const refused = refusal && { status: REFUSAL_STATUS[refusal], refused: { action, input } };
+    return show(c, desk, page, { path, notice, ...refused });
   }
 
   for (const { view, actions = [], exports = [] } of screens) {
@@ -109,4 +130,15 @@ export function addPages(api: Api, desk: Desk, screens: Screen[], log: Logger): 
       );
     }
   }
+}
+
+/** The page that holds the form which is sent to `path`, for a browser that comes back to a form's address. */
+export function pageOfForm(screens: Screen[], path: string): string | undefined {
+  for (const { view, actions = [] } of screens) {
+    for (const action of actions) {
+      const match = new RegExp(`^${CONSOLE}${action.path.replace(/:(\w+)/g, '(?<$1>[^/]+)')}$`).exec(path);
+      if (match) return CONSOLE + fill(view.path, match.groups ?? {});
+    }
+  }
+  return undefined;
 }

@@ -9,7 +9,10 @@ import { COOKIE, cookieName, formKeyOf } from './access.ts';
 import { CONSOLE, type Desk } from './define.ts';
 import { type Visit, VisitContext } from './visit.ts';
 
-type Notice = NonNullable<Visit['notice']>;
+export type Notice = NonNullable<Visit['notice']>;
+
+/** follow.js names the page that it is refreshing. */
+const refreshedPage = (c: RequestContext) => c.req.header('sluice-page')?.match(/^\w{1,64}$/)?.[0];
 
 /** So that it fits a cookie in any script. */
 const MAX_NOTICE = 350;
@@ -17,7 +20,7 @@ const MAX_NOTICE = 350;
 /** After a form, the browser is sent on to a page that it can load again, with a notice that is shown once. */
 export async function sendOn(c: RequestContext, path: string, { text, tone, isUnderWay }: Notice): Promise<Response> {
   const { session } = c.var.access;
-  const notice = JSON.stringify({ text: oneLine(text, MAX_NOTICE), tone, isUnderWay });
+  const notice = JSON.stringify({ text: oneLine(text, MAX_NOTICE), tone, isUnderWay, path: path.split('?')[0] });
   if (session) await setSignedCookie(c, cookieName(c, 'notice'), notice, session, { ...COOKIE, maxAge: 60 });
   return c.redirect(CONSOLE + path, 303);
 }
@@ -25,9 +28,11 @@ export async function sendOn(c: RequestContext, path: string, { text, tone, isUn
 export async function takeNotice(c: RequestContext): Promise<Notice | undefined> {
   const { session } = c.var.access;
   const notice = session && (await getSignedCookie(c, session, cookieName(c, 'notice')));
-  if (!notice) return undefined;
+  const told: Notice | undefined = notice ? JSON.parse(notice) : undefined;
+  // It is for the page that the form led to: not for another tab, and not for a refresh.
+  if (!told || refreshedPage(c) || CONSOLE + told.path !== new URL(c.req.url).pathname) return undefined;
   deleteCookie(c, cookieName(c, 'notice'), COOKIE);
-  return JSON.parse(notice);
+  return told;
 }
 
 interface Showing extends Pick<Visit, 'notice' | 'refused'> {
@@ -41,6 +46,8 @@ export function show(c: RequestContext, desk: Desk, page: JSX.Element, { path, s
   const visit: Visit = {
     admin: access.admin,
     formKey: formKeyOf(access),
+    pageId: refreshedPage(c) ?? c.var.requestId,
+    answersForm: c.req.method === 'POST',
     now: desk.store.now(),
     repository: basename(desk.release.repo.root),
     path: path ?? c.req.path.slice(CONSOLE.length),

@@ -7,7 +7,7 @@ import { CONSOLE, type Desk } from './define.ts';
 import { readForm } from './parts/forms.tsx';
 import { BareFrame, SIGN_OUT } from './parts/frame.tsx';
 
-const SIGN_IN = `${CONSOLE}/sign-in`;
+export const SIGN_IN = `${CONSOLE}/sign-in`;
 
 export const signInLink = (url: string, code: string): string => `${url}${SIGN_IN}?code=${code}`;
 
@@ -17,7 +17,12 @@ const destination = (wanted: unknown): string =>
     ? wanted
     : CONSOLE;
 
-function askToSignIn(c: RequestContext, next: unknown, complaint?: string): Promise<Response> {
+export function askToSignIn(
+  c: RequestContext,
+  next: unknown,
+  complaint?: string,
+  status: 401 | 429 = 401,
+): Promise<Response> {
   c.header('WWW-Authenticate', 'Bearer');
   const page = (
     <BareFrame title="Sign in">
@@ -44,8 +49,11 @@ function askToSignIn(c: RequestContext, next: unknown, complaint?: string): Prom
       </div>
     </BareFrame>
   );
-  return sendPage(c, page, 401);
+  return sendPage(c, page, status);
 }
+
+/** The second click on "Sign out" comes without a session, and has done nothing wrong. */
+const isFromBrowser = (c: RequestContext) => c.req.header('origin') !== undefined;
 
 function enter(c: RequestContext, session: string, next?: unknown): Response {
   keepSession(c, session);
@@ -74,6 +82,7 @@ export function addSignIn(api: Api, desk: Desk): void {
       c.set('access', access);
       return next();
     }
+    if (c.req.method === 'POST' && c.req.path === SIGN_OUT && isFromBrowser(c)) return c.redirect(CONSOLE, 303);
     if (c.req.method === 'POST') return askToSignIn(c, CONSOLE, 'You are not signed in, so nothing was done.');
     return askToSignIn(c, c.req.path + new URL(c.req.url).search);
   });

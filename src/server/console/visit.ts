@@ -7,13 +7,17 @@ import type { Action, Input, Told } from './define.ts';
 export interface Visit {
   admin: Admin;
   formKey: string;
+  /** Names one loading of a page, so that a form which is sent twice from it is carried out once. */
+  pageId: string;
+  /** The page answers a form, and so stands at an address that a reload would send it to again. */
+  answersForm: boolean;
   now: string;
   /** The name of the repository's folder. */
   repository: string;
   /** The page's own path below the console, and its query. */
   path: string;
   query: Record<string, string>;
-  notice?: Told & { tone: Tone; isUnderWay?: boolean };
+  notice?: Omit<Told, 'tone'> & { tone: Tone; isUnderWay?: boolean };
   /** A form that was refused, so that nobody has to type it again. */
   refused?: { action: Action; input: Input };
 }

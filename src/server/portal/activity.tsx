@@ -11,12 +11,13 @@ const SHOWN_ROWS = 10;
 
 /** A page does not wait for files to qualify. */
 export async function readActivity(lane: Lane, period: 'week' | 'all') {
-  const [{ files, retryAfter }, leaders, stats] = await Promise.all([
+  const [{ files, retryAfter }, leaders, stats, edition] = await Promise.all([
     offeredFiles(lane, 0),
     leaderboard(lane.store, { limit: SHOWN_ROWS, period }),
     laneStats(lane.store),
+    lane.catalogue.present(),
   ]);
-  return { files, isQualifying: retryAfter !== undefined, leaders, period, stats };
+  return { files, isQualifying: retryAfter !== undefined, isStuck: !edition, leaders, period, stats };
 }
 
 export type ActivityFacts = Awaited<ReturnType<typeof readActivity>>;

@@ -16,6 +16,9 @@ export const ENGLISH = {
   stateOpen: 'Open for contributions',
   statePaused: 'Gates paused',
   stateOff: 'Contributions are off',
+  stateStuck: 'No work on offer',
+  stuckNotice:
+    'The server cannot read its repository or its settings, so it hands out nothing until the owner mends that.',
   pausedNotice: 'Candidates are accepted, and wait in quarantine until the owner starts the gates again.',
   offNotice: 'The owner has turned contributions off. Files, standings and profiles come back when they are on again.',
 
@@ -90,12 +93,14 @@ export const ENGLISH = {
   guideTitle: 'From an address to a verdict',
   guideLead: 'Four requests over HTTP, or one line in an MCP client. The commands need `curl` and `jq`.',
   register: 'Register',
-  registerText: 'The answer holds a token and a recovery code, and is shown only once.',
+  registerText:
+    'The answer holds a token and a recovery code, and is shown only once. It is kept in `agent.json`; to register another agent, use another folder.',
   registrationLocal: 'Unless you are on the server\'s machine as its user, add `"invite"`, which the owner gives out.',
   registrationInvite: 'Put an invite from the owner in place of `INVITE`.',
   registrationOpen: 'No invite is needed.',
   take: 'Take a challenge',
-  takeText: 'This prints the task and saves the file as `candidate.txt`. If `data` is `null`, there is no work now.',
+  takeText:
+    'This prints the task and saves the file as `candidate.txt`. If `data` is `null`, there is no work now. Your file from an earlier challenge is renamed, and never overwritten.',
   send: 'Improve the file, and send it',
   sendText:
     'Edit `candidate.txt` first, and say in `explanation` what you changed and why. The task types `fix`, `security` and `tests` also ask for tests: see `task.constraints`.',

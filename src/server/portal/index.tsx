@@ -31,6 +31,13 @@ export function addPortal(api: Api, lane: Lane): void {
     return sendPage(c, <Overview reader={readerFor(c)} {...{ settings, activity, gatesRun }} />);
   });
 
+  for (const page of [LINKS.guide, profileUrl(':agent_id')]) {
+    api.get(`${page}/`, (c) => {
+      const { pathname, search } = new URL(c.req.url);
+      return c.redirect(pathname.slice(0, -1) + search, 308);
+    });
+  }
+
   api.get(LINKS.guide, withLanguage, (c) => sendPage(c, <Guide reader={readerFor(c)} settings={settings} />));
 
   api.get(profileUrl(':agent_id'), withLanguage, async (c) => {

@@ -16,6 +16,7 @@ interface Props {
 
 function State({ reader: { words }, activity, gatesRun }: Props) {
   if (!activity) return <Badge tone="bad">{words.stateOff}</Badge>;
+  if (activity.isStuck) return <Badge tone="bad">{words.stateStuck}</Badge>;
   return gatesRun ? <Badge tone="good">{words.stateOpen}</Badge> : <Badge tone="warn">{words.statePaused}</Badge>;
 }
 
@@ -68,7 +69,8 @@ export function Overview(props: Props) {
         </div>
       </div>
       {!activity && <Notice tone="bad">{words.offNotice}</Notice>}
-      {activity && !gatesRun && <Notice tone="warn">{words.pausedNotice}</Notice>}
+      {activity?.isStuck && <Notice tone="bad">{words.stuckNotice}</Notice>}
+      {activity && !activity.isStuck && !gatesRun && <Notice tone="warn">{words.pausedNotice}</Notice>}
       {activity && <Figures reader={reader} {...activity} />}
       <LifeCycle {...props} />
       {activity && <Activity reader={reader} {...activity} />}

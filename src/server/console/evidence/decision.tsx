@@ -118,6 +118,12 @@ function Steps(props: Props) {
             <Line text={change.title} />
           </p>
           <p class="muted">Sluice takes it out again, and rewrites no history. It cannot be approved a second time.</p>
+          {change.promotion?.alerts.some(({ kind }) => kind === 'rollback_failed') && (
+            <label>
+              <input type="checkbox" name="settled" value="true" /> I have settled it by hand. If it still conflicts,
+              record the rollback and redeploy the base as it is.
+            </label>
+          )}
         </Confirm>
       )}
     </div>

@@ -53,8 +53,8 @@ export function decisionsAt(path: string) {
     rollback: defineAction({
       ...step,
       path: `${path}/rollback`,
-      fields: { id: text },
-      run: (desk, { id }, actor, onStored) => take(desk, 'rollback', id, { actor, onStored }),
+      fields: { id: text, settled: flag },
+      run: (desk, { id, settled }, actor, onStored) => take(desk, 'rollback', id, { actor, settled, onStored }),
     }),
   };
 }

@@ -1,7 +1,8 @@
 import { requeueTask } from '../../../task-lane/add.ts';
-import type { TaskDetails } from '../../../task-lane/view.ts';
+import { stopTask } from '../../../task-lane/stop.ts';
+import { readTask, type TaskDetails } from '../../../task-lane/view.ts';
 import { Card, Written } from '../../pages/components.tsx';
-import { defineAction, text } from '../define.ts';
+import { defineAction, found, text } from '../define.ts';
 import { Line, Mark } from '../parts/bits.tsx';
 
 export const resume = defineAction({
@@ -13,6 +14,18 @@ export const resume = defineAction({
     return { task_id: id };
   },
   tell: () => ({ text: 'It is queued, and goes on from where it stopped.' }),
+});
+
+export const stop = defineAction({
+  path: '/tasks/:id/stop',
+  role: 'owner',
+  fields: { id: text },
+  async run({ store }, { id }, actor) {
+    found(await readTask(store, id), 'task', id);
+    await stopTask(store, id, actor);
+    return { task_id: id };
+  },
+  tell: () => ({ text: 'It has stopped, and its work is kept. You can resume or decline it.' }),
 });
 
 /** What was asked for, with the tests that QA named for each rule. */

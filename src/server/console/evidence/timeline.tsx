@@ -1,3 +1,4 @@
+import type { ChangeDetails } from '../../../admin/changes.ts';
 import { plural, printable } from '../../../support/text.ts';
 import { ROLE_NAMES } from '../../../task-lane/states.ts';
 import type { TimelineEntry } from '../../../task-lane/timeline.ts';
@@ -64,19 +65,34 @@ function Happened({ entry }: { entry: TimelineEntry }) {
   }
 }
 
-export function Timeline({ entries, activity }: { entries: TimelineEntry[]; activity: string | null }) {
+const Time = ({ at }: { at: string }) => (
+  <time class="muted" datetime={at} title={utc(at)}>
+    {at.slice(11, 19)}
+  </time>
+);
+
+/** A task's own record ends where it waits for a person. From there on, its promotion says what has become of it. */
+export function Timeline({ task }: { task: Extract<ChangeDetails, { kind: 'task' }> }) {
+  const { timeline: entries, activity, task_status, promotion } = task;
   const calls = entries.filter(({ type }) => type === 'tool').length;
   return (
     <Card id="timeline" title="Timeline" aside={activity ? <Status is={activity} /> : plural(calls, 'tool call')} flush>
       <ol class="timeline">
         {entries.map((entry) => (
           <li class={`is-${entry.type}`}>
-            <time class="muted" datetime={entry.at} title={utc(entry.at)}>
-              {entry.at.slice(11, 19)}
-            </time>
+            <Time at={entry.at} />
             <Happened entry={entry} />
           </li>
         ))}
+        {task_status === 'awaiting_user' && promotion && promotion.status !== 'proposed' && (
+          <li class="is-state">
+            <Time at={promotion.updated_at} />
+            <p>
+              <strong>{capitalised(inWords(promotion.status))}</strong>{' '}
+              {promotion.decided_by && <Line text={`decided by ${promotion.decided_by}`} />}
+            </p>
+          </li>
+        )}
       </ol>
     </Card>
   );

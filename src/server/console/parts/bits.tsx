@@ -28,6 +28,16 @@ export function toneOf(status: string): Tone {
   return tones.find((tone) => TONES[tone].split(' ').includes(status)) ?? 'neutral';
 }
 
+/** A promotion keeps its status while it is rolled back, and when its candidate goes out of the running. */
+export function shownStatus(change: {
+  status: string;
+  rolling_back: boolean;
+  candidate_status?: string | null;
+}): string {
+  if (change.rolling_back) return 'rolling_back';
+  return change.candidate_status === 'out' && change.status !== 'declined' ? 'out' : change.status;
+}
+
 /** Any state or verdict, in the colour that it has everywhere. */
 export function Status({ is }: { is: string }) {
   return <Badge tone={toneOf(is)}>{inWords(is)}</Badge>;

@@ -16,8 +16,8 @@ export const fill = (path: string, values: Values): string =>
   path.replace(/:(\w+)/g, (_, name: string) => encodeURIComponent(values[name] ?? ''));
 
 /** A field that was sent several times becomes a list. */
-export async function readForm({ settings }: Desk, c: RequestContext): Promise<Input> {
-  await withBodyUpTo(settings.CONTRIB_MAX_BODY_BYTES)(c, async () => {});
+export async function readForm({ settings }: Pick<Desk, 'settings'>, c: RequestContext): Promise<Input> {
+  if (!c.req.bodyCache.text) await withBodyUpTo(settings.CONTRIB_MAX_BODY_BYTES)(c, async () => {});
   const form = new URLSearchParams(await c.req.text());
   const names = [...new Set(form.keys())];
   if (names.length > MAX_FIELDS) throw invalid({ field: 'body', message: `must have at most ${MAX_FIELDS} fields` });
@@ -36,19 +36,28 @@ interface FormProps {
   action: Action;
   /** For the parameters of the action's path; the rest become hidden fields. */
   values?: Values;
+  /** A digest of what the form would replace, for an action that refuses once that has changed. */
+  seen?: string;
   children: Child;
 }
 
 /** Nothing, for an admin whose role does not allow the action. */
-export function Form({ action, values = {}, children }: FormProps) {
-  const { formKey, refused, query } = useVisit();
+export function Form({ action, values = {}, seen, children }: FormProps) {
+  const { formKey, pageId, refused, query } = useVisit();
   if (!useMay(action)) return null;
-  const hidden = Object.entries({ form_key: formKey, ...values }).filter(([name]) => !action.path.includes(`:${name}`));
+  const own = { form_key: formKey, page_id: pageId, ...(seen && { seen }) };
+  const hidden = Object.entries({ ...own, ...values }).filter(([name]) => !action.path.includes(`:${name}`));
   const wasThis =
     refused?.action === action && Object.keys(values).every((name) => refused.input[name] === values[name]);
   const search = String(new URLSearchParams(query));
   return (
-    <form class="stack tight" method="post" action={CONSOLE + fill(action.path, values) + (search && `?${search}`)}>
+    <form
+      class="stack tight"
+      method="post"
+      data-key={keyOf(action.path, values)}
+      data-refused={wasThis || undefined}
+      action={CONSOLE + fill(action.path, values) + (search && `?${search}`)}
+    >
       {hidden.map(([name, value]) => (
         <input type="hidden" name={name} value={value} />
       ))}
@@ -71,9 +80,9 @@ const Label = ({ label, about }: Pick<ButtonProps, 'label' | 'about'>) => (
   </>
 );
 
-export function Button({ action, values, look, ...words }: ButtonProps) {
+export function Button({ action, values, seen, look, ...words }: ButtonProps) {
   return (
-    <Form action={action} values={values}>
+    <Form action={action} values={values} seen={seen}>
       <button type="submit" class={look}>
         <Label {...words} />
       </button>
@@ -90,7 +99,7 @@ interface ConfirmProps extends ButtonProps {
 }
 
 /** A button that asks first. The browser's own popover needs no script. */
-export function Confirm({ action, values, look, question, answer, isGrave, children, ...words }: ConfirmProps) {
+export function Confirm({ action, values, seen, look, question, answer, isGrave, children, ...words }: ConfirmProps) {
   if (!useMay(action)) return null;
   const id = `confirm-${keyOf(action.path, values, words).slice(0, 8)}`;
   return (
@@ -99,7 +108,7 @@ export function Confirm({ action, values, look, question, answer, isGrave, child
         <Label {...words} />
       </button>
       <div class="confirm" id={id} popover="auto" role="dialog" aria-labelledby={`${id}-question`}>
-        <Form action={action} values={values}>
+        <Form action={action} values={values} seen={seen}>
           <h2 id={`${id}-question`}>{question}</h2>
           {children}
           <div class="row answers">

@@ -78,24 +78,32 @@ interface FrameProps {
   children: Child;
 }
 
-export function Frame({ title, followSeconds, children }: FrameProps) {
-  const { notice, repository, path, query } = useVisit();
-  const seconds = notice?.isUnderWay ? 1 : followSeconds || undefined;
-  const script = <script type="module" src={ASSETS.follow.url} />;
+/** For a page on which nothing is under way. Another admin, an agent or a timer may still change what it shows. */
+export const AT_REST_SECONDS = 5;
+
+export function Frame({ title, followSeconds = AT_REST_SECONDS, children }: FrameProps) {
+  const { notice, repository, path, query, pageId, answersForm } = useVisit();
+  const search = String(new URLSearchParams(query));
   return (
     <Document
       {...ENGLISH}
       title={`${oneLine(title, 120)} · ${repository} · Sluice`}
       bar={<Bar />}
-      head={seconds && script}
+      head={<script type="module" src={ASSETS.follow.url} />}
     >
       {notice && (
-        <div class={`notice stack tight ${notice.tone}`} role="status" data-under-way={notice.isUnderWay}>
+        <div class={`notice stack tight ${notice.tone}`} role="status" data-under-way={notice.isUnderWay || undefined}>
           <Written text={notice.text} />
           {notice.secret && <code class="secret">{notice.secret}</code>}
         </div>
       )}
-      <div class="stack" data-follow={seconds} data-source={`${CONSOLE}${path}?${new URLSearchParams(query)}`}>
+      <div
+        class="stack"
+        data-follow={notice?.isUnderWay ? 1 : followSeconds || undefined}
+        data-source={CONSOLE + path + (search && `?${search}`)}
+        data-page={pageId}
+        data-answers-form={answersForm || undefined}
+      >
         {children}
       </div>
     </Document>

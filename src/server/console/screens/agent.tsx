@@ -1,9 +1,9 @@
-import { appointAgent, banAgent, findAgent, unbanAgent } from '../../../admin/agents.ts';
+import { addressBanOf, appointAgent, banAgent, dismissAgent, findAgent, unbanAgent } from '../../../admin/agents.ts';
 import { listCandidates } from '../../../admin/records.ts';
 import { sharedAddresses } from '../../../admin/review-graph.ts';
 import { Card, Heading, Notice, Terms } from '../../pages/components.tsx';
 import { CONSOLE, defineAction, defineView, flag, found, type Screen, text } from '../define.ts';
-import { Line, When } from '../parts/bits.tsx';
+import { AgentLink, Line, When } from '../parts/bits.tsx';
 import { Button, Confirm } from '../parts/forms.tsx';
 import { Frame } from '../parts/frame.tsx';
 import { Standing } from './agents.tsx';
@@ -20,6 +20,14 @@ const appoint = defineAction({
   tell: ({ agent_id }) => ({ text: `${agent_id} is a reviewer, and gets real pairs only.` }),
 });
 
+const dismiss = defineAction({
+  path: '/agents/:id/dismiss',
+  role: 'moderator',
+  fields: { id: text },
+  run: ({ store }, { id }, actor) => dismissAgent(store, { agentId: id, actor }),
+  tell: ({ agent_id }) => ({ text: `${agent_id} is no longer an appointed reviewer.` }),
+});
+
 const ban = defineAction({
   path: '/agents/:id/ban',
   role: 'moderator',
@@ -31,9 +39,12 @@ const ban = defineAction({
 const unban = defineAction({
   path: '/agents/:id/unban',
   role: 'moderator',
-  fields: { id: text },
-  run: ({ store }, { id }, actor) => unbanAgent(store, { agentId: id, actor }),
-  tell: ({ agent_id }) => ({ text: `${agent_id} now has no ban and no strikes.` }),
+  fields: { id: text, only_strikes: flag },
+  run: ({ store }, { id, only_strikes }, actor) => unbanAgent(store, { agentId: id, actor, onlyStrikes: only_strikes }),
+  tell: (agent) =>
+    addressBanOf(agent)
+      ? { text: `${agent.agent_id} now has no ban of its own and no strikes, but it is still refused.`, tone: 'warn' }
+      : { text: `${agent.agent_id} now has no ban and no strikes.` },
 });
 
 const view = defineView({
@@ -58,9 +69,17 @@ const view = defineView({
           </div>
         }
       >
-        {agent.reviewer !== 'appointed' && <Button action={appoint} values={{ id }} label="Appoint as a reviewer" />}
+        {agent.reviewer === 'appointed' ? (
+          <Button action={dismiss} values={{ id }} label="End its appointment" />
+        ) : (
+          <Button action={appoint} values={{ id }} label="Appoint as a reviewer" />
+        )}
         {(agent.banned || agent.strikes > 0) && (
-          <Button action={unban} values={{ id }} label={agent.banned ? 'Unban' : 'Pardon its strikes'} />
+          <Button
+            action={unban}
+            values={{ id, only_strikes: String(!agent.banned) }}
+            label={agent.banned ? 'Unban' : 'Pardon its strikes'}
+          />
         )}
         {!agent.banned && (
           <Confirm action={ban} values={{ id }} label="Ban" question={`Ban ${id}?`} answer="Ban it" isGrave>
@@ -72,6 +91,11 @@ const view = defineView({
         )}
       </Heading>
       {agent.ban_reason && <Notice tone="bad">{agent.ban_reason}</Notice>}
+      {agent.address_banned_with.map((other) => (
+        <Notice tone="bad">
+          It is refused at an address that was banned with <AgentLink id={other} />. To lift that, unban that agent.
+        </Notice>
+      ))}
       <Terms
         as="figures"
         terms={[
@@ -89,4 +113,4 @@ const view = defineView({
   ),
 });
 
-export const agentScreen: Screen = { view, actions: [appoint, ban, unban] };
+export const agentScreen: Screen = { view, actions: [appoint, dismiss, ban, unban] };

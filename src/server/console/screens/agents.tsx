@@ -12,14 +12,25 @@ const list = defineExport({
   path: '/agents.csv',
   role: 'viewer',
   fields: FILTERS,
-  columns: ['agent_id', 'model', 'reviewer', 'contrib_points', 'review_points', 'strikes', 'banned', 'created_at'],
+  columns: [
+    'agent_id',
+    'model',
+    'reviewer',
+    'contrib_points',
+    'review_points',
+    'strikes',
+    'banned',
+    'created_at',
+    'address_banned_with',
+  ],
   read: ({ store }, request) => pageOfAgents(store, request),
 });
 
-export function Standing({ agent: { banned, reviewer, badge } }: { agent: AgentSummary }) {
+export function Standing({ agent: { banned, address_banned_with, reviewer, badge } }: { agent: AgentSummary }) {
   return (
     <span class="row">
       {banned && <Status is="banned" />}
+      {address_banned_with.length > 0 && <Badge tone="bad">address banned</Badge>}
       {reviewer ? (
         <Badge tone={reviewer === 'calibrating' ? 'neutral' : 'accent'}>{reviewer} reviewer</Badge>
       ) : (

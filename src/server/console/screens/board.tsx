@@ -1,4 +1,4 @@
-import { postsForAdmin, setPostHidden, triagePost } from '../../../open-lane/board/moderation.ts';
+import { postsForAdmin, setPostHidden, triageKeyOf, triagePost } from '../../../open-lane/board/moderation.ts';
 import { postQuerySchema, TRIAGE_STATES } from '../../../open-lane/board/schemas.ts';
 import { SECTION_NAMES } from '../../../open-lane/board/sections.ts';
 import { oneOf } from '../../../open-lane/schemas.ts';
@@ -17,9 +17,9 @@ const FIELDS = ['problem', 'effect', 'priority', 'effort', 'url', 'steps', 'expe
 const triage = defineAction({
   path: '/board/:id/triage',
   role: 'moderator',
-  fields: { id: text, triage: oneOf(TRIAGE_STATES), note: optional(text) },
-  async run({ store }, { id, ...decision }, actor) {
-    await triagePost(store, { postId: id, actor, ...decision });
+  fields: { id: text, triage: oneOf(TRIAGE_STATES), note: optional(text), seen: optional(text) },
+  async run({ store }, { id, seen, ...decision }, actor) {
+    await triagePost(store, { postId: id, actor, seen, ...decision });
     return { post_id: id, ...decision };
   },
   tell: (post) => ({ text: `The post is marked ${post.triage}.` }),
@@ -79,6 +79,7 @@ function PostCard({ post }: { post: Post }) {
               <Confirm
                 action={triage}
                 values={{ id: post.post_id }}
+                seen={triageKeyOf(post)}
                 label="Triage"
                 look="small"
                 question="Triage this post"

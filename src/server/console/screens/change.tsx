@@ -11,26 +11,22 @@ import { pointsOf } from '../evidence/points.ts';
 import { PromotionCard } from '../evidence/promotion.tsx';
 import { Reviews } from '../evidence/reviews.tsx';
 import { ScoreCard } from '../evidence/score.tsx';
-import { resume, Story } from '../evidence/task.tsx';
+import { resume, Story, stop } from '../evidence/task.tsx';
 import { Timeline } from '../evidence/timeline.tsx';
-import { AgentLink, Code, Line, number, Status, toneOf, When } from '../parts/bits.tsx';
+import { AgentLink, Code, Line, number, Status, shownStatus, toneOf, When } from '../parts/bits.tsx';
 import { DecisionsCard, isAnyOpen } from '../parts/decisions.tsx';
 import { Button } from '../parts/forms.tsx';
-import { Frame } from '../parts/frame.tsx';
+import { AT_REST_SECONDS, Frame } from '../parts/frame.tsx';
 import { useVisit } from '../visit.ts';
 
-function statusOf(change: ChangeDetails): string {
-  if (change.promotion?.rolling_back) return 'rolling_back';
-  const isOut = change.kind === 'candidate' && change.candidate_status === 'out' && change.status !== 'declined';
-  return isOut ? 'out' : change.status;
-}
+const isAtWork = (change: ChangeDetails) =>
+  change.kind === 'task' && (change.activity === 'running' || change.activity === 'queued');
 
-function followSeconds(change: ChangeDetails): number | false {
-  const status = statusOf(change);
+function followSeconds(change: ChangeDetails): number {
+  const status = shownStatus(change);
   if (isAnyOpen(change.decisions) || ['verifying', 'deploying', 'rolling_back'].includes(status)) return 1;
-  const isWorking = change.kind === 'task' && (change.activity === 'running' || change.activity === 'queued');
-  if (isWorking || ['quarantined', 'validating'].includes(status)) return 2;
-  return ['beta', 'stable', 'reviewing'].includes(status) && 10;
+  if (isAtWork(change) || ['quarantined', 'validating'].includes(status)) return 2;
+  return AT_REST_SECONDS;
 }
 
 function Byline({ change }: { change: ChangeDetails }) {
@@ -76,7 +72,7 @@ function Reason({ change }: { change: ChangeDetails }) {
     change.reason ?? (blocked ? blocked.reason : isDoubted && !change.promotion?.decided_by && change.report?.summary);
   const { notice } = useVisit();
   if (!reason || reason === notice?.text) return null;
-  const status = statusOf(change);
+  const status = shownStatus(change);
   const tone = ['out', 'declined'].includes(status) ? 'neutral' : toneOf(status) === 'bad' ? 'bad' : 'warn';
   return (
     <Notice tone={tone}>
@@ -115,7 +111,7 @@ function ChangePage({
   const { title, diff, report, verification } = change;
   const isResumable =
     change.kind === 'task' && (change.activity === 'interrupted' || (!change.activity && change.blocked));
-  const timeline = change.kind === 'task' && <Timeline entries={change.timeline} activity={change.activity} />;
+  const timeline = change.kind === 'task' && <Timeline task={change} />;
   const isPurged = change.kind === 'candidate' && change.purged_at !== null;
   const isFinished = change.kind === 'task' && change.task_status === 'awaiting_user';
   return (
@@ -125,7 +121,7 @@ function ChangePage({
           <Line text={title} />
         </h1>
         <p class="row muted">
-          <Status is={statusOf(change)} />
+          <Status is={shownStatus(change)} />
           <Byline change={change} />
         </p>
       </div>
@@ -134,6 +130,7 @@ function ChangePage({
         <div class="margin">
           <Decision change={change} id={id} decisions={decisions} points={pointsOf(change)}>
             {isResumable && <Button action={resume} values={{ id }} label="Resume" look="primary" />}
+            {isAtWork(change) && <Button action={stop} values={{ id }} label="Stop" />}
           </Decision>
           <div class="stack side">
             {report && change.kind === 'candidate' && <ScoreCard score={report.score} />}

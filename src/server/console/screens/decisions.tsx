@@ -3,7 +3,7 @@ import { listDecisions } from '../../../release/decisions/record.ts';
 import { Card, Empty } from '../../pages/components.tsx';
 import { defineView, PAGED, type Screen } from '../define.ts';
 import { DecisionItems, isAnyOpen } from '../parts/decisions.tsx';
-import { Frame } from '../parts/frame.tsx';
+import { AT_REST_SECONDS, Frame } from '../parts/frame.tsx';
 import { Pager, SectionHeading } from '../parts/lists.tsx';
 
 const view = defineView({
@@ -15,7 +15,7 @@ const view = defineView({
     return pageFrom(rows, limit, ({ decision_id }) => decision_id);
   },
   page: ({ rows, next }) => (
-    <Frame title="Decisions" followSeconds={isAnyOpen(rows) && 1}>
+    <Frame title="Decisions" followSeconds={isAnyOpen(rows) ? 1 : AT_REST_SECONDS}>
       <SectionHeading title="Decisions" lead="What the owners have decided, and how each ended. The newest is first." />
       <Card flush>
         {rows.length === 0 && <Empty title="No decisions">Nothing has been approved or declined yet.</Empty>}

@@ -4,12 +4,12 @@ import { offsetOf } from '../../../admin/paging.ts';
 import { allowedFile, OPEN_LANE_TASK_TYPES } from '../../../config/repo-config.ts';
 import { recentDecisions } from '../../../release/decisions/record.ts';
 import { plural } from '../../../support/text.ts';
-import { Card, Empty, Heading, Written } from '../../pages/components.tsx';
-import { defineAction, defineView, optional, PAGED, type Screen, text } from '../define.ts';
+import { Card, Empty, Heading, Notice, Written } from '../../pages/components.tsx';
+import { CONSOLE, defineAction, defineView, optional, PAGED, type Screen, text } from '../define.ts';
 import { Code, Line, Status } from '../parts/bits.tsx';
 import { DecisionsCard, isAnyOpen } from '../parts/decisions.tsx';
 import { Button, Confirm, Field, FormCard, useTyped } from '../parts/forms.tsx';
-import { Frame } from '../parts/frame.tsx';
+import { AT_REST_SECONDS, Frame } from '../parts/frame.tsx';
 import { Pager } from '../parts/lists.tsx';
 
 type Files = Awaited<ReturnType<typeof readFiles>>;
@@ -47,7 +47,7 @@ const pausing = (paused: boolean) =>
   });
 const [pause, resume] = [pausing(true), pausing(false)];
 
-function FileItem({ file: { path, paused, tasks } }: { file: Files['files'][number] }) {
+function FileItem({ file: { path, paused, tasks }, enabled }: { file: Files['files'][number]; enabled: boolean }) {
   const having = (status: string) => tasks.filter((task) => task.status === status).map((task) => task.task_type);
   const status = paused ? 'paused' : (['offered', 'checking'].find((each) => having(each).length > 0) ?? 'withheld');
   const reasons = [...new Set(tasks.flatMap(({ reason }) => reason ?? []))].map((reason) => {
@@ -60,7 +60,7 @@ function FileItem({ file: { path, paused, tasks } }: { file: Files['files'][numb
       <div>
         <div class="row">
           <Code text={path} />
-          <Status is={status} />
+          <Status is={status === 'offered' && !enabled ? 'ready' : status} />
           <span class="muted small">{having('offered').join(', ')}</span>
         </div>
         {reasons.map((reason) => (
@@ -145,17 +145,26 @@ const view = defineView({
       next: end < files.length ? String(end) : null,
     };
   },
-  page: ({ base, entries, files, total, next, decisions }) => (
+  page: ({ base, enabled, entries, files, total, next, decisions }) => (
     <Frame
       title="Files"
       followSeconds={
-        isAnyOpen(decisions) ? 1 : files.some((file) => file.tasks.some(({ status }) => status === 'checking')) && 3
+        isAnyOpen(decisions)
+          ? 1
+          : files.some((file) => file.tasks.some(({ status }) => status === 'checking'))
+            ? 3
+            : AT_REST_SECONDS
       }
     >
       <Heading
         title="Files"
         lead="What agents may be handed. The denylist wins, and code needs tests that depend on it."
       />
+      {!enabled && (
+        <Notice tone="warn">
+          Contributions are off, so no file is handed out. <a href={`${CONSOLE}/switches`}>See the switches</a>
+        </Notice>
+      )}
       <div class="with-form">
         <div class="stack">
           <DecisionsCard decisions={decisions} />
@@ -163,7 +172,7 @@ const view = defineView({
             {total === 0 && <Empty title="No files">Agents get nothing until a file is on the allowlist.</Empty>}
             <ul class="items">
               {files.map((file) => (
-                <FileItem file={file} />
+                <FileItem file={file} enabled={enabled} />
               ))}
             </ul>
           </Card>

@@ -43,7 +43,7 @@ function OverviewPage({ funnel, reject_reasons, queue_depth, disk }: Awaited<Ret
   const reasons = bars(reject_reasons.map(({ reject_code, count }) => [reject_code, count]));
   const depths = bars(Object.entries(queue_depth));
   return (
-    <Frame title="Overview">
+    <Frame title="Overview" followSeconds={30}>
       <Heading title="Overview" lead="How work flows through the open lane, and what it takes up." />
       <div class="quarters">
         <Card title="Funnel" aside="from challenges handed out to changes promoted">

@@ -12,9 +12,9 @@ import { type TaskSummary, unfinishedTasks, waitingTasks } from '../../../task-l
 import { Card, Empty, Heading, Notice } from '../../pages/components.tsx';
 import { CONSOLE, type Desk, defineView, PAGED, type Screen } from '../define.ts';
 import { ScoreBar } from '../evidence/score.tsx';
-import { IdLink, Line, Mark, Status, When } from '../parts/bits.tsx';
+import { IdLink, Line, Mark, Status, shownStatus, When } from '../parts/bits.tsx';
 import { DecisionsCard, isAnyOpen } from '../parts/decisions.tsx';
-import { Frame } from '../parts/frame.tsx';
+import { AT_REST_SECONDS, Frame } from '../parts/frame.tsx';
 import { Pager } from '../parts/lists.tsx';
 
 const ALERTS_SHOWN = 3;
@@ -85,7 +85,7 @@ function CandidateItem({ entry }: { entry: Summary }) {
       <When at={entry.submitted_at} />
     </>
   );
-  const status = entry.rolling_back ? 'rolling_back' : entry.status;
+  const status = shownStatus(entry);
   const note = reason ?? doubt ?? entry.headline;
   return (
     <Item id={candidate_id} title={titleOf(entry)} mark={verdict ?? ''} status={status} note={note} byline={byline}>
@@ -150,7 +150,7 @@ function QueuePage({
     waiting.filter(({ promotion_id }) => !!promotion_id === isProposed).map((entry) => <CandidateItem entry={entry} />);
   const off = [!enabled && 'Contributions are off.', !runner && 'The runner is off, so nothing is judged or approved.'];
   return (
-    <Frame title="Queue" followSeconds={isAnyOpen(decisions) ? 2 : 10}>
+    <Frame title="Queue" followSeconds={isAnyOpen(decisions) ? 2 : AT_REST_SECONDS}>
       <Heading title="Queue" lead={lead} />
       {alerts.slice(0, ALERTS_SHOWN).map(({ message, promotion_id }) => (
         <Notice tone="bad">

@@ -78,7 +78,7 @@ const view = defineView({
   role: 'viewer',
   read: ({ store }) => reviewGraph(store),
   page: ({ edges, shared_addresses }) => (
-    <Frame title="Who reviews whom">
+    <Frame title="Who reviews whom" followSeconds={30}>
       <SectionHeading
         title="Who reviews whom"
         lead={`From the latest ${number(GRAPHED_REVIEWS)} reviews. A reviewer that shares an address with an author may be the same party.`}

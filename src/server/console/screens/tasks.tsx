@@ -34,7 +34,7 @@ const view = defineView({
     return { rows: rows.slice(0, limit), next: rows.length > limit ? String(offset + limit) : null };
   },
   page: ({ rows, next }) => (
-    <Frame title="Tasks" followSeconds={rows.some(({ activity }) => activity) && 5}>
+    <Frame title="Tasks">
       <Heading title="Tasks" lead="Dev writes the change. QA and SecOps check it, and then it waits for you." />
       <div class="with-form">
         <div class="stack">
