@@ -11,6 +11,9 @@ import { watchedGit } from '../support/watched-git.js';
 
 const ADDED_TESTS = testFile("test('keeps digits', () => assert.equal(slug('a 1'), 'a-1'));");
 
+/** Where only git's answer or the sandbox's differs, one database is enough. */
+const testOnce = test.skipIf(ON_POSTGRES);
+
 async function project(answers, files = {}, options = AS_FIX) {
   const cwd = warmRepo({ ...TEXT_PROJECT, 'notes.txt': 'notes\n', ...files });
   const ids = await addCandidates(cwd, answers, options);
@@ -59,7 +62,7 @@ test('a candidate goes from the queue to one commit, and back', async () => {
   );
 });
 
-test('the commit keeps the mode, the byte-order mark and CRLF, where git has no identity', async () => {
+testOnce('the commit keeps the mode, the byte-order mark and CRLF, where git has no identity', async () => {
   const cwd = makeRepo({ ...TEXT_PROJECT, 'src/text.js': savedOnWindows(TEXT) });
   chmodSync(join(cwd, 'src/text.js'), 0o755);
   commit(cwd);
@@ -75,9 +78,8 @@ test('the commit keeps the mode, the byte-order mark and CRLF, where git has no 
   expect(git(cwd, 'log', '-1', '--format=%an %(trailers:key=Approved-by)')).toMatch(/^Sluice Approved-by: \S/);
 });
 
-// What differs among these is git's answer or the sandbox's, so one database is enough.
-describe.skipIf(ON_POSTGRES)('an approval that does not succeed', () => {
-  test.each([
+describe('an approval that does not succeed', () => {
+  testOnce.each([
     ['the file has changed', (cwd) => commit(cwd, { 'src/text.js': `${TEXT}// x\n` }), /has changed on the base/],
     ['the path is denied', (cwd) => commit(cwd, { 'sluice.yaml': 'deny: [src/**]\n' }), /denylist/],
     ['sluice.yaml is broken', (cwd) => commit(cwd, { 'sluice.yaml': 'tset: x\n' }), /tset/],
@@ -90,7 +92,7 @@ describe.skipIf(ON_POSTGRES)('an approval that does not succeed', () => {
     expect([git(cwd, 'rev-parse', 'main'), git(cwd, 'branch', '--list', 'contrib/*')]).toEqual([tip, '']);
   });
 
-  test('can be repeated once the cause has gone, and costs no other candidate', async () => {
+  testOnce('can be repeated once the cause has gone, and costs no other candidate', async () => {
     const { cwd, id, run, source } = await project([{}, {}]);
     const reasonWith = async (env) => {
       const { code, json } = await run(['approve', id], env);
@@ -118,7 +120,7 @@ describe.skipIf(ON_POSTGRES)('an approval that does not succeed', () => {
     expect(await column(cwd, 'candidates', 'reason')).toEqual([null]);
   });
 
-  test('is ci_failed when the ci command fails', async () => {
+  testOnce('is ci_failed when the ci command fails', async () => {
     const { id, run } = await project(undefined, { 'sluice.yaml': 'ci: grep -q "let text" src/text.js\n' });
     expect(await run(['approve', id])).toMatchObject({ code: 1, json: { status: 'ci_failed' } });
   });
@@ -133,7 +135,7 @@ describe.skipIf(ON_POSTGRES)('an approval that does not succeed', () => {
     expect(git(cwd, 'log', '-1', '--format=%b')).toMatch(/unit_tests inconclusive/);
   });
 
-  test('names the mend for a base that only the remote has', async () => {
+  testOnce('names the mend for a base that only the remote has', async () => {
     const cwd = newFolder();
     git(cwd, 'clone', '-q', makeRepo(TEXT_PROJECT), '.');
     git(cwd, 'switch', '-qc', 'topic');
@@ -158,14 +160,14 @@ fi`).env;
     expect(subjects()).toEqual(['Fix src/text.js', 'Theirs', 'Start']);
   });
 
-  test('a change that fails on that commit does not land', async () => {
+  testOnce('a change that fails on that commit does not land', async () => {
     const { id, run, subjects } = await project();
     const line = "test('is as it was', () => assert.match(String(slug), /let text/));";
     const { json } = await run(['approve', id], commitsBeforeLanding(1, 'test/text.test.js', line));
     expect([json.status, subjects()]).toEqual(['ci_failed', ['Theirs', 'Start']]);
   });
 
-  test('a base that keeps moving ends it after three tries', async () => {
+  testOnce('a base that keeps moving ends it after three tries', async () => {
     const { cwd, id, run, subjects } = await project();
     const { code, json } = await run(['approve', id], commitsBeforeLanding(9, 'notes.txt', 'more'));
     expect([code, json.status, git(cwd, 'status', '--short')]).toEqual([1, 'proposed', '']);
@@ -185,7 +187,7 @@ fi`).env;
   });
 });
 
-test('a rollback that is in conflict, or meets an edit, changes nothing', async () => {
+testOnce('a rollback that is in conflict, or meets an edit, changes nothing', async () => {
   const { cwd, id, run, source } = await project();
   expect(await run(['rollback', id])).toMatchObject({ code: 1, json: { status: 'validated' } });
   await run(['approve', id]);

@@ -37,7 +37,8 @@ function supervise(args, options) {
   void (async () => {
     while (!isOver) {
       const child = spawnSluice(args, options);
-      role.started = await child.ready;
+      const printed = await child.ready;
+      role.started = printed?.error ? undefined : printed;
       role.kill = role.started && (() => child.end('SIGKILL'));
       const { code, log } = await child.ended;
       if (code === null) role.kills++;

@@ -6,6 +6,8 @@ import { BROKEN_TEXT, FAKE_TOKEN, TEXT, TEXT_PROJECT, TIDY_TEXT, testFile } from
 
 const inSlug = (code) => edit(TEXT, '  let text', `  ${code}\n  let text`);
 const ENDLESS = inSlug('while (title) {}');
+/** As endless, but it leaves the processor to other tests. */
+const ASLEEP = 'while (title) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);';
 
 async function start(options) {
   const server = await serve(options);
@@ -62,7 +64,7 @@ test('each bad candidate is rejected with its code, and a good one is validated'
 test('a static rejection does not wait behind endless loops', async () => {
   const { agent, challenge } = await start({ env: { CONTRIB_RUN_BUDGET: '1', CONTRIB_RUN_TIMEOUT: '15' } });
   const loops = [];
-  for (const n of [1, 2, 3, 4]) loops.push(await agent.submit(challenge, inSlug(`while (title) {} // ${n}`)));
+  for (const n of [1, 2, 3, 4]) loops.push(await agent.submit(challenge, inSlug(`${ASLEEP} // ${n}`)));
   expect((await agent.verdict(challenge, inSlug('eval(title);'))).data.reject_code).toBe('dangerous');
   expect((await agent.status(loops[3])).data.status).toBe('validating');
 });
