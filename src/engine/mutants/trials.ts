@@ -2,9 +2,9 @@ import { SluiceError } from '../../support/errors.ts';
 import { oncePerKey } from '../../support/once.ts';
 import type { Narrowing } from '../results/command.ts';
 import { hostFor, openTestHost, type TestHost } from '../tests/host.ts';
-import { casesOf, type RunOptions, type TestRun } from '../tests/run.ts';
+import { casesOf, type TestRun } from '../tests/run.ts';
 import type { Suite } from '../tests/suite.ts';
-import { idOf, namedAs, narrowingTo, regressions, type TestCount, tally } from '../tests/tally.ts';
+import { idOf, type Named, namedAs, narrowingTo, regressions, type TestCount, tally } from '../tests/tally.ts';
 import { emptyTrace, withText } from '../tests/trace.ts';
 import type { TreeRun } from '../workspace/workspace.ts';
 import { mutatedText, type Sample } from './sample.ts';
@@ -26,6 +26,12 @@ export interface Scope {
   expected: readonly TestCount[];
   /** Whether to go on where some of them do not. Those then kill nothing. */
   isLenient: boolean;
+}
+
+interface Tried {
+  result: Result;
+  /** The tests that failed. */
+  by?: Named[];
 }
 
 const HANG = { factor: 3, slackMs: 1500 };
@@ -82,55 +88,61 @@ async function trialsOn(lanes: TestHost[], sample: Sample, scope: Scope, isWarm:
   }
   const knownTimes = oncePerKey<number | undefined>();
 
-  /** A failure is a kill only if the same tests, on the same host, pass without the mutant. */
-  async function tryOn(
-    plain: TestHost,
-    mutated: TestHost,
-    mutant: RunOptions['mutant'],
-    some?: Narrowing,
-  ): Promise<Result> {
-    const only = some ? { ...some, stopsEarly } : whole;
-    for (let timeMs = limitAfter(control?.status === 'finished' ? control.durationMs : 0); ; ) {
-      const run = await mutated.run({ only, mutant, traced, timeMs });
-      if (run.status === 'build_failed') return 'unjudged';
-      if (!fails(run)) {
-        const hasRun = mutant ? traceOf(run).reached.has(mutant.branch) : having('passed', run).length > 0;
-        return hasRun || !some ? 'survived' : 'unjudged';
-      }
-      // A hang is measured against a run under the load of this moment.
-      const hasHung = run.status === 'limit' && run.limit === 'time';
-      const failed = some && isWarm && narrowingTo(having('failed', run));
-      const unmutatedMs = await (hasHung || (isWarm && mutated === plain)
-        ? timeUnmutated(plain, failed || only)
-        : knownTimes(JSON.stringify(only ?? null), () => timeUnmutated(plain, only)));
-      if (unmutatedMs === undefined) return 'unjudged';
-      if (!hasHung || limitAfter(unmutatedMs) - HANG.slackMs / 2 <= timeMs) return 'killed';
-      timeMs = limitAfter(unmutatedMs);
-    }
-  }
-
   const testFiles = new Set(scope.only ?? suite.testFiles);
-  async function tryMutant(lane: TestHost, id: number, isEdited: boolean): Promise<Result> {
+  const firstLimit = limitAfter(control.durationMs);
+
+  /** A failure is a kill only if the same tests pass without the mutant: once, or with `isStrict` right after it. */
+  async function tryMutant(lane: TestHost, id: number, isEdited: boolean, isStrict: boolean): Promise<Tried> {
     const [edit, branch] = [sample.mutants[id], id + 1];
     if (!edit) throw new SluiceError(`${path} has no mutant ${id}.`);
     const places = reached.get(branch);
-    if (sample.switches && !places) return 'uncovered';
+    if (sample.switches && !places) return { result: 'uncovered' };
     const mutant = isEdited ? undefined : { path, branch, isBounded: !busy.has(branch) };
     const mutated = isEdited ? coldHost(scope, path, mutatedText(sample.text, edit)) : lane;
+
+    async function tryOn(some?: Narrowing): Promise<Tried> {
+      const only = some ? { ...some, stopsEarly } : whole;
+      for (let timeMs = firstLimit; ; ) {
+        const run = await mutated.run({ only, mutant, traced, timeMs });
+        if (run.status === 'build_failed') return { result: 'unjudged' };
+        if (!fails(run)) {
+          const hasRun = mutant ? traceOf(run).reached.has(branch) : having('passed', run).length > 0;
+          return { result: hasRun || !some ? 'survived' : 'unjudged' };
+        }
+        // A hang is measured against a run under the load of this moment.
+        const hasHung = run.status === 'limit' && run.limit === 'time';
+        const unmutatedMs = await (hasHung || isStrict
+          ? timeUnmutated(lane, only)
+          : knownTimes(JSON.stringify(only ?? null), () => timeUnmutated(lane, only)));
+        if (unmutatedMs === undefined) return { result: 'unjudged' };
+        if (!hasHung || limitAfter(unmutatedMs) - HANG.slackMs / 2 <= timeMs)
+          return { result: 'killed', by: mutated === lane ? having('failed', run) : [] };
+        timeMs = limitAfter(unmutatedMs);
+      }
+    }
+
     const some = places?.every(({ file = '' }) => testFiles.has(file)) ? narrowingTo(places) : undefined;
+    const narrowly = some && (await tryOn(some));
     // Tests that lean on the ones before them pass only all together.
-    const result = some ? await tryOn(lane, mutated, mutant, some) : 'unjudged';
-    return result === 'unjudged' ? tryOn(lane, mutated, mutant) : result;
+    return narrowly && narrowly.result !== 'unjudged' ? narrowly : tryOn();
   }
 
   return async (ids, form) => {
-    const [waiting, results] = [ids.entries(), [] as Result[]];
+    const [waiting, results] = [ids.values(), new Map<number, Result>()];
     const isEdited = form === 'edited' || !sample.switches;
-    const work = async (lane: TestHost) => {
-      for (const [at, id] of waiting) results[at] = await tryMutant(lane, id, isEdited);
-    };
+    async function work(lane: TestHost): Promise<void> {
+      const kills = new Map<number, Named[]>();
+      for (const id of waiting) {
+        const { result, by = [] } = await tryMutant(lane, id, isEdited, false);
+        results.set(id, result);
+        if (isWarm && by.length > 0) kills.set(id, by);
+      }
+      // One mutant may have left something in the process that failed the tests of all those after it.
+      if (kills.size === 0 || (await timeUnmutated(lane, narrowingTo([...kills.values()].flat()) ?? whole))) return;
+      for (const id of kills.keys()) results.set(id, (await tryMutant(lane, id, isEdited, true)).result);
+    }
     await Promise.all(lanes.map(work));
-    return results;
+    return ids.map((id) => results.get(id) ?? 'unjudged');
   };
 }
 
