@@ -8,13 +8,14 @@ const isProjects = (path: string) => path.startsWith('/src/') && !path.includes(
 /** Gives each of the project's ES modules a new address for each run, which is the only way to load one again. */
 const HOOKS = `
 let run;
+const found = new Map();
 export const initialize = (shared) => { run = shared; };
 export async function resolve(specifier, context, next) {
-  const found = await next(specifier, context);
-  if (!found.url.startsWith('file:///src/') || found.url.includes('/node_modules/')) return found;
-  const url = new URL(found.url);
-  url.searchParams.set('run', Atomics.load(run, 0));
-  return { ...found, url: url.href };
+  const key = [specifier, context.parentURL?.replace(/\\?run=\\d+$/, '')].join();
+  if (!found.has(key)) found.set(key, await next(specifier, context));
+  const { url, ...rest } = found.get(key);
+  const isProjects = url.startsWith('file:///src/') && !url.includes('/node_modules/') && !url.includes('?');
+  return { ...rest, url: isProjects ? url + '?run=' + Atomics.load(run, 0) : url, shortCircuit: true };
 }`;
 
 /** Loads test files afresh, with all of the project that they load. What was loaded before the first run stays. */
@@ -35,11 +36,9 @@ export function reloader() {
     async load(file: string): Promise<void> {
       const way = ways.get(file);
       if (way) return void (await way(file));
-      ways.set(file, importing);
-      await importing(file).catch(() => {
-        ways.set(file, requiring);
-        requiring(file);
-      });
+      await importing(file).catch(() => requiring(file));
+      // `require` is the quicker, where the file has turned out to be CommonJS.
+      ways.set(file, file in cache ? requiring : importing);
     },
   };
 }
