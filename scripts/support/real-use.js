@@ -35,7 +35,7 @@ function callerOf(url, token) {
 async function visit(stage, app) {
   const { token } = await addAdmin(app, { name: 'fixture-owner', role: 'owner' }, 'owner');
   const admin = (path, body) => callerOf(stage.url, token)(`/api/v1/admin${path}`, body);
-  const agentToken = await registered(stage.url, 'visitor');
+  const agentToken = await registered(stage, 'visitor');
   const agent = callerOf(stage.url, agentToken);
 
   const { post_id } = await agent(LINKS.posts, {
