@@ -7,6 +7,7 @@ import { openForge } from '../../src/release/forges/index.ts';
 import { findBase } from '../../src/repo/base-branch.ts';
 import { addCandidates } from '../support/candidates.js';
 import { localGitHub } from '../support/github.js';
+import { git } from '../support/repos.js';
 import { operate, siteRepo } from '../support/site.js';
 
 const WRITES = ['contents=write', 'pull_requests=write'];
@@ -83,4 +84,16 @@ test.for([
   if (!permissions) return;
   expect(await standing([[1, { test: 'success' }, null]])).toBe('pending');
   expect(await standing([passed, [2, {}, 'startup_failure']])).toBe('failed');
+});
+
+test("another app's failed check holds the merge, though a fine-grained token cannot see it", async () => {
+  const forge = Object.assign(await localGitHub(), { permissions: FINE_GRAINED });
+  forge.host(siteRepo().cwd);
+  const commit = forge.push({ 'other.txt': '' });
+  git(forge.bare, 'branch', 'work', commit);
+  forge.checkRuns = () => [{ name: 'coverage', conclusion: 'failure' }];
+  const opened = (checks) => openForge(forge.config({ checks }), 0);
+  const { number } = await opened([]).openPull({ branch: 'work', base: 'main', title: 'Work', body: '' });
+  const merge = (checks) => opened(checks).merge(number, { commit, base: 'main', isRevert: false });
+  expect([await merge([]), await merge(['ci'])]).toMatchObject([{ why: saying('cannot see') }, { status: 'merged' }]);
 });

@@ -60,7 +60,9 @@ export async function localGitHub() {
 
   function stateOf(pull) {
     const unmet = unmetBy(pull);
-    return unmet ? (unmet.includes('out of date') ? 'behind' : 'blocked') : 'clean';
+    if (unmet) return unmet.includes('out of date') ? 'behind' : 'blocked';
+    // GitHub's GraphQL reference, MergeStateStatus: UNSTABLE is "mergeable with non-passing commit status".
+    return forge.checkRuns(headOf(pull)).some(({ conclusion }) => conclusion === 'failure') ? 'unstable' : 'clean';
   }
 
   /** The state is worked out in the background, so a new or closed pull request has none. */

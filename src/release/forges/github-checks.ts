@@ -39,7 +39,7 @@ function latestOf(runs: Run[]): Check[] {
 
 const ONLY_ACTIONS = {
   cause: 'the token may not call the Checks API, so it sees statuses and GitHub Actions, but no check of another app',
-  mend: "Require such checks in the base's rules, or use a classic token.",
+  mend: 'If another app checks pull requests here, use a classic token, so that Sluice can wait for it.',
   isSerious: false,
 };
 

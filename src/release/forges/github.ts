@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { ForgeConfig } from '../../config/release-config.ts';
 import { oneLine } from '../../support/text.ts';
 import type { Api } from './api.ts';
 import type { Forge, Merge, MergeAnswer } from './forge.ts';
@@ -19,8 +20,11 @@ const UNSETTLED = ['unknown', 'behind', 'dirty'];
 const REQUIRE_UP_TO_DATE =
   'Turn on "Require branches to be up to date before merging" in a ruleset that the token cannot bypass, or let the token push to the base.';
 
+/** Whether a check that counts may be one that the token cannot see. */
+type MissesChecks = (commit: string) => Promise<boolean>;
+
 /** Protection does not bind an admin by default, so GitHub's refusal cannot be relied on: Sluice asks first. */
-async function whyNotReady(api: Api, number: number, { commit, base, isRevert }: Merge) {
+async function whyNotReady(api: Api, number: number, { commit, base, isRevert }: Merge, missesChecks: MissesChecks) {
   const objection = objectionIn(
     (await api.list(`/pulls/${number}/reviews?per_page=100`, reviews))
       .filter(
@@ -31,6 +35,8 @@ async function whyNotReady(api: Api, number: number, { commit, base, isRevert }:
   if (objection) return objection;
   const { head, mergeable_state = 'unknown' } = (await api.call('GET', `/pulls/${number}`)).as(pullSchema);
   const state = head.sha === commit ? mergeable_state : 'unknown';
+  if (state === 'unstable' && !isRevert && (await missesChecks(commit)))
+    return { status: 'not_yet', why: 'GitHub says that a check which the token cannot see has not passed' } as const;
   if (READY.includes(state)) return undefined;
   if (UNSETTLED.includes(state)) return { status: 'not_yet', why: `GitHub gives its state as ${state}` } as const;
   if (state !== 'blocked')
@@ -49,8 +55,8 @@ async function fastForward(api: Api, { commit, base }: Merge): Promise<MergeAnsw
   return { status: hasMoved ? 'not_yet' : 'refused', why: message || `the forge answered ${status}` };
 }
 
-async function mergePull(api: Api, number: number, merge: Merge): Promise<MergeAnswer> {
-  const hindrance = await whyNotReady(api, number, merge);
+async function mergePull(api: Api, number: number, merge: Merge, missesChecks: MissesChecks): Promise<MergeAnswer> {
+  const hindrance = await whyNotReady(api, number, merge, missesChecks);
   if (hindrance) return hindrance;
   const answer = await fastForward(api, merge);
   if (answer.status !== 'refused') return answer;
@@ -64,7 +70,11 @@ async function mergePull(api: Api, number: number, merge: Merge): Promise<MergeA
   });
 }
 
-export function github(api: Api, repo: string): Forge {
+export function github(api: Api, { repo, checks }: ForgeConfig): Forge {
+  const checksOf = githubChecks(api);
+  const everyCheckCounts = checks !== false && checks.length === 0;
+  const missesChecks: MissesChecks = async (commit) =>
+    everyCheckCounts && (await checksOf(commit)).hidden !== undefined;
   return {
     ...sharedCalls(api, {
       isDuplicate: ({ status, message }) => status === 422 && message.includes('A pull request already exists'),
@@ -73,7 +83,7 @@ export function github(api: Api, repo: string): Forge {
         return (await api.list(`/pulls?${query}`, z.array(pullSchema)))[0]?.number;
       },
     }),
-    checksOf: githubChecks(api),
+    checksOf,
     async whyUnpinned(base) {
       const { isProtected, refusesBehind, needsSignature } = await readRules(api, base);
       if (!isProtected || refusesBehind) return undefined;
@@ -82,6 +92,6 @@ export function github(api: Api, repo: string): Forge {
         : `the protection of ${base} may refuse a fast-forward`;
       return { cause, mend: REQUIRE_UP_TO_DATE, isCertain: needsSignature };
     },
-    merge: (number, merge) => mergePull(api, number, merge),
+    merge: (number, merge) => mergePull(api, number, merge, missesChecks),
   };
 }

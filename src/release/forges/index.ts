@@ -40,5 +40,5 @@ export function openForge(config: ForgeConfig, patienceSeconds: number): Forge {
     });
   }
   const root = `${apiOf(addressOf(config))}/repos/${config.repo}`;
-  return open(openApi({ root, scheme, token, patienceSeconds }), config.repo);
+  return open(openApi({ root, scheme, token, patienceSeconds }), config);
 }
