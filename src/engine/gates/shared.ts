@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { Change, ChangedFile } from '../../repo/change.ts';
 import { isRegular } from '../../repo/tree.ts';
+import { keyOf } from '../../support/digest.ts';
 import { once } from '../../support/once.ts';
 import type { Base } from '../base.ts';
 import { unsearched } from '../behaviour/examine.ts';
@@ -15,7 +16,7 @@ import type { Narrowing } from '../results/command.ts';
 import { roleOf, withBaseSettings } from '../roles.ts';
 import { casesOf, type TestRun } from '../tests/run.ts';
 import type { Suite } from '../tests/suite.ts';
-import { narrowingTo } from '../tests/tally.ts';
+import { narrowingTo, passingCount, regressions } from '../tests/tally.ts';
 import type { Place } from '../tests/trace.ts';
 
 /** A changed source file that has code to call. */
@@ -61,6 +62,14 @@ export const namesakesOf = (suite: Suite, paths: readonly string[]): string[] =>
     paths.some((path) =>
       RegExp(`(^|[._-])${posix.parse(path).name.replace(/\W/g, '.')}([._-]|Test)`).test(posix.basename(test)),
     ),
+  );
+
+export const namesakesRun = (suite: Suite, sources: readonly { path: string }[]): Narrowing | undefined =>
+  narrowingTo(
+    namesakesOf(
+      suite,
+      sources.map(({ path }) => path),
+    ).map((file) => ({ file })),
   );
 
 export function shareWork({ base, change, inspection, progress, signal, deadline, ...request }: Request): Shared {
@@ -150,25 +159,43 @@ export function shareWork({ base, change, inspection, progress, signal, deadline
     });
   }
 
+  /** The base's tests that run the changed files. Those found for an earlier change to the same functions serve again. */
+  async function testsToRecord(
+    { suite: ofBase }: Versions,
+    subjects: readonly Source[],
+  ): Promise<Narrowing | undefined> {
+    const { cache } = ofBase.workspace.machine;
+    const functionsOf = ({ outlines: { after }, branches }: ReturnType<typeof unsearched>) =>
+      new Set(branches.after.watched.map((id) => after?.branches[after.branches[id]?.within ?? -1]?.function?.name));
+    const key = keyOf(
+      'tests of',
+      ofBase.key,
+      subjects.map((each) => [each.path, ...functionsOf(unsearched(each))]),
+    );
+    const known = await cache.readFact<Narrowing>(key);
+    if (known || (deadline && ofBase.facts.durationMs > deadline.leftMs() / 2)) return known;
+
+    const testFiles = new Set(ofBase.testFiles);
+    const reaching = await placesOf((places, isWatched) => {
+      const old = places.filter(({ file = '' }) => testFiles.has(file));
+      const named = old.filter(({ name }) => name);
+      return (named.length > 0 ? named : old).slice(0, RECORDED_TESTS[isWatched ? 'changed' : 'other']);
+    });
+    const only = narrowingTo(reaching);
+    // A run that broke off has reached too little.
+    const isWhole =
+      regressions(ofBase.facts.tests, casesOf(await tests())).length < passingCount(ofBase.facts.tests) / 10;
+    if (only && isWhole) await cache.writeFact(key, only);
+    return only;
+  }
+
   const recordings = once(async () => {
     const { versions, subjects } = await read();
-    const { suite: ofBase } = versions;
+    const { isQuick, canNarrow, testFiles } = versions.suite;
     const timeMs = deadline && Math.ceil(deadline.leftMs() / 4);
-    if (ofBase.isQuick || !ofBase.canNarrow || ofBase.testFiles.length === 0)
+    if (isQuick || !canNarrow || testFiles.length === 0 || subjects.length === 0)
       return recordedCalls(versions, subjects, { timeMs });
-
-    const mayWait = !deadline || ofBase.facts.durationMs < deadline.leftMs() / 2;
-    const some = (places: Place[], isWatched: boolean) => {
-      const named = places.filter(({ name }) => name);
-      return (named.length > 0 ? named : places).slice(0, RECORDED_TESTS[isWatched ? 'changed' : 'other']);
-    };
-    const testFiles = new Set(ofBase.testFiles);
-    const reaching = (mayWait ? await placesOf(some) : []).filter(({ file = '' }) => testFiles.has(file));
-    const namesakes = namesakesOf(
-      ofBase,
-      subjects.map(({ path }) => path),
-    ).map((file) => ({ file }));
-    const only = narrowingTo(reaching.length > 0 ? reaching : namesakes);
+    const only = (await testsToRecord(versions, subjects)) ?? namesakesRun(versions.suite, subjects);
     return only ? recordedCalls(versions, subjects, { only, timeMs }) : new Map<string, Recordings>();
   });
 

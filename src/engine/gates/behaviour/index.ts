@@ -7,10 +7,9 @@ import { recordedCalls } from '../../behaviour/recordings.ts';
 import type { Work } from '../../evidence/accounts.ts';
 import { MAX_TRIALS, type Undoing } from '../../intent/undoing.ts';
 import { inTime } from '../../progress.ts';
-import { narrowingTo } from '../../tests/tally.ts';
 import { emptyTrace } from '../../tests/trace.ts';
 import type { Finding, Gate, GateInput, GateOutcome } from '../gate.ts';
-import { MAX_FILES, namesakesOf } from '../shared.ts';
+import { MAX_FILES, namesakesRun } from '../shared.ts';
 import { holdsTheSame, readersToCall } from './data.ts';
 import { type Searched, tryUndoing, weigh } from './meaning.ts';
 import { affectedIn, describeLines } from './reach.ts';
@@ -44,14 +43,7 @@ async function judge(input: GateInput, mayBeMeant: boolean): Promise<GateOutcome
   const readers = await readersToCall(input, versions, data);
   const all = [...subjects, ...readers];
   await shared.testsHaveBegun();
-  const only = suite.isQuick
-    ? undefined
-    : narrowingTo(
-        namesakesOf(
-          suite,
-          readers.map(({ path }) => path),
-        ).map((file) => ({ file })),
-      );
+  const only = suite.isQuick ? undefined : namesakesRun(suite, readers);
   const recorded = new Map(
     (await Promise.all([shared.recordings(), recordedCalls(versions, readers, { only })])).flatMap((each) => [...each]),
   );

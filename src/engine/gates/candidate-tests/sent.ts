@@ -90,7 +90,9 @@ export async function firstRun(
   }
   if (!suite.canNarrow) return attempt(false);
   const alone = await attempt(true);
-  if (passes(alone.outcome) || alone.outcome.run.status !== 'finished') return alone;
+  const { run, cases } = alone.outcome;
+  const areSkipped = cases.length > 0 && cases.every(({ status }) => status === 'skipped');
+  if (passes(alone.outcome) || areSkipped || run.status !== 'finished') return alone;
   const together = await attempt(false);
   return passes(together.outcome) ? together : alone;
 }
