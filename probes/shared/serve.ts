@@ -6,8 +6,9 @@ const REPLIES = 3;
 /** Reading blocks, so that nothing which a runner or a test has done to timers or streams can get in its way. */
 function* chunksOf(path: string): Generator<string> {
   const [pipe, buffer, decoder] = [openSync(path, 'r'), Buffer.alloc(1 << 16), new StringDecoder()];
-  for (let size = readSync(pipe, buffer); size > 0; size = readSync(pipe, buffer))
-    yield decoder.write(buffer.subarray(0, size));
+  // An old graceful-fs reads nothing unless it is told how much.
+  const read = () => readSync(pipe, buffer, 0, buffer.length, null);
+  for (let size = read(); size > 0; size = read()) yield decoder.write(buffer.subarray(0, size));
 }
 
 /**
