@@ -9,7 +9,7 @@ import { fixture as python } from '../languages/fixtures/python.js';
 import { engineOn, gateOf, outcomeOf } from '../support/engine.js';
 import { edit, newFolder } from '../support/repos.js';
 
-// In each project the file loads only with something that its runner supplies.
+// RUNNERS='{"vitest":"4"}' tries other versions.
 const VERSIONS = {
   jest: '29',
   mocha: '11',
@@ -37,6 +37,7 @@ describe('text', () => {
 const required = "const assert = require('assert'), { cut, twice } = require('../src/cut.js');";
 const imported = "import assert from 'node:assert';\nimport { cut, twice } from '../src/cut';";
 
+/** In each, the file loads only with something that its runner supplies. */
 const PROJECTS = {
   Vitest: {
     'package.json': manifest('vitest run'),
@@ -91,7 +92,7 @@ function twice(int $n) { return $n * 2; }\n`,
 };
 const LACKING = { pytest: python.lacking, PHPUnit: php.lacking };
 // The projects have the same dependencies, and so share one install.
-const shared = { CONTRIB_DATA_DIR: process.env.RUNNERS_DATA ?? newFolder() };
+const shared = { CONTRIB_DATA_DIR: newFolder() };
 
 describe.each(Object.entries(PROJECTS))('%s', (runner, files) => {
   const path = Object.keys(files).find((each) => each.startsWith('src/cut.'));
