@@ -27,6 +27,8 @@ export interface Base {
   workspace(progress?: Progress): Promise<Workspace>;
   /** Throws when no test passes. With `mayCarry`, its facts may be those of an earlier base. */
   suite(options?: { command?: string; progress?: Progress; mayCarry?: boolean }): Promise<Suite>;
+  /** Whether this process has opened that suite, so that asking for it is likely to start nothing. */
+  isWarm(command?: string): boolean;
   projectChecks(progress?: Progress): Promise<ProjectChecks>;
   /** The same, where it is known already. Otherwise a way to run them that has not been tried on the base. */
   untriedChecks(progress?: Progress): Promise<ProjectChecks>;
@@ -57,6 +59,7 @@ export function openBase({ tree, config, settings, machine, fresh }: BaseRequest
   /** Every workspace that was opened. All but the last were lost to damage or eviction, with what rested on them. */
   const opened: Workspace[] = [];
   const timesAsked = new Map<Workspace, number>();
+  const warm = new Set<string | undefined>();
   let lost = 0;
   let looking: Promise<unknown> | undefined;
 
@@ -97,6 +100,7 @@ export function openBase({ tree, config, settings, machine, fresh }: BaseRequest
     const found = await suites(`${opened.indexOf(current)} ${test}`, () =>
       hidingCredentials(tree, openSuite(current, { ...resolved, test }, { fresh, mayCarry, progress })),
     );
+    warm.add(command);
     if (!mayCarry) await hidingCredentials(tree, found.survey());
     return found;
   };
@@ -145,6 +149,7 @@ export function openBase({ tree, config, settings, machine, fresh }: BaseRequest
     commands,
     workspace,
     suite,
+    isWarm: (command) => warm.has(command),
     projectChecks,
     untriedChecks: (progress = SILENT) => checksOfRound(progress, false),
     fact,

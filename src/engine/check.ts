@@ -92,6 +92,9 @@ export async function runGates(steps: readonly Step[], request: CheckRequest): P
     setMaxListeners(0, stop);
     const needsBranches = steps.some(({ gate }) => gate.name === 'behaviour');
     const shared = shareWork({ ...request, inspection, progress, signal: stop, needsBranches });
+    // Reading runs none of the change's code, so it need not wait for the static gates.
+    const isReading = needsBranches && fits && base.isWarm(request.testCommand);
+    const reading = isReading && shared.reading().catch(() => 'The gate that needs it reports the failure.');
     const input = { ...request, seed, inspection, accounts, shared, signal: stop, earlier: decisions };
     const sandbox = await base.sandbox();
     const changeId = idOf(change, base.config.release.changelog);
@@ -149,7 +152,7 @@ export async function runGates(steps: readonly Step[], request: CheckRequest): P
       }
     } finally {
       ended.abort();
-      await Promise.allSettled(running.values());
+      await Promise.allSettled([reading, ...running.values()]);
     }
     if (isEmpty && decisions.at(-1)?.status !== 'failed') return NO_CHANGE;
     return verdictOf(decisions);

@@ -1,12 +1,15 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { branchesNotIn } from '../../src/engine/behaviour/changed.ts';
+import { describeBranches, findBranches } from '../../src/engine/languages/javascript/probes/outline/branches.ts';
+import { parse } from '../../src/engine/languages/javascript/probes/parse.ts';
 import { narrowingTo, regressions, tally } from '../../src/engine/tests/tally.ts';
 import { traceKeyOf, tracesIn } from '../../src/engine/tests/trace.ts';
 import { fixture as php } from '../languages/fixtures/php.js';
 import { fixture as python } from '../languages/fixtures/python.js';
 import { engineOn, gateOf, outcomeOf, rulesOf } from '../support/engine.js';
 import { edit } from '../support/repos.js';
-import { TIDY_TEXT, testFile, withTests } from '../support/text-project.js';
+import { TESTS, TIDY_TEXT, testFile, withTests } from '../support/text-project.js';
 
 const SEEDED = { seed: 1, numRuns: 300 };
 
@@ -32,9 +35,20 @@ describe('a name that holds the time', () => {
     expect(regressions(base, run('passed', 'row 3'))).toHaveLength(1);
   });
 
-  test('is neither left out nor held against a change', async () => {
-    const { check } = await engineOn(withTests('test(`at ${Date.now()}`, () => {});'));
-    const report = await check({ 'src/text.js': TIDY_TEXT }, { taskType: 'refactor', isBrief: true });
+  test('does not excuse another row in a table that the change edits', async () => {
+    const rows = (row) => withTests(`for (const n of [${row}]) test(\`row \${n}\`, () => {});`);
+    const report = await (await engineOn(rows(11))).check({ [TESTS]: rows(6)[TESTS] });
+    expect(rulesOf(report, 'unit_tests')).toEqual(['test_missing:flag']);
+  });
+
+  test('is neither left out nor held against a change, even one that edits its file', async () => {
+    const dated = 'test(`at ${Date.now()}`, () => {});';
+    const { check } = await engineOn(withTests(dated));
+    const edits = withTests(`${dated}\n// Dated.`);
+    const report = await check(
+      { [TESTS]: edits[TESTS], 'src/text.js': TIDY_TEXT },
+      { taskType: 'refactor', isBrief: true },
+    );
     expect([report.verdict, rulesOf(report, 'unit_tests')]).toEqual(['passed', []]);
   });
 });
@@ -94,4 +108,15 @@ test('a file of 4,000 functions is compared', async () => {
   });
   const report = await check({ 'src/many.js': edit(text, '> 3777', '>= 3777') }, { taskType: 'refactor', seed: 1 });
   expect([outcomeOf(report), report.summary]).toEqual(['behaviour', expect.stringContaining('add3777(3777)')]);
+});
+
+test.each([
+  ['enum Status { Draft, Paid, Gone }', 'enum Status { Draft, Gone, Paid }'],
+  ['class A { constructor(private path = 1) {} }', 'class A { constructor(private other = 1) {} }'],
+])('the name of a member is no local name: %s', (...texts) => {
+  const [before, after] = texts.map((text) => {
+    const { file } = parse({ path: 'a.ts', text });
+    return { branches: describeBranches(file, findBranches(file)) };
+  });
+  expect(branchesNotIn(before, after).changed).not.toEqual([]);
 });

@@ -132,3 +132,62 @@ describe.each(Object.entries(PROJECTS))('%s', (runner, files) => {
     expect([resultOf(' < most'), resultOf(' > most'), resultOf('n / 2')]).toEqual(['survived', 'killed', 'survived']);
   });
 });
+
+describe('what sets all tests up', () => {
+  const price = (head, exporting) => `${head}
+/** @param {number} net @param {number} postage */
+${exporting('total')}(net, postage) {\n  return Math.round(net * (globalThis.RATE ?? 0)) + tax(net) + postage;\n}\n`;
+  const tries = (head) => `${head}\nit('adds', () => void total(1, 1));\n`;
+  const script = {
+    'src/tax.js': 'exports.tax = (n) => n / 5;',
+    'src/price.js': price("const { tax } = require('./tax.js');", asScript),
+    'test/price.test.js': tries("const { total } = require('../src/price.js');"),
+  };
+  const hook = 'beforeEach(() => { globalThis.RATE = 0.25; });';
+  const SET_UP = {
+    Vitest: {
+      'package.json': manifest('vitest run'),
+      'vitest.config.mjs': "export default { test: { globals: true, setupFiles: 'setup.js' } };",
+      'setup.js': `${hook} vi.mock('./src/tax.js', () => ({ tax: () => 0 })); vi.useFakeTimers();`,
+      'src/tax.js': 'export const tax = (n) => n / 5;',
+      'src/price.js': price("import { tax } from './tax.js';", asModule),
+      'test/price.test.js': tries("import { total } from '../src/price.js';"),
+    },
+    Mocha: {
+      ...script,
+      'package.json': manifest('mocha'),
+      '.mocharc.json': '{ "spec": "test/*.js", "file": "setup.js" }',
+      'setup.js': hook,
+      'test/other.js': "require('../src/other.js'); it('is apart', () => {});",
+      'src/other.js': '',
+    },
+    pytest: {
+      'tests/conftest.py': 'import pytest, price\n@pytest.fixture(autouse=True)\ndef rate():\n    price.RATE = 0.25\n',
+      'src/price.py': 'RATE = 0\ndef total(net: float):\n    return round(net * RATE)\n',
+      'tests/test_price.py': 'from price import total\ndef test_adds():\n    total(1.5)\n',
+    },
+  };
+  const judged = async (runner, from, to) => {
+    const [files, path] = [SET_UP[runner], `src/price.${runner === 'pytest' ? 'py' : 'js'}`];
+    const { check } = await engineOn(files, shared);
+    return outcomeOf(
+      await check({ [path]: edit(files[path], from, to) }, { taskType: 'refactor', seed: 1, isBrief: true }),
+    );
+  };
+
+  for (const runner of Object.keys(SET_UP)) {
+    test.skipIf(LACKING[runner])(`runs its hooks before the calls, under ${runner}`, async () => {
+      expect(await judged(runner, 'round', runner === 'pytest' ? 'int' : 'trunc')).toBe('behaviour');
+    });
+  }
+
+  test('hides no difference behind a mock', async () => {
+    expect(await judged('Vitest', 'tax(net)', 'tax(postage)')).toBe('behaviour');
+  });
+
+  test("stays in a narrower run of Mocha, and the rest of its settings' `spec` does not", async () => {
+    const suite = await (await engineOn(SET_UP.Mocha, shared)).base.suite();
+    const { cases, loaded } = await suite.run([], { only: { paths: ['test/price.test.js'] }, marked: 'sources' });
+    expect([cases.map(({ name }) => name), loaded]).toEqual([['adds'], ['setup.js', 'src/price.js', 'src/tax.js']]);
+  });
+});

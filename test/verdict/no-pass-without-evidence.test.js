@@ -76,6 +76,7 @@ async function judge({ taskType, steps }, paths, doings, waive) {
       notes: [],
       config: { waive, deny: [], release: {} },
       sandbox: async () => ({}),
+      isWarm: () => false,
       lookForDamage() {},
       watchRuns: () => async () => {},
     },

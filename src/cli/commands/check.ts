@@ -19,7 +19,7 @@ export interface CheckOptions extends BaseOptions {
 
 function seconds(text: string): number {
   if (/^\d{1,6}(\.\d+)?$/.test(text) && Number(text) > 0) return Number(text);
-  throw new InvalidArgumentError('Give a number of seconds above 0, such as 60.');
+  throw new InvalidArgumentError('Give a number of seconds above 0 and under 1,000,000, such as 60.');
 }
 
 export const checkCommand = addBaseOptions(

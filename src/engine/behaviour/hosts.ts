@@ -20,8 +20,8 @@ export interface Versions {
   /** What the old one has, where the change is compared with a part of itself. */
   earlier?: readonly ChangedFile[];
   signal?: AbortSignal;
-  /** A runner's way of loading has costs of its own, so for timing it comes second. */
-  isTimed?: boolean;
+  /** Tries the plain host before the runner's, whose costs would spoil a timing and whose mocks may hide a difference. */
+  prefersPlain?: boolean;
 }
 
 /** A file to call. An outline is missing where the version lacks the file. */
@@ -82,7 +82,8 @@ export function withReader<T>(
     const sides = new Map<Language | undefined, Side>();
     function sideFor(path: string): Side {
       const language = languageOf(path);
-      const side = sides.get(language) ?? open(language?.calls.probe() ?? { command: ['false'] });
+      const side =
+        sides.get(language) ?? open((language?.calls.reader ?? language?.calls.probe)?.() ?? { command: ['false'] });
       sides.set(language, side);
       return side;
     }
@@ -125,10 +126,21 @@ export interface Hosts {
   ): Promise<{ sides: Pair<Side>; callables: Pair<Callable[]> } | Unloadable>;
 }
 
+const SET_UP = /(^|\/)(__mocks__\/|[^/]*(set-?up|conftest|bootstrap|helper|hooks)[^/]*$)/i;
+const MOST_SET_UP_FILES = 30;
+
+/** Whether a file that sets all tests up may put a mock in the place of something. A mock gives both versions the same answer. */
+export async function setUpMocks({ launch, owns, workspace: { tree } }: Suite): Promise<boolean> {
+  const paths = [...tree.entries.keys()].filter((path) => SET_UP.test(path) && launch.language?.owns(path));
+  const likely = paths.filter((path) => owns(path) || /set-?up|conftest/i.test(path)).slice(0, MOST_SET_UP_FILES);
+  const texts = await Promise.all(likely.map((path) => tree.readText(path)));
+  return likely.some((path, at) => path.includes('__mocks__') || /mock|patch|stub|spy/i.test(texts[at] ?? ''));
+}
+
 /** The ways to load a file, the best first: by the project's runner, then by the plain host, and then each after the build. */
-async function waysToLoad({ suite, isTimed }: Versions, { path, language }: Pick<Subject, 'path' | 'language'>) {
+async function waysToLoad({ suite, prefersPlain }: Versions, { path, language }: Pick<Subject, 'path' | 'language'>) {
   const [plain, ofRunner] = [language.calls.probe(), await hostFor(suite, path, 'calls')];
-  const ways = ofRunner ? (isTimed ? [plain, ofRunner] : [ofRunner, plain]) : [plain];
+  const ways = ofRunner ? (prefersPlain ? [plain, ofRunner] : [ofRunner, plain]) : [plain];
   const { build } = suite.facts.setup;
   const building = ['sh', '-c', `(\n${build}\n) </dev/null >&2 && exec "$@"`, 'sh'];
   return [...ways, ...(build ? ways.map((way) => ({ ...way, command: [...building, ...way.command] })) : [])];

@@ -106,7 +106,7 @@ export function measure(
   seed: number,
 ): Promise<Measurement> {
   const random = seededRandom(seed);
-  return withHosts({ ...versions, isTimed: true }, async (hosts) => {
+  return withHosts({ ...versions, prefersPlain: true }, async (hosts) => {
     const loaded = await loadBoth(hosts, subject, recordings, { seed });
     if ('cause' in loaded) return { status: 'untimed', cause: `it could not be loaded: ${loaded.cause}` };
     const workloads = await gatherWorkloads(loaded.sides, loaded, random);

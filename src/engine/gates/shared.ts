@@ -78,16 +78,13 @@ export function shareWork({ base, change, inspection, progress, signal, deadline
 
   const read = once(async () => {
     const versions = { suite: await suite(), files, signal };
-    const sources = (await inspection.sources()).filter(
-      ({ file: { path, after: version }, after }) =>
-        version &&
-        isRegular(version) &&
-        roleOf(path) === 'source' &&
-        !versions.suite.owns(path) &&
-        (after?.status !== 'parsed' || after.hasRuntimeCode),
-    );
+    const sources = change.files.flatMap((file) => {
+      const [{ path, after }, language] = [file, languageOf(file.path)];
+      const isSource = language && after && isRegular(after) && roleOf(path) === 'source' && !versions.suite.owns(path);
+      return isSource ? { file, language, path } : [];
+    });
     const taken = sources.slice(0, MAX_FILES);
-    const paths = taken.map(({ file }) => file.path);
+    const paths = taken.map(({ path }) => path);
     const old = paths.filter((path) => base.tree.entries.has(path));
     const unread = sources.slice(MAX_FILES).map(({ file }) => file.path);
     if (paths.length === 0) return { versions, subjects: [], unread, traced: [] };
@@ -99,9 +96,15 @@ export function shareWork({ base, change, inspection, progress, signal, deadline
         ),
         outlinesOf(reader, paths),
       ]);
-      const subjects = taken.map((source): Source => {
-        const { path } = source.file;
-        return { ...source, path, outlines: { before: before.get(path), after: after.get(path) } };
+      const analyses = new Map((await inspection.sources()).map((each) => [each.file, each.after]));
+      const subjects = taken.flatMap((source): Source | [] => {
+        const [analysis, outlines] = [
+          analyses.get(source.file),
+          { before: before.get(source.path), after: after.get(source.path) },
+        ];
+        return analysis?.status === 'parsed' && !analysis.hasRuntimeCode
+          ? []
+          : { ...source, after: analysis, outlines };
       });
       const traced: ChangedFile[] = [];
       for (const subject of subjects) {

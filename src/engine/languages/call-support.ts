@@ -6,6 +6,8 @@ import type { Value } from '../calls/value.ts';
 export interface CallSupport {
   /** Starts the probe that answers the questions of `calls/protocol.ts`. It is also the plain host. */
   probe(): Pick<RunSpec, 'command' | 'mounts' | 'env'>;
+  /** Starts the one that is asked about texts, where that is another. */
+  reader?: CallSupport['probe'];
   /** Whether a host that has loaded one file can go on to another. */
   hostIsReusable?: boolean;
   /** Statements that can be pasted, one for each call. `moduleName` stands for a file that is itself the function. */

@@ -39,6 +39,8 @@ export interface FinishedTests {
   unread?: string;
   output: string;
   durationMs: number;
+  /** The files that it had on top of the base. */
+  edited?: string[];
   /** For the marked and traced files that it touched. */
   traces: Map<string, Trace>;
   /** Those of them that were loaded. */
@@ -111,6 +113,7 @@ export async function runTests(workspace: Workspace, request: TestRunRequest): P
     code,
     output,
     durationMs,
+    edited: request.files.map(({ path }) => path),
     ...readResults(command, { code, stdout, output, report: collected[REPORT_FILE] ?? '' }),
     ...readNotes(notes, [...marked, ...traced]),
   };

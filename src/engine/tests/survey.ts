@@ -109,7 +109,11 @@ export async function surveySuite(
 export function addRun(facts: SuiteFacts, run: TestRun, among?: readonly Named[]): SuiteFacts {
   if (run.status !== 'finished' || run.unread) return facts;
   const known = among ? countsOf(facts.tests, among) : facts.tests;
-  const counts = tally(namedAs(known, run.cases));
+  const names = new Set(run.cases.map(idOf));
+  const counts = tally(namedAs(known, run.cases)).map((test) => ({
+    ...test,
+    varies: !names.has(idOf(test)) || undefined,
+  }));
   const tried = new Set(known.map(idOf));
   const others = facts.tests.filter((test) => !tried.has(idOf(test)));
   if (among) return { ...facts, tests: [...others, ...combine(known, countsOf(counts, among))] };

@@ -9,6 +9,8 @@ export interface TestCount {
   skipped: number;
   /** Whether runs of the same files disagreed about it. */
   flaky?: boolean;
+  /** Whether its name has differed between them. */
+  varies?: boolean;
 }
 
 export interface Regression {
@@ -43,9 +45,16 @@ export function combine(first: readonly TestCount[], second: readonly TestCount[
   const [left, right] = [byId(first), byId(second)];
   return [...byId([...first, ...second])].map(([id, test]) => {
     const [a, b] = [left.get(id) ?? none(test), right.get(id) ?? none(test)];
+    const varies = a.varies || b.varies;
     const flaky = a.flaky || b.flaky || a.passed !== b.passed || a.failed !== b.failed;
     const passed = Math.min(a.passed, b.passed);
-    return { ...test, passed, failed: Math.max(a.failed, b.failed), ...(flaky && { flaky }) };
+    return {
+      ...test,
+      passed,
+      failed: Math.max(a.failed, b.failed),
+      ...(flaky && { flaky }),
+      ...(varies && { varies }),
+    };
   });
 }
 
@@ -58,10 +67,14 @@ const VARYING = new RegExp(`${DATE_WORD.source}|[\\d.]+`, 'g');
 const shapeOf = ({ file, name }: Named): string => idOf({ file, name: name.replace(VARYING, '0') });
 
 /** A name may hold the time. So a new one is taken for a known one that is gone, if only its numbers or dates differ. */
-export function namedAs<Test extends Named>(known: readonly Named[], tests: readonly Test[]): Test[] {
+export function namedAs<Test extends Named, Known extends Named>(
+  known: readonly Known[],
+  tests: readonly Test[],
+  mayVary = (_: Known) => true,
+): Test[] {
   const [old, now] = [new Set(known.map(idOf)), new Set(tests.map(idOf))];
   const gone = new Map<string, string[]>();
-  for (const test of known.filter((each) => !now.has(idOf(each))))
+  for (const test of known.filter((each) => !now.has(idOf(each)) && mayVary(each)))
     gone.set(shapeOf(test), [...(gone.get(shapeOf(test)) ?? []), test.name]);
   const names = new Map<string, string>();
   return tests.map((test) => {
@@ -91,8 +104,13 @@ export const countsOf = (counts: readonly TestCount[], tests: readonly Named[]):
 };
 
 /** Tests that are newly red, and tests that passed on the base and do not now. */
-export function regressions(base: readonly TestCount[], results: readonly TestCase[]): Regression[] {
-  const cases = namedAs(base, results);
+export function regressions(
+  base: readonly TestCount[],
+  results: readonly TestCase[],
+  edited: readonly string[] = [],
+): Regression[] {
+  // In a file that was edited, other numbers may as well be another row of a table.
+  const cases = namedAs(base, results, ({ file = '', varies }) => varies || !edited.includes(file));
   const [before, now] = [byId(base), byId(tally(cases))];
   const failures = new Map(cases.filter(({ status }) => status === 'failed').map((test) => [idOf(test), test]));
   return [...byId([...base, ...now.values()])].flatMap(([id, { name, file }]): Regression | [] => {

@@ -1,7 +1,7 @@
 import { type ChangedFile, textOf } from '../../../repo/change.ts';
 import { oneLine, plural } from '../../../support/text.ts';
 import { examine } from '../../behaviour/examine.ts';
-import { withHosts } from '../../behaviour/hosts.ts';
+import { setUpMocks, type Versions, withHosts } from '../../behaviour/hosts.ts';
 import { strongestFirst } from '../../behaviour/kinds.ts';
 import { recordedCalls } from '../../behaviour/recordings.ts';
 import type { Work } from '../../evidence/accounts.ts';
@@ -9,7 +9,7 @@ import { MAX_TRIALS, type Undoing } from '../../intent/undoing.ts';
 import { inTime } from '../../progress.ts';
 import { emptyTrace } from '../../tests/trace.ts';
 import type { Finding, Gate, GateInput, GateOutcome } from '../gate.ts';
-import { MAX_FILES, namesakesRun } from '../shared.ts';
+import { MAX_FILES, namesakesRun, type Source } from '../shared.ts';
 import { holdsTheSame, readersToCall } from './data.ts';
 import { type Searched, tryUndoing, weigh } from './meaning.ts';
 import { affectedIn, describeLines } from './reach.ts';
@@ -51,24 +51,37 @@ async function judge(input: GateInput, mayBeMeant: boolean): Promise<GateOutcome
   const searched: Searched[] = [];
   const maxDifferences = stopsAtFault ? 1 : MAX_KINDS;
   const differs = ({ examination }: Searched) => !!examination.search?.differences.length;
-  const searching = withHosts(versions, async (hosts) => {
-    for (const source of all) {
-      progress({ type: 'step', text: `Calling both versions of ${source.path}` });
-      const recordings = recorded.get(source.path) ?? new Map();
-      const withinMs = deadline && (deadline.leftMs() * SEARCH_SHARE) / (all.length - searched.length);
-      const options = {
-        seed,
-        maxDifferences,
-        isBrief,
-        withinMs,
-        source: source.file.before ? textOf(source.file.before) : '',
-      };
-      searched.push({ ...source, recordings, examination: await examine(hosts, source, recordings, options) });
-      if (stopsAtFault && searched.some(differs)) break;
-    }
-    return 'ended';
-  });
-  const unsearched = (await inTime(searching, deadline)) ? [] : subjects.slice(searched.length);
+  async function search(among: Versions, sources: readonly Source[], take: (each: Searched) => void): Promise<true> {
+    await withHosts(among, async (hosts) => {
+      for (const [at, source] of sources.entries()) {
+        if (stopsAtFault && searched.some(differs)) return;
+        progress({ type: 'step', text: `Calling both versions of ${source.path}` });
+        const recordings = recorded.get(source.path) ?? new Map();
+        const withinMs = deadline && (deadline.leftMs() * SEARCH_SHARE) / (sources.length - at);
+        const text = source.file.before ? textOf(source.file.before) : '';
+        const options = { seed, maxDifferences, isBrief, withinMs, source: text };
+        take({
+          ...source,
+          versions: among,
+          recordings,
+          examination: await examine(hosts, source, recordings, options),
+        });
+      }
+    });
+    return true;
+  }
+  const hasEnded = await inTime(
+    search(versions, all, (each) => searched.push(each)),
+    deadline,
+  );
+  const unsearched = hasEnded ? [] : subjects.slice(searched.length);
+  const agreeing = searched.filter((each) => each.examination.search && !differs(each));
+  if (agreeing.length > 0 && (await setUpMocks(suite))) {
+    const takeIfItDiffers = (each: Searched) => {
+      if (differs(each)) searched[searched.findIndex(({ path }) => path === each.path)] = each;
+    };
+    await inTime(search({ ...versions, prefersPlain: true }, agreeing, takeIfItDiffers), deadline);
+  }
 
   const affected = new Map(searched.map((each) => [each, affectedIn(each, each.examination)]));
   // The search ended at its first difference, so what it has not reached says nothing.
@@ -118,7 +131,7 @@ async function judge(input: GateInput, mayBeMeant: boolean): Promise<GateOutcome
   );
   const isIdle = files.every(({ calls }) => calls === 0);
   return {
-    summary: summarise(files, findings),
+    summary: unsearched.length > 0 && isIdle ? 'cut off by the deadline' : summarise(files, findings),
     findings,
     work,
     evidence: { seed, files },

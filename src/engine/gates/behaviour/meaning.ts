@@ -15,6 +15,8 @@ import { MAX_KINDS } from './work.ts';
 
 /** A source file after its search. */
 export interface Searched extends Source {
+  /** As they were loaded. */
+  versions: Versions;
   recordings: Recordings;
   examination: Examination;
 }
@@ -63,9 +65,8 @@ async function fromNeedlessParts(
   searched: Searched,
   { needed, needsAny }: Undoing,
   { seed, isBrief, deadline }: GateInput,
-  versions: Versions,
 ): Promise<Difference[]> {
-  const { recordings, examination, file, path, language } = searched;
+  const { versions, recordings, examination, file, path, language } = searched;
   const found = differencesIn(searched);
   if (!needsAny) return found;
   if (versions.files.every((each) => needed.includes(each))) return [];
@@ -107,7 +108,7 @@ function testsOnlyNewParameter(id: number, { examination, recordings }: Searched
 export async function weigh(searched: Searched, undoing: Undoing, trace: Trace, input: GateInput): Promise<Weighed[]> {
   const found = differencesIn(searched);
   if (found.length === 0) return [];
-  const undoable = await fromNeedlessParts(searched, undoing, input, (await input.shared.reading()).versions);
+  const undoable = await fromNeedlessParts(searched, undoing, input);
   const { outlines, branches } = searched.examination;
   const outlined = outlines.after?.branches ?? [];
   return [...new Set([...undoable, ...found])].map((difference) => {

@@ -1,5 +1,5 @@
 import { someOf } from '../../../support/text.ts';
-import { idOf } from '../../tests/tally.ts';
+import { idOf, namedAs } from '../../tests/tally.ts';
 import type { Finding, GateInput } from '../gate.ts';
 import { interferenceFindings } from '../unit-tests/findings.ts';
 import { tryFiles } from '../unit-tests/trial.ts';
@@ -10,7 +10,7 @@ export async function besideTheSuite({ signal }: GateInput, sent: SentTests, pas
   const { suite, testFiles, paths } = sent;
   const { run, findings } = await tryFiles(suite, testFiles, { signal });
   if (run.status !== 'finished') return findings;
-  const ran = new Set(run.cases.map(idOf));
+  const ran = new Set(namedAs(passing.cases, run.cases).map(idOf));
   const note: Finding = {
     rule: 'not_picked_up',
     weight: 'note',

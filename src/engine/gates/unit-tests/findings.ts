@@ -70,7 +70,8 @@ export function findingsOf(run: TestRun, suite: Suite, settings: Settings, among
 
 export function worseIn(run: TestRun, { facts }: Suite, among?: readonly Named[]): Regression[] {
   const ids = new Set(among?.map(idOf));
-  return regressions(facts.tests, casesOf(run)).filter((test) => !among || ids.has(idOf(test)));
+  const edited = run.status === 'finished' ? run.edited : [];
+  return regressions(facts.tests, casesOf(run), edited).filter((test) => !among || ids.has(idOf(test)));
 }
 
 function regressionFinding(test: Regression, run: FinishedTests): Finding {

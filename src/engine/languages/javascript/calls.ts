@@ -102,6 +102,7 @@ function showCall({ on, path, how, args }: Call, moduleName: string): string {
 
 export const calls: CallSupport = {
   probe: () => nodeProbe('javascript-calls', ['oxc-parser', 'oxc-resolver', 'oxc-transform']),
+  reader: () => nodeProbe('javascript-reader', ['oxc-parser', 'oxc-resolver']),
   hostIsReusable: true,
   showValue,
   showCalls(sequence, moduleName) {

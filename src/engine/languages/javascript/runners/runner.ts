@@ -25,10 +25,13 @@ export interface Runner {
   reporting(args: string[], context: RunnerContext, only?: Narrowing): { args: string[]; env?: string[] };
   read(run: FinishedRun): TestReport;
   /**
-   * How its host starts: with other arguments, or as the one test file of a run. `options` are `args` without the
-   * tests that they name. A runner without a host has its calls made by the plain one.
+   * How its host starts: with other arguments, or as a test file with one test, `sluice host`, after the project's own hooks. `options` are `args` without the
+   * tests that they name. One that `isDirect` runs in the process that the
+   * command starts. A runner without a host has its calls made by the plain one.
    */
-  host?(request: HostRequest & Record<'args' | 'options', string[]>): { args: string[] } | { testFile: string };
+  host?(
+    request: HostRequest & Record<'args' | 'options', string[]>,
+  ): { args: string[]; isDirect?: boolean } | { testFile: string };
 }
 
 export const probePath = (name: string): string => probeMount(name).target;

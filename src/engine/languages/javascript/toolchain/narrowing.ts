@@ -45,11 +45,13 @@ export function narrowingOf(
       return request.serves === 'calls' ? inScript(plain) : undefined;
     }
     if ('testFile' in start) {
+      const pattern = request.serves === 'calls' ? 'sluice.host' : undefined;
       const writing = `printf %s ${shellWord(start.testFile)} >${shellWord(request.sparePath)}`;
-      return [THROUGH_PIPES, writing, await only({ paths: [request.sparePath] })].join('\n');
+      return [THROUGH_PIPES, writing, await only({ paths: [request.sparePath], pattern })].join('\n');
     }
     step.env.unshift(...(runner.reporting(args, await contextOf(invocation, project)).env ?? []));
-    return `${THROUGH_PIPES}\n${inScript(await plainCommand({ ...invocation, step, args: start.args }, project))}`;
+    const pipes = start.isDirect && String(invocation.launcher) === 'node' ? '' : THROUGH_PIPES;
+    return `${pipes}\n${inScript(await plainCommand({ ...invocation, step, args: start.args }, project))}`;
   };
   return { only, host };
 }

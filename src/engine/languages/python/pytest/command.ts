@@ -70,10 +70,11 @@ export async function testCommand(command: string, project: Project): Promise<Te
     .map(({ text, rest }, index) => (rewritten[index] ? `${rewritten[index]} ${rest}` : text))
     .reduce((joined, next, index) => `${joined} ${commands[index - 1]?.joiner} ${next}`);
   const only = async (narrowing: Narrowing) => `export SLUICE_ONLY=${shellWord(JSON.stringify(narrowing))}\n${script}`;
+  const host: TestCommand['host'] = async ({ sparePath }) => `export SLUICE_SPARE=${shellWord(sparePath)}\n${script}`;
   return {
     runner: 'pytest',
     script,
     read: ({ report }) => readCaseLines('pytest', report),
-    ...(rewritten.filter(Boolean).length === 1 && { only, host: async () => script }),
+    ...(rewritten.filter(Boolean).length === 1 && { only, host }),
   };
 }

@@ -1,12 +1,14 @@
 """Stays in the sandbox with pytest loaded, and answers questions."""
 
 import os
+import signal
 import sys
 from pathlib import Path
 
 import pytest
 
 from ..probes.calls.program import Session, attempt
+from ..probes.layout import TREE
 from ..probes.recorder import MUTANT_PATH, NOTES_PATH
 from ..probes.serve import questions, reply, serve
 from .program import Reporter, run_pytest
@@ -30,17 +32,21 @@ def serve_tests():
 
 
 def serve_calls():
-    """The file is loaded once pytest has read the project's settings, plug-ins and conftest.py."""
+    """The file is loaded once pytest has read the project's settings, and set up a test with its `autouse` fixtures."""
 
     def set_up(finish):
         class TakeOver:
-            @pytest.hookimpl(trylast=True)
-            def pytest_sessionstart(self):
+            @pytest.hookimpl(tryfirst=True)
+            def pytest_pyfunc_call(self):
+                # A plug-in may have set a time limit for the test.
+                signal.setitimer(signal.ITIMER_REAL, 0)
                 reply(attempt(finish))
                 serve(session.answer)
                 os._exit(0)
 
-        run_pytest(Reporter({}), TakeOver(), options=["--capture=no"])
+        spare = os.environ.pop("SLUICE_SPARE")
+        Path(TREE, spare).write_text("def test_host():\n    pass\n")
+        run_pytest(Reporter({"paths": [spare]}), TakeOver(), options=["--capture=no"])
         return {"failure": "pytest does not start"}
 
     session = Session(set_up)

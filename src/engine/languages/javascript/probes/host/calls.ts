@@ -1,11 +1,8 @@
 import { hash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
-import { resolve } from 'node:path';
 import type { Question } from '../../../../calls/protocol.ts';
 import { instrumentForCalls } from '../instrument.ts';
 import { originsOf } from '../origins.ts';
-import { findBranches } from '../outline/branches.ts';
-import { parse } from '../parse.ts';
+import { failureOf, read } from '../read.ts';
 import { openRunner } from '../run/batch.ts';
 import { stageCalls } from '../run/execute.ts';
 import { openMonitor } from '../run/monitor.ts';
@@ -16,13 +13,6 @@ import { worldUnder } from '../run/world.ts';
 export type Opener = (path: string, text: string) => Promise<() => Promise<{ exported: unknown }>>;
 
 const LOAD_STEPS = 20_000_000;
-
-export function read(relativePath: string) {
-  const path = resolve(relativePath);
-  const parsed = parse({ path, text: readFileSync(path, 'utf8') });
-  if (parsed.status === 'invalid') throw new Error(parsed.message);
-  return { path, file: parsed.file, branches: findBranches(parsed.file) };
-}
 
 async function load(open: Opener, question: Extract<Question, { op: 'load' }>) {
   const { path, file, branches } = read(question.path);
@@ -60,12 +50,6 @@ async function load(open: Opener, question: Extract<Question, { op: 'load' }>) {
     run: openRunner({ monitor, world, surface, reload, hidden: origins.hidden }),
   };
 }
-
-export const failureOf = (error: unknown) => ({
-  failure: String((error as Error | undefined)?.message ?? error)
-    .replace(/\nRequire stack.*/s, '')
-    .slice(0, 500),
-});
 
 export function answerCalls(open: Opener): (question: Question) => Promise<object> {
   let loaded: Awaited<ReturnType<typeof load>>;

@@ -83,7 +83,7 @@ export function describeBranches(file: ParsedFile, branches: readonly Branch[]):
       if (TRANSPARENT.test(node.type) || (node.type === 'JSXText' && node.value.trim() === '')) return [];
       if (node.type === 'Identifier') {
         const binding = scopes.bindingOf(node);
-        return binding ? nameLocal(binding, node.name) : `"${node.name}`;
+        return binding && !namesMember(node) ? nameLocal(binding, node.name) : `"${node.name}`;
       }
       if (node.type === 'Literal')
         return typeof node.value === 'string' ? `${isKey(node) ? '"' : "'"}${node.value}` : String(node.value);
@@ -144,6 +144,12 @@ function importOf(name: Node | undefined): string[] | undefined {
   const imported = specifier.type === 'ImportSpecifier' ? nameOf(specifier.imported) : undefined;
   return [statement.source.value, imported ?? specifier.type];
 }
+
+/** Such a name is a variable, but a key of an object too. */
+const namesMember = ({ parent }: Node): boolean =>
+  /^TS(EnumMember|ParameterProperty)$/.test(
+    (parent?.type === 'AssignmentPattern' ? parent.parent : parent)?.type ?? '',
+  );
 
 const isKey = (node: Node): boolean =>
   !!node.parent &&

@@ -36,6 +36,8 @@ export const jest: Runner = {
     if (serves === 'tests') return { args: [...without(args, WORKERS), ...ONE_PLAIN_RUN, `--runner=${host}`] };
     const outside = `require('vm').runInThisContext('process.getBuiltinModule("module").createRequire("/")')`;
     const serving = `${outside}('${host}').serveCalls(Function, require)`;
-    return { testFile: `${environmentOf(example)}\ntest('host', () => ${serving}, 2e9);` };
+    return {
+      testFile: `${environmentOf(example)}\ntest('sluice host', () => (jest.useRealTimers(), ${serving}), 2e9);`,
+    };
   },
 };

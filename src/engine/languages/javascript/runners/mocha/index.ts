@@ -1,3 +1,4 @@
+import { shellWord } from '../../../../../support/text.ts';
 import { caseFrom, readCaseLines } from '../../../../results/case-lines.ts';
 import { REPORT_PATH } from '../../../../results/command.ts';
 import { picking, probePath, type Runner, workersUpTo } from '../runner.ts';
@@ -22,9 +23,20 @@ export const mocha: Runner = {
       ...(says(/--parallel|\bparallel["']?: *true/) && !says(/\bjobs\b/) ? [`--jobs=${workersUpTo(4)}`] : []),
     ],
     // Mocha 1 passes no options to a reporter.
-    env: [`SLUICE_REPORT=${REPORT_PATH}`, `SLUICE_REPORTER=${probePath('mocha-reporter')}`],
+    env: [
+      `SLUICE_REPORT=${REPORT_PATH}`,
+      `SLUICE_REPORTER=${probePath('mocha-reporter')}`,
+      ...(only && says(/\bspec\b/) ? [`SLUICE_ONLY=${shellWord(only.paths.join('\n'))}`] : []),
+    ],
   }),
-  host: ({ args }) => ({ args: [...args, `--require=${probePath('mocha-host')}`] }),
+  host({ serves, args }) {
+    const host = probePath('mocha-host');
+    if (serves === 'tests') return { args: [...args, `--require=${host}`] };
+    const serving = `process.getBuiltinModule('module').createRequire('/')('${host}').serveCalls()`;
+    return {
+      testFile: `// @ts-nocheck\n(globalThis.it || test)('sluice host', function () { this.timeout(0); return ${serving}; });`,
+    };
+  },
   read({ report, code, output }) {
     if (report || code === 0) return readCaseLines('Mocha', report);
     // Mocha loads every file before it starts a reporter.

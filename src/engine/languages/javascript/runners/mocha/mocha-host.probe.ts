@@ -1,27 +1,17 @@
-// Loaded by Mocha's own command, which reads the project's settings. It then takes over, and serves in this one process.
-import type { EventEmitter } from 'node:events';
-import { createRequire } from 'node:module';
+// For tests, Mocha's own command loads this, and it takes over in that one process. For calls, a test loads it.
 import type { CaseLine } from '../../../../results/case-lines.ts';
 import { openInNode } from '../../probes/host/copy.ts';
 import { serveHost } from '../../probes/host/serve.ts';
 import { follow, type Run } from './probes/follow.ts';
+import { type Mocha, projectsMocha } from './probes/mocha.ts';
 import { reloader } from './probes/reload.ts';
 
-interface Mocha {
-  options: object;
-  files: string[];
-  suite: EventEmitter;
-  run(done: () => void): Run;
-  dispose?(): void;
-}
-
-const MochaClass: new (options: object) => Mocha = createRequire(`${process.cwd()}/`)('mocha');
+const MochaClass = projectsMocha();
 const { run } = MochaClass.prototype as Mocha;
 
 function takeOver(this: Mocha): Promise<void> {
   let files: ReturnType<typeof reloader> | undefined;
   return serveHost({
-    open: openInNode,
     runAll: async ({ paths, testFiles, pattern, stopsEarly }) => {
       let cases: CaseLine[] = [];
       const reporter = function Reporter(running: Run) {
@@ -57,4 +47,7 @@ function takeOver(this: Mocha): Promise<void> {
   });
 }
 
-Object.assign(MochaClass.prototype, { loadFilesAsync: takeOver, run: takeOver });
+export const serveCalls = (): Promise<void> => serveHost({ open: openInNode });
+
+if (process.env.SLUICE_SERVES === 'tests')
+  Object.assign(MochaClass.prototype, { loadFilesAsync: takeOver, run: takeOver });

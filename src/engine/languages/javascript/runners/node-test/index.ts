@@ -24,6 +24,7 @@ export const nodeTest: Runner = {
   }),
   read: ({ report }) => readCaseLines('node:test', report),
   host: ({ options }) => ({
+    isDirect: true,
     args: [
       ...without(options, { switches: /^--test$/, withValue: /^--test-(concurrency|shard)$/ }),
       probePath('node-test-host'),

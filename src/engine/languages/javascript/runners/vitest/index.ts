@@ -32,10 +32,11 @@ export const vitest: Runner = {
     ],
   }),
   read: ({ report }) => readCaseLines('Vitest', report),
-  host: ({ example }) => ({
+  host: ({ serves, example }) => ({
     testFile: `${environmentOf(example)}
-import { vi } from 'vitest';
+import { test, vi } from 'vitest';
 const host = process.getBuiltinModule('module').createRequire('/')('${probePath('vitest-host')}');
-await host.serveFrom(vi, (path) => import(/* @vite-ignore */ path));`,
+const serve = () => host.serveFrom(vi.useRealTimers(), (path) => import(/* @vite-ignore */ path));
+${serves === 'calls' ? "test('sluice host', serve, 0)" : 'await serve()'};`,
   }),
 };

@@ -1,0 +1,21 @@
+// Reads files for their outlines and traced texts.
+import { serve } from '../../../../../probes/shared/serve.ts';
+import type { Reading } from '../../../calls/protocol.ts';
+import { instrumentForTests } from './instrument.ts';
+import { outlineOf } from './outline/index.ts';
+import { failureOf, read } from './read.ts';
+import { PATTERN_EXEC } from './run/surface.ts';
+
+async function answer(question: Reading): Promise<object> {
+  const { path, file, branches } = read(question.path);
+  if (question.op === 'trace') return { text: instrumentForTests(file, branches, question) };
+  const outline = outlineOf(file, path, branches);
+  outline.functions.push({
+    id: PATTERN_EXEC,
+    line: 1,
+    parameters: [{ name: '', shapes: [{ kind: 'string', by: 'declared' }] }],
+  });
+  return outline;
+}
+
+void serve((question: Reading) => answer(question).catch(failureOf));
