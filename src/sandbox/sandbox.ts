@@ -100,24 +100,6 @@ export const bindsOf = ({ mounts = [] }: RunSpec): Bind[] => mounts.filter((moun
 export const startFolder = ({ layers, mounts = [] }: RunSpec): string =>
   layers || mounts.some(({ target }) => target === TREE_PATH) ? TREE_PATH : '/tmp';
 
-const STOPPED: RunOutcome = { status: 'sandbox_failed', cause: 'The run was stopped.' };
-
-/** The same sandbox, in which every run is stopped at `signal`. Such a run has failed, so nobody learns from it. */
-export function endingAt(signal: AbortSignal | undefined, sandbox: Sandbox): Sandbox {
-  if (!signal) return sandbox;
-  return {
-    ...sandbox,
-    open(spec) {
-      signal.throwIfAborted();
-      const session = sandbox.open(spec);
-      const stop = () => session.stop();
-      signal.addEventListener('abort', stop);
-      const outcome = session.outcome.then((ended) => (signal.aborted ? STOPPED : ended));
-      return { ...session, outcome: outcome.finally(() => signal.removeEventListener('abort', stop)) };
-    },
-  };
-}
-
 export function run(sandbox: Sandbox, spec: RunSpec, input?: string): Promise<RunOutcome> {
   const session = sandbox.open(spec);
   session.replies.resume();

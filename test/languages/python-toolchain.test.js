@@ -92,6 +92,16 @@ test("an install gets the owner's registry, and only that registry's login", asy
 });
 
 describe.skipIf(!findInterpreter()?.hasPytest)('running (needs Python 3.9 or later with pytest)', () => {
+  test('a file of tests that does not load is red by its own name, so that it can be run again alone', async () => {
+    const { base } = await engineOn({
+      'tests/test_a.py': 'def test_a(): pass\n',
+      'tests/test_b.py': 'import lacking\n',
+    });
+    expect((await base.suite()).facts.tests).toContainEqual(
+      expect.objectContaining({ file: 'tests/test_b.py', failed: 1 }),
+    );
+  });
+
   test.each([
     ['uv run --frozen pytest -q tests', 'python3 MAIN pytest -q tests'],
     ['A=1 python -W error -m pytest', 'A=1 python3 -W error MAIN pytest'],

@@ -1,6 +1,6 @@
 import type { ChangedFile } from '../../repo/change.ts';
+import { endingAt } from '../../sandbox/ending.ts';
 import { openProbe } from '../../sandbox/probe.ts';
-import { endingAt } from '../../sandbox/sandbox.ts';
 import { oncePerKey } from '../../support/once.ts';
 import { type Callable, type Outline, outlineSchema, rewrittenSchema } from '../calls/protocol.ts';
 import { languageOf } from '../languages/index.ts';

@@ -4,7 +4,8 @@ import type { Settings } from '../../config/settings.ts';
 import type { ChangedFile } from '../../repo/change.ts';
 import type { Repository } from '../../repo/repository.ts';
 import type { Tree } from '../../repo/tree.ts';
-import { endingAt, type Limits, type RunOutcome, type RunSpec, run, type Sandbox } from '../../sandbox/sandbox.ts';
+import { endingAt, endingWhenIdle } from '../../sandbox/ending.ts';
+import { type Limits, type RunOutcome, type RunSpec, run, type Sandbox } from '../../sandbox/sandbox.ts';
 import { keyOf } from '../../support/digest.ts';
 import { SluiceError } from '../../support/errors.ts';
 import { oncePerKey } from '../../support/once.ts';
@@ -76,7 +77,8 @@ interface WorkspaceRequest {
 }
 
 const SLOW_SUITE_FACTOR = 5;
-const UNKNOWN_TIME_FACTOR = 240;
+/** A first run may take long, for as long as it does something. */
+const UNKNOWN_TIME = { factor: 240, idleFactor: 20 };
 const WORKER_MB = 512;
 
 /** No more than a run's memory can feed. Runners start a worker for every core but one, however deep in a script. */
@@ -131,7 +133,9 @@ export async function openWorkspace(machine: Machine, request: WorkspaceRequest)
   async function runIn(view: TreeView, treeRun: TreeRun): Promise<TreeOutcome> {
     const { script, timeMs, env, mounts, collect, credentials, files, signal } = treeRun;
     const spec = specIn(view, { command: ['sh', '-c', script], env, mounts, collect }, timeMs);
-    const outcome = await run(endingAt(signal, sandbox), { ...spec, cores: coresFor(limits.memoryMb) });
+    const watched =
+      timeMs === usualMs * UNKNOWN_TIME.factor ? endingWhenIdle(usualMs * UNKNOWN_TIME.idleFactor, sandbox) : sandbox;
+    const outcome = await run(endingAt(signal, watched), { ...spec, cores: coresFor(limits.memoryMb) });
     if (outcome.status === 'sandbox_failed') throw new SluiceError(outcome.cause, { mend: outcome.mend });
     return { ...outcome, output: committed.maskOfRun(credentials, files)(outcome.output) };
   }
@@ -146,7 +150,7 @@ export async function openWorkspace(machine: Machine, request: WorkspaceRequest)
     run: (treeRun) => budget(() => withView(treeRun, (view) => runIn(view, treeRun))),
     withView,
     timeLimit: (baseMs) =>
-      baseMs === undefined ? usualMs * UNKNOWN_TIME_FACTOR : Math.max(usualMs, Math.ceil(baseMs * SLOW_SUITE_FACTOR)),
+      baseMs === undefined ? usualMs * UNKNOWN_TIME.factor : Math.max(usualMs, Math.ceil(baseMs * SLOW_SUITE_FACTOR)),
   };
 }
 

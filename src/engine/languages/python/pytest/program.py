@@ -78,7 +78,10 @@ class Reporter:
         file = os.path.normpath(os.path.join(self.root, file))
         case = {"titles": titles, "file": file, "status": report.outcome}
         # A file that holds a case counts as a test. One that has examples in its docstrings is still source.
-        if not name or (file.endswith(".py") and report.location[2].startswith("[doctest]")):
+        is_test_file = re.search(r"/test_[^/]*\.py$|_test\.py$", file)
+        if not name and is_test_file:
+            case["titles"] = [os.path.relpath(file, TREE)]
+        elif not name or (file.endswith(".py") and report.location[2].startswith("[doctest]")):
             case = {"titles": [os.path.relpath(file, TREE), *titles], "status": report.outcome}
         self.cases[report.nodeid] = {**case, "error": describe(report)} if report.failed else case
 
