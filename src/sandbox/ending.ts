@@ -33,14 +33,8 @@ export const endingWhenIdle = (idleMs: number, sandbox: Sandbox): Sandbox => ({
       const now = session.usage()?.running ?? Number.NaN;
       idleLooks = Math.abs(now - used) < everyMs * IDLE.share ? idleLooks + 1 : 0;
       used = now;
-      if (idleLooks === IDLE.looks) session.stop();
+      if (idleLooks === IDLE.looks) session.stop('time');
     }, everyMs);
-    const outcome = session.outcome.then((ended): RunOutcome => {
-      clearInterval(looking);
-      return idleLooks < IDLE.looks
-        ? ended
-        : { status: 'limit', limit: 'time', output: 'output' in ended ? ended.output : '' };
-    });
-    return { ...session, outcome };
+    return { ...session, outcome: session.outcome.finally(() => clearInterval(looking)) };
   },
 });

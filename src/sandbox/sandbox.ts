@@ -80,7 +80,8 @@ export interface Session {
   outcome: Promise<RunOutcome>;
   /** What its living processes have used so far, where the host can see that. */
   usage(): Usage | undefined;
-  stop(): void;
+  /** With `limit`, its outcome is that it passed that limit. */
+  stop(limit?: LimitName): void;
 }
 
 export interface Sandbox {

@@ -78,7 +78,7 @@ export function supervise(launch: Launch, { limits, collect = [] }: RunSpec): Se
   const outcome = launch.closed
     .then(outcomeOf, (error: Error) => notStarted(error.message))
     .finally(() => clearTimeout(timer));
-  return { stdin: launch.stdin, replies: launch.replies, outcome, usage: launch.usage, stop: () => stop() };
+  return { stdin: launch.stdin, replies: launch.replies, outcome, usage: launch.usage, stop };
 }
 
 function limitIn(status: string): LimitName | undefined {

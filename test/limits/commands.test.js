@@ -121,7 +121,7 @@ describe('a change that passes a limit of the sandbox tenfold is rejected by its
   const write = (megabytes) => `head -c ${megabytes * MB} /dev/zero`;
 
   test.each([
-    ['time', act('sleep 600'), /did not end within \d+ s/, { CONTRIB_RUN_TIMEOUT: '1' }],
+    ['time', act('sleep 600'), /did not end within [\d.]+ s/, { CONTRIB_RUN_TIMEOUT: '1' }],
     ['memory', act(`for n in 1 2 3 4; do ${write(320)} | tail & done; wait`), /more than 128 MB of memory/],
     ['disk', act(`${write(80)} >/tmp/large`), /more than 8 MB to disk/, { CONTRIB_RUN_DISK_MB: '8' }],
     [
