@@ -33,7 +33,7 @@ export async function startScriptedModel(script, { routes = {} } = {}) {
       const number = requests.push(request);
       const next = Array.isArray(script) ? script[number - 1] : script;
       const step = typeof next === 'function' ? await next(request) : next;
-      await play(step ?? { status: 500, error: 'the script has no more steps' }, protocol, response, request, number);
+      await play(step ?? { status: 400, error: 'the script has no more steps' }, protocol, response, request, number);
     } catch (error) {
       answer(response, 500, protocol.error(`the script failed: ${error.message}`));
     }

@@ -122,6 +122,20 @@ describe.skipIf(noBrowser)('in Chromium (skipped where there is none on PATH)', 
     expect(new Set(ACTIONS.map(([, action]) => action))).toEqual(new Set(named));
   });
 
+  test('a Decline from a page that shows a change as waiting does not undo the approval that has come since', async () => {
+    const server = await serveConsole();
+    const id = await addTidyCandidate(server);
+    const { page, open, button, sees } = await owner(server, { isStill: true });
+    await open(`/candidates/${id}`);
+    await button('Decline').click();
+    await page.getByLabel('Reason').fill('No.');
+    const { content_id } = (await server.admin(`/candidates/${id}`)).data;
+    await server.admin(`/candidates/${id}/approve`, { content_id });
+    await button('Decline it').click();
+    await sees('It has been approved to production since this page was shown.');
+    expect((await server.admin(`/candidates/${id}`)).data.promotion.status).toBe('promoted');
+  });
+
   test("a double click shows a new admin's token, a reload repeats nothing, and a refusal leaves the page's own address", async () => {
     const server = await serveConsole();
     const id = await addTidyCandidate(server);

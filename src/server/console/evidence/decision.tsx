@@ -5,7 +5,7 @@ import { UNFINISHED } from '../../../task-lane/states.ts';
 import { Terms, type Tone } from '../../pages/components.tsx';
 import { Code, Line, Mark } from '../parts/bits.tsx';
 import { Confirm, Field, useMay } from '../parts/forms.tsx';
-import type { Decisions } from './decisions.ts';
+import { type Decisions, stageOf } from './decisions.ts';
 
 /** Where an approval sends a change. */
 export interface Destination {
@@ -96,6 +96,7 @@ function Steps(props: Props) {
       {steps.decline && (
         <Confirm
           action={decisions.decline}
+          seen={stageOf(change)}
           values={{ id }}
           label="Decline"
           question="Decline this change?"
@@ -108,6 +109,7 @@ function Steps(props: Props) {
       {steps.rollback && (
         <Confirm
           action={decisions.rollback}
+          seen={stageOf(change)}
           values={{ id }}
           label="Roll back"
           question="Roll this change back?"

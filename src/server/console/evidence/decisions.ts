@@ -13,6 +13,28 @@ function briefOf({ id, promotion }: ChangeDetails) {
   return { subject_id: id, ...promotion, samples: undefined, alerts: undefined };
 }
 
+const STAGES = ['nowhere', 'beta', 'production'] as const;
+
+/** How far a change has been let out. */
+export const stageOf = ({ promotion }: Pick<ChangeDetails, 'promotion'>): (typeof STAGES)[number] =>
+  promotion?.status === 'promoted'
+    ? 'production'
+    : /^(deploying|beta|stable)$/.test(promotion?.status ?? '')
+      ? 'beta'
+      : 'nowhere';
+
+const seenStage = optional(z.enum(STAGES));
+
+/** A page that showed the change at an earlier stage must not undo an approval that its reader knows nothing of. */
+async function requireNoFurther(desk: Desk, id: string, seen: (typeof STAGES)[number] | undefined): Promise<void> {
+  const now = seen && stageOf(await openChange(desk, id));
+  if (now && seen && STAGES.indexOf(now) > STAGES.indexOf(seen))
+    throw new Refusal(
+      'not_done',
+      `It has been approved to ${now} since this page was shown. Look again, and then decide.`,
+    );
+}
+
 /** Takes a step, and refuses with its reason unless it succeeded. */
 async function take(desk: Desk, step: Step, id: string, decision: Decision) {
   const { release } = desk;
@@ -47,14 +69,16 @@ export function decisionsAt(path: string) {
     decline: defineAction({
       ...step,
       path: `${path}/decline`,
-      fields: { id: text, reason: optional(text) },
-      run: (desk, { id, reason }, actor, onStored) => take(desk, 'decline', id, { actor, reason, onStored }),
+      fields: { id: text, reason: optional(text), seen: seenStage },
+      run: (desk, { id, reason, seen }, actor, onStored) =>
+        requireNoFurther(desk, id, seen).then(() => take(desk, 'decline', id, { actor, reason, onStored })),
     }),
     rollback: defineAction({
       ...step,
       path: `${path}/rollback`,
-      fields: { id: text, settled: flag },
-      run: (desk, { id, settled }, actor, onStored) => take(desk, 'rollback', id, { actor, settled, onStored }),
+      fields: { id: text, settled: flag, seen: seenStage },
+      run: (desk, { id, settled, seen }, actor, onStored) =>
+        requireNoFurther(desk, id, seen).then(() => take(desk, 'rollback', id, { actor, settled, onStored })),
     }),
   };
 }
