@@ -42,8 +42,9 @@ function supervise(args, options) {
       role.kill = role.started && (() => child.end('SIGKILL'));
       const { code, log } = await child.ended;
       if (code === null) role.kills++;
-      // One that finds no database when it starts says so and ends.
-      else if (role.started || !log.includes('cannot be opened')) role.crashes.push(log);
+      // One that finds no database when it starts, or loses it then, says so and ends.
+      else if (role.started || !/cannot be opened|ECONNRESET|terminat|database system/.test(log))
+        role.crashes.push(log);
       role.started = role.kill = undefined;
     }
   })();

@@ -79,7 +79,7 @@ export function openApi({ root, scheme, token, patienceSeconds }: Connection): A
     const { status, json, text } = answer;
     const said = complaint.safeParse(json).data;
     const words = said ? [said.message, ...(said.errors ?? [])].filter(Boolean).join(': ') : text;
-    const message = oneLine(words.replaceAll(token, '***'), 300);
+    const message = oneLine(words.replaceAll(token, '***').slice(0, 10_000), 300);
     const as: Reply['as'] = (schema) => {
       const parsed = status < 300 ? schema.safeParse(json) : undefined;
       if (parsed?.success) return parsed.data;
